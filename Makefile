@@ -1,0 +1,43 @@
+# `make help` lists the targets.
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+export CGO_ENABLED := 0
+
+PULUMI_VERSION := $(shell awk '$$1 == "github.com/pulumi/pulumi/pkg/v3" {print $$2}' tools/go.mod)
+MODULES := ./provider/... ./provider/pkg/... ./examples/...
+
+.PHONY: help build stock tools demo test test_provider cloud-up cloud-down cloud-env
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z_-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build bin/pulumi-resource-openstack and bin/holdfast
+	go build -o bin/ ./provider/cmd/pulumi-resource-openstack ./provider/cmd/holdfast
+
+stock: ## Build bin/stock/pulumi-resource-openstack, the unguarded baseline
+	go build -o bin/stock/pulumi-resource-openstack ./provider/internal/stock
+
+tools: ## Build bin/pulumi and bin/pulumi-language-yaml
+	GOWORK=off go -C tools build -o ../bin/ \
+		-ldflags "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(PULUMI_VERSION)" tool
+
+demo: build stock tools ## Show the guard and the hatch on a local OpenStack
+	@tools/demo/demo
+
+test_provider: ## Run the tests that need no cloud
+	go test ./provider/... ./provider/pkg/...
+
+test: test_provider build stock tools cloud-up ## Run every test
+	go test -count=1 -timeout 60m -p 1 ./examples/...
+
+cloud-up: ## Start the local OpenStack
+	@tools/cloud/cloud up
+
+cloud-down: ## Stop it
+	@tools/cloud/cloud down
+
+cloud-env: ## Print its OS_* variables, for eval
+	@tools/cloud/cloud env
+
+include tools/release.mk

@@ -1,0 +1,3 @@
+module github.com/holdfast-iac/holdfast/examples
+
+go 1.26.0
