@@ -1,0 +1,10 @@
+// Package version holds the version of this release.
+package version
+
+// Version is shared by the plugin, the SDKs and the holdfast command. The SDKs are committed with
+// it, so it lives in the source and no build sets it.
+//
+// Majors start at 100 because the plugin shares its name with the official one. No official
+// release has such a number, and Pulumi runs the highest installed version when a program names
+// none. See docs/install.md.
+var Version = "100.1.0"
