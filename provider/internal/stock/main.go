@@ -1,0 +1,14 @@
+// Command stock is the OpenStack plugin with no guard. It is the baseline of the tests and the
+// demo, and never ships.
+package main
+
+import (
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+
+	"github.com/holdfast-iac/holdfast/provider"
+	"github.com/holdfast-iac/holdfast/provider/internal/version"
+)
+
+func main() {
+	tfbridge.Main(provider.Name, version.Version, provider.Provider(), provider.Schema)
+}

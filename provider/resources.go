@@ -1,0 +1,84 @@
+package provider
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	shimv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
+	"github.com/terraform-provider-openstack/terraform-provider-openstack/v3/openstack"
+
+	"github.com/holdfast-iac/holdfast/provider/internal/version"
+)
+
+// Name is the name of the Pulumi package and of its plugin.
+const Name = "openstack"
+
+// downloadURL is where Pulumi looks for the plugin when an SDK needs it and it is not installed.
+// With no URL, Pulumi would look among the official provider's releases. The name can never resolve
+// (RFC 6761), so the run fails instead; PULUMI_PLUGIN_DOWNLOAD_URL_OVERRIDES can map it to a server.
+const downloadURL = "https://install-holdfast-first.invalid"
+
+// Provider returns the mapping. It runs at every start of the plugin, so it reads no metadata and
+// walks no nested schema.
+func Provider() tfbridge.ProviderInfo {
+	upstream := openstack.Provider()
+	prov := tfbridge.ProviderInfo{
+		P:                       shimv2.NewProvider(upstream),
+		Name:                    Name,
+		Version:                 version.Version,
+		DisplayName:             "OpenStack (Holdfast)",
+		Publisher:               "Holdfast",
+		Description:             "A Pulumi package for OpenStack that does not replace resources without need.",
+		Keywords:                []string{"pulumi", "openstack", "holdfast", "category/cloud"},
+		License:                 "Apache-2.0",
+		GitHubOrg:               "terraform-provider-openstack",
+		TFProviderModuleVersion: "v3",
+		PluginDownloadURL:       downloadURL,
+		Config:                  config(),
+		JavaScript: &tfbridge.JavaScriptInfo{
+			PackageName:          "@holdfast-iac/openstack",
+			RespectSchemaVersion: true,
+		},
+		Python: &tfbridge.PythonInfo{
+			PackageName:          "holdfast_openstack",
+			RespectSchemaVersion: true,
+			PyProject:            struct{ Enabled bool }{true},
+		},
+		Golang: &tfbridge.GolangInfo{
+			ImportBasePath:                 "github.com/holdfast-iac/holdfast/sdk/go/openstack",
+			GenerateResourceContainerTypes: true,
+			RespectSchemaVersion:           true,
+		},
+	}
+	mapResources(&prov, slices.Collect(maps.Keys(upstream.ResourcesMap)))
+	mapFunctions(&prov, slices.Collect(maps.Keys(upstream.DataSourcesMap)))
+
+	// Every Pulumi resource has outputs of its own, so the official provider renamed Heat's.
+	prov.Resources["openstack_orchestration_stack_v1"].Fields = map[string]*tfbridge.SchemaInfo{
+		"outputs": {Name: "StackOutputs"},
+	}
+	prov.SetAutonaming(255, "-")
+	return prov
+}
+
+func config() map[string]*tfbridge.SchemaInfo {
+	fromEnv := func(variable string) *tfbridge.SchemaInfo {
+		return &tfbridge.SchemaInfo{Default: &tfbridge.DefaultInfo{EnvVars: []string{variable}}}
+	}
+	return map[string]*tfbridge.SchemaInfo{
+		// Upstream reads the other OS_* variables itself, which keeps their values out of the state.
+		"allow_reauth":  fromEnv("OS_ALLOW_REAUTH"),
+		"cloud":         fromEnv("OS_CLOUD"),
+		"delayed_auth":  fromEnv("OS_DELAYED_AUTH"),
+		"endpoint_type": fromEnv("OS_ENDPOINT_TYPE"),
+		"insecure":      fromEnv("OS_INSECURE"),
+		"region":        fromEnv("OS_REGION_NAME"),
+		"swauth":        fromEnv("OS_SWAUTH"),
+
+		"application_credential_secret": {Secret: tfbridge.True()},
+		"key":                           {Secret: tfbridge.True()},
+		"password":                      {Secret: tfbridge.True()},
+		"token":                         {Secret: tfbridge.True()},
+	}
+}
