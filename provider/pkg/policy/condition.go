@@ -1,3 +1,133 @@
 package policy
 
-type condition struct{}
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/interpreter"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+const (
+	maxConditionBytes = 4096
+	maxConditionCost  = 1_000_000
+)
+
+// errUnknown says that a condition's result depends on a value that is not known yet.
+var errUnknown = errors.New("the condition depends on a value that is not known yet")
+
+// A condition is a rule's `when`. It is compiled when first needed, and is safe for concurrent use.
+type condition struct {
+	text    string
+	compile func() (*cel.Ast, error)
+	program func() (cel.Program, error)
+}
+
+func newCondition(text string) *condition {
+	c := &condition{text: text}
+	c.compile = sync.OnceValues(func() (*cel.Ast, error) { return compileCondition(text) })
+	c.program = sync.OnceValues(func() (cel.Program, error) {
+		checked, err := c.compile()
+		if err != nil {
+			return nil, err
+		}
+		return planCondition(checked)
+	})
+	return c
+}
+
+// eval runs the condition. Its errors hold no property value.
+func (c *condition) eval(before, after resource.PropertyValue, olds, news resource.PropertyMap) (bool, error) {
+	program, err := c.program()
+	if err != nil {
+		return false, err
+	}
+	in := conditionInput{variables: map[string]any{}}
+	in.bind("old", before)
+	in.bind("new", after)
+	// Few conditions read the whole resource, and it can be large.
+	if strings.Contains(c.text, "olds") {
+		in.bindResource("olds", olds)
+	}
+	if strings.Contains(c.text, "news") {
+		in.bindResource("news", news)
+	}
+	variables, err := cel.PartialVars(in.variables, in.unknowns...)
+	if err != nil {
+		return false, fmt.Errorf("preparing the condition: %w", err)
+	}
+	result, _, err := program.Eval(variables)
+	if err != nil {
+		return false, fmt.Errorf("the condition failed: %s (old is %s, and new is %s)",
+			conditionFailure(err), conditionKind(in.variables["old"]), conditionKind(in.variables["new"]))
+	}
+	if types.IsUnknown(result) {
+		return false, errUnknown
+	}
+	holds, ok := result.(types.Bool)
+	if !ok {
+		return false, conditionNotBoolean(result.Type().TypeName())
+	}
+	return bool(holds), nil
+}
+
+// conditionFailure says what went wrong in words of our own, since CEL's quote keys and values.
+func conditionFailure(err error) string {
+	var cancelled interpreter.EvalCancelledError
+	if errors.As(err, &cancelled) {
+		return fmt.Sprintf("it went past the cost limit of %d; use fewer nested loops, or a helper", maxConditionCost)
+	}
+	starts := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(err.Error(), p) })
+	}
+	switch {
+	case starts("no such key", "no such attribute"):
+		return "it reads a key that is not there; test for it first, as in has(news.name) && ..."
+	case starts("no such overload", "got '", "unsupported"):
+		return "an operator or function met a type that it does not take; " +
+			"an unset value may be null, so test for that first, as in old != null && ..."
+	case starts("index out of", "invalid substring"):
+		return "an index is out of range; test size() first"
+	case starts("division by zero", "modulus by zero"):
+		return "it divides by zero"
+	case starts("type conversion error", "invalid RFC 3339", "invalid UTF-8"):
+		return "a value cannot be converted to the type asked for; test it first, as with matches()"
+	case starts("error parsing regexp"):
+		return "a regular expression is not valid"
+	}
+	return "a function refused its arguments"
+}
+
+func conditionNotBoolean(typeName string) error {
+	return fmt.Errorf("the condition is not a boolean but of type %s; compare it with something, as in new > old",
+		typeName)
+}
+
+// fields returns the names that the condition selects from olds or news, as in news.name.
+func (c *condition) fields(variable string) []string {
+	checked, err := c.compile()
+	if err != nil {
+		return nil
+	}
+	var names []string
+	shadowed := false
+	ast.PreOrderVisit(checked.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if e.Kind() == ast.ComprehensionKind && e.AsComprehension().IterVar() == variable {
+			shadowed = true
+		}
+		if e.Kind() == ast.SelectKind && e.AsSelect().Operand().AsIdent() == variable {
+			names = append(names, e.AsSelect().FieldName())
+		}
+	}))
+	if shadowed {
+		return nil
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,109 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A declaredList is one list of selectors in a declarations file.
+type declaredList struct {
+	key       string
+	selectors *[]Selector
+	types     bool // takes entries without a #property
+	inputs    bool // takes entries with one
+}
+
+func (d *Declarations) lists() []declaredList {
+	return []declaredList{
+		{key: "locators", selectors: &d.locators, inputs: true},
+		{key: "global", selectors: &d.global, types: true},
+		{key: "chosenIds", selectors: &d.chosenIDs, types: true, inputs: true},
+		{key: "identity", selectors: &d.identity, inputs: true},
+		{key: "destructive", selectors: &d.destructive, inputs: true},
+		{key: "blank", selectors: &d.blank, inputs: true},
+	}
+}
+
+// ParseDeclarations reads a provider's declarations file. The error lists every fault, one a line.
+//
+// To keep the provider's start quick, a condition is compiled only when first used. Call
+// [Declarations.Check] from a test to find a bad one before users do.
+func ParseDeclarations(name string, data []byte) (Declarations, error) {
+	var d Declarations
+	var keys []string
+	for _, list := range d.lists() {
+		keys = append(keys, list.key)
+	}
+	r := newRulesReader(name)
+	r.lazy = true
+	fields := r.document(data, append(keys, "rules"))
+	for _, list := range d.lists() {
+		if field := fields[list.key]; field != nil {
+			*list.selectors = r.declared(list, field)
+		}
+	}
+	d.rules = r.rules(fields["rules"])
+	if err := r.err(); err != nil {
+		return Declarations{}, err
+	}
+	return d, nil
+}
+
+// declared never returns nil: an empty identity list says that no property is one.
+func (r *rulesReader) declared(list declaredList, n *yamlNode) []Selector {
+	selectors := []Selector{}
+	for _, item := range r.items(n, list.key) {
+		selector, ok := r.selector(item, "an entry of "+list.key)
+		switch {
+		case !ok:
+		case selector.property == nil && !list.types:
+			r.failf(item.line, "an entry of %s needs a property; end it in #name, with no space before the #", list.key)
+		case selector.property != nil && !list.inputs:
+			r.failf(item.line, "an entry of %s names a whole type; remove the # and what follows it", list.key)
+		default:
+			selectors = append(selectors, selector)
+		}
+	}
+	return selectors
+}
+
+// Check reports every declared type or property that package pkg's Pulumi schema lacks, and every
+// condition that does not compile.
+func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
+	s, err := parseSchema(pulumiSchema)
+	if err != nil {
+		return err
+	}
+	if s.Name != pkg {
+		return fmt.Errorf("the schema is that of package %q, not %q", s.Name, pkg)
+	}
+	var found faults
+	// A provider speaks only for itself, so here another package's name is a mistake.
+	own := func(source string, selector Selector) bool {
+		ok := strings.HasPrefix(selector.pattern, pkg+":")
+		if !ok {
+			found.add(0, source, fmt.Sprintf("%q is not a type of this provider; start it with %s:", selector.pattern, pkg))
+		}
+		return ok
+	}
+	for _, list := range d.lists() {
+		for _, selector := range *list.selectors {
+			if own(list.key, selector) {
+				if err := s.checkSelector(selector); err != nil {
+					found.add(0, list.key, err.Error())
+				}
+			}
+		}
+	}
+	for _, one := range d.rules.list {
+		if one.when != nil {
+			if _, err := one.when.compile(); err != nil {
+				found.add(0, one.source, err.Error())
+			}
+		}
+		if own(one.source, one.resource) {
+			s.checkRule(one, &found)
+		}
+	}
+	return found.err()
+}

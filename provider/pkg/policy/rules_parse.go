@@ -1,0 +1,154 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+const curlyQuotes = "“”‘’„"
+
+var (
+	ruleKeys     = []string{"resource", "property", "when", "then", "reason"}
+	ruleOutcomes = []string{string(Same), string(Keep), string(Update), string(Replace), string(Deny)}
+)
+
+// ParseRules reads the content of a holdfast.yaml. The error lists every fault, one a line, each
+// starting with name and a line number.
+func ParseRules(name string, data []byte) (Rules, error) {
+	r := newRulesReader(name)
+	rules := r.rules(r.document(data, []string{"rules"})["rules"])
+	if err := r.err(); err != nil {
+		return Rules{}, err
+	}
+	return rules, nil
+}
+
+func (r *rulesReader) rules(n *yamlNode) Rules {
+	var rules Rules
+	for _, item := range r.items(n, "rules") {
+		if !r.full() && r.expect(item, yamlMapping, "a rule") {
+			rules.list = append(rules.list, r.rule(item))
+		}
+	}
+	return rules
+}
+
+func (r *rulesReader) rule(n *yamlNode) rule {
+	fields := r.fields(n.entries, ruleKeys)
+	parsed := rule{source: r.source(n.line)}
+	selected := false
+	if field := fields["resource"]; field == nil {
+		r.failf(n.line, "the rule has no resource; add one, such as resource: openstack:networking/port:Port")
+	} else {
+		parsed.resource, selected = r.selector(field, "resource")
+		parsed.property, parsed.resource.property = parsed.resource.property, nil
+	}
+	if field := fields["property"]; field != nil {
+		if parsed.property != nil {
+			r.failf(field.line, "the property is named both here and after the # in resource; keep one")
+		}
+		parsed.property = r.property(field)
+	}
+	if field := fields["when"]; field != nil {
+		parsed.when = r.condition(field)
+	}
+	if field := fields["then"]; field == nil {
+		r.failf(n.line, "the rule has no then; add one of %s", strings.Join(ruleOutcomes, ", "))
+	} else {
+		parsed.then = r.outcome(field)
+	}
+	if field := fields["reason"]; field != nil && field.kind != yamlNull && r.expect(field, yamlText, "reason") {
+		parsed.reason = strings.Join(strings.Fields(field.text), " ") // a decision is one line
+	}
+	if selected && parsed.property == nil && fields["property"] == nil && parsed.then != "" && parsed.then != Deny {
+		r.failf(n.line, "a %s rule needs a property; only deny can go without", parsed.then)
+	}
+	return parsed
+}
+
+// code returns text that has to be exact. An empty value is a fault: read as an absent key, it
+// would widen the rule.
+func (r *rulesReader) code(n *yamlNode, what string) (string, bool) {
+	text := strings.TrimSpace(n.text)
+	first, _ := utf8.DecodeRuneInString(text)
+	switch {
+	case n.kind == yamlNull || n.kind == yamlText && text == "":
+		r.failf(n.line, "%s is empty; give it a value, or remove it", what)
+	case !r.expect(n, yamlText, what):
+	case strings.ContainsRune(text, utf8.RuneError):
+		r.failf(n.line, "%s holds bytes that are not UTF-8; save the file as UTF-8", what)
+	case strings.ContainsRune(curlyQuotes, first):
+		r.failf(n.line, "%s starts with a curly quote; use straight quotes", what)
+	default:
+		return text, true
+	}
+	return "", false
+}
+
+func (r *rulesReader) selector(n *yamlNode, what string) (Selector, bool) {
+	text, ok := r.code(n, what)
+	if !ok {
+		return Selector{}, false
+	}
+	// Read as one selector, "**::a, **::b" would match neither.
+	pattern, _, _ := strings.Cut(text, "#")
+	if _, rest, _ := strings.Cut(pattern, ","); strings.Contains(rest, ":") {
+		r.failf(n.line, "%s takes one selector; write one entry for each, or * for a comma in a name", what)
+		return Selector{}, false
+	}
+	selector, err := ParseSelector(text)
+	if err != nil {
+		r.failf(n.line, "%v", err)
+	}
+	return selector, err == nil
+}
+
+func (r *rulesReader) property(n *yamlNode) resource.PropertyPath {
+	text, ok := r.code(n, "property")
+	if !ok {
+		return nil
+	}
+	if len(text) > maxSelectorBytes {
+		r.failf(n.line, "a property is limited to %d bytes", maxSelectorBytes)
+		return nil
+	}
+	path, err := parsePath(text)
+	if err != nil {
+		r.failf(n.line, `%v; write it like fixedIps[*].subnetId or tags["a.b"]`, err)
+	}
+	return path
+}
+
+func (r *rulesReader) condition(n *yamlNode) *condition {
+	text, ok := r.code(n, "when")
+	if !ok {
+		return nil
+	}
+	if len(text) > maxConditionBytes {
+		r.failf(n.line, "a condition is limited to %d bytes", maxConditionBytes)
+		return nil
+	}
+	c := r.conditions[text]
+	if c == nil {
+		c = newCondition(text)
+		r.conditions[text] = c
+	}
+	if !r.lazy {
+		if _, err := c.compile(); err != nil {
+			r.failf(n.line, "%v", err)
+		}
+	}
+	return c
+}
+
+func (r *rulesReader) outcome(n *yamlNode) Outcome {
+	text, ok := r.code(n, "then")
+	if ok && !slices.Contains(ruleOutcomes, text) {
+		r.failf(n.line, "unknown verdict %q%s", text, suggestOrList(text, ruleOutcomes))
+		return ""
+	}
+	return Outcome(text)
+}

@@ -1,0 +1,161 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// check reports every rule that names a type or property that the package lacks.
+func (r Rules) check(s *packageSchema) error {
+	var found faults
+	for _, one := range r.list {
+		if !found.full() {
+			s.checkRule(one, &found)
+		}
+	}
+	return found.err()
+}
+
+func (s *packageSchema) checkRule(one rule, found *faults) {
+	subject, tokens, err := s.selectTypes(one.resource)
+	if err != nil {
+		found.add(0, one.source, err.Error())
+	}
+	if len(tokens) == 0 {
+		return
+	}
+	if err := s.checkPath(subject, tokens, one.property); err != nil {
+		found.add(0, one.source, err.Error())
+	}
+	if one.when == nil {
+		return
+	}
+	// has(news.mistyped) is quietly false for ever.
+	for _, variable := range []string{"olds", "news"} {
+		for _, field := range one.when.fields(variable) {
+			if names := s.fieldNames(tokens, variable == "olds"); !slices.Contains(names, field) {
+				found.add(0, one.source, fmt.Sprintf("the condition reads %s.%s, which %s does not have%s",
+					variable, field, subject, suggestOrList(field, names)))
+			}
+		}
+	}
+}
+
+func (s *packageSchema) fieldNames(tokens []string, outputs bool) []string {
+	var names []string
+	for _, token := range tokens {
+		names = slices.AppendSeq(names, maps.Keys(s.Resources[token].Inputs))
+		if outputs {
+			names = slices.AppendSeq(append(names, "id"), maps.Keys(s.Resources[token].Outputs))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// checkSelector reports a selector that is surely about this package, and can match nothing in it.
+func (s *packageSchema) checkSelector(sel Selector) error {
+	subject, tokens, err := s.selectTypes(sel)
+	if len(tokens) == 0 {
+		return err
+	}
+	return s.checkPath(subject, tokens, sel.property)
+}
+
+// selectTypes returns the part of the selector that names types of this package, and those types.
+// It returns none, and no error, if the selector may be about another package.
+func (s *packageSchema) selectTypes(sel Selector) (string, []string, error) {
+	if s.owns(sel.pattern) {
+		tokens := s.tokensWhere(sel.matchesType)
+		if len(tokens) == 0 {
+			return "", nil, s.unknownType(sel.pattern)
+		}
+		return sel.pattern, tokens, nil
+	}
+	// A URN is urn:pulumi:stack::project::parent$type::name, and its name may hold anything.
+	parts := strings.Split(sel.pattern, "::")
+	for i, part := range parts[:min(len(parts), 3)] {
+		part = part[strings.LastIndexByte(part, '$')+1:]
+		if !s.owns(part) {
+			continue
+		}
+		start, _, open := strings.Cut(part, "**")
+		if open {
+			part = start + "**"
+		}
+		typed, err := ParseSelector(part)
+		var tokens []string
+		if err == nil {
+			tokens = s.tokensWhere(typed.matchesText)
+		}
+		switch last := i == len(parts)-1; {
+		case last && !open && len(tokens) > 0:
+			return "", nil, fmt.Errorf("%q ends in a type, but a URN ends in a name; add ::* for any name", sel.pattern)
+		case last && !open:
+			return "", nil, nil // a name that only looks like a type
+		case len(tokens) == 0:
+			return "", nil, s.unknownType(part)
+		case open:
+			return "", nil, nil // ** may reach on to a child of any type
+		}
+		return part, tokens, nil
+	}
+	return "", nil, nil
+}
+
+// owns ignores case, so that OpenStack:... is corrected and not taken for another package.
+func (s *packageSchema) owns(pattern string) bool {
+	pkg, _, found := strings.Cut(pattern, ":")
+	return found && strings.EqualFold(pkg, s.Name)
+}
+
+func (s *packageSchema) tokensWhere(matches func(token string) bool) []string {
+	var tokens []string
+	for _, token := range s.tokens {
+		if matches(token) {
+			tokens = append(tokens, token)
+		}
+	}
+	return tokens
+}
+
+func (s *packageSchema) unknownType(pattern string) error {
+	if start, _, glob := strings.Cut(pattern, "*"); glob {
+		var starts []string
+		for _, token := range s.tokens {
+			module := token[:max(strings.LastIndexByte(token, ':'), 0)]
+			module, _, _ = strings.Cut(module, "/")
+			starts = append(starts, module)
+		}
+		hint := "; * stops at a colon, and ** does not"
+		start = strings.TrimRight(start, ":/")
+		if meant := nearest(start, slices.Compact(starts)); meant != "" && meant != start && strings.Contains(start, ":") {
+			hint = fmt.Sprintf("; did you mean %q?", meant+pattern[len(start):])
+		}
+		return fmt.Errorf("%q matches no resource type of %s%s", pattern, s.Name, hint)
+	}
+	return fmt.Errorf("unknown resource type %q%s", pattern, s.typeHint(pattern))
+}
+
+// typeHint suggests a full token, which is valid everywhere. It looks for the type as it was
+// spelled, in full or as the CLI shows it, and then for its name in any module.
+func (s *packageSchema) typeHint(pattern string) string {
+	spelled, names := slices.Clone(s.tokens), make([]string, len(s.tokens))
+	for i, token := range s.tokens {
+		slash, last := strings.IndexByte(token, '/'), strings.LastIndexByte(token, ':')
+		if 0 < slash && slash < last && !strings.Contains(pattern, "/") {
+			spelled[i] = token[:slash] + token[last:]
+		}
+		names[i] = token[last+1:]
+	}
+	i := slices.Index(spelled, nearest(pattern, spelled))
+	if i < 0 {
+		i = slices.Index(names, nearest(pattern[strings.LastIndexByte(pattern, ':')+1:], names))
+	}
+	if i < 0 {
+		return "; `pulumi stack --show-urns` shows the type of each resource"
+	}
+	return fmt.Sprintf("; did you mean %q?", s.tokens[i])
+}
