@@ -18,6 +18,10 @@ type exitCode int
 func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
 
 func main() {
+	// Under `holdfast run`, the engine starts this same binary in place of each provider plugin.
+	if code, served := servePlugin(); served {
+		os.Exit(code)
+	}
 	os.Exit(execute(newRootCommand()))
 }
 
@@ -35,6 +39,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
+	root.AddCommand(newRunCommand(), newCheckCommand(), newUpgradeCommand())
 	return root
 }
 

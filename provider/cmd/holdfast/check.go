@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/holdfast-iac/holdfast/provider/internal/input"
+	"github.com/holdfast-iac/holdfast/provider/internal/preview"
+	"github.com/holdfast-iac/holdfast/provider/internal/report"
+)
+
+func newCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [FILE]",
+		Short: "Fail if a preview would destroy something, and say why it would",
+		Long: `Check reads the output of "pulumi preview --json", of any provider, from FILE or standard
+input. It lists each replacement and deletion with its cause and with what would change the
+outcome, then what Holdfast kept or forced. It never prints a value.
+
+Preview with --show-replacement-steps: without it, Pulumi hides some deletions.
+
+Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something is destroyed,
+1 on error. A failed, empty or cut-off preview is an error.`,
+		Example: `  pulumi preview --json --show-replacement-steps | holdfast check
+  holdfast check preview.json --format markdown > comment.md
+  holdfast check preview.json --allow '**::scratch' --allow 'openstack:compute/instance:Instance#userData'`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	return asGate(cmd, func(args []string, allow *report.AllowList) (report.Report, error) {
+		name := input.Stdin
+		if len(args) > 0 {
+			name = args[0]
+		} else if stdin, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(stdin.Fd())) {
+			return report.Report{}, errors.New("name a file, or pipe `pulumi preview --json` into this command")
+		}
+		p, err := input.Read(name, cmd.InOrStdin(), preview.Read)
+		if err != nil {
+			return report.Report{}, err
+		}
+		return p.Check(allow), nil
+	})
+}

@@ -1,0 +1,127 @@
+package preview
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// The engine's operations that need a name here.
+const (
+	opCreate            = "create"
+	opUpdate            = "update"
+	opDelete            = "delete"
+	opReplace           = "replace"
+	opCreateReplacement = "create-replacement"
+	opDeleteReplaced    = "delete-replaced"
+	opReadReplacement   = "read-replacement"
+	opImportReplacement = "import-replacement"
+)
+
+// counted holds every known operation, and says whether its steps must add up to the change summary.
+// The CLI hides some steps of the others, or leaves them out of the summary.
+var counted = map[string]bool{
+	opCreate: true, opUpdate: true, opDelete: true, opReplace: true, "import": true, "discard": true,
+
+	"same": false, "read": false, "refresh": false, "diff": false,
+	opCreateReplacement: false, opDeleteReplaced: false, opReadReplacement: false, opImportReplacement: false,
+	"discard-replaced": false, "remove-pending-replace": false,
+}
+
+// A step is one operation of the engine, in the words of the single document.
+type step struct {
+	Op           string                  `json:"op"`
+	URN          resource.URN            `json:"urn"`
+	Old          *state                  `json:"oldState"`
+	New          *state                  `json:"newState"`
+	Keys         []string                `json:"replaceReasons"`
+	DetailedDiff map[string]propertyDiff `json:"detailedDiff"`
+}
+
+type propertyDiff struct {
+	Kind       string `json:"kind"`
+	StreamKind string `json:"diffKind"`
+}
+
+func (d propertyDiff) replaces() bool {
+	return strings.HasSuffix(d.Kind, "-replace") || strings.HasSuffix(d.StreamKind, "-replace")
+}
+
+// A state is what matters here of a resource's state. The stream has only the first group of fields.
+type state struct {
+	URN            resource.URN `json:"urn"`
+	ID             string       `json:"id"`
+	Custom         *bool        `json:"custom"`
+	Parent         resource.URN `json:"parent"`
+	Provider       string       `json:"provider"`
+	External       bool         `json:"external"`
+	RetainOnDelete bool         `json:"retainOnDelete"`
+	Taint          bool         `json:"taint"`
+
+	PendingReplacement   bool                      `json:"pendingReplacement"`
+	PropertyDependencies map[string][]resource.URN `json:"propertyDependencies"`
+	DeletedWith          resource.URN              `json:"deletedWith"`
+	ReplaceWith          []resource.URN            `json:"replaceWith"`
+	ReplaceOnChanges     []string                  `json:"replaceOnChanges"`
+	ReplacementTrigger   present                   `json:"replacementTrigger"`
+	ViewOf               resource.URN              `json:"viewOf"`
+
+	// inputs stands in for PropertyDependencies in the stream, for resources that are replaced.
+	inputs json.RawMessage
+}
+
+// present records that a field has a value, without keeping it.
+type present bool
+
+func (p *present) UnmarshalJSON(data []byte) error {
+	*p = string(data) != "null"
+	return nil
+}
+
+// An event is a step in the words of the stream.
+type event struct {
+	Metadata struct {
+		Op           string                  `json:"op"`
+		URN          resource.URN            `json:"urn"`
+		Old          *eventState             `json:"old"`
+		New          *state                  `json:"new"`
+		Keys         []string                `json:"keys"`
+		DetailedDiff map[string]propertyDiff `json:"detailedDiff"`
+	} `json:"metadata"`
+}
+
+type eventState struct {
+	state
+	Inputs json.RawMessage `json:"inputs"`
+}
+
+func (e event) step() *step {
+	m := e.Metadata
+	s := &step{Op: m.Op, URN: m.URN, New: m.New, Keys: m.Keys, DetailedDiff: m.DetailedDiff}
+	if m.Old != nil {
+		old := m.Old.state
+		if old.Custom == nil {
+			old.Custom = new(false) // The stream leaves out a false one.
+		}
+		if m.Op == opReplace {
+			old.inputs = m.Old.Inputs
+		}
+		s.Old = &old
+	}
+	return s
+}
+
+// An object is one thing in the cloud. A URN alone can stand for several, after a failed replacement.
+type object struct {
+	urn resource.URN
+	id  string
+}
+
+// object returns what the step starts from. Under an alias, that has another URN than the step.
+func (s *step) object() object {
+	if s.Old.URN == "" {
+		return object{s.URN, s.Old.ID}
+	}
+	return object{s.Old.URN, s.Old.ID}
+}

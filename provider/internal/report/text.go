@@ -1,0 +1,26 @@
+package report
+
+func (r Report) writeText(out output) {
+	for _, section := range r.Sections {
+		if len(section.Items) == 0 {
+			continue
+		}
+		out.line(section.Title, ":")
+		for _, item := range section.Items {
+			item.writeText(out)
+		}
+		out.line()
+	}
+	for _, note := range r.Notes {
+		out.line("note: ", note.String())
+	}
+	// The verdict comes last, where a long report leaves it on the screen.
+	out.line(r.Command, ": ", r.Summary.String())
+}
+
+func (i Item) writeText(out output) {
+	out.line("  ", i.Title.String())
+	for _, line := range i.body() {
+		out.line("      ", line.String())
+	}
+}

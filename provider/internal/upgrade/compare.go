@@ -1,0 +1,206 @@
+package upgrade
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// The kinds of finding.
+const (
+	kindNowReplaces    = "nowReplaces"
+	kindNewReplaces    = "newReplaces"
+	kindDefaultChanged = "defaultChanged"
+	kindEnumRemoved    = "enumRemoved"
+	kindRetyped        = "retyped"
+	kindInputRemoved   = "inputRemoved"
+	kindTypeRemoved    = "typeRemoved"
+)
+
+// A node compares the inputs of one resource, or of one nested type, between the versions.
+// Types are shared and can be recursive, so nodes form a graph: its paths are too many to list.
+type node struct {
+	changes []*change
+	edges   []edge
+}
+
+// An edge leads from a property to the object that it holds.
+type edge struct {
+	name  string
+	depth int  // lists and maps in between
+	added bool // the old version has no such object here
+	to    *node
+}
+
+// A change is a difference in one property of a node.
+type change struct {
+	kind, name string
+	replaces   bool
+	from, to   string   // a default or a type, in the schemas' own words
+	removed    []string // enum values
+	oldDefault any
+	values     []any // the removed enum values
+}
+
+type comparison struct {
+	old, new *Schema
+	nodes    map[[2]string]*node
+	pending  []func()
+}
+
+// resource compares the inputs of two resources, and every type that they reach.
+func (c *comparison) resource(oldToken, newToken string) *node {
+	root := new(node)
+	c.fill(root, c.old.resources[oldToken].Inputs, c.new.resources[newToken].Inputs, false)
+	for len(c.pending) > 0 {
+		next := c.pending[0]
+		c.pending = c.pending[1:]
+		next()
+	}
+	return root
+}
+
+// object returns the node for two nested types. The old token is empty if the object is new.
+func (c *comparison) object(oldToken, newToken string) *node {
+	key := [2]string{oldToken, newToken}
+	if c.nodes[key] == nil {
+		n := new(node)
+		c.nodes[key] = n
+		c.pending = append(c.pending, func() {
+			c.fill(n, c.old.types[oldToken].Properties, c.new.types[newToken].Properties, oldToken == "")
+		})
+	}
+	return c.nodes[key]
+}
+
+func (c *comparison) fill(n *node, olds, news map[string]*propertySpec, added bool) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(olds)), maps.Keys(news))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		was, is := olds[name], news[name]
+		before, after := c.old.leaves(was, nil), c.new.leaves(is, nil)
+		add := func(ch change) {
+			ch.name, ch.replaces = name, is.replaces()
+			n.changes = append(n.changes, &ch)
+		}
+		switch {
+		case is == nil && was.replaces():
+			add(change{kind: kindInputRemoved})
+		case is.replaces() && was == nil:
+			add(change{kind: kindNewReplaces})
+		case is.replaces() && !was.replaces():
+			add(change{kind: kindNowReplaces})
+		}
+		if is == nil {
+			continue
+		}
+		// A default inside a new object applies only once a program sets that object.
+		if ch, differs := compareDefaults(was, is); differs && !added {
+			add(ch)
+		}
+		if ch := c.compareEnums(before, after, is.Secret); len(ch.values) > 0 {
+			add(ch)
+		}
+		if is.replaces() && slices.ContainsFunc(before, func(l leaf) bool { return !slices.ContainsFunc(after, l.fits) }) {
+			add(change{kind: kindRetyped, from: describe(before), to: describe(after)})
+		}
+		n.edges = append(n.edges, c.edges(name, before, after)...)
+	}
+}
+
+// edges pairs each object that a property can now hold with the one that it held before.
+func (c *comparison) edges(name string, before, after []leaf) []edge {
+	objects := func(s *Schema, leaves []leaf) []leaf {
+		return slices.DeleteFunc(slices.Clone(leaves), func(l leaf) bool { return len(s.types[l.token].Properties) == 0 })
+	}
+	before, after = objects(c.old, before), objects(c.new, after)
+	var edges []edge
+	for _, is := range after {
+		i := slices.IndexFunc(before, func(l leaf) bool { return l.token == is.token })
+		if i < 0 && len(before) == 1 && len(after) == 1 {
+			i = 0 // A nested type's token is not in the state, so renaming it changes nothing.
+		}
+		if i < 0 {
+			edges = append(edges, edge{name, len(is.within), true, c.object("", is.token)})
+		} else {
+			edges = append(edges, edge{name, len(is.within), false, c.object(before[i].token, is.token)})
+		}
+	}
+	return edges
+}
+
+func compareDefaults(was, is *propertySpec) (change, bool) {
+	if was == nil {
+		was = new(propertySpec)
+	}
+	ch := change{kind: kindDefaultChanged, from: was.describeDefault(), to: is.describeDefault(), oldDefault: was.defaultValue()}
+	differs := ch.from != ch.to
+	if was.Secret || is.Secret {
+		ch.from, ch.to = "", ""
+	}
+	return ch, differs
+}
+
+// defaultValue counts a constant as one, since the SDKs fill it in.
+func (p *propertySpec) defaultValue() any {
+	if p.Const != nil {
+		return p.Const
+	}
+	return p.Default
+}
+
+func (p *propertySpec) describeDefault() string {
+	var sources []string
+	for _, variable := range p.DefaultInfo.Environment {
+		sources = append(sources, "$"+variable)
+	}
+	if value := p.defaultValue(); value != nil {
+		sources = append(sources, literal(value))
+	}
+	if len(sources) == 0 {
+		return "none"
+	}
+	return strings.Join(sources, " or ")
+}
+
+// compareEnums finds nothing where the property is no longer an enum, since it then takes any value.
+func (c *comparison) compareEnums(before, after []leaf, secret bool) change {
+	ch, listed := change{kind: kindEnumRemoved}, map[string]bool{}
+	for _, l := range after {
+		for _, member := range c.new.types[l.token].Enum {
+			listed[literal(member.Value)] = true
+		}
+	}
+	if len(listed) == 0 {
+		return ch
+	}
+	for _, l := range before {
+		for _, member := range c.old.types[l.token].Enum {
+			if text := literal(member.Value); !listed[text] {
+				listed[text], ch.values = true, append(ch.values, member.Value)
+				if !secret {
+					ch.removed = append(ch.removed, text)
+				}
+			}
+		}
+	}
+	return ch
+}
+
+func describe(leaves []leaf) string {
+	names := make([]string, len(leaves))
+	for i, l := range leaves {
+		names[i] = l.String()
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), " or ")
+}
+
+func literal(value any) string {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(value) // It was decoded from JSON.
+	return strings.TrimSpace(b.String())
+}
