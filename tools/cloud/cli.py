@@ -64,7 +64,8 @@ def status(instance: Instance, names: list[str]) -> int:
     with ThreadPoolExecutor(len(servers)) as pool:
         answers = list(pool.map(lambda server: processes.answers(server, STATUS_SECONDS), servers))
     for server, answer in zip(servers, answers):
-        print(f"{server.service.name:<10} {server.region:<10} {HOST}:{server.port}  {'up' if answer else 'down'}")
+        state = "up" if answer else "not answering" if processes.running(server) else "down"
+        print(f"{server.service.name:<10} {server.region:<10} {HOST}:{server.port}  {state}")
     return 0 if all(answers) else 1
 
 
@@ -88,10 +89,10 @@ def env(instance: Instance) -> int:
         "OS_CLIENT_SECURE_FILE": os.devnull,
     }
     if any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
-        direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or HOST  # noqa: SIM112
+        direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or HOST
         if direct != "*" and HOST not in direct.split(","):
             direct += f",{HOST}"
-        variables |= {"no_proxy": direct, "NO_PROXY": direct}
+        variables.update(no_proxy=direct, NO_PROXY=direct)
     for name, value in variables.items():
         print(f"export {name}={shlex.quote(value)}")
     return 0

@@ -52,7 +52,7 @@ def start(server: Server, venv: Path, listener: socket.socket) -> None:
     with (server.folder / "pid").open("w") as pid, (server.folder / "log").open("w") as log, listener:
         fcntl.flock(pid, fcntl.LOCK_EX)
         command = ["serve", server.service.name, str(listener.fileno())]
-        pid.write(str(_spawn(server, venv, command, log.fileno(), keep=(pid.fileno(), listener.fileno())).pid))
+        _spawn(server, venv, command, log.fileno(), keep=(pid.fileno(), listener.fileno()))
 
 
 def _spawn(
@@ -101,13 +101,13 @@ def wait_for(server: Server) -> None:
 
 
 def stop(server: Server) -> None:
-    if not running(server):
-        return
-    # Neutron survives SIGTERM outside its own launcher, and SQLite loses nothing to SIGKILL.
-    with suppress(ProcessLookupError):
-        os.kill(int((server.folder / "pid").read_text()), signal.SIGKILL)
     deadline = time.monotonic() + STOP_SECONDS
     while running(server):
         if time.monotonic() > deadline:
             raise CloudError(f"{server} did not stop")
+        # The file is empty until a new server has written to it.
+        if pid := (server.folder / "pid").read_text():
+            # Neutron survives SIGTERM outside its own launcher, and SQLite loses nothing to SIGKILL.
+            with suppress(ProcessLookupError):
+                os.kill(int(pid), signal.SIGKILL)
         time.sleep(0.02)

@@ -119,8 +119,22 @@ def one_at_a_time(application: Application) -> Application:
     return in_turn
 
 
+def exit_when_abandoned() -> None:
+    """Once the state is deleted, nothing could find this process, and it would hold its port for ever."""
+    import time
+
+    while os.path.exists("pid"):
+        time.sleep(2)
+    os._exit(0)
+
+
 def serve(name: str, descriptor: int) -> None:
     import socket
+    import threading
+
+    with open("pid", "w") as pid:
+        pid.write(str(os.getpid()))
+    threading.Thread(target=exit_when_abandoned, daemon=True).start()
 
     listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, 0, descriptor)
     sys.argv = [name]
@@ -139,6 +153,18 @@ def serve(name: str, descriptor: int) -> None:
         waitress.serve(application, sockets=[listener], threads=1, connection_limit=500)
 
 
+def manage(name: str, arguments: tuple[str, ...]) -> None:
+    sys.argv = [f"{name}-manage", *arguments]
+    command = importlib.import_module(f"{name}.cmd.manage")
+    if name == "keystone" and "db_sync" in arguments:
+        from keystone.common.sql import upgrades
+
+        # Alembic splits this path at spaces, and then finds no migration and says nothing.
+        os.symlink(upgrades.VERSIONS_PATH, "migrations")
+        upgrades.VERSIONS_PATH = "migrations"
+    sys.exit(command.main())
+
+
 def main(mode: str, name: str, *arguments: str) -> None:
     # Start-up is nearly all imports, whose objects live for ever: collecting them is wasted time.
     gc.disable()
@@ -146,16 +172,13 @@ def main(mode: str, name: str, *arguments: str) -> None:
         import eventlet
 
         eventlet.monkey_patch()
-    sys.dont_write_bytecode = True
     import loopback
 
-    sys.dont_write_bytecode = False
     loopback.confine()
     if mode == "serve":
         serve(name, int(arguments[0]))
     else:
-        sys.argv = [f"{name}-manage", *arguments]
-        sys.exit(importlib.import_module(f"{name}.cmd.manage").main())
+        manage(name, arguments)
 
 
 if __name__ == "__main__":
