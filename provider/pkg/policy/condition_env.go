@@ -14,7 +14,6 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/ext"
-	"github.com/google/cel-go/interpreter"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/same"
 )
@@ -95,6 +94,9 @@ func suggestOperator(text, message string) string {
 	if strings.ContainsAny(text, curlyQuotes) {
 		return "; use straight quotes"
 	}
+	if strings.Contains(text, "\u00a0") {
+		return noBreakSpaceHint
+	}
 	operators := map[string]string{"=": "==", "===": "==", "!==": "!=", "and": "&&", "or": "||", "not": "!"}
 	for word := range strings.FieldsSeq(text) {
 		if operator, ok := operators[word]; ok {
@@ -109,17 +111,20 @@ func planCondition(checked *cel.Ast) (cel.Program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("setting up CEL: %w", err)
 	}
-	var costs []interpreter.CostTrackerOption
-	for name := range conditionHelpers {
-		costs = append(costs, interpreter.OverloadCostTracker(name, helperCost))
-	}
 	return env.Program(checked,
-		cel.EvalOptions(cel.OptPartialEval), cel.CostLimit(maxConditionCost), cel.CostTrackerOptions(costs...))
+		cel.EvalOptions(cel.OptPartialEval), cel.CostTracking(conditionCost{}), cel.CostLimit(maxConditionCost))
 }
 
-// helperCost charges by length, as CEL does for its own functions on strings and lists.
-func helperCost(args []ref.Val, _ ref.Val) *uint64 {
-	cost := uint64(10)
+// conditionCost charges by length for the helpers, and for calls such as `x in new` whose overload
+// is chosen only at run time. CEL would charge 1 for either, however long the arguments.
+type conditionCost struct{}
+
+// CallCost returns nil to leave a call to CEL's own estimate.
+func (conditionCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *uint64 {
+	if conditionHelpers[function] == nil && (overload != "" || function == "size") {
+		return nil
+	}
+	cost := uint64(1)
 	for _, arg := range args {
 		switch v := arg.(type) {
 		case types.String:

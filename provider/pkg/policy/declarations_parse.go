@@ -1,9 +1,6 @@
 package policy
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 // A declaredList is one list of selectors in a declarations file.
 type declaredList struct {
@@ -78,32 +75,30 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 		return fmt.Errorf("the schema is that of package %q, not %q", s.Name, pkg)
 	}
 	var found faults
-	// A provider speaks only for itself, so here another package's name is a mistake.
-	own := func(source string, selector Selector) bool {
-		ok := strings.HasPrefix(selector.pattern, pkg+":")
-		if !ok {
-			found.add(0, source, fmt.Sprintf("%q is not a type of this provider; start it with %s:", selector.pattern, pkg))
+	check := func(one rule) {
+		// A provider speaks only for itself, so here no selector can be about another package.
+		tokens := s.tokensWhere(one.resource.matchesType)
+		switch pattern := one.resource.pattern; {
+		case len(tokens) > 0:
+			s.checkRule(one, pattern, tokens, &found)
+		case s.owns(pattern):
+			found.add(0, one.source, s.unknownType(pattern).Error())
+		default:
+			found.add(0, one.source, fmt.Sprintf("%q names no type of this provider; start it with %s:", pattern, pkg))
 		}
-		return ok
 	}
 	for _, list := range d.lists() {
 		for _, selector := range *list.selectors {
-			if own(list.key, selector) {
-				if err := s.checkSelector(selector); err != nil {
-					found.add(0, list.key, err.Error())
-				}
-			}
+			check(rule{resource: selector, property: selector.property, source: list.key})
 		}
 	}
 	for _, one := range d.rules.list {
 		if one.when != nil {
-			if _, err := one.when.compile(); err != nil {
+			if _, err := one.when.program(); err != nil {
 				found.add(0, one.source, err.Error())
 			}
 		}
-		if own(one.source, one.resource) {
-			s.checkRule(one, &found)
-		}
+		check(one)
 	}
 	return found.err()
 }

@@ -115,13 +115,15 @@ func (r *rulesReader) resolveMapping(n *yamlNode, pairs []*ast.MappingValueNode)
 	for _, pair := range pairs {
 		key, value := r.resolve(pair.Key), r.resolve(pair.Value)
 		n.weight += value.weight
+		if key.kind == yamlBroken {
+			continue
+		}
 		if first, twice := lines[key.text]; twice {
 			r.failf(key.line, "the key %q is already on line %d; remove one, or start a new rule with a dash", key.text, first)
 			continue
 		}
 		lines[key.text] = key.line
 		switch {
-		case key.kind == yamlBroken:
 		case !pair.Key.IsMergeKey():
 			n.entries = append(n.entries, yamlEntry{key.text, key.line, value})
 		case value.kind == yamlList:

@@ -15,12 +15,14 @@ import (
 
 const (
 	maxRulesBytes  = 1 << 20
-	maxRulesTokens = 200_000 // also bounds the values that aliases expand to
+	maxRulesTokens = 100_000 // also bounds the values that aliases expand to
 	// The YAML parser's work grows with the square of these three.
 	maxRulesDepth = 32
 	maxRulesKeys  = 1000
 	maxKeyBytes   = 256
 )
+
+const noBreakSpaceHint = "; the line holds a no-break space, so type its spaces again"
 
 // parseYAML returns the file's only document, or nil if it is empty or cannot be read.
 func (r *rulesReader) parseYAML(data []byte) ast.Node {
@@ -124,7 +126,9 @@ func (r *rulesReader) syntaxHint(line int) string {
 	case strings.Contains(indent, "\t"):
 		return "; indent with spaces, not tabs"
 	case strings.Contains(text, "\u00a0"):
-		return "; the line holds a no-break space, so type its spaces again"
+		return noBreakSpaceHint
+	case strings.HasPrefix(text, "```"):
+		return "; remove the Markdown fence"
 	case strings.Contains(value, ": ") || strings.IndexAny(strings.TrimSpace(value), "*!&'\"[{@`%") == 0:
 		return "; put the whole value in quotes, since it starts with a symbol or holds a colon and a space"
 	}

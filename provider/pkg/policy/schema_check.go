@@ -5,27 +5,28 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/agext/levenshtein"
 )
 
 // check reports every rule that names a type or property that the package lacks.
 func (r Rules) check(s *packageSchema) error {
 	var found faults
 	for _, one := range r.list {
-		if !found.full() {
-			s.checkRule(one, &found)
+		if found.full() {
+			break
+		}
+		if subject, tokens, err := s.selectTypes(one.resource); err != nil {
+			found.add(0, one.source, err.Error())
+		} else if len(tokens) > 0 {
+			s.checkRule(one, subject, tokens, &found)
 		}
 	}
 	return found.err()
 }
 
-func (s *packageSchema) checkRule(one rule, found *faults) {
-	subject, tokens, err := s.selectTypes(one.resource)
-	if err != nil {
-		found.add(0, one.source, err.Error())
-	}
-	if len(tokens) == 0 {
-		return
-	}
+// checkRule checks a rule against the types that it selects, which subject names.
+func (s *packageSchema) checkRule(one rule, subject string, tokens []string, found *faults) {
 	if err := s.checkPath(subject, tokens, one.property); err != nil {
 		found.add(0, one.source, err.Error())
 	}
@@ -139,23 +140,20 @@ func (s *packageSchema) unknownType(pattern string) error {
 	return fmt.Errorf("unknown resource type %q%s", pattern, s.typeHint(pattern))
 }
 
-// typeHint suggests a full token, which is valid everywhere. It looks for the type as it was
-// spelled, in full or as the CLI shows it, and then for its name in any module.
+// typeHint suggests a full token, which is valid everywhere. The type's own name decides, since
+// the tokens of one module are all alike.
 func (s *packageSchema) typeHint(pattern string) string {
-	spelled, names := slices.Clone(s.tokens), make([]string, len(s.tokens))
+	nameOf := func(token string) string { return token[strings.LastIndexByte(token, ':')+1:] }
+	names := make([]string, len(s.tokens))
 	for i, token := range s.tokens {
-		slash, last := strings.IndexByte(token, '/'), strings.LastIndexByte(token, ':')
-		if 0 < slash && slash < last && !strings.Contains(pattern, "/") {
-			spelled[i] = token[:slash] + token[last:]
-		}
-		names[i] = token[last+1:]
+		names[i] = nameOf(token)
 	}
-	i := slices.Index(spelled, nearest(pattern, spelled))
-	if i < 0 {
-		i = slices.Index(names, nearest(pattern[strings.LastIndexByte(pattern, ':')+1:], names))
-	}
-	if i < 0 {
+	name := nearest(nameOf(pattern), names)
+	tokens := s.tokensWhere(func(token string) bool { return nameOf(token) == name })
+	if len(tokens) == 0 {
 		return "; `pulumi stack --show-urns` shows the type of each resource"
 	}
-	return fmt.Sprintf("; did you mean %q?", s.tokens[i])
+	return fmt.Sprintf("; did you mean %q?", slices.MinFunc(tokens, func(a, b string) int {
+		return levenshtein.Distance(pattern, a, nil) - levenshtein.Distance(pattern, b, nil)
+	}))
 }

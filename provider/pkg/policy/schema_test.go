@@ -1,0 +1,106 @@
+package policy
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func schemaForTests(t testing.TB) *packageSchema {
+	s, err := parseSchema([]byte(rulesTestdata(t, "schema.json")))
+	require.NoError(t, err)
+	return s
+}
+
+func TestParseSchemaRefusesOtherText(t *testing.T) {
+	for _, text := range []string{"", "{}", `{"name": "a", "resources": []}`} {
+		_, err := parseSchema([]byte(text))
+		assert.ErrorContains(t, err, "the provider's schema")
+	}
+}
+
+func TestSchemaAcceptsWhatCanMatch(t *testing.T) {
+	s := schemaForTests(t)
+	for text := range strings.FieldsSeq(`
+		shop:compute/server:Server shop:compute:Server#size shop:** shop:**#region shop:*:Bucket#region
+		shop:compute:Server#disks[0].label shop:compute:Server#disks[*].parent.parent.volumeSize
+		shop:compute:Server#tags.any shop:compute:Server#tags[*] shop:compute:Server#extra.a[0].b
+		shop:compute:Server#boot.label shop:compute:Server#*.label shop:compute:Server#disks[*].*.*.*
+		other:a:B#c shopping:a:B **::image#localFilePath *:compute:Nothing urn:pulumi:dev::**#any
+		urn:pulumi:dev::p::shop:compute/server:Server::web#size urn:pulumi:shop::shop::other:a:B::shop:a:B#c
+		**::my:own:Group$shop:compute/server:Server::*#size **::shop:my:Group$other:a:B::x#c
+		**::shop:compute/**#childProperty **::shop:blue
+	`) {
+		selector, err := ParseSelector(text)
+		require.NoError(t, err)
+		assert.NoError(t, s.checkSelector(selector), text)
+	}
+}
+
+func TestSchemaRefusesWhatCannotMatch(t *testing.T) {
+	s := schemaForTests(t)
+	const server = `did you mean "shop:compute/server:Server"?`
+	for text, want := range map[string]string{
+		"shop:compute/server:Sever":                             server,
+		"shop:compute:server":                                   server,
+		"Shop:compute:Server":                                   server,
+		"shop:index/server:Server":                              server,
+		"urn:pulumi:dev::p::a:b:C$shop:compute/server:Sever::x": server,
+		"**::shop:compute:Server::web":                          server, // a URN holds the full token
+		"**$shop:compute/server:Sever::*":                       server,
+		"**::shop:compute/server:Server":                        "add ::*",
+		"shop:compute/server:Server::**":                        "matches no resource type",
+		"shop:compute:Shaper":                                   "--show-urns",
+		"shop:queue:Topic":                                      "--show-urns",
+		"shop:compote/**":                                       `did you mean "shop:compute/**"?`,
+		"**::shop:queue/**":                                     "matches no resource type",
+		"shop:**#regoin":                                        `did you mean "region"?`,
+		"shop:storage:*#size":                                   "the choices are region",
+		"**::shop:compute/server:Server::*#sise":                `did you mean "size"?`,
+		"shop:compute:Server#user_data":                         `did you mean "userData"?`,
+		"shop:compute:Server#disks[*].volume_size":              `did you mean "disks[*].volumeSize"?`,
+		"shop:compute:Server#boot.parent.lable":                 `did you mean "boot.parent.label"?`,
+		"shop:compute:Server#disks.label":                       "write disks[*]",
+		"shop:compute:Server#disks[-1]":                         "write disks[*]",
+		"shop:compute:Server#disks[0][0]":                       "not a list",
+		"shop:compute:Server#tags[0]":                           "not a list",
+		"shop:compute:Server#tags.a.b":                          "tags.a has no parts",
+		"shop:compute:Server#tier[*]":                           "tier has no parts",
+		"shop:compute:Server#address":                           "only an output",
+	} {
+		selector, err := ParseSelector(text)
+		require.NoError(t, err)
+		assert.ErrorContains(t, s.checkSelector(selector), want, text)
+	}
+}
+
+func TestSchemaChecksAPropertyOfOneType(t *testing.T) {
+	s := schemaForTests(t)
+	assert.NoError(t, s.checkProperty("shop:compute/server:Server", nil))
+	assert.NoError(t, s.checkProperty("shop:compute/server:Server", resource.PropertyPath{"size"}))
+	assert.NoError(t, s.checkProperty("shop:custom/v1:Thing", resource.PropertyPath{"any"}))
+	assert.EqualError(t, s.checkProperty("shop:compute/server:Server", resource.PropertyPath{"zones"}),
+		`shop:compute/server:Server has no input property "zones"; did you mean "zone"?`)
+}
+
+func TestSchemaChecksEveryRule(t *testing.T) {
+	rules, err := ParseRules("f", []byte(rulesTestdata(t, "holdfast.yaml")))
+	require.NoError(t, err)
+	require.NoError(t, rules.check(schemaForTests(t)))
+
+	rules, err = ParseRules("f", []byte(`rules:
+- {resource: "shop:storage:Bukcet", then: deny}
+- {resource: "shop:storage:Bucket#regions", then: keep}
+- {resource: "shop:storage:Bucket", when: "has(news.regoin)", then: deny}
+- {resource: "shop:compute:Server", when: "olds.address == olds.id && news.size == ''", then: deny}
+- {resource: "shop:compute:Server", when: "new.all(news, news.label == '')", then: deny}
+`))
+	require.NoError(t, err)
+	assert.EqualError(t, rules.check(schemaForTests(t)),
+		`f:2: unknown resource type "shop:storage:Bukcet"; did you mean "shop:storage/bucket:Bucket"?
+f:3: shop:storage:Bucket has no input property "regions"; did you mean "region"?
+f:4: the condition reads news.regoin, which shop:storage:Bucket does not have; did you mean "region"?`)
+}
