@@ -1,0 +1,58 @@
+package launch
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const exemptVariable = "HOLDFAST_EXEMPT"
+
+var providerName = regexp.MustCompile(`^[\w.-]+$`)
+
+// exemptions are the providers that may run without the guard.
+type exemptions map[string]bool
+
+// readExemptions joins the flag's names to the variable's, and hands them on to nested runs.
+func readExemptions(flagged []string) (exemptions, error) {
+	all := exemptions{}
+	if err := all.add(exemptVariable, os.Getenv(exemptVariable)); err != nil {
+		return nil, err
+	}
+	if len(flagged) == 0 {
+		return all, nil
+	}
+	if err := all.add("--exempt", strings.Join(flagged, ",")); err != nil {
+		return nil, err
+	}
+	return all, os.Setenv(exemptVariable, strings.Join(slices.Sorted(maps.Keys(all)), ","))
+}
+
+func (e exemptions) add(source, list string) error {
+	for name := range strings.SplitSeq(list, ",") {
+		if name = strings.TrimSpace(name); name == "" {
+			continue
+		}
+		if !providerName.MatchString(name) {
+			return fmt.Errorf("%s takes provider names separated by commas, such as aws,random, and %q is not one",
+				source, name)
+		}
+		e[name] = true
+	}
+	return nil
+}
+
+// Refusal is the error for a provider that cannot be put behind the proxy.
+func Refusal(name, why, remedy string) error {
+	if remedy != "" {
+		remedy += ", or "
+	}
+	flag := "--exempt"
+	if providerName.MatchString(name) {
+		flag += " " + name
+	}
+	return fmt.Errorf("cannot guard the provider %q: %s; %slet it run unguarded with %s", name, why, remedy, flag)
+}

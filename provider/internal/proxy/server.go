@@ -1,0 +1,127 @@
+package proxy
+
+import (
+	"context"
+	"math"
+	"path"
+	"slices"
+	"sync"
+
+	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/types/known/emptypb"
+)
+
+const (
+	// The engine and the plugin have limits of their own, so the proxy sets none.
+	maxMessage = math.MaxInt32
+	// A fixed window spares each call the pings with which gRPC measures a network.
+	window = 16 << 20
+)
+
+// guardedMethods are the handlers of the calls that the guard acts on, by full method name.
+var guardedMethods = func() map[string]grpc.MethodHandler {
+	names := []string{"GetPluginInfo", "Parameterize", "Configure", "Check", "Diff", "Create", "Read", "Update"}
+	service := &rpc.ResourceProvider_ServiceDesc
+	handlers := map[string]grpc.MethodHandler{}
+	for _, method := range service.Methods {
+		if slices.Contains(names, method.MethodName) {
+			handlers[path.Join("/", service.ServiceName, method.MethodName)] = method.Handler
+		}
+	}
+	return handlers
+}()
+
+// A router sends each of the engine's calls through the guard or straight to the plugin.
+type router struct {
+	plugin  client
+	guarded rpc.ResourceProviderServer
+	// dir is the real plugin's folder.
+	dir string
+
+	probe    sync.Once
+	hasGuard bool
+}
+
+func dial(address string) (*grpc.ClientConn, error) {
+	return grpc.NewClient("passthrough:///"+address,
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithNoProxy(),
+		grpc.WithIdleTimeout(0),
+		grpc.WithStaticStreamWindowSize(window),
+		grpc.WithStaticConnWindowSize(window),
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(newCodec()), grpc.MaxCallRecvMsgSize(maxMessage)),
+	)
+}
+
+// newServer returns a server that gives every call to handler.
+func newServer(handler grpc.StreamHandler) *grpc.Server {
+	return grpc.NewServer(
+		grpc.UnknownServiceHandler(handler),
+		grpc.ForceServerCodecV2(newCodec()),
+		grpc.MaxRecvMsgSize(maxMessage),
+		grpc.StaticStreamWindowSize(window),
+		grpc.StaticConnWindowSize(window),
+		grpc.NumStreamWorkers(8), // A worker keeps the stack that decoding has grown.
+	)
+}
+
+func newRouter(conn *grpc.ClientConn, dir string, wrap wrapper) *router {
+	plugin := client{conn: conn}
+	return &router{plugin: plugin, guarded: wrap(plugin), dir: dir}
+}
+
+func (r *router) handle(_ any, engine grpc.ServerStream) error {
+	method, _ := grpc.MethodFromServerStream(engine)
+	if method == rpc.ResourceProvider_Handshake_FullMethodName {
+		return answer(engine, method, func(ctx context.Context) (any, error) { return r.handshake(ctx, engine) })
+	}
+	if handler, ok := guardedMethods[method]; ok && !r.pluginHasGuard(engine.Context()) {
+		return answer(engine, method, func(ctx context.Context) (any, error) {
+			return handler(r.guarded, ctx, engine.RecvMsg, nil)
+		})
+	}
+	return forward(r.plugin.conn, method, engine)
+}
+
+// answer ends a unary call with the result of decide and the metadata that the plugin sent.
+func answer(engine grpc.ServerStream, method string, decide func(context.Context) (any, error)) error {
+	reply := &replyMetadata{method: method}
+	response, err := decide(context.WithValue(engine.Context(), replyMetadataKey{}, reply))
+	reply.mu.Lock()
+	defer reply.mu.Unlock()
+	_ = engine.SetHeader(reply.header) // It fails only when the call has ended.
+	engine.SetTrailer(reply.trailer)
+	if err != nil {
+		return err
+	}
+	return engine.SendMsg(response)
+}
+
+// handshake tells the plugin its own folder, where the engine names the shim's.
+func (r *router) handshake(ctx context.Context, engine grpc.ServerStream) (*frame, error) {
+	var req rpc.ProviderHandshakeRequest
+	if err := engine.RecvMsg(&req); err != nil {
+		return nil, err
+	}
+	if req.RootDirectory != nil {
+		req.RootDirectory = &r.dir
+	}
+	if req.ProgramDirectory != nil {
+		req.ProgramDirectory = &r.dir
+	}
+	return invoke[frame](ctx, r.plugin, rpc.ResourceProvider_Handshake_FullMethodName, &req)
+}
+
+// pluginHasGuard asks at the first call that matters, since the handshake must come before any other.
+// A plugin that does not answer is taken to have no guard.
+func (r *router) pluginHasGuard(ctx context.Context) bool {
+	r.probe.Do(func() {
+		var header metadata.MD
+		_, err := rpc.NewResourceProviderClient(r.plugin.conn).GetPluginInfo(outgoing(ctx), &emptypb.Empty{}, grpc.Header(&header))
+		r.hasGuard = err == nil && len(header.Get(guardHeader)) > 0
+	})
+	return r.hasGuard
+}
