@@ -38,6 +38,7 @@ func Provider() tfbridge.ProviderInfo {
 		Config:                  config(),
 		JavaScript: &tfbridge.JavaScriptInfo{
 			PackageName:          "@holdfast-iac/openstack",
+			TypeScriptVersion:    "^5.0.0",
 			RespectSchemaVersion: true,
 		},
 		Python: &tfbridge.PythonInfo{

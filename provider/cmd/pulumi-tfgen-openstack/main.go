@@ -2,12 +2,36 @@
 package main
 
 import (
+	"regexp"
+
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfgen"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/holdfast-iac/holdfast/provider"
 	"github.com/holdfast-iac/holdfast/provider/internal/version"
 )
 
+var (
+	exampleSection  = regexp.MustCompile(`(?s)(?:^|\n)## Example Usage.*?(\n## |$)`)
+	terraformImport = regexp.MustCompile("```\\w*\n\\$ terraform import \\w+\\.")
+)
+
 func main() {
-	tfgen.Main(provider.Name, version.Version, provider.Provider())
+	prov := provider.Provider()
+	prov.SchemaPostProcessor = tidyDescriptions
+	tfgen.Main(provider.Name, version.Version, prov)
+}
+
+// tidyDescriptions drops upstream's examples, which are HCL and cannot be converted without the
+// language hosts, and rewrites the import commands that tfgen did not recognize.
+func tidyDescriptions(spec *schema.PackageSpec) {
+	for token, resource := range spec.Resources {
+		text := exampleSection.ReplaceAllString(resource.Description, "$1")
+		resource.Description = terraformImport.ReplaceAllLiteralString(text, "```sh\n$ pulumi import "+token+" ")
+		spec.Resources[token] = resource
+	}
+	for token, function := range spec.Functions {
+		function.Description = exampleSection.ReplaceAllString(function.Description, "$1")
+		spec.Functions[token] = function
+	}
 }

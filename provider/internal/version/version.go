@@ -2,7 +2,7 @@
 package version
 
 // Version is shared by the plugin, the SDKs and the holdfast command. The SDKs are committed with
-// it, so it lives in the source and no build sets it.
+// it, so a plain `go build` must give the same, and a release's tag must match it.
 //
 // Majors start at 100 because the plugin shares its name with the official one. No official
 // release has such a number, and Pulumi runs the highest installed version when a program names

@@ -1,0 +1,2 @@
+// A Pulumi package for OpenStack that does not replace resources without need.
+package openstack
