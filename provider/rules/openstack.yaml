@@ -217,12 +217,13 @@ rules:
     resource: openstack:index/taasTapMirrorV2:TaasTapMirrorV2
     property: remoteIp
 
-  # neutron-lib's convert_to_sanitized_mac_address.
+  # Depending on its extensions, Neutron respells a MAC address with colons in lower case
+  # (convert_to_sanitized_mac_address) or stores it as typed. Correcting stored dashes is a change.
   - resource: openstack:networking/port:Port
     property: macAddress
     when: >-
       [old, new].all(m, type(m) == string && m.matches('^[[:xdigit:]]{2}([:-][[:xdigit:]]{2}){5}$')) &&
-      old.lowerAscii().replace('-', ':') == new.lowerAscii().replace('-', ':')
+      old.lowerAscii() == new.lowerAscii().replace('-', ':')
     then: same
     reason: both are the same MAC address
 
