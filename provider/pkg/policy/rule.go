@@ -26,4 +26,7 @@ type Declarations struct {
 	destructive []Selector // type#property: Update applies it by wiping data
 	blank       []Selector // type#property: Read empties it when the thing that it names is gone
 	rules       Rules
+
+	identityInID bool     // an input whose value is part of the ID is identity too
+	placeholders []string // what Read stores in a blank output, if not an empty value
 }

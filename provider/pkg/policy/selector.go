@@ -103,6 +103,12 @@ func (s Selector) String() string {
 	return s.pattern + "#" + pathString(s.property)
 }
 
+// namesOne reports whether the selector ends in a resource's name, spelled out.
+func (s Selector) namesOne() bool {
+	at := strings.LastIndex(s.pattern, "::")
+	return at >= 0 && !strings.Contains(s.pattern[at:], "*")
+}
+
 func (s Selector) matchesType(token string) bool {
 	if s.matchesText(token) {
 		return true

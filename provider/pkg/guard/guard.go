@@ -1,0 +1,143 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+)
+
+// Header is the gRPC response header by which a guarded provider's GetPluginInfo says that it is one.
+const Header = "holdfast-guard"
+
+// Options describes the provider behind the guard.
+type Options struct {
+	// Name is the provider's package name, such as azure-native.
+	Name         string
+	Declarations policy.Declarations
+	// Installed is set if the provider was not built with the guard. See [policy.Config].
+	Installed bool
+	// Updatable reports whether a type has an Update at all, so that a preview can already refuse.
+	// If nil, every type is taken to have one.
+	Updatable func(token string) bool
+	// Log shows a message to the user, through the engine.
+	Log func(ctx context.Context, severity diag.Severity, urn resource.URN, message string) error
+	// Getenv reads the settings. If nil, it is [os.Getenv].
+	Getenv func(string) string
+}
+
+// Wrap returns inner behind the guard. It looks for holdfast.yaml from the working directory up.
+func Wrap(inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.ResourceProviderServer {
+	if opts.Getenv == nil {
+		opts.Getenv = os.Getenv
+	}
+	g := &guard{ResourceProviderServer: inner, opts: opts}
+	g.cancelled, g.cancel = context.WithCancel(context.Background())
+	return g
+}
+
+// A guard embeds the provider's server, so that every call and field it has no use for passes through.
+type guard struct {
+	pulumirpc.ResourceProviderServer
+	opts Options
+
+	cancelled context.Context
+	cancel    context.CancelFunc
+
+	subpackage atomic.Pointer[pulumirpc.ParameterizeResponse]
+	configured atomic.Pointer[pulumirpc.ConfigureResponse]
+
+	load    sync.Once
+	loaded  *policy.Policy
+	loadErr error
+
+	checked sync.Map // URN → []policy.Decision: the Checks whose Diff is still to come
+	diffed  sync.Map // URN → *memo: the Diffs whose Update is still to come
+	logged  sync.Map // URN and message → struct{}
+}
+
+func (g *guard) policy(ctx context.Context) (*policy.Policy, error) {
+	g.load.Do(func() {
+		config := policy.Config{
+			Provider: g.opts.Name, Declarations: g.opts.Declarations, Installed: g.opts.Installed,
+			Updatable: g.opts.Updatable, Getenv: g.opts.Getenv, Dir: ".",
+		}
+		request := &pulumirpc.GetSchemaRequest{}
+		if sub := g.subpackage.Load(); sub != nil {
+			config.Provider, request.SubpackageName, request.SubpackageVersion = sub.GetName(), sub.GetName(), sub.GetVersion()
+		}
+		config.Schema = func() ([]byte, error) {
+			resp, err := g.GetSchema(context.WithoutCancel(ctx), request)
+			if status.Code(err) == codes.Unimplemented || err == nil && resp.GetSchema() == "" {
+				return []byte("{}"), nil // dynamic providers have none
+			}
+			return []byte(resp.GetSchema()), err
+		}
+		if g.loaded, g.loadErr = policy.Load(config); g.loadErr != nil {
+			g.loadErr = stop(g.loadErr)
+		}
+	})
+	return g.loaded, g.loadErr
+}
+
+// stop marks an error as Holdfast's own.
+func stop(err error) error { return fmt.Errorf("holdfast: %w", err) }
+
+func (g *guard) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
+	_ = grpc.SetHeader(ctx, metadata.Pairs(Header, "1")) // fails only for a call that did not come over gRPC
+	return g.ResourceProviderServer.GetPluginInfo(ctx, req)
+}
+
+func (g *guard) Parameterize(ctx context.Context, req *pulumirpc.ParameterizeRequest) (*pulumirpc.ParameterizeResponse, error) {
+	resp, err := g.ResourceProviderServer.Parameterize(ctx, req)
+	if err == nil {
+		g.subpackage.Store(resp)
+	}
+	return resp, err
+}
+
+// Configure comes before any resource is touched, so bad settings and rules stop the run here.
+func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+	if _, err := g.policy(ctx); err != nil {
+		return nil, err
+	}
+	resp, err := g.ResourceProviderServer.Configure(ctx, req)
+	if err == nil {
+		g.configured.Store(resp)
+	}
+	return resp, err
+}
+
+func (g *guard) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {
+	g.cancel()
+	return g.ResourceProviderServer.Cancel(ctx, req)
+}
+
+// log shows each decision once. If the user cannot be told, the decision must not take effect.
+func (g *guard) log(ctx context.Context, urn resource.URN, decisions []policy.Decision) error {
+	for _, d := range decisions {
+		message, severity := d.String(), diag.Info
+		if d.Warn {
+			severity = diag.Warning
+		}
+		if _, told := g.logged.LoadOrStore(string(urn)+"\n"+message, struct{}{}); told || g.opts.Log == nil {
+			continue
+		}
+		if err := g.opts.Log(ctx, severity, urn, message); err != nil {
+			return stop(fmt.Errorf("could not report a decision to the engine: %w", err))
+		}
+	}
+	return nil
+}

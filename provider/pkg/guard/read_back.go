@@ -1,0 +1,98 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// refusesInPlace recognises a stock SDKv2 bridge, which stops before it calls the cloud.
+func refusesInPlace(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "expected diff to not require deletion or replacement")
+}
+
+// confirm checks a forced update against the cloud. Many providers never send a property that they
+// expect to be replaced for, and store its new value all the same.
+func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {
+	updated := u.guard.wire().state(u.req.GetOldInputs(), resp.GetProperties())
+	from := u.plan.Unproved(updated, true)
+	fresh, err := u.truth(ctx, from)
+	var reasons []string
+	if err == nil {
+		reasons, err = u.policy.Unconfirmed(ctx, u.subject, u.plan, u.plan.Updated(u.subject, fresh.Outputs, true), u.asker)
+	}
+	switch {
+	case err != nil:
+		return nil, u.fail(from, fmt.Sprintf("holdfast: the update in place of %s was sent, but could not be confirmed: %v. "+
+			"The resource was not replaced, and the state keeps the old value. Run again to find out.", u.plan.Forced(), err))
+	case len(reasons) > 0:
+		return nil, u.fail(fresh, reasons...)
+	case !fresh.Bridged():
+		return resp, nil
+	}
+	return u.succeed(u.plan.Updated(u.subject, fresh.Outputs, true).Stored(), resp)
+}
+
+// repair finds out what a failed update did. The bridge stores every planned value, even after a refusal.
+func (u *update) repair(ctx context.Context, cause error) error {
+	from, reasons := u.plan.Question.State, []string{status.Convert(cause).Message()}
+	if failed := partial(cause); failed != nil {
+		from = u.plan.Unproved(u.guard.wire().state(u.req.GetOldInputs(), failed.GetProperties()), false)
+		if len(failed.GetReasons()) > 0 {
+			reasons = failed.GetReasons()
+		}
+	}
+	note := "holdfast: the update failed."
+	if forced := u.plan.Forced(); forced != "" {
+		note = "holdfast: the update in place of " + forced + " failed."
+	}
+	fresh, err := u.truth(ctx, from)
+	if err != nil {
+		return u.fail(from, append(reasons, fmt.Sprintf("%s The resource was not replaced. It could not be read either (%v), "+
+			"so the state keeps the old values. Run again, or run `pulumi refresh`.", note, err))...)
+	}
+	return u.fail(fresh, append(reasons, note+" The resource was not replaced, and the state holds what the cloud reports. "+
+		"If the cloud refuses the change, undo it or replace the resource on purpose with `pulumi up --replace`.")...)
+}
+
+func (u *update) truth(ctx context.Context, from state.State) (state.State, error) {
+	fresh, found, err := u.readBack(ctx, from)
+	if err == nil && !found {
+		err = errors.New("the cloud does not find the resource")
+	}
+	return fresh, err
+}
+
+// fail returns an error that leaves the given state. If that is the stored one, a plain error does:
+// a partial failure would make the engine update again even after the change is undone.
+func (u *update) fail(left state.State, reasons ...string) error {
+	message := strings.Join(reasons, "\n")
+	if !changed(u.subject.State.Outputs, left.Outputs) {
+		return errors.New(message)
+	}
+	w := u.guard.wire()
+	outputs := w.forEngine(u.plan.Updated(u.subject, left.Outputs, false).Stored())
+	if w.err != nil {
+		return errors.Join(errors.New(message), w.err)
+	}
+	return failWith(codes.Unknown, message, &pulumirpc.ErrorResourceInitFailed{Id: u.req.GetId(), Properties: outputs, Reasons: reasons})
+}
+
+func changed(before, after resource.PropertyMap) bool {
+	a, b := resource.NewProperty(before), resource.NewProperty(after)
+	for _, step := range values.Steps(a, b) {
+		if step != state.DeltaKey && step != metaKey && !values.Alike(values.Child(a, step), values.Child(b, step)) {
+			return true
+		}
+	}
+	return false
+}

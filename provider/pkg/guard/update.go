@@ -1,0 +1,151 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/seam"
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+)
+
+// Update decides again, because the provider plans again: what Diff dropped must be dropped here too.
+func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	p, err := g.policy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	u := update{req: req, asker: &asker{guard: g, policy: p, memo: &memo{}, req: &pulumirpc.DiffRequest{
+		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
+		OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
+	}}}
+	if noted, ok := g.diffed.LoadAndDelete(req.GetUrn()); ok {
+		u.memo, _ = noted.(*memo)
+	}
+	if u.memo.untouched && req.GetPreview() {
+		return g.ResourceProviderServer.Update(ctx, req)
+	}
+	if u.subject, err = u.resource(); err != nil {
+		return nil, err
+	}
+	if err := u.decide(ctx); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(u.plan.Decisions) == 0:
+		return u.passThrough(ctx)
+	case len(u.plan.Rewritten) > 0 && source(u.plan.Answer).GetChanges() == pulumirpc.DiffResponse_DIFF_NONE:
+		return u.writeState(ctx)
+	default:
+		return u.apply(ctx)
+	}
+}
+
+// An update is one call of Update on its way through the guard.
+type update struct {
+	*asker
+	req     *pulumirpc.UpdateRequest
+	subject policy.Resource
+	plan    policy.Plan
+}
+
+func (u *update) decide(ctx context.Context) error {
+	u.plan = policy.Plan{Question: policy.Question{State: u.subject.State, News: u.subject.News}}
+	if u.memo.untouched {
+		return nil
+	}
+	first, err := u.ask(ctx, u.asker.req)
+	if status.Code(err) == codes.Unimplemented {
+		return nil
+	}
+	if err != nil || !u.policy.Concerns(u.subject.URN, first) {
+		return err
+	}
+	if u.plan, err = u.asker.decide(ctx, u.subject, first); err != nil {
+		return err
+	}
+	if u.plan.Has(policy.Replace) {
+		return stop(errors.New("the resource has come to need a replacement since this update was planned, and was not touched; run again"))
+	}
+	return u.guard.log(ctx, u.subject.URN, u.plan.Decisions)
+}
+
+// passThrough adds nothing to the provider's own update but the record.
+func (u *update) passThrough(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
+	resp, err := u.guard.ResourceProviderServer.Update(ctx, u.req)
+	if failed := partial(err); failed != nil && hasRoom(failed.GetProperties()) {
+		failed.Properties = u.recorded(failed.GetProperties(), false)
+		return nil, failWith(status.Code(err), status.Convert(err).Message(), failed)
+	}
+	if err == nil {
+		resp.Properties = u.recorded(resp.GetProperties(), true)
+	}
+	return resp, err
+}
+
+func (u *update) recorded(outputs *structpb.Struct, succeeded bool) *structpb.Struct {
+	if !hasRoom(outputs) {
+		return outputs
+	}
+	return u.guard.withRecord(outputs, u.plan.Updated(u.subject, u.guard.wire().read(outputs), succeeded).Record)
+}
+
+// writeState answers an Update that has nothing to apply, as for a type that has no Update at all.
+func (u *update) writeState(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
+	outputs := u.plan.Question.State.Outputs
+	if u.plan.Adopts() && !u.req.GetPreview() {
+		// What the cloud does report stays as it reports it.
+		fresh, found, err := u.readBack(ctx, u.plan.Question.State)
+		if err == nil && !found {
+			err = errors.New("the cloud does not have it")
+		}
+		if err != nil {
+			return nil, stop(fmt.Errorf("could not read the resource, so nothing was adopted: %w", err))
+		}
+		outputs = fresh.Outputs
+	}
+	return u.succeed(u.plan.Updated(u.subject, outputs, true).Stored(), nil)
+}
+
+func (u *update) succeed(outputs resource.PropertyMap, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {
+	if resp == nil {
+		resp = &pulumirpc.UpdateResponse{}
+	}
+	w := u.guard.wire()
+	resp.Properties = w.forEngine(outputs)
+	return resp, w.err
+}
+
+// apply runs the provider's update on what is left of the change.
+func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
+	asked, err := u.request(u.plan.Question)
+	if err != nil {
+		return nil, err
+	}
+	req := proto.CloneOf(u.req)
+	req.OldInputs, req.Olds, req.News, req.IgnoreChanges = asked.GetOldInputs(), asked.GetOlds(), asked.GetNews(), asked.GetIgnoreChanges()
+	forced, call := u.plan.Has(policy.Update), ctx
+	if forced {
+		call = seam.InPlace(ctx)
+	}
+	resp, err := u.guard.ResourceProviderServer.Update(call, req)
+	switch {
+	case forced && refusesInPlace(err):
+		return nil, refusal(u.subject.URN, u.plan.RefuseStock())
+	case u.req.GetPreview():
+		return resp, err
+	case err != nil:
+		return nil, u.repair(ctx, err)
+	case forced:
+		return u.confirm(ctx, resp)
+	}
+	resp.Properties = u.recorded(resp.GetProperties(), true)
+	return resp, nil
+}

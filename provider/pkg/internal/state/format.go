@@ -1,0 +1,105 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// The record is stored as {"version": 1, "create": "succeeded", "settled": [paths], "moved": [paths]}.
+// "create" is "failed" if nothing can be taken as settled, and absent if Holdfast did not see the Create.
+const (
+	formatVersion = 1
+	maxMarks      = 4096
+	maxPathBytes  = 4096
+)
+
+var (
+	recordPath = resource.PropertyPath{DeltaKey, "holdfast"}
+	baseNames  = map[Standing]string{Accepted: "succeeded", Moved: "failed"}
+	listNames  = map[Standing]string{Settled: "settled", Moved: "moved"}
+)
+
+func (r Record) value() resource.PropertyValue {
+	if r.base == Unrecorded && len(r.marks) == 0 {
+		return resource.NewNullProperty()
+	}
+	stored := map[string]any{"version": formatVersion}
+	if name, ok := baseNames[r.base]; ok {
+		stored["create"] = name
+	}
+	for standing, name := range listNames {
+		var paths []string
+		for _, m := range r.marks {
+			if m.standing == standing {
+				paths = append(paths, storable(m))
+			}
+		}
+		slices.Sort(paths)
+		if paths = slices.DeleteFunc(slices.Compact(paths), func(p string) bool { return p == "" }); len(paths) > 0 {
+			stored[name] = paths
+		}
+	}
+	return resource.NewPropertyValue(stored)
+}
+
+// storable spells a mark's path so that it reads back. A map key can be any text, and Pulumi cannot
+// parse all that it prints: such a move is put on the parent, and such a settled path is left out.
+func storable(m mark) string {
+	for path := m.path; len(path) > 0; path = path[:len(path)-1] {
+		if parsed, ok := parsePath(path.String()); ok && slices.Equal(parsed, path) {
+			return path.String()
+		}
+		if m.standing != Moved {
+			break
+		}
+	}
+	return ""
+}
+
+// parseRecord treats a record of a newer or broken format as absent.
+func parseRecord(v resource.PropertyValue) Record {
+	if !values.Equal(values.Child(v, "version"), resource.NewProperty(float64(formatVersion))) {
+		return Record{}
+	}
+	var r Record
+	create := values.Child(v, "create")
+	for standing, name := range baseNames {
+		if values.Equal(create, resource.NewProperty(name)) {
+			r.base = standing
+		}
+	}
+	if r.base == Unrecorded && !create.IsNull() {
+		return Record{}
+	}
+	for _, standing := range []Standing{Settled, Moved} {
+		list := values.Plain(values.Child(v, listNames[standing]))
+		if list.IsNull() {
+			continue
+		}
+		if !list.IsArray() || len(r.marks)+len(list.ArrayValue()) > maxMarks {
+			return Record{}
+		}
+		for _, item := range list.ArrayValue() {
+			if item = values.Plain(item); !item.IsString() {
+				return Record{}
+			}
+			path, ok := parsePath(item.StringValue())
+			if !ok {
+				return Record{}
+			}
+			r.marks = append(r.marks, mark{path, standing})
+		}
+	}
+	return r
+}
+
+func parsePath(text string) (resource.PropertyPath, bool) {
+	if len(text) > maxPathBytes {
+		return nil, false
+	}
+	path, err := resource.ParsePropertyPathStrict(text)
+	return path, err == nil && len(path) > 0
+}

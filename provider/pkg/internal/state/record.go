@@ -1,0 +1,98 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// A Standing is what the record says of an output.
+type Standing int
+
+const (
+	// Unrecorded means that the record says nothing.
+	Unrecorded Standing = iota
+	// Accepted means that the provider had no objection to the output when it created the resource,
+	// and that the output has not moved since.
+	Accepted
+	// Settled means that the output is the cloud's answer to the stored input, although they differ.
+	Settled
+	// Moved means that the output changed behind the input, or that its Create failed.
+	Moved
+)
+
+// A Record holds the standing of a resource's outputs, by their paths. It never holds a value.
+type Record struct {
+	base  Standing // of a path that no mark covers
+	marks []mark
+}
+
+type mark struct {
+	path     resource.PropertyPath
+	standing Standing
+}
+
+// NewRecord returns a record in which every path has the same standing.
+func NewRecord(base Standing) Record { return Record{base: base} }
+
+// Of returns the standing of path: moved if anything below it has, or else that of the nearest mark above.
+func (r Record) Of(path resource.PropertyPath) Standing {
+	standing, depth := r.base, 0
+	for _, m := range r.marks {
+		switch {
+		case m.standing == Moved && values.Within(m.path, path):
+			return Moved
+		case values.Within(path, m.path) && len(m.path) > depth:
+			standing, depth = m.standing, len(m.path)
+		}
+	}
+	return standing
+}
+
+// With returns the record with a new standing for path and all below it.
+func (r Record) With(path resource.PropertyPath, standing Standing) Record {
+	r.marks = slices.Clone(r.marks)
+	r.put(path, standing)
+	return r
+}
+
+func (r *Record) put(path resource.PropertyPath, standing Standing) {
+	if len(r.marks) >= maxMarks {
+		// Too much to tell apart: what is not known to be settled must not pass as such.
+		*r = Record{base: Moved}
+	}
+	r.marks = slices.DeleteFunc(r.marks, func(m mark) bool { return values.Within(m.path, path) })
+	if standing != Moved || r.Of(path) != Moved {
+		r.marks = append(r.marks, mark{path, standing})
+	}
+}
+
+// follow carries the marks over to outputs in which the elements of a set may have changed places.
+func (r Record) follow(before, after resource.PropertyValue) Record {
+	followed := Record{base: r.base}
+	pairs := map[string][]int{}
+	for _, m := range r.marks {
+		path, from, to, gone := slices.Clone(m.path), before, after, false
+		for i, step := range m.path {
+			from, to = values.Plain(from), values.Plain(to)
+			if index, ok := step.(int); ok && from.IsArray() && to.IsArray() {
+				at := m.path[:i].String()
+				if pairs[at] == nil {
+					pairs[at] = values.Pair(from.ArrayValue(), to.ArrayValue())
+				}
+				if index >= len(pairs[at]) {
+					path[i] = len(to.ArrayValue())
+				} else {
+					path[i], gone = pairs[at][index], gone || pairs[at][index] < 0
+				}
+			}
+			from, to = values.Child(from, step), values.Child(to, path[i])
+		}
+		if !gone {
+			followed.marks = append(followed.marks, mark{path, m.standing})
+		}
+	}
+	return followed
+}

@@ -1,0 +1,156 @@
+package values
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// Plain removes the secret and output marks around v, but not those inside it.
+func Plain(v resource.PropertyValue) resource.PropertyValue {
+	for {
+		switch {
+		case v.IsSecret():
+			v = v.SecretValue().Element
+		case v.IsOutput() && v.OutputValue().Known:
+			v = v.OutputValue().Element
+		default:
+			return v
+		}
+	}
+}
+
+// Child returns the member of v at a key or an index: null if there is none, unknown if v is.
+func Child(v resource.PropertyValue, step any) resource.PropertyValue {
+	v = Plain(v)
+	if v.IsComputed() || v.IsOutput() {
+		return v
+	}
+	switch step := step.(type) {
+	case string:
+		if v.IsObject() {
+			return v.ObjectValue()[resource.PropertyKey(step)]
+		}
+	case int:
+		if v.IsArray() && 0 <= step && step < len(v.ArrayValue()) {
+			return v.ArrayValue()[step]
+		}
+	}
+	return resource.NewNullProperty()
+}
+
+// Get returns the value at path, or null. What lies inside a secret is returned as a secret.
+func Get(m resource.PropertyMap, path resource.PropertyPath) resource.PropertyValue {
+	v, secret := resource.NewProperty(m), false
+	for _, step := range path {
+		secret = secret || v.IsSecret()
+		v = Child(v, step)
+	}
+	if secret && !v.IsSecret() && !v.IsNull() {
+		return resource.MakeSecret(v)
+	}
+	return v
+}
+
+// Set returns a copy of m with v at path. Null removes a key. What was secret stays secret.
+func Set(m resource.PropertyMap, path resource.PropertyPath, v resource.PropertyValue) resource.PropertyMap {
+	return set(resource.NewProperty(m), path, v).ObjectValue()
+}
+
+func set(into resource.PropertyValue, path resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {
+	if into.IsSecret() {
+		inner := set(into.SecretValue().Element, path, v)
+		if inner.IsSecret() || inner.IsNull() {
+			return inner
+		}
+		return resource.MakeSecret(inner)
+	}
+	if len(path) == 0 {
+		return v
+	}
+	into = Plain(into)
+	if into.IsNull() && v.IsNull() {
+		return into
+	}
+	if index, ok := path[0].(int); ok {
+		list := slices.Clone(elements(into))
+		if index >= len(list) {
+			if v.IsNull() {
+				return into
+			}
+			return resource.NewProperty(append(list, set(resource.NewNullProperty(), path[1:], v)))
+		}
+		list[index] = set(list[index], path[1:], v)
+		return resource.NewProperty(list)
+	}
+	name, _ := path[0].(string)
+	key, object := resource.PropertyKey(name), resource.PropertyMap{}
+	maps.Copy(object, members(into))
+	if object[key] = set(object[key], path[1:], v); object[key].IsNull() {
+		delete(object, key)
+	}
+	return resource.NewProperty(object)
+}
+
+// Within reports whether path is ancestor or lies below it.
+func Within(path, ancestor resource.PropertyPath) bool {
+	return len(ancestor) <= len(path) && slices.Equal(ancestor, path[:len(ancestor)])
+}
+
+// Overlap reports whether one of the two paths lies within the other.
+func Overlap(a, b resource.PropertyPath) bool {
+	return Within(a, b) || Within(b, a)
+}
+
+// Below returns path with one more step, in storage of its own.
+func Below(path resource.PropertyPath, step any) resource.PropertyPath {
+	return append(slices.Clip(path), step)
+}
+
+// Unindexed returns path up to its first index, which is the part that means the same in inputs
+// and outputs: a provider returns the elements of a set in an order of its own.
+func Unindexed(path resource.PropertyPath) resource.PropertyPath {
+	for i, step := range path {
+		if _, ok := step.(int); ok {
+			return path[:i]
+		}
+	}
+	return path
+}
+
+// Steps returns the keys or indexes that any of the values has, in order.
+func Steps(vs ...resource.PropertyValue) []any {
+	var keys []resource.PropertyKey
+	length := 0
+	for _, v := range vs {
+		v = Plain(v)
+		length = max(length, len(elements(v)))
+		keys = slices.AppendSeq(keys, maps.Keys(members(v)))
+	}
+	slices.Sort(keys)
+	var steps []any
+	for _, key := range slices.Compact(keys) {
+		if key != DefaultsKey {
+			steps = append(steps, string(key))
+		}
+	}
+	for i := range length {
+		steps = append(steps, i)
+	}
+	return steps
+}
+
+func elements(v resource.PropertyValue) []resource.PropertyValue {
+	if v.IsArray() {
+		return v.ArrayValue()
+	}
+	return nil
+}
+
+func members(v resource.PropertyValue) resource.PropertyMap {
+	if v.IsObject() {
+		return v.ObjectValue()
+	}
+	return nil
+}

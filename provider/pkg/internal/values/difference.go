@@ -1,0 +1,157 @@
+package values
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// A Difference is a place where the stored output is not what the program asks for.
+type Difference struct {
+	// Path leads to it in the new inputs, and Stored in the outputs. They differ inside a set.
+	Path, Stored resource.PropertyPath
+	// Was is the stored input, Old the stored output and New the checked input.
+	Was, Old, New resource.PropertyValue
+	// Steady is set if the input is what it was, set or unset.
+	Steady bool
+	// Added is set inside a block that the stored inputs lack.
+	Added bool
+	// Shuffled is set for an array whose elements are stored in another order.
+	Shuffled bool
+}
+
+// Unset reports whether the program leaves the value to the provider, as it did before.
+func (d Difference) Unset() bool { return d.Steady && d.New.IsNull() }
+
+// Differences lists the deepest places where olds and news differ. An array is listed as a whole,
+// beside its elements, if it lost some or is stored in another order.
+func Differences(was, olds, news resource.PropertyMap) []Difference {
+	root := Difference{Was: resource.NewProperty(was), Old: resource.NewProperty(olds), New: resource.NewProperty(news)}
+	var found []Difference
+	for _, step := range Steps(root.Old, root.New) {
+		if name, _ := step.(string); !strings.HasPrefix(name, "__") {
+			found = root.child(step, step, step).collect(found, true)
+		}
+	}
+	return found
+}
+
+// At returns the difference at path, whether or not the values differ there.
+func At(was, olds, news resource.PropertyMap, path resource.PropertyPath) Difference {
+	d := Difference{Path: path, Stored: path, Was: Plain(Get(was, path)), Old: Plain(Get(olds, path)), New: Plain(Get(news, path))}
+	d.Steady = Equal(d.Was, d.New)
+	return d
+}
+
+func (d Difference) child(inWas, inOld, inNew any) Difference {
+	return Difference{
+		Path: Below(d.Path, inNew), Stored: Below(d.Stored, inOld),
+		Was: Plain(Child(d.Was, inWas)), Old: Plain(Child(d.Old, inOld)), New: Plain(Child(d.New, inNew)),
+		Added: d.Added || d.Was.IsNull(),
+	}
+}
+
+// collect appends the differences at and below d. Nothing is steady unless it is sure that the
+// three values belong to one element.
+func (d Difference) collect(found []Difference, sure bool) []Difference {
+	d.Steady = sure && Equal(d.Was, d.New)
+	switch {
+	case d.Old.IsObject() && d.New.IsObject():
+		for _, step := range Steps(d.Old, d.New) {
+			found = d.child(step, step, step).collect(found, sure)
+		}
+		return found
+	case d.Old.IsArray() && d.New.IsArray():
+		return d.collectElements(found, sure)
+	case Equal(d.Old, d.New) || (d.Old.IsNull() || d.New.IsNull()) && Alike(d.Old, d.New):
+		return found
+	default:
+		return append(found, d)
+	}
+}
+
+func (d Difference) collectElements(found []Difference, sure bool) []Difference {
+	was, olds, news := elements(d.Was), d.Old.ArrayValue(), d.New.ArrayValue()
+	// Going by way of the stored inputs keeps a reordered list from passing as a respelled one.
+	inWas, wasInOld := Pair(news, was), Pair(was, olds)
+	inOld := make([]int, len(news))
+	for i, w := range inWas {
+		if inOld[i] = -1; w >= 0 {
+			inOld[i] = wasInOld[w]
+		}
+	}
+	chained := slices.Clone(inOld)
+	pairRest(inOld, news, olds)
+
+	d.Shuffled = !InOrder(inOld)
+	if d.Shuffled || len(olds) > len(news) {
+		whole := d
+		whole.Shuffled = d.Shuffled && len(olds) <= len(news)
+		found = append(found, whole)
+		if d.Shuffled && !whole.Shuffled {
+			found = append(found, d)
+		}
+	}
+	next := len(olds)
+	for i, o := range inOld {
+		if o < 0 {
+			o, next = next, next+1
+		}
+		element := d.child(inWas[i], o, i)
+		edited := !Equal(element.Was, element.New)
+		guessed := chained[i] < 0 && inWas[i] >= 0 && o < len(olds) ||
+			!d.Steady && len(olds) > 1 && common(element.Was, element.Old) == 0 && !(len(olds) == len(news) && InOrder(inWas))
+		found = element.collect(found, sure && !guessed && !(edited && d.Shuffled))
+	}
+	return found
+}
+
+// pairRest pairs the elements that pairs leaves out on both sides.
+func pairRest(pairs []int, from, to []resource.PropertyValue) {
+	taken := make([]bool, len(to))
+	var fromAt, toAt []int
+	var fromRest, toRest []resource.PropertyValue
+	for i, j := range pairs {
+		if j < 0 {
+			fromAt, fromRest = append(fromAt, i), append(fromRest, from[i])
+		} else {
+			taken[j] = true
+		}
+	}
+	for j := range to {
+		if !taken[j] {
+			toAt, toRest = append(toAt, j), append(toRest, to[j])
+		}
+	}
+	for i, j := range Pair(fromRest, toRest) {
+		if j >= 0 {
+			pairs[fromAt[i]] = toAt[j]
+		}
+	}
+}
+
+// Behind returns the differences that a path in a provider's diff can stand for, and the shuffled
+// array that holds them, if any: there the provider's indexes mix the stored order and the new.
+func Behind(path resource.PropertyPath, all []Difference) (found []Difference, shuffled *Difference) {
+	for i, d := range all {
+		if d.Shuffled && Overlap(path, d.Path) && shuffled == nil {
+			shuffled = &all[i]
+			path = path[:min(len(path), len(d.Path))]
+		}
+	}
+	var above []Difference
+	for _, d := range all {
+		switch {
+		case d.Shuffled:
+		case Within(d.Path, path):
+			found = append(found, d)
+		case Within(path, d.Path):
+			above = []Difference{d}
+		}
+	}
+	if len(found) == 0 && shuffled == nil {
+		found = above
+	}
+	return found, shuffled
+}

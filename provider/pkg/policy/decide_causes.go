@@ -1,0 +1,166 @@
+package policy
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// unnamed stands for the cause of a replacement that no property explains. It is never dropped.
+const unnamed = "__meta"
+
+func isUnnamed(c values.Difference) bool { return c.Path[0] == unnamed }
+
+func causeName(c values.Difference) string { return pathString(c.Path) }
+
+// causes returns the causes that have no ruling yet.
+func (h *hearing) causes(ctx context.Context) ([]values.Difference, error) {
+	for {
+		a, err := h.answer(ctx, true)
+		if err != nil {
+			return nil, err
+		}
+		paths, err := h.causePaths(ctx, a)
+		if err != nil {
+			return nil, err
+		}
+		var open []values.Difference
+		for _, c := range h.behind(slices.Concat(paths, h.blankChanges(a))) {
+			if !h.ruled(c.Path) {
+				open = append(open, c)
+			}
+		}
+		if len(open) > 0 || !a.Replace {
+			return open, nil
+		}
+		if whole := h.reordered(paths); whole != nil {
+			return whole, nil
+		}
+		if !h.reopen(paths) {
+			return nil, nil
+		}
+	}
+}
+
+// causePaths names the properties behind a replacement. The bridge names none if CustomizeDiff asked
+// for it, so each change is then tried with all the others ignored.
+func (h *hearing) causePaths(ctx context.Context, a Answer) ([]resource.PropertyPath, error) {
+	if !a.Replace || len(a.Causes) > 0 {
+		return a.Causes, nil
+	}
+	stillReplaces := func(only resource.PropertyPath) (bool, error) {
+		q := h.question(true)
+		for _, other := range a.Changes {
+			switch {
+			case only == nil || other[0] != only[0]:
+				q.Ignore = append(q.Ignore, other[:1])
+			case !slices.Equal(other, only):
+				q.Ignore = append(q.Ignore, other)
+			}
+		}
+		again, err := h.provider.Diff(ctx, q)
+		return again.Replace, err
+	}
+	var paths []resource.PropertyPath
+	for _, change := range a.Changes {
+		replaces, err := stillReplaces(change)
+		if err != nil {
+			return nil, err
+		}
+		if replaces {
+			paths = append(paths, change)
+		}
+	}
+	if len(paths) > 1 && len(paths) == len(a.Changes) {
+		// If it stands with every change ignored, none of them is to blame.
+		if replaces, err := stillReplaces(nil); err != nil || replaces {
+			return []resource.PropertyPath{{unnamed}}, err
+		}
+	}
+	if paths == nil {
+		paths = []resource.PropertyPath{{unnamed}}
+	}
+	return paths, nil
+}
+
+// blankChanges lists the plain updates that would only write back a value that Read could not
+// resolve. They count as causes, because such an update can rebuild a server.
+func (h *hearing) blankChanges(a Answer) []resource.PropertyPath {
+	return slices.DeleteFunc(slices.Clone(a.Changes), func(path resource.PropertyPath) bool {
+		c := h.at(path)
+		return !h.wentBlank(c) || h.standing[causeName(c)]
+	})
+}
+
+func (h *hearing) at(path resource.PropertyPath) values.Difference {
+	return values.At(h.resource.State.Inputs, h.state.Outputs, h.news, path)
+}
+
+// behind turns the provider's paths, which may name a whole block or set, into the deepest ones that differ.
+func (h *hearing) behind(paths []resource.PropertyPath) []values.Difference {
+	var all []values.Difference
+	seen := map[string]bool{}
+	for _, path := range paths {
+		found, shuffled := values.Behind(path, h.differences)
+		switch {
+		case len(found) > 0:
+		case shuffled != nil:
+			found = []values.Difference{*shuffled}
+		default:
+			found = []values.Difference{h.at(path)}
+		}
+		// A block may hold outputs that are no inputs at all. They are heard only if nothing else explains it.
+		if slices.ContainsFunc(found, func(c values.Difference) bool { return !c.Unset() && !h.ruled(c.Path) }) {
+			found = slices.DeleteFunc(found, func(c values.Difference) bool { return c.Unset() && len(c.Path) > len(path) })
+		}
+		for _, c := range found {
+			if name := causeName(c); !seen[name] {
+				seen[name], all = true, append(all, c)
+			}
+		}
+	}
+	return all
+}
+
+// reordered returns the lists that the provider still objects to because the cloud stores them in
+// another order than the unchanged program has.
+func (h *hearing) reordered(paths []resource.PropertyPath) []values.Difference {
+	for _, path := range paths {
+		if _, whole := values.Behind(path, h.differences); whole != nil && whole.Steady && !h.ruled(whole.Path) {
+			return []values.Difference{*whole}
+		}
+	}
+	return nil
+}
+
+// reopen deals with causes that stayed although they were dropped: it tries the other method where
+// that is allowed, and otherwise withdraws the ruling. It reports whether there is more to hear.
+func (h *hearing) reopen(paths []resource.PropertyPath) bool {
+	stayed := func(r *ruling) bool {
+		return r.method != setAside && slices.ContainsFunc(h.behind(paths), func(c values.Difference) bool {
+			return values.Overlap(c.Path, r.cause.Path)
+		})
+	}
+	var kept []*ruling
+	changed := false
+	for _, r := range h.rulings {
+		switch {
+		case !stayed(r):
+			kept = append(kept, r)
+		case r.method == offer && r.mayIgnore:
+			next := *r
+			next.method, changed = ignore, true
+			kept = append(kept, &next)
+		default:
+			h.standing[causeName(r.cause)], changed = true, true
+		}
+	}
+	if changed {
+		h.rulings = kept
+		clear(h.answers)
+	}
+	return changed
+}

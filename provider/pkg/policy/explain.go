@@ -1,0 +1,239 @@
+package policy
+
+import (
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// Each explanation answers a worried operator in this order: what will happen, why, and what can I do?
+
+func (h *hearing) explainUnchanged(c values.Difference, blank bool) Decision {
+	d := Decision{Outcome: Unchanged, Why: "not replacing. The program has not changed this value, and the cloud "}
+	switch {
+	case blank:
+		d.Why, d.Warn = "leaving this as it is. The program has not changed this value, but the cloud no longer knows what "+
+			"it names, which has probably been deleted. To create the resource anew, set a value that exists and use "+
+			h.replaceFlag()+".", true
+	case c.New.IsNull():
+		d.Why = "not replacing. The program has never set this value; the cloud filled it in."
+	case values.Empty(c.Old):
+		d.Why, d.Warn = d.Why+"reports none, as it has from the start. Check that the value has the effect you want.", true
+	default:
+		d.Why += "has reported it in another form from the start."
+	}
+	return d
+}
+
+func explainSame(r *rule) Decision {
+	return Decision{Outcome: Same, Why: "not replacing. The stored and the new value mean the same, by " + ruleName(r) + "."}
+}
+
+func explainStale() Decision {
+	return Decision{Outcome: Stale, Why: "not replacing. The cloud already has the value that the program asks for; " +
+		"only the state is brought up to date."}
+}
+
+func explainAddress(global bool) Decision {
+	why := "none was stored before, and the same object answers at the new one"
+	if global {
+		why = "this type of resource is global: the same object answers at the new one"
+	}
+	return Decision{Outcome: Address, Why: "not replacing. This value only says where to look, and " + why + "."}
+}
+
+func explainAdopted() Decision {
+	return Decision{Outcome: Adopted, Warn: true, Why: "not replacing. " + adoptVariable + " vouches that the cloud " +
+		"already has this value, which Holdfast cannot confirm. Unset the variable after this update."}
+}
+
+func explainKeep(r *rule) Decision {
+	return Decision{Outcome: Keep, Warn: true, Why: "this change is NOT applied. The cloud keeps its value, by " +
+		ruleName(r) + ". Remove the rule to apply the change."}
+}
+
+func (h *hearing) explainUnproven(c values.Difference, blank bool) Decision {
+	if blank {
+		return Decision{Outcome: Unproven, Warn: true, Why: "leaving this as it is. The cloud no longer knows what the old " +
+			"value named, and a refresh has erased it, so Holdfast cannot tell whether the program changed it. If it did, use " +
+			h.replaceFlag() + "."}
+	}
+	return Decision{Outcome: Unproven, Warn: true, Why: "not replacing. The program has not changed this value, but the " +
+		"cloud reports another, and Holdfast has no record of whether it always did. If the cloud's value is right, run " +
+		"once with " + assignment(adoptVariable, h.selector(c)) + ". If not, use " + h.replaceFlag() + "."}
+}
+
+func explainUpdate(by string) Decision {
+	return Decision{Outcome: Update, Warn: true, Why: "updating in place instead of replacing, as " + by + " asks. " +
+		"The update fails unless the cloud then reports the new value."}
+}
+
+func (h *hearing) explainReplace(c values.Difference, by *rule) Decision {
+	if by != nil {
+		return Decision{Outcome: Replace, Warn: true, Why: "the resource will be destroyed and created anew, by " + ruleName(by) + "."}
+	}
+	why := "the resource will be destroyed and created anew, because " + h.whyReal(c) + ". "
+	switch {
+	case h.gone || isUnnamed(c) || h.standing[causeName(c)]:
+		why += "To stop such runs, set " + denyVariable + "=true."
+	case h.obstacle(c, true) != "":
+		why += "It cannot be updated in place. To stop such runs, set " + denyVariable + "=true."
+	default:
+		why += "To try an update in place instead, set " + assignment(hatchVariable, h.selector(c)) + "."
+	}
+	return Decision{Outcome: Replace, Warn: true, Why: why}
+}
+
+// whyReal says why no reason applies to the cause.
+func (h *hearing) whyReal(c values.Difference) string {
+	why := "the program changed this value"
+	switch {
+	case h.gone:
+		return "the cloud no longer has it"
+	case isUnnamed(c):
+		return "the provider asks for it without naming a property"
+	case c.New.ContainsUnknowns():
+		return "the new value is not known yet, and may differ"
+	case c.Steady && h.state.Record.Of(c.Stored) == state.Moved:
+		why = "the cloud's value has moved away from the program's, or the resource was never fully created"
+	case c.Steady && c.Old.IsNull() && !c.New.IsNull():
+		why = "the state has no such value, as after an import (if the cloud has it, run once with " +
+			assignment(adoptVariable, h.selector(c)) + ")"
+	case c.Steady:
+		why = "the provider asks for it although the input is unchanged, as for a renewal or a file's new content"
+	case c.New.IsNull():
+		why = "the program no longer sets this value"
+	case c.Was.IsNull() && values.Empty(c.Old):
+		why = "the program sets a value that the state does not have (if the cloud has it, as after an import, run once with " +
+			assignment(adoptVariable, h.selector(c)) + ")"
+	case h.declared.isLocator(h.resource.URN, c):
+		why = "the program moves it to another place"
+	case values.Defaulted(h.news, c.Path):
+		why = "the provider's default for this value is not what the cloud has"
+	}
+	if !h.live {
+		why += " (" + liveVariable + " is off, so the cloud was not asked)"
+	}
+	return why
+}
+
+func (h *hearing) wouldReplace(c values.Difference, by *rule) string {
+	if by != nil && by.then == Replace {
+		return "the resource would be replaced, by " + ruleName(by) + ". "
+	}
+	return "the resource would be replaced, because " + h.whyReal(c) + ". "
+}
+
+func (h *hearing) explainDenied(c values.Difference, by *rule) Decision {
+	return Decision{Outcome: Deny, Why: h.wouldReplace(c, by) + h.deny.variable + " forbids that, and the resource was " +
+		"not touched. " + h.waysOut(c)}
+}
+
+func (h *hearing) explainDeniedByRule(c values.Difference, r *rule) Decision {
+	return Decision{Outcome: Deny, Why: h.wouldReplace(c, nil) + "That is forbidden by " + ruleName(r) + ", and the " +
+		"resource was not touched. " + h.waysOut(c)}
+}
+
+func explainDeniedUpdate(r *rule) Decision {
+	return Decision{Outcome: Deny, Why: "this change is forbidden by " + ruleName(r) + ", and the resource was not " +
+		"touched. Undo the change, or edit the rule."}
+}
+
+func (h *hearing) explainBesideHatch(c values.Difference) Decision {
+	return Decision{Outcome: Deny, Why: h.wouldReplace(c, nil) + h.hatch.variable + " covers only other properties of " +
+		"this resource, which was not touched. " + h.waysOut(c)}
+}
+
+func (h *hearing) explainCannotKeep(r *rule) Decision {
+	return Decision{Outcome: Deny, Why: "the provider asks for a replacement even with the cloud's value kept, as " +
+		ruleName(r) + " asks. The resource was not touched. " + h.undoOrReplace()}
+}
+
+func (h *hearing) explainCannotAdopt() Decision {
+	return Decision{Outcome: Deny, Why: adoptVariable + " covers this property, but the provider finds the object by it, " +
+		"so the state would point at another object. " + h.undoOrReplace()}
+}
+
+func (h *hearing) explainDestructive(forced []values.Difference) Decision {
+	const wipes = "the provider applies this change in a way that wipes the resource's data"
+	if len(forced) > 0 {
+		return Decision{Outcome: Deny, Why: wipes + ", so it cannot ride along with the update in place of " + causeNames(forced) +
+			". The resource was not touched. " + h.undoOrReplace()}
+	}
+	return Decision{Outcome: Destructive, Warn: true, Why: "this shows as an update, but " + wipes + ". " +
+		"A keep rule in holdfast.yaml would leave the value alone, and a deny rule would stop the run."}
+}
+
+func explainFailedLook(causes []values.Difference) string {
+	return "could not read the resource to see whether " + causeNames(causes) + " really needs a replacement, so it was " +
+		"not touched (" + liveVariable + "=false decides without the cloud)"
+}
+
+func (h *hearing) explainUnconfirmed(c values.Difference) string {
+	return printable("holdfast: could not update " + causeName(c) + " in place: the cloud does not report the new value. " +
+		"Either the provider does not send this property, or it cannot read it back. The resource was not replaced, and " +
+		"the state holds what the cloud reports. Undo the change; or, if you can see that it was applied, run once with " +
+		assignment(adoptVariable, h.selector(c)) + "; or replace the resource with " + h.replaceFlag() + ".")
+}
+
+func (h *hearing) waysOut(c values.Difference) string {
+	if isUnnamed(c) || h.obstacle(c, true) != "" {
+		return h.undoOrReplace()
+	}
+	return "Undo the change; or try it in place with " + assignment(h.hatch.variable, h.selector(c)) +
+		"; or replace the resource on purpose with " + h.replaceFlag() + "."
+}
+
+func (h *hearing) undoOrReplace() string {
+	return "Undo the change, or replace the resource on purpose with " + h.replaceFlag() + "."
+}
+
+func (h *hearing) otherWays() string {
+	return "Undo the change; or postpone it with a keep rule in holdfast.yaml; or replace the resource on purpose with " +
+		h.replaceFlag() + "."
+}
+
+func ruleName(r *rule) string {
+	if r.reason == "" {
+		return "the rule at " + r.source
+	}
+	return "the rule at " + r.source + " (" + strings.Join(strings.Fields(r.reason), " ") + ")"
+}
+
+func causeNames(causes []values.Difference) string {
+	names := make([]string, len(causes))
+	for i, c := range causes {
+		names[i] = causeName(c)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (h *hearing) selector(c values.Difference) string {
+	if name := causeName(c); !isUnnamed(c) && !strings.Contains(name, ",") {
+		return selectorFor(h.resource.URN) + "#" + name
+	}
+	return selectorFor(h.resource.URN) + "#" + pathString(c.Path[:1])
+}
+
+// replaceFlag spells out the URN, since a pattern could take a namesake with it.
+func (h *hearing) replaceFlag() string {
+	return "`pulumi up --replace " + shellQuote(string(h.resource.URN)) + "`"
+}
+
+// selectorFor returns a short selector for the resource. A * stands for what a selector cannot spell.
+func selectorFor(urn resource.URN) string {
+	name := strings.Map(func(r rune) rune {
+		if r == ',' || r == '#' || r < ' ' {
+			return '*'
+		}
+		return r
+	}, urn.Name())
+	return "**:" + lastName(string(urn.Type())) + "::" + name
+}
+
+func assignment(variable, value string) string { return variable + "=" + shellQuote(value) }
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -1,0 +1,126 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// A matcher holds one resource's rules, and the values that their conditions see.
+type matcher struct {
+	rules      []*rule
+	olds, news resource.PropertyMap
+}
+
+var verdictRules = []Outcome{Keep, Update, Deny, Replace}
+
+// first returns the first rule that names the property, applies to it and has one of the outcomes.
+func (m matcher) first(d values.Difference, among ...Outcome) (*rule, error) {
+	for _, r := range m.rules {
+		if r.property == nil || !slices.Contains(among, r.then) || !overlaps(r.property, d.Path) {
+			continue
+		}
+		if ok, err := m.applies(r, d); ok || err != nil {
+			return r, err
+		}
+	}
+	return nil, nil
+}
+
+// denying returns the first deny rule for the property, or for the whole resource.
+func (m matcher) denying(d values.Difference) (*rule, error) {
+	for _, r := range m.rules {
+		if r.then != Deny || !overlaps(r.property, d.Path) {
+			continue
+		}
+		if ok, err := m.applies(r, d); ok || err != nil {
+			return r, err
+		}
+	}
+	return nil, nil
+}
+
+func (m matcher) applies(r *rule, d values.Difference) (bool, error) {
+	switch depth := len(r.property); {
+	case depth == 0:
+		return m.holds(r, d.Old, d.New)
+	case depth <= len(d.Path):
+		return m.holds(r, values.Get(m.olds, d.Stored[:depth]), values.Get(m.news, d.Path[:depth]))
+	}
+	// The rule is for part of what differs, as when a block is added, removed or unknown. One part is
+	// enough to stop or to replace, but the other outcomes must account for all of it.
+	rest := r.property[len(d.Path):]
+	anyPart := r.then == Deny || r.then == Replace
+	if !anyPart && slices.ContainsFunc(rest, func(step any) bool { return step != wildcard }) {
+		return false, nil
+	}
+	parts := differingParts(rest, d.Old, d.New)
+	for _, part := range parts {
+		if ok, err := m.holds(r, part[0], part[1]); err != nil || ok == anyPart {
+			return ok, err
+		}
+	}
+	return len(parts) > 0 && !anyPart, nil
+}
+
+// differingParts returns the pairs of values that pattern leads to, where they differ.
+func differingParts(pattern resource.PropertyPath, before, after resource.PropertyValue) [][2]resource.PropertyValue {
+	if values.Equal(before, after) {
+		return nil
+	}
+	if len(pattern) == 0 {
+		return [][2]resource.PropertyValue{{before, after}}
+	}
+	steps := []any{pattern[0]}
+	if pattern[0] == wildcard {
+		if steps = values.Steps(before, after); len(steps) == 0 && after.ContainsUnknowns() {
+			steps = []any{0}
+		}
+	}
+	var parts [][2]resource.PropertyValue
+	for _, step := range steps {
+		parts = append(parts, differingParts(pattern[1:], values.Child(before, step), values.Child(after, step))...)
+	}
+	return parts
+}
+
+func (m matcher) holds(r *rule, before, after resource.PropertyValue) (bool, error) {
+	switch {
+	case before.ContainsUnknowns() || after.ContainsUnknowns():
+		return r.then != Same, nil
+	case values.Equal(before, after):
+		// The provider objects to something that the values do not show, such as a date of renewal.
+		return r.then != Same && (r.when == nil || r.property == nil && m.holdsForResource(r)), nil
+	case r.when == nil:
+		return true, nil
+	}
+	ok, err := r.when.eval(before, after, m.olds, m.news)
+	if errors.Is(err, errUnknown) {
+		return r.then != Same, nil
+	}
+	if err != nil {
+		return false, fmt.Errorf("%s: %w", r.source, err)
+	}
+	return ok, nil
+}
+
+// holdsForResource keeps a deny rule on the whole resource in force where old and new say nothing:
+// it stands unless its condition is plainly false.
+func (m matcher) holdsForResource(r *rule) bool {
+	null := resource.NewNullProperty()
+	ok, err := r.when.eval(null, null, m.olds, m.news)
+	return ok || err != nil
+}
+
+// Same reports whether one of the declared same rules holds for a property, given the stored outputs
+// and the checked inputs. It is for a provider's tests of its rules.
+func (d Declarations) Same(urn resource.URN, property resource.PropertyPath, olds, news resource.PropertyMap) (bool, error) {
+	var index ruleIndex
+	index.init(d.rules.list)
+	r, err := matcher{index.of(urn), olds, news}.first(values.At(nil, olds, news, property), Same)
+	return r != nil && err == nil, err
+}

@@ -1,0 +1,40 @@
+package policy
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// Refused is the first line of an error that lists deny decisions.
+func Refused(urn resource.URN) string {
+	return printable("Holdfast stopped the run at " + string(urn))
+}
+
+// Forced names the properties that are to be updated in place.
+func (p Plan) Forced() string { return printable(causeNames(p.forced)) }
+
+// RefuseCascade turns the updates in place into refusals, for a resource that the engine is about to
+// delete along with one that it depends on.
+func (p Plan) RefuseCascade() []Decision {
+	var refused []Decision
+	for _, c := range p.forced {
+		if c.New.ContainsUnknowns() {
+			refused = append(refused, Decision{Property: causeName(c), Outcome: Deny, Why: "this value comes from a resource that " +
+				"is about to be deleted before its replacement is made, so it cannot be updated in place, and this resource " +
+				"would be deleted with it. Neither was touched. Undo the change to the other resource, or let it be created " +
+				"first (deleteBeforeReplace: false), or allow this resource to be replaced."})
+		}
+	}
+	return refused
+}
+
+// RefuseStock turns the updates in place into refusals, for an SDKv2 plugin built without Holdfast.
+func (p Plan) RefuseStock() []Decision {
+	var refused []Decision
+	for _, c := range p.forced {
+		refused = append(refused, Decision{Property: causeName(c), Outcome: Deny, Why: "this plugin cannot update it in place: " +
+			"a stock SDKv2 provider refuses any update that it has planned as a replacement. The resource was not touched. " +
+			"Use a build of the provider that has Holdfast in it; or change the value in the cloud yourself and run again; " +
+			"or undo the change."})
+	}
+	return refused
+}
