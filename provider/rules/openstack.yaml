@@ -122,6 +122,10 @@ blank:
   # Read looks up the network's name in a list, which is empty once the project cannot see it.
   - openstack:networking/floatingIp:FloatingIp#pool
 
+# What Read stores in place of a blank.
+placeholders:
+  - Image not found
+
 # Sources: Neutron 21.0.0 with neutron-lib 3.3.0, Nova 26.2.2, Barbican 23.0.0, Manila 23.0.1 and
 # Octavia 19.0.0. A condition must not fail on a value that is null, absent or empty.
 rules:
