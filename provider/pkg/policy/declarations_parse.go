@@ -1,6 +1,12 @@
 package policy
 
-import "fmt"
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
 
 // A declaredList is one list of selectors in a declarations file.
 type declaredList struct {
@@ -33,10 +39,18 @@ func ParseDeclarations(name string, data []byte) (Declarations, error) {
 	}
 	r := newRulesReader(name)
 	r.lazy = true
-	fields := r.document(data, append(keys, "rules"))
+	fields := r.document(data, append(keys, "identityInId", "placeholders", "rules"))
 	for _, list := range d.lists() {
 		if field := fields[list.key]; field != nil {
 			*list.selectors = r.declared(list, field)
+		}
+	}
+	if field := fields["identityInId"]; field != nil {
+		d.identityInID = r.boolean(field, "identityInId")
+	}
+	for _, item := range r.items(fields["placeholders"], "placeholders") {
+		if r.expect(item, yamlText, "a placeholder") {
+			d.placeholders = append(d.placeholders, item.text)
 		}
 	}
 	d.rules = r.rules(fields["rules"])
@@ -44,6 +58,14 @@ func ParseDeclarations(name string, data []byte) (Declarations, error) {
 		return Declarations{}, err
 	}
 	return d, nil
+}
+
+func (r *rulesReader) boolean(n *yamlNode, key string) bool {
+	text := strings.ToLower(n.text)
+	if text != "true" && text != "false" {
+		r.failf(n.line, "%s must be true or false", key)
+	}
+	return text == "true"
 }
 
 // declared never returns nil: an empty identity list says that no property is one.
@@ -89,6 +111,9 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 	}
 	for _, list := range d.lists() {
 		for _, selector := range *list.selectors {
+			if list.selectors == &d.identity {
+				selector.property = s.identityExample(selector)
+			}
 			check(rule{resource: selector, property: selector.property, source: list.key})
 		}
 	}
@@ -101,4 +126,15 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 		check(one)
 	}
 	return found.err()
+}
+
+// identityExample puts a real input in place of the glob, such as *Name, that an identity may start with.
+func (s *packageSchema) identityExample(selector Selector) resource.PropertyPath {
+	glob, _ := selector.property[0].(string)
+	for _, name := range s.fieldNames(s.tokensWhere(selector.matchesType), false) {
+		if ok, _ := path.Match(glob, name); ok && glob != wildcard {
+			return append(resource.PropertyPath{name}, selector.property[1:]...)
+		}
+	}
+	return selector.property
 }
