@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/holdfast-iac/holdfast/provider/internal/report"
 	"github.com/holdfast-iac/holdfast/provider/internal/version"
 )
 
@@ -53,6 +55,11 @@ func execute(root *cobra.Command) int {
 	if errors.As(err, &code) {
 		return int(code)
 	}
-	root.PrintErrln("holdfast:", err)
+	// An error can name what it found in a file.
+	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
+	for i, line := range lines {
+		lines[i] = report.Printable(strings.ReplaceAll(line, "\t", "  "))
+	}
+	root.PrintErrln("holdfast:", strings.Join(lines, "\n"))
 	return 1
 }

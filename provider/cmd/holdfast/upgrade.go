@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,9 @@ Exit status: 0 if nothing is at risk or all of it is allowed, 2 if something is,
 	}
 	stateFile := cmd.Flags().String("state", "", "name the resources concerned in `EXPORT.json`, from \"pulumi stack export\"")
 	return asGate(cmd, func(args []string, allow *report.AllowList) (report.Report, error) {
+		if files := []string{args[0], args[1], *stateFile}; len(slices.DeleteFunc(files, isStdin)) < 2 {
+			return report.Report{}, errors.New("only one file can come from standard input")
+		}
 		from, err := input.Read(args[0], cmd.InOrStdin(), upgrade.ReadSchema)
 		if err != nil {
 			return report.Report{}, err
@@ -56,3 +60,5 @@ Exit status: 0 if nothing is at risk or all of it is allowed, 2 if something is,
 		return upgrade.Check(from, to, state, allow)
 	})
 }
+
+func isStdin(name string) bool { return name == input.Stdin }

@@ -1,6 +1,8 @@
 package preview
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -29,22 +31,21 @@ type change struct {
 
 // An index relates the steps of a preview to each other.
 type index struct {
-	replaced    map[resource.URN]*step // by the new URN and the old
-	replacedIDs map[string]resource.URN
-	deleted     map[resource.URN]bool
-	substeps    map[resource.URN]*step // the step that brings a replacement's new resource
-	deleteFirst map[*step]bool
-	leftover    map[*step]bool // delete-replaced steps that belong to no replacement in this run
-	realObjects map[resource.URN]bool
-	decisions   map[resource.URN][]decision
-	stream      bool
+	replaced      map[resource.URN]*step // by the new URN and the old
+	replacedIDs   map[string]resource.URN
+	deleted       map[resource.URN]bool
+	substeps      map[resource.URN]*step // the step that brings a replacement's new resource
+	deleteFirst   map[*step]bool
+	leftover      map[*step]bool        // delete-replaced steps that belong to no replacement in this run
+	underResource map[resource.URN]bool // in the stream: a cloud resource, or something below one
+	decisions     map[resource.URN][]decision
 }
 
 func (p *Preview) index() *index {
 	x := &index{
 		replaced: map[resource.URN]*step{}, replacedIDs: map[string]resource.URN{}, deleted: map[resource.URN]bool{},
 		substeps: map[resource.URN]*step{}, deleteFirst: map[*step]bool{}, leftover: map[*step]bool{},
-		realObjects: map[resource.URN]bool{}, decisions: map[resource.URN][]decision{}, stream: p.stream,
+		underResource: map[resource.URN]bool{}, decisions: map[resource.URN][]decision{},
 	}
 	for _, d := range p.decisions {
 		x.decisions[d.urn] = append(x.decisions[d.urn], d)
@@ -72,12 +73,29 @@ func (p *Preview) index() *index {
 			// Where the CLI hides the delete step, the mark that it leaves on the old state tells.
 			x.deleteFirst[s] = before != nil || s.Old.PendingReplacement
 		}
-		if s.Old.ID != "" {
-			x.realObjects[s.URN] = true
+		if p.stream && s.Old.ID != "" {
+			x.underResource[s.URN] = true
 		}
+	}
+	if p.stream {
+		x.markDescendants(p.steps)
 	}
 	delete(x.replacedIDs, "")
 	return x
+}
+
+func (x *index) markDescendants(steps []*step) {
+	children := map[resource.URN][]resource.URN{}
+	for _, s := range steps {
+		children[s.Old.Parent] = append(children[s.Old.Parent], s.URN)
+	}
+	for queue := slices.Collect(maps.Keys(x.underResource)); len(queue) > 0; queue = queue[1:] {
+		for _, child := range children[queue[0]] {
+			if !x.underResource[child] {
+				x.underResource[child], queue = true, append(queue, child)
+			}
+		}
+	}
 }
 
 // changes lists what the preview replaces, deletes or wipes, in the engine's order.
@@ -126,9 +144,9 @@ func (x *index) spared(s *step) string {
 		return sparedProvider
 	case old.Custom == nil || *old.Custom || old.ID != "":
 		return ""
-	case old.ViewOf != "" || x.stream && x.realObjects[old.Parent]:
+	case old.ViewOf != "" || x.underResource[old.Parent]:
 		// A view, such as a resource inside a Terraform module, is real but looks like a component.
-		// The stream does not mark views, so there any component directly under a resource counts as one.
+		// The stream does not mark views, so there any component under a resource counts as one.
 		return ""
 	}
 	return sparedComponent

@@ -40,14 +40,14 @@ type reader struct {
 // Read reads one preview. It returns an error for anything but a complete and successful one.
 func Read(r io.Reader) (*Preview, error) {
 	in := reader{counts: map[string]int{}}
-	scan := scanner{r: bufio.NewReaderSize(r, 64<<10)}
+	scan := scanner{r: bufio.NewReaderSize(unindented{r}, 64<<10)}
 	err := scan.each(in.field, in.endObject)
 	switch {
 	case in.failed || len(in.diagnostics.failed) > 0:
 		return nil, in.diagnostics.failure()
 	case err != nil:
 		return nil, err
-	case in.objects == 0 && scan.text == 0:
+	case in.objects == 0 && !scan.words:
 		return nil, errors.New("it is empty: `pulumi preview --json` wrote nothing, so it failed or did not run")
 	case in.objects == 0:
 		return nil, fmt.Errorf("%w: it holds no JSON object; was --json left out?", errNotPreview)
@@ -64,22 +64,25 @@ func Read(r io.Reader) (*Preview, error) {
 }
 
 func (in *reader) field(key string, dec *json.Decoder) error {
+	late := in.finished
 	switch key {
 	case "steps", "diagnostics", "changeSummary":
 		in.document = true
 	case "preludeEvent", "resourcePreEvent", "summaryEvent":
 		in.stream = true
 	case "sequence", "diagnosticEvent", "errorEvent", "cancelEvent", "resOpFailedEvent":
-		in.known = true
-		return in.value(key, dec)
+		late = false // These may follow the summary.
 	default:
 		return dec.Decode(new(present))
 	}
 	in.known = true
-	if in.finished || in.document && in.stream {
+	if late || in.document && in.stream {
 		return errors.New("it holds more than one preview; save each to a file of its own")
 	}
-	return in.value(key, dec)
+	if err := in.value(key, dec); err != nil {
+		return fmt.Errorf("%w (in %s)", input.Explain(err), key)
+	}
+	return nil
 }
 
 func (in *reader) value(key string, dec *json.Decoder) error {

@@ -51,7 +51,7 @@ func (c *change) remedies() []report.Remedy {
 	if own = slices.Compact(own); len(own) > 0 {
 		selectors := report.Shell(pattern + "#" + strings.Join(own, ","+pattern+"#"))
 		if c.Action == opReplace {
-			add("to update in place", "PROVIDER_DISABLE_REPLACEMENTS="+selectors)
+			add("to try an update in place", "PROVIDER_DISABLE_REPLACEMENTS="+selectors)
 			add("if the cloud already has the new value", "HOLDFAST_ADOPT="+selectors)
 		}
 		for _, property := range own {

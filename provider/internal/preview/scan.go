@@ -24,8 +24,9 @@ var (
 
 // A scanner finds the JSON objects among the lines that the CLI, or a script around it, prints beside them.
 type scanner struct {
-	r    io.Reader
-	text int // bytes seen outside JSON
+	r     io.Reader
+	text  int  // bytes seen outside JSON
+	words bool // not all of them were blank
 }
 
 // each calls field for every key of every top-level object. It must decode the key's value.
@@ -102,7 +103,7 @@ func (s *scanner) skipText() (found bool, err error) {
 			}
 			line = line[:0]
 		case len(line) > 0 || c != ' ' && c != '\t':
-			line = append(line, c)
+			line, s.words = append(line, c), true
 		}
 		if n <= len("\r\n") {
 			continue // The end of an event's line does not count as text.

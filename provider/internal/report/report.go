@@ -74,7 +74,7 @@ func Failure(command string, err error) Report {
 	lines := strings.Split(err.Error(), "\n")
 	r := Report{Command: command, Status: Failed, Summary: Say("no verdict: %s", lines[0])}
 	for _, line := range lines[1:] {
-		r.Notes = append(r.Notes, Say("%s", strings.TrimSpace(line)))
+		r.Notes = append(r.Notes, Say("%s", strings.TrimPrefix(line, "  - ")))
 	}
 	r.Data = struct {
 		Status Status `json:"status"`

@@ -1,8 +1,10 @@
 package upgrade
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/url"
@@ -80,10 +82,10 @@ func ReadSchema(r io.Reader) (*Schema, error) {
 		} `json:"config"`
 	}
 	if err := input.Decode(r, &file); err != nil {
-		return nil, errors.Join(err, errWantSchema)
+		return nil, fmt.Errorf("%w; %s", err, wantSchema)
 	}
 	if file.Name == "" || len(file.Resources) == 0 {
-		return nil, errors.Join(errors.New("it has no package name, or no resources"), errWantSchema)
+		return nil, errors.New("it has no package name, or no resources; " + wantSchema)
 	}
 	config := map[string]*propertySpec{}
 	maps.Copy(config, file.Config.Variables)
@@ -102,7 +104,7 @@ func ReadSchema(r io.Reader) (*Schema, error) {
 
 const providerPrefix = "pulumi:providers:"
 
-var errWantSchema = errors.New("a schema is the JSON that `pulumi package get-schema NAME@VERSION` prints")
+const wantSchema = "a schema is the JSON that `pulumi package get-schema NAME@VERSION` prints"
 
 func (p *propertySpec) replaces() bool {
 	return p != nil && (p.ReplaceOnChanges || p.WillReplaceOnChanges)
@@ -142,7 +144,7 @@ func (s *Schema) leaves(p *propertySpec, within []string) []leaf {
 	case p.AdditionalProperties != nil:
 		return s.leaves(p.AdditionalProperties, append(slices.Clip(within), "map"))
 	}
-	l := leaf{within: within, kind: p.Type}
+	l := leaf{within: within, kind: cmp.Or(p.Type, "any")}
 	if p.Ref != "" {
 		token, local := strings.CutPrefix(p.Ref, "#/types/")
 		if unescaped, err := url.PathUnescape(token); err == nil {

@@ -24,7 +24,7 @@ type stored struct {
 	Outputs  map[string]any `json:"outputs"`
 }
 
-var errWantState = errors.New("a state is the JSON that `pulumi stack export` prints")
+const wantState = "a state is the JSON that `pulumi stack export` prints"
 
 // ReadState reads the output of `pulumi stack export`.
 func ReadState(r io.Reader) (*State, error) {
@@ -36,9 +36,9 @@ func ReadState(r io.Reader) (*State, error) {
 	}
 	switch err := input.Decode(r, &file); {
 	case err != nil:
-		return nil, errors.Join(err, errWantState)
+		return nil, fmt.Errorf("%w; %s", err, wantState)
 	case file.Deployment == nil:
-		return nil, errors.Join(errors.New("it has no deployment"), errWantState)
+		return nil, errors.New("it has no deployment; " + wantState)
 	case file.Version != 3 && file.Version != 4:
 		return nil, fmt.Errorf("it is an export of version %d, and Holdfast reads versions 3 and 4", file.Version)
 	}
