@@ -12,7 +12,7 @@ import * as utilities from "./utilities";
  * BGP VPNs can be imported using the `id`, e.g.
  *
  * ```sh
- * $ pulumi import openstack:index/bgpvpnV2:BgpvpnV2 bgpvpn_1 1eec2c66-6be2-4305-af3f-354c9b81f18c
+ * $ pulumi import openstack:index/bgpvpnV2:BgpvpnV2 example 1eec2c66-6be2-4305-af3f-354c9b81f18c
  * ```
  *
  * @deprecated openstack.BgpvpnV2 has been deprecated in favor of openstack.bgpvpn.V2

@@ -24,6 +24,8 @@ version in its heading. The source code of Go is at https://go.dev/dl/.
 
 var licenceName = regexp.MustCompile(`(?i)^(.*licen[cs]e|copying|notice|patents)([-_].*)?(\.(txt|md|rst|mit|bsd|apache2?))?$`)
 
+var licenceHeading = regexp.MustCompile(`(?im)^#+ *licen[cs]e`)
+
 // A module is what `go list` says of one.
 type module struct {
 	Path, Version, Dir string
@@ -123,8 +125,14 @@ func (c component) describe(text *bytes.Buffer, name string) error {
 			found = true
 		}
 	}
-	if !found {
-		return fmt.Errorf("%s has no licence file, so it cannot be shipped", name)
+	if found {
+		return nil
 	}
+	// A few small modules state their licence only in the README.
+	readme, err := os.ReadFile(filepath.Join(c.root, "README.md"))
+	if err != nil || !licenceHeading.Match(readme) {
+		return fmt.Errorf("%s states no licence, so it cannot be shipped", name)
+	}
+	fmt.Fprintf(text, "\n--- README.md\n\n%s", readme)
 	return nil
 }

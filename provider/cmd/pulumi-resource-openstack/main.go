@@ -2,12 +2,13 @@
 package main
 
 import (
-	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
-
 	"github.com/holdfast-iac/holdfast/provider"
 	"github.com/holdfast-iac/holdfast/provider/internal/version"
+	"github.com/holdfast-iac/holdfast/provider/pkg/bridge"
+	"github.com/holdfast-iac/holdfast/provider/rules"
 )
 
 func main() {
-	tfbridge.Main(provider.Name, version.Version, provider.Provider(), provider.Schema)
+	bridge.Main(provider.Name, version.Version, provider.Provider(), provider.Schema,
+		bridge.WithRules(rules.For(provider.Name)))
 }

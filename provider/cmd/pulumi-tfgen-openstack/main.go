@@ -13,7 +13,7 @@ import (
 
 var (
 	exampleSection  = regexp.MustCompile(`(?s)(?:^|\n)## Example Usage.*?(\n## |$)`)
-	terraformImport = regexp.MustCompile("```\\w*\n\\$ terraform import \\w+\\.")
+	terraformImport = regexp.MustCompile("```\\w*\n\\$ terraform import \\S+ ")
 )
 
 func main() {
@@ -27,7 +27,7 @@ func main() {
 func tidyDescriptions(spec *schema.PackageSpec) {
 	for token, resource := range spec.Resources {
 		text := exampleSection.ReplaceAllString(resource.Description, "$1")
-		resource.Description = terraformImport.ReplaceAllLiteralString(text, "```sh\n$ pulumi import "+token+" ")
+		resource.Description = terraformImport.ReplaceAllLiteralString(text, "```sh\n$ pulumi import "+token+" example ")
 		spec.Resources[token] = resource
 	}
 	for token, function := range spec.Functions {

@@ -20,7 +20,7 @@ import (
 // association ID separated by a slash, e.g.:
 //
 // ```sh
-// $ pulumi import openstack:index/bgpvpnPortAssociateV2:BgpvpnPortAssociateV2 association_1 5bb44ecf-f8fe-4d75-8fc5-313f96ee2696/8f8fc660-3f28-414e-896a-0c7c51162fcf
+// $ pulumi import openstack:index/bgpvpnPortAssociateV2:BgpvpnPortAssociateV2 example 5bb44ecf-f8fe-4d75-8fc5-313f96ee2696/8f8fc660-3f28-414e-896a-0c7c51162fcf
 // ```
 //
 // Deprecated: openstack.BgpvpnPortAssociateV2 has been deprecated in favor of openstack.bgpvpn.PortAssociateV2

@@ -20,7 +20,7 @@ import (
 // router association ID separated by a slash, e.g.:
 //
 // ```sh
-// $ pulumi import openstack:index/bgpvpnRouterAssociateV2:BgpvpnRouterAssociateV2 association_1 e26d509e-fc2d-4fb5-8562-619911a9a6bc/3cc9df2d-80db-4536-8ba6-295d1d0f723f
+// $ pulumi import openstack:index/bgpvpnRouterAssociateV2:BgpvpnRouterAssociateV2 example e26d509e-fc2d-4fb5-8562-619911a9a6bc/3cc9df2d-80db-4536-8ba6-295d1d0f723f
 // ```
 //
 // Deprecated: openstack.BgpvpnRouterAssociateV2 has been deprecated in favor of openstack.bgpvpn.RouterAssociateV2

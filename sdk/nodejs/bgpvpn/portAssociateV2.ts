@@ -15,7 +15,7 @@ import * as utilities from "../utilities";
  * association ID separated by a slash, e.g.:
  *
  * ```sh
- * $ pulumi import openstack:bgpvpn/portAssociateV2:PortAssociateV2 association_1 5bb44ecf-f8fe-4d75-8fc5-313f96ee2696/8f8fc660-3f28-414e-896a-0c7c51162fcf
+ * $ pulumi import openstack:bgpvpn/portAssociateV2:PortAssociateV2 example 5bb44ecf-f8fe-4d75-8fc5-313f96ee2696/8f8fc660-3f28-414e-896a-0c7c51162fcf
  * ```
  */
 export class PortAssociateV2 extends pulumi.CustomResource {

@@ -13,7 +13,7 @@ import * as utilities from "../utilities";
  * router association ID separated by a slash, e.g.:
  *
  * ```sh
- * $ pulumi import openstack:bgpvpn/routerAssociateV2:RouterAssociateV2 association_1 e26d509e-fc2d-4fb5-8562-619911a9a6bc/3cc9df2d-80db-4536-8ba6-295d1d0f723f
+ * $ pulumi import openstack:bgpvpn/routerAssociateV2:RouterAssociateV2 example e26d509e-fc2d-4fb5-8562-619911a9a6bc/3cc9df2d-80db-4536-8ba6-295d1d0f723f
  * ```
  */
 export class RouterAssociateV2 extends pulumi.CustomResource {

@@ -14,7 +14,7 @@ import * as utilities from "../utilities";
  * separated by a slash, e.g.
  *
  * ```sh
- * $ terraform import openstack_images_image_access_v2 89c60255-9bd6-460c-822a-e2b959ede9d2/bed6b6cbb86a4e2d8dc2735c2f1000e4
+ * $ pulumi import openstack:images/imageAccess:ImageAccess example 89c60255-9bd6-460c-822a-e2b959ede9d2/bed6b6cbb86a4e2d8dc2735c2f1000e4
  * ```
  */
 export class ImageAccess extends pulumi.CustomResource {

@@ -20,7 +20,7 @@ import (
 // network association ID separated by a slash, e.g.:
 //
 // ```sh
-// $ pulumi import openstack:bgpvpn/networkAssociateV2:NetworkAssociateV2 association_1 2145aaa9-edaa-44fb-9815-e47a96677a72/67bb952a-f9d1-4fc8-ae84-082253a879d4
+// $ pulumi import openstack:bgpvpn/networkAssociateV2:NetworkAssociateV2 example 2145aaa9-edaa-44fb-9815-e47a96677a72/67bb952a-f9d1-4fc8-ae84-082253a879d4
 // ```
 type NetworkAssociateV2 struct {
 	pulumi.CustomResourceState

@@ -18,7 +18,7 @@ import (
 // BGP VPNs can be imported using the `id`, e.g.
 //
 // ```sh
-// $ pulumi import openstack:bgpvpn/v2:V2 bgpvpn_1 1eec2c66-6be2-4305-af3f-354c9b81f18c
+// $ pulumi import openstack:bgpvpn/v2:V2 example 1eec2c66-6be2-4305-af3f-354c9b81f18c
 // ```
 type V2 struct {
 	pulumi.CustomResourceState

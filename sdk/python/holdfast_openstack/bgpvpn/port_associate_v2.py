@@ -284,7 +284,7 @@ class PortAssociateV2(pulumi.CustomResource):
         association ID separated by a slash, e.g.:
 
         ```sh
-        $ pulumi import openstack:bgpvpn/portAssociateV2:PortAssociateV2 association_1 5bb44ecf-f8fe-4d75-8fc5-313f96ee2696/8f8fc660-3f28-414e-896a-0c7c51162fcf
+        $ pulumi import openstack:bgpvpn/portAssociateV2:PortAssociateV2 example 5bb44ecf-f8fe-4d75-8fc5-313f96ee2696/8f8fc660-3f28-414e-896a-0c7c51162fcf
         ```
 
 
@@ -321,7 +321,7 @@ class PortAssociateV2(pulumi.CustomResource):
         association ID separated by a slash, e.g.:
 
         ```sh
-        $ pulumi import openstack:bgpvpn/portAssociateV2:PortAssociateV2 association_1 5bb44ecf-f8fe-4d75-8fc5-313f96ee2696/8f8fc660-3f28-414e-896a-0c7c51162fcf
+        $ pulumi import openstack:bgpvpn/portAssociateV2:PortAssociateV2 example 5bb44ecf-f8fe-4d75-8fc5-313f96ee2696/8f8fc660-3f28-414e-896a-0c7c51162fcf
         ```
 
 

@@ -248,7 +248,7 @@ class ImageAccessAccept(pulumi.CustomResource):
         Image access acceptance status can be imported using the `image_id`, e.g.
 
         ```sh
-        $ terraform import openstack_images_image_access_accept_v2 89c60255-9bd6-460c-822a-e2b959ede9d2
+        $ pulumi import openstack:images/imageAccessAccept:ImageAccessAccept example 89c60255-9bd6-460c-822a-e2b959ede9d2
         ```
 
 
@@ -279,7 +279,7 @@ class ImageAccessAccept(pulumi.CustomResource):
         Image access acceptance status can be imported using the `image_id`, e.g.
 
         ```sh
-        $ terraform import openstack_images_image_access_accept_v2 89c60255-9bd6-460c-822a-e2b959ede9d2
+        $ pulumi import openstack:images/imageAccessAccept:ImageAccessAccept example 89c60255-9bd6-460c-822a-e2b959ede9d2
         ```
 
 
