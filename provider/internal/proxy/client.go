@@ -47,6 +47,10 @@ func (c client) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*rpc.Plu
 	return invoke[rpc.PluginInfo](ctx, c, rpc.ResourceProvider_GetPluginInfo_FullMethodName, req)
 }
 
+func (c client) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {
+	return invoke[emptypb.Empty](ctx, c, rpc.ResourceProvider_Cancel_FullMethodName, req)
+}
+
 func (c client) Parameterize(ctx context.Context, req *rpc.ParameterizeRequest) (*rpc.ParameterizeResponse, error) {
 	return invoke[rpc.ParameterizeResponse](ctx, c, rpc.ResourceProvider_Parameterize_FullMethodName, req)
 }

@@ -1,16 +1,30 @@
 package proxy
 
 import (
-	"errors"
-
+	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/guard"
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+	"github.com/holdfast-iac/holdfast/provider/rules"
 )
 
-const guardHeader = "holdfast-guard"
+const guardHeader = guard.Header
 
 // A wrapper puts the guard around a provider.
 type wrapper func(rpc.ResourceProviderServer) rpc.ResourceProviderServer
 
-func newGuard(_, _ string) (wrapper, error) {
-	return nil, errors.New("the guard is not linked in")
+// newGuard returns the guard for the provider called name. It logs to the engine at that address.
+func newGuard(name, engine string) (wrapper, error) {
+	host, err := provider.NewHostClient(engine)
+	if err != nil {
+		return nil, err
+	}
+	opts := guard.Options{Name: name, Installed: true, Log: host.Log}
+	if data := rules.For(name); data != nil {
+		if opts.Declarations, err = policy.ParseDeclarations(name+".yaml", data); err != nil {
+			return nil, err
+		}
+	}
+	return func(inner rpc.ResourceProviderServer) rpc.ResourceProviderServer { return guard.Wrap(inner, opts) }, nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,6 +101,16 @@ func keepSchemas(dir string, plugins []workspace.PluginInfo) {
 			}
 		}
 	}
+}
+
+// explainEmptyCache speaks to a fresh machine, where the CLI's own error does not say why it left a
+// missing plugin alone.
+func (f *folder) explainEmptyCache() error {
+	plugins, _ := workspace.GetPluginsFromDir(f.cache()) // It is only a hint.
+	if f.NoDownload != "" || slices.ContainsFunc(plugins, func(p workspace.PluginInfo) bool { return p.Kind == apitype.ResourcePlugin }) {
+		return nil
+	}
+	return errors.New("the plugin cache has no provider, and a run downloads none: if one is missing, run `pulumi install` first")
 }
 
 // checkNoInstall reports a CLI that went round its shim and installed a plugin, or tried to.

@@ -7,7 +7,10 @@ import (
 	"os/exec"
 
 	"github.com/holdfast-iac/holdfast/provider/internal/proxy/process"
+	"github.com/holdfast-iac/holdfast/provider/internal/proxy/terminal"
 )
+
+func init() { terminal.Restore() }
 
 // Run runs a command with every provider behind the proxy, except those that exempt or
 // HOLDFAST_EXEMPT names. It returns the command's exit code, which is never 0 beside an error.
@@ -44,6 +47,9 @@ func Run(command, exempt []string) (int, error) {
 	if err = dir.prepare(call, exemptions); err == nil {
 		code, err = call.run(supervisor)
 		err = errors.Join(err, dir.checkNoInstall(exemptions))
+		if code != 0 && err == nil && call.isCLI() {
+			err = dir.explainEmptyCache()
+		}
 	}
 	if err = errors.Join(err, dir.remove()); err != nil && code == 0 {
 		code = 1

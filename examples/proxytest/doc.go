@@ -1,0 +1,2 @@
+// Package proxytest tests `holdfast run` with the real Pulumi CLI.
+package proxytest
