@@ -1,6 +1,7 @@
 package proxytest
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -43,8 +44,11 @@ func TestNative(t *testing.T) {
 	s.Program(oneStore)
 	s.Up().Succeeds()
 
-	// The cloud has this spelling already, but the provider compares with its own copy of the inputs.
-	s.Edit("West US", "westus", "first", "second")
+	// The change was made by hand first, and the provider compares with its own copy of the inputs.
+	moved := s.inCloud("db")
+	moved["location"] = "eastus"
+	require.NoError(t, s.cloud.Save(s.ID("db"), moved))
+	s.Edit("West US", "eastus", "first", "second")
 	s.Through().Preview().Replaces("db")
 	s.Updates("db").Decides("db", "stale", "location")
 	assert.Equal(t, "second", s.inCloud("db")["label"])
@@ -81,6 +85,17 @@ func TestRulesHoldOnAProviderThatIgnoresIgnoreChanges(t *testing.T) {
 	s.Rules("rules: []")
 	s.Preview().Replaces("db")
 	s.With(hatch + "maybe").Preview().Fails().Says("PROVIDER_DISABLE_REPLACEMENTS").NeverSays("prematurely")
+}
+
+func TestASecretStaysSecretThroughTheHatch(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.Install("native", "1.0.0", native(t))
+	s.Program(`db: {type: "native:index:Store", properties: {tier: cold, label: {"fn::secret": hunter2}}}`)
+	s.Up().Succeeds()
+	s.Edit("cold", "hot")
+	s.With(hatch + "native:**#tier").Up().Succeeds().NeverSays("hunter2")
+	assert.NotContains(t, fmt.Sprint(s.Resource("db").Outputs), "hunter2")
 }
 
 func TestTheHatchNeverWritesToAnotherAzureObject(t *testing.T) {

@@ -43,6 +43,10 @@ func invoke[Response any](ctx context.Context, c client, method string, request 
 	return response, nil
 }
 
+func (c client) Handshake(ctx context.Context, req *rpc.ProviderHandshakeRequest) (*rpc.ProviderHandshakeResponse, error) {
+	return invoke[rpc.ProviderHandshakeResponse](ctx, c, rpc.ResourceProvider_Handshake_FullMethodName, req)
+}
+
 func (c client) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*rpc.PluginInfo, error) {
 	return invoke[rpc.PluginInfo](ctx, c, rpc.ResourceProvider_GetPluginInfo_FullMethodName, req)
 }

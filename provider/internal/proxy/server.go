@@ -100,8 +100,9 @@ func answer(engine grpc.ServerStream, method string, decide func(context.Context
 	return engine.SendMsg(response)
 }
 
-// handshake tells the plugin its own folder, where the engine names the shim's.
-func (r *router) handshake(ctx context.Context, engine grpc.ServerStream) (*frame, error) {
+// handshake tells the plugin its own folder, where the engine names the shim's. The guard
+// sees it in any case, since the answer says whether the plugin accepts secrets.
+func (r *router) handshake(ctx context.Context, engine grpc.ServerStream) (*rpc.ProviderHandshakeResponse, error) {
 	var req rpc.ProviderHandshakeRequest
 	if err := engine.RecvMsg(&req); err != nil {
 		return nil, err
@@ -112,7 +113,7 @@ func (r *router) handshake(ctx context.Context, engine grpc.ServerStream) (*fram
 	if req.ProgramDirectory != nil {
 		req.ProgramDirectory = &r.dir
 	}
-	return invoke[frame](ctx, r.plugin, rpc.ResourceProvider_Handshake_FullMethodName, &req)
+	return r.guarded.Handshake(ctx, &req)
 }
 
 // pluginHasGuard asks at the first call that matters, since the handshake must come before any other.
