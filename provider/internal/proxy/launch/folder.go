@@ -31,8 +31,6 @@ type manifest struct {
 	Home, NoDownload string
 	// Depth counts this run and those around it.
 	Depth int
-	// Ready is set once the folder is complete.
-	Ready bool
 }
 
 // A folder is the temporary folder of one run.
@@ -40,6 +38,9 @@ type folder struct {
 	manifest
 	path string
 	lock *os.File
+	// ready is set for this process's own folder, once it is complete. Only there does a missing
+	// link tell what the command did: an abandoned folder may have been half removed.
+	ready bool
 }
 
 func (f *folder) home() string  { return filepath.Join(f.path, "home") }
@@ -79,7 +80,6 @@ func (f *folder) prepare(call invocation, exempt exemptions) error {
 		f.linkHome,
 		func() error { return f.shimCache(exempt) },
 		func() error { return f.shimPath(call.cli(), exempt) },
-		func() error { f.Ready = true; return f.writeManifest() },
 	} {
 		if err := step(); err != nil {
 			if runtime.GOOS == "windows" && errors.As(err, new(*os.LinkError)) {
@@ -88,6 +88,7 @@ func (f *folder) prepare(call invocation, exempt exemptions) error {
 			return fmt.Errorf("cannot put the guard before the plugins in %q: %w", f.RealHome, err)
 		}
 	}
+	f.ready = true
 	return errors.Join(
 		os.Setenv(homeVariable, f.home()),
 		os.Setenv(noDownloadVariable, "true"),

@@ -59,6 +59,8 @@ func (f *folder) saveHome() error {
 	info, err := os.Stat(f.home())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	} else if err != nil {
+		return err
 	}
 	entries, err := os.ReadDir(f.home())
 	if err != nil {
@@ -66,7 +68,7 @@ func (f *folder) saveHome() error {
 	}
 
 	var errs []error
-	loggedOut := f.Ready
+	loggedOut := f.ready
 	for _, entry := range entries {
 		from, to := filepath.Join(f.home(), entry.Name()), filepath.Join(f.RealHome, entry.Name())
 		loggedOut = loggedOut && entry.Name() != credentialsFile

@@ -119,6 +119,16 @@ func TestWhatTheCommandWritesEndsInTheRealHome(t *testing.T) {
 	assert.NoFileExists(t, "home/credentials.json", "a logout")
 }
 
+func TestAnAbandonedFolderIsSavedButLogsNobodyOut(t *testing.T) {
+	root := machine(t)
+	write(t, "home/credentials.json", "token")
+	write(t, "tmp/holdfast-run-1/home/new", "written")
+	write(t, "tmp/holdfast-run-1/run.json", `{"RealHome": "`+root+`/home"}`)
+	script(t, "true")
+	assert.Equal(t, "written", read(t, "home/new"))
+	assert.FileExists(t, "home/credentials.json")
+}
+
 func TestWhatCannotBeSavedStaysAndIsNamed(t *testing.T) {
 	machine(t)
 	code, err := run(t, []string{"sh", "-ec", `mkdir "$PULUMI_HOME/x"; echo state > "$PULUMI_HOME/x/f"; touch home/x`})
