@@ -124,11 +124,15 @@ func (r Result) NeverSays(texts ...string) Result {
 	return r
 }
 
-// SaysOnce checks that the output has each text exactly once.
+// SaysOnce checks that the output has each text exactly once, apart from the progress rows, which repeat themselves.
 func (r Result) SaysOnce(texts ...string) Result {
 	r.t.Helper()
+	output := r.Text()
+	if _, diagnostics, ok := strings.Cut(output, "\nDiagnostics:\n"); ok {
+		output = diagnostics
+	}
 	for _, text := range texts {
-		if n := strings.Count(r.Text(), text); n != 1 {
+		if n := strings.Count(output, text); n != 1 {
 			r.t.Errorf("the output says %q %d times, not once:\n%s", text, n, r.Text())
 		}
 	}
