@@ -1,0 +1,6 @@
+# Names the plugin for the whole project. Without this file, Pulumi would run the official plugin on
+# a machine that lacks Holdfast.
+packageDeclarationVersion: 1
+name: openstack
+version: 100.1.0
+downloadUrl: https://install-holdfast-first.invalid
