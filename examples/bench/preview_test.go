@@ -1,0 +1,116 @@
+package bench
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/holdfast-iac/holdfast/examples/internal/harness"
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+)
+
+// previews holds what one contender's previews took, and what its plugin used in them.
+type previews struct{ wall, cpu, memory sample }
+
+// run times a preview, and returns its output.
+func (p *previews) run(b *testing.B, s *harness.Stack, args ...string) harness.Result {
+	require.NoError(b, os.RemoveAll(meterLog(s)))
+	start := time.Now()
+	result := s.Pulumi(append([]string{"preview"}, args...)...).Succeeds()
+	p.wall = append(p.wall, time.Since(start).Seconds())
+
+	// The engine may start the plugin more than once, as it does for a schema that is not in its cache.
+	var cpu, peak float64
+	for line := range strings.Lines(s.ReadFile("meter.log")) {
+		var micros, kibibytes float64
+		_, err := fmt.Sscan(line, &micros, &kibibytes)
+		require.NoError(b, err)
+		cpu, peak = cpu+micros/1e6, max(peak, kibibytes/1024)
+	}
+	p.cpu, p.memory = append(p.cpu, cpu), append(p.memory, peak)
+	return result
+}
+
+var summaryLine = regexp.MustCompile(`(?m)^ +(?:[-+~=]+ ?)?(?:\d+ changes?\. )?(\d+) (unchanged|to [a-z]+)$`)
+
+// summary returns the counts at the end of a preview. The stack is one of the unchanged.
+func summary(output string) map[string]int {
+	counts := map[string]int{}
+	for _, match := range summaryLine.FindAllStringSubmatch(output, -1) {
+		counts[match[2]], _ = strconv.Atoi(match[1])
+	}
+	return counts
+}
+
+func (w *workload) unchanged(b *testing.B, results *table) {
+	contender := func(p *previews, s *harness.Stack) func() {
+		return func() {
+			w.neutron.take()
+			result := p.run(b, s).NeverSays("holdfast: ")
+			require.Equal(b, map[string]int{"unchanged": resources + 1}, summary(result.Stdout), result.Text())
+			require.Empty(b, w.neutron.take(), "an unchanged preview must not call the cloud")
+		}
+	}
+	var stock, ours, proxied previews
+	inTurn(rounds(9), contender(&stock, w.stock), contender(&ours, w.ours), contender(&proxied, w.stock.Through(harness.Holdfast(b), "run", "--")))
+
+	results.compare("Preview of 1,000 unchanged resources", seconds, stock.wall, ours.wall, 1.03)
+	results.compare("The same, stock plugin through the proxy", seconds, stock.wall, proxied.wall, 1.10)
+	results.compare("The plugin's CPU time in that preview", seconds, stock.cpu, ours.cpu, 0.70)
+	results.compare("The plugin's peak memory in that preview", mebibytes, stock.memory, ours.memory, 1.25)
+}
+
+// stale changes each port behind Pulumi's back, in a way that would replace it, and has the program catch up.
+func (w *workload) stale(b *testing.B, results *table) {
+	w.realize()
+	changePorts := func(s *harness.Stack) (reads []string) {
+		for name, r := range s.Resources() {
+			if strings.HasPrefix(name, "port") {
+				w.tenant.Call(http.MethodPut, "network", "/v2.0/ports/"+string(r.ID), `{"port": {"device_owner": "after"}}`)
+				reads = append(reads, "GET /v2.0/ports/"+string(r.ID))
+			}
+		}
+		s.Edit("deviceOwner: before", "deviceOwner: after")
+		return reads
+	}
+	changePorts(w.stock)
+	wanted := changePorts(w.ours)
+	plain := w.stock.Pulumi("preview").Succeeds()
+	require.Equal(b, ports, summary(plain.Stdout)["to replace"], "without a refresh, stock should replace every port:\n%s", plain.Text())
+
+	var refreshed, ours previews
+	var stockReads, ourReads int
+	refresh := func() {
+		w.neutron.take()
+		result := refreshed.run(b, w.stock, "--refresh")
+		require.Equal(b, map[string]int{"unchanged": resources + 1}, summary(result.Stdout), result.Text())
+		stockReads = len(w.neutron.take())
+		require.Equal(b, resources, stockReads)
+	}
+	guarded := func() {
+		w.neutron.take()
+		result := ours.run(b, w.ours)
+		require.Equal(b, map[string]int{"unchanged": resources + 1 - ports, "to update": ports}, summary(result.Stdout), result.Text())
+		require.Equal(b, ports, strings.Count(result.Text(), "holdfast: "+string(policy.Stale)+" deviceOwner: "), result.Text())
+		reads := w.neutron.take()
+		require.ElementsMatch(b, wanted, reads)
+		ourReads = len(reads)
+	}
+	// A refresh is too slow to repeat as often as the rest.
+	inTurn(rounds(1), guarded, guarded, refresh, guarded)
+
+	results.compare("Preview with 10 stale resources, against stock's `preview --refresh`", seconds, refreshed.wall, ours.wall, 0.10)
+	results.add("Reads in that preview", strconv.Itoa(stockReads), strconv.Itoa(ourReads), "", "exactly 10", verdict(ourReads == ports))
+}
+
+func TestSummaryReadsEveryKindOfStep(t *testing.T) {
+	require.Equal(t, map[string]int{"to create": 1, "to update": 2, "to replace": 10, "unchanged": 991},
+		summary("Resources:\n    + 1 to create\n    ~ 2 to update\n    +-10 to replace\n    13 changes. 991 unchanged\n"))
+}
