@@ -20,7 +20,8 @@ func newCheckCommand() *cobra.Command {
 input. It lists each replacement and deletion with its cause and with what would change the
 outcome, then what Holdfast kept or forced. It never prints a value.
 
-Preview with --show-replacement-steps: without it, Pulumi hides some deletions.
+Preview with --show-replacement-steps: without it, Pulumi hides some deletions. Heed Pulumi's
+own exit status as well, as with "set -o pipefail".
 
 Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something is destroyed,
 1 on error. A failed, empty or cut-off preview is an error.`,

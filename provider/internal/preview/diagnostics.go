@@ -30,6 +30,9 @@ type diagnostics struct {
 	decisions []decision
 	failed    []resource.URN // "" for an error of the whole run
 	seen      map[decision]bool
+	// printedError is set if the program wrote an error to standard error. When a YAML program does
+	// not compile, that is the only trace of the failure in the single document.
+	printedError bool
 }
 
 func (d *diagnostics) read(dec *json.Decoder) error {
@@ -43,6 +46,9 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 	}
 	if entry.Severity == "error" {
 		d.failed = append(d.failed, entry.URN)
+	}
+	if entry.Severity == "info#err" && errorLine.MatchString(entry.Message) {
+		d.printedError = true
 	}
 	if entry.Severity == "debug" || !entry.URN.IsValid() || !strings.Contains(entry.Message, "holdfast: ") {
 		return nil

@@ -30,6 +30,7 @@ type reader struct {
 	summary     map[string]int // nil until the change summary is read
 	diagnostics diagnostics
 	failed      bool
+	succeeded   bool // only the stream says so
 	applied     bool // the events are those of an update
 	document    bool // the single document has begun
 	finished    bool // an object that held the summary has ended
@@ -47,6 +48,9 @@ func Read(r io.Reader) (*Preview, error) {
 		return nil, in.diagnostics.failure()
 	case err != nil:
 		return nil, err
+	case in.diagnostics.printedError && !in.succeeded:
+		return nil, errors.New("the preview seems to have failed: the program printed an error; " + seeErrors +
+			". If it did succeed, set PULUMI_ENABLE_STREAMING_JSON_PREVIEW=true, whose output says so")
 	case in.objects == 0 && !scan.words:
 		return nil, errors.New("it is empty: `pulumi preview --json` wrote nothing, so it failed or did not run")
 	case in.objects == 0:
@@ -119,7 +123,8 @@ func (in *reader) readSummaryEvent(dec *json.Decoder) error {
 	}{IsPreview: true}
 	err := dec.Decode(&summary)
 	in.summary, in.applied = summary.ResourceChanges, !summary.IsPreview
-	in.failed = in.failed || summary.Result != "" && summary.Result != "succeeded"
+	in.succeeded = summary.Result == "succeeded"
+	in.failed = in.failed || summary.Result != "" && !in.succeeded
 	return err
 }
 

@@ -29,14 +29,15 @@ func TestEachWayToSaveAPreviewReadsTheSame(t *testing.T) {
 	require.NoError(t, json.Compact(&compact, []byte(document(sample...))))
 	const chatter = "> shop@1.0.0 preview\n[resource plugin cloud-1.0.0] installing\nwarning: a new version {1} is out\n   $ curl\n\n"
 	for name, text := range map[string]string{
-		"stream":                 stream(sample...),
-		"compact":                compact.String(),
-		"CRLF":                   strings.ReplaceAll(document(sample...), "\n", "\r\n"),
-		"stream with CRLF":       strings.ReplaceAll(stream(sample...), "\n", "\r\n"),
-		"stream on one line":     strings.ReplaceAll(stream(sample...), "\n", ""),
-		"text around":            chatter + document(sample...) + chatter,
-		"text between events":    strings.ReplaceAll(stream(sample...), "\n", "\n"+chatter),
-		"an event of the future": `{"sequence": 0, "futureEvent": {}}` + "\n" + stream(sample...),
+		"stream":              stream(sample...),
+		"compact":             compact.String(),
+		"CRLF":                strings.ReplaceAll(document(sample...), "\n", "\r\n"),
+		"stream with CRLF":    strings.ReplaceAll(stream(sample...), "\n", "\r\n"),
+		"stream on one line":  strings.ReplaceAll(stream(sample...), "\n", ""),
+		"text around":         chatter + document(sample...) + chatter,
+		"text between events": strings.ReplaceAll(stream(sample...), "\n", "\n"+chatter),
+		"a stream that succeeds with an error printed": stream(append([]obj{said("info#err", "a", "Error: retrying")}, sample...)...),
+		"an event of the future":                       `{"sequence": 0, "futureEvent": {}}` + "\n" + stream(sample...),
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, want, checked(t, text)) })
 	}
@@ -82,6 +83,9 @@ func TestRefusals(t *testing.T) {
 		"a cancelled stream":     {edit(events, "succeeded", "canceled"), "the preview failed"},
 		"an error event":         {events + `{"errorEvent": {"error": "` + planted + `"}}`, "the preview failed"},
 		"an error beside":        {good + "\x1b[31merror: " + planted + "\n", "the preview failed"},
+		"an error that the program printed": {
+			document(said("info#err", "a", "\x1b[31mError\x1b[0m: "+planted)), "the program printed an error",
+		},
 		"a refusal": {
 			document(said("error", "a", "error: diffing: holdfast: deny region: it is denied\nholdfast: keep x: "+planted)),
 			"Database a: holdfast: deny region: it is denied",

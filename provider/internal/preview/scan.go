@@ -18,7 +18,8 @@ var (
 	errText       = errors.New("it holds more than 1 MiB of text outside JSON, so it is not the output of `pulumi preview --json`")
 	errCLI        = errors.New("the preview failed: Pulumi printed an error beside the JSON; " + seeErrors)
 
-	cliError  = regexp.MustCompile(`^(\x1b\[[0-9;]*m)*(\S+ : )?(error|panic):`) // PowerShell adds "pulumi : ".
+	// errorLine allows for colours, and for the "pulumi : " that PowerShell puts before standard error.
+	errorLine = regexp.MustCompile(`(?im)^(\x1b\[[0-9;]*m)*(\S+ : )?(error|panic)(\x1b\[[0-9;]*m)*:`)
 	jsonArray = regexp.MustCompile(`^\[\s*($|\{)`)
 )
 
@@ -116,7 +117,7 @@ func (s *scanner) skipText() (found bool, err error) {
 
 func judgeText(line []byte) error {
 	switch line = bytes.TrimSpace(line); {
-	case cliError.Match(line):
+	case errorLine.Match(line):
 		return errCLI
 	case jsonArray.Match(line):
 		return errNotPreview
