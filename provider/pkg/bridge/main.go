@@ -28,7 +28,8 @@ func WithRules(yaml []byte) Option {
 }
 
 // Main is [tfbridge.Main] with the guard in front. It serves until the engine is done with the
-// provider, and exits the process if it cannot start.
+// provider, and exits the process if it cannot start. Unless GOGC or GOMEMLIMIT is set, it lets a
+// small heap grow by 16 MiB between garbage collections.
 func Main(pkg, version string, prov tfbridge.ProviderInfo, pulumiSchema []byte, opts ...Option) {
 	if slices.ContainsFunc(os.Args[1:], asksForInformation) {
 		// If the bridge does not take it as such after all, it must not serve without the guard.
@@ -36,6 +37,7 @@ func Main(pkg, version string, prov tfbridge.ProviderInfo, pulumiSchema []byte, 
 		tfbridge.Main(pkg, version, prov, pulumiSchema)
 		return
 	}
+	paceCollector(os.Getenv)
 	var o options
 	for _, opt := range opts {
 		opt(&o)

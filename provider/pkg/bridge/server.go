@@ -37,8 +37,8 @@ func newServer(
 	s := &server{}
 	s.host.Store(host)
 	updatable := sync.OnceValue(func() map[string]bool { return updatableTypes(prov) })
-	s.ResourceProviderServer = guard.Wrap(tfbridge.NewProvider(ctx, host, pkg, version, prov.P, prov, pulumiSchema), guard.Options{
-		Name: pkg, Declarations: declarations, Log: s.log, Getenv: o.getenv,
+	s.ResourceProviderServer = guard.Wrap(newBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
+		Name: pkg, Declarations: declarations, Log: s.log, Getenv: o.getenv, InSet: inSet(prov),
 		Updatable: func(token string) bool {
 			can, known := updatable()[token]
 			return can || !known
