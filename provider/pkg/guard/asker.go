@@ -20,6 +20,8 @@ import (
 type memo struct {
 	// untouched is set if there was nothing to decide.
 	untouched bool
+	// kept is set if Check took a cause away, so that the provider's answer no longer shows it.
+	kept bool
 	// The look at the cloud, so that both decide from one Read.
 	request  *pulumirpc.ReadRequest
 	response *pulumirpc.ReadResponse

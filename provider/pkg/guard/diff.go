@@ -22,7 +22,7 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	}
 	noted, planning := g.checked.LoadAndDelete(req.GetUrn())
 	kept, _ := noted.([]policy.Decision)
-	a := &asker{guard: g, policy: p, req: req, memo: &memo{}}
+	a := &asker{guard: g, policy: p, req: req, memo: &memo{kept: len(kept) > 0}}
 	urn := resource.URN(req.GetUrn())
 
 	first, err := a.ask(ctx, req)
@@ -31,7 +31,8 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	}
 	if !p.Concerns(urn, first) {
 		if planning && source(first).GetChanges() != pulumirpc.DiffResponse_DIFF_NONE {
-			g.diffed.Store(req.GetUrn(), &memo{untouched: true})
+			a.memo.untouched = true
+			g.diffed.Store(req.GetUrn(), a.memo)
 		}
 		return source(first), g.log(ctx, urn, kept)
 	}

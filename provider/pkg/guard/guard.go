@@ -32,6 +32,8 @@ type Options struct {
 	// Updatable reports whether a type has an Update at all, so that a preview can already refuse.
 	// If nil, every type is taken to have one.
 	Updatable func(token string) bool
+	// InSet reports whether a type's output lies in a set. It may be nil. See [policy.Config].
+	InSet func(token string, path resource.PropertyPath) bool
 	// Log shows a message to the user, through the engine.
 	Log func(ctx context.Context, severity diag.Severity, urn resource.URN, message string) error
 	// Getenv reads the settings. If nil, it is [os.Getenv].
@@ -72,7 +74,7 @@ func (g *guard) policy(ctx context.Context) (*policy.Policy, error) {
 	g.load.Do(func() {
 		config := policy.Config{
 			Provider: g.opts.Name, Declarations: g.opts.Declarations, Installed: g.opts.Installed,
-			Updatable: g.opts.Updatable, Getenv: g.opts.Getenv, Dir: ".",
+			Updatable: g.opts.Updatable, InSet: g.opts.InSet, Getenv: g.opts.Getenv, Dir: ".",
 		}
 		request := &pulumirpc.GetSchemaRequest{}
 		if sub := g.subpackage.Load(); sub != nil {
@@ -108,6 +110,15 @@ func (g *guard) Parameterize(ctx context.Context, req *pulumirpc.ParameterizeReq
 	return resp, err
 }
 
+// Handshake, if the provider has it, is what the engine goes by instead of Configure's response.
+func (g *guard) Handshake(ctx context.Context, req *pulumirpc.ProviderHandshakeRequest) (*pulumirpc.ProviderHandshakeResponse, error) {
+	resp, err := g.ResourceProviderServer.Handshake(ctx, req)
+	if err == nil {
+		g.configured.Store(&pulumirpc.ConfigureResponse{AcceptSecrets: resp.GetAcceptSecrets(), SupportsPreview: true})
+	}
+	return resp, err
+}
+
 // Configure comes before any resource is touched, so bad settings and rules stop the run here.
 func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
 	if _, err := g.policy(ctx); err != nil {
@@ -115,7 +126,7 @@ func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) 
 	}
 	resp, err := g.ResourceProviderServer.Configure(ctx, req)
 	if err == nil {
-		g.configured.Store(resp)
+		g.configured.CompareAndSwap(nil, resp)
 	}
 	return resp, err
 }

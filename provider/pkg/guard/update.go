@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -39,7 +40,7 @@ func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 		return nil, err
 	}
 	switch {
-	case len(u.plan.Decisions) == 0:
+	case len(u.plan.Decisions) == 0 && !u.memo.kept:
 		return u.passThrough(ctx)
 	case len(u.plan.Rewritten) > 0 && source(u.plan.Answer).GetChanges() == pulumirpc.DiffResponse_DIFF_NONE:
 		return u.writeState(ctx)
@@ -58,14 +59,14 @@ type update struct {
 
 func (u *update) decide(ctx context.Context) error {
 	u.plan = policy.Plan{Question: policy.Question{State: u.subject.State, News: u.subject.News}}
-	if u.memo.untouched {
+	if u.memo.untouched && !u.memo.kept {
 		return nil
 	}
 	first, err := u.ask(ctx, u.asker.req)
 	if status.Code(err) == codes.Unimplemented {
 		return nil
 	}
-	if err != nil || !u.policy.Concerns(u.subject.URN, first) {
+	if u.plan.Answer = first; err != nil || !u.policy.Concerns(u.subject.URN, first) {
 		return err
 	}
 	if u.plan, err = u.asker.decide(ctx, u.subject, first); err != nil {
@@ -134,6 +135,12 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	forced, call := u.plan.Has(policy.Update), ctx
 	if forced {
 		call = seam.InPlace(ctx)
+	}
+	if limit := time.Duration(req.GetTimeout() * float64(time.Second)); limit > 0 {
+		// The bridge ignores customTimeouts for a type that declares no timeout of its own.
+		var cancel context.CancelFunc
+		call, cancel = context.WithTimeout(call, limit)
+		defer cancel()
 	}
 	resp, err := u.guard.ResourceProviderServer.Update(call, req)
 	switch {

@@ -99,7 +99,7 @@ func (h *hearing) lookAtCloud(ctx context.Context, causes []values.Difference) (
 			fresh.Outputs = values.Set(fresh.Outputs, c.Stored, values.Get(h.state.Outputs, c.Stored))
 		}
 	}
-	next := from.Observe(fresh.Outputs)
+	next, _ := h.afterRead(h.resource.URN, from, fresh.Outputs)
 	if !next.Bridged() {
 		next.Inputs = fresh.Inputs // what a native provider compares with
 	}

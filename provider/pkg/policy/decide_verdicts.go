@@ -26,7 +26,7 @@ func (h *hearing) unproven(c values.Difference) (bool, error) {
 	switch h.state.Record.Of(c.Stored) {
 	case state.Unrecorded:
 		// A default that never matches the output is how some providers ask to look at a file again.
-		if values.Defaulted(h.news, c.Path) {
+		if len(c.Path) == 1 && values.Defaulted(h.news, c.Path) {
 			return false, nil
 		}
 	case state.Accepted:

@@ -58,58 +58,40 @@ func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resourc
 // Refreshed returns the state to store after a refresh. The bridge overwrites each input with its
 // output, after which a respelled value would look edited. An input whose output did not move is kept.
 func (p *Policy) Refreshed(urn resource.URN, before, after state.State) state.State {
-	next := before.Observe(after.Outputs)
+	next, moved := p.afterRead(urn, before, after.Outputs)
+	next.Inputs = before.Inputs
+	for _, c := range values.Differences(before.Inputs, after.Outputs, before.Inputs) {
+		if c.Shuffled || c.New.IsNull() || p.config.Declarations.isBlank(urn, c.Path, c.Old) ||
+			!slices.ContainsFunc(moved, func(path resource.PropertyPath) bool { return values.Overlap(path, c.Stored) }) {
+			continue
+		}
+		// The bridge goes by position, which in a set takes an element's values from another.
+		if whole := values.Unindexed(c.Path); len(whole) == len(c.Path) || !c.Old.IsString() && !c.Old.IsNumber() && !c.Old.IsBool() {
+			next.Inputs = values.Restore(next.Inputs, after.Inputs, whole)
+		} else {
+			next.Inputs = values.Set(next.Inputs, c.Path, values.Get(after.Outputs, c.Stored))
+		}
+	}
+	// All that needs no keeping stays as the provider gave it, with its marks on secrets and defaults.
+	kept := next.Inputs
 	next.Inputs = after.Inputs
-	var keep func(parent resource.PropertyPath)
-	keep = func(parent resource.PropertyPath) {
-		for _, step := range values.Steps(values.Get(before.Inputs, parent)) {
-			path := values.Below(parent, step)
-			was := values.Plain(values.Get(before.Inputs, path))
-			old, fresh := values.Plain(values.Get(before.Outputs, path)), values.Plain(values.Get(after.Outputs, path))
-			switch {
-			case values.Equal(was, values.Get(next.Inputs, path)):
-			case values.Alike(old, fresh) || p.config.Declarations.isBlank(urn, path, fresh):
-				next.Inputs = values.Restore(next.Inputs, before.Inputs, path)
-			case was.IsObject() && fresh.IsObject():
-				keep(path)
-			case was.IsArray() && old.IsArray() && fresh.IsArray() && len(was.ArrayValue()) == len(fresh.ArrayValue()):
-				next.Inputs = values.Set(next.Inputs, path, keptElements(was, old, fresh, values.Get(next.Inputs, path)))
+	for _, step := range values.Steps(resource.NewProperty(kept)) {
+		if path := (resource.PropertyPath{step}); !values.Equal(values.Get(kept, path), values.Get(after.Inputs, path)) {
+			next.Inputs = values.Restore(next.Inputs, kept, path)
+			if values.Get(after.Outputs, path).ContainsSecrets() {
+				next.Inputs = values.Set(next.Inputs, path, resource.MakeSecret(values.Plain(values.Get(kept, path))))
 			}
 		}
 	}
-	keep(nil)
 	return next
 }
 
-// keptElements rebuilds an array of inputs in which some outputs moved. The bridge goes by position,
-// which in a set takes each element's values from another.
-func keptElements(was, old, fresh, theirs resource.PropertyValue) resource.PropertyValue {
-	inOld, inFresh := values.Pair(was.ArrayValue(), old.ArrayValue()), values.Pair(old.ArrayValue(), fresh.ArrayValue())
-	if len(inOld) != len(inFresh) {
-		return theirs
-	}
-	elements := make([]resource.PropertyValue, len(inOld))
-	for i, o := range inOld {
-		elements[i] = follow(was.ArrayValue()[i], old.ArrayValue()[o], fresh.ArrayValue()[inFresh[o]])
-	}
-	if theirs.ContainsSecrets() {
-		return resource.MakeSecret(resource.NewProperty(elements))
-	}
-	return resource.NewProperty(elements)
-}
-
-// follow returns the input with the fresh output wherever the output moved.
-func follow(was, old, fresh resource.PropertyValue) resource.PropertyValue {
-	if values.Alike(old, fresh) {
-		return was
-	}
-	if was = values.Plain(was); !was.IsObject() || !values.Plain(fresh).IsObject() {
-		return fresh
-	}
-	object := was.ObjectValue()
-	for _, step := range values.Steps(was) {
-		object = values.Set(object, resource.PropertyPath{step},
-			follow(values.Child(was, step), values.Child(old, step), values.Child(fresh, step)))
-	}
-	return resource.NewProperty(object)
+func (p *Policy) afterRead(urn resource.URN, before state.State, outputs resource.PropertyMap) (state.State, []resource.PropertyPath) {
+	return before.AfterRead(outputs, func(path resource.PropertyPath) bool {
+		if p.config.InSet != nil {
+			return p.config.InSet(string(urn.Type()), path)
+		}
+		// Without the provider's own schema, allow only for what a server fills in.
+		return values.Empty(values.Get(before.Outputs, path))
+	})
 }

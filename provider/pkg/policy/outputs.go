@@ -26,15 +26,16 @@ func (p *Policy) Created(ctx context.Context, r Resource, first Answer, provider
 
 // Updated returns the state to store for the outputs of an update to news.
 func (p Plan) Updated(r Resource, outputs resource.PropertyMap, succeeded bool) state.State {
-	from := p.Question.State
-	next := from.Observe(outputs)
+	next := p.Question.State.AfterUpdate(outputs)
 	if !succeeded {
 		return next
 	}
+	// A block that this update added starts afresh, as after a Create.
+	for _, path := range values.AddedBlocks(r.State.Inputs, outputs, r.News) {
+		next.Record = next.Record.With(path, state.Accepted)
+	}
 	for _, c := range values.Differences(r.State.Inputs, outputs, r.News) {
-		// What the server fills into a block that this update added is as settled as after a Create.
-		added := c.Added && c.Unset()
-		if added || slices.ContainsFunc(p.adopted, func(a values.Difference) bool { return values.Within(c.Path, a.Path) }) {
+		if c.Added && c.Unset() || slices.ContainsFunc(p.adopted, func(a values.Difference) bool { return values.Within(c.Path, a.Path) }) {
 			next.Record = next.Record.With(c.Stored, state.Settled)
 		}
 	}

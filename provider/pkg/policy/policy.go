@@ -21,6 +21,8 @@ type Config struct {
 	Installed bool
 	// Updatable reports whether a type has an Update at all. If nil, every type is taken to have one.
 	Updatable func(token string) bool
+	// InSet reports whether a type's output lies in a set, which a Pulumi schema does not say. It may be nil.
+	InSet func(token string, path resource.PropertyPath) bool
 	// Getenv reads a variable, and Dir is where the search for Pulumi.yaml starts.
 	Getenv func(string) string
 	Dir    string

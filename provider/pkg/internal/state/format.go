@@ -8,8 +8,9 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
-// The record is stored as {"version": 1, "create": "succeeded", "settled": [paths], "moved": [paths]}.
-// "create" is "failed" if nothing can be taken as settled, and absent if Holdfast did not see the Create.
+// The record is stored as {"version": 1, "create": "succeeded", "read": true, "settled": [paths], ...},
+// with a list for each standing. "create" is "failed" if nothing can be taken as settled, and absent if
+// Holdfast did not see the Create.
 const (
 	formatVersion = 1
 	maxMarks      = 4096
@@ -19,16 +20,19 @@ const (
 var (
 	recordPath = resource.PropertyPath{DeltaKey, "holdfast"}
 	baseNames  = map[Standing]string{Accepted: "succeeded", Moved: "failed"}
-	listNames  = map[Standing]string{Settled: "settled", Moved: "moved"}
+	listNames  = map[Standing]string{Unrecorded: "unproven", Accepted: "accepted", Settled: "settled", Moved: "moved"}
 )
 
 func (r Record) value() resource.PropertyValue {
-	if r.base == Unrecorded && len(r.marks) == 0 {
+	if r.base == Unrecorded && len(r.marks) == 0 && !r.read {
 		return resource.NewNullProperty()
 	}
 	stored := map[string]any{"version": formatVersion}
 	if name, ok := baseNames[r.base]; ok {
 		stored["create"] = name
+	}
+	if r.read {
+		stored["read"] = true
 	}
 	for standing, name := range listNames {
 		var paths []string
@@ -64,7 +68,7 @@ func parseRecord(v resource.PropertyValue) Record {
 	if !values.Equal(values.Child(v, "version"), resource.NewProperty(float64(formatVersion))) {
 		return Record{}
 	}
-	var r Record
+	r := Record{read: values.Equal(values.Child(v, "read"), resource.NewProperty(true))}
 	create := values.Child(v, "create")
 	for standing, name := range baseNames {
 		if values.Equal(create, resource.NewProperty(name)) {
@@ -74,7 +78,7 @@ func parseRecord(v resource.PropertyValue) Record {
 	if r.base == Unrecorded && !create.IsNull() {
 		return Record{}
 	}
-	for _, standing := range []Standing{Settled, Moved} {
+	for _, standing := range []Standing{Unrecorded, Accepted, Settled, Moved} {
 		list := values.Plain(values.Child(v, listNames[standing]))
 		if list.IsNull() {
 			continue

@@ -27,6 +27,7 @@ const (
 type Record struct {
 	base  Standing // of a path that no mark covers
 	marks []mark
+	read  bool // a Read has seen every block that the outputs have
 }
 
 type mark struct {
@@ -70,11 +71,11 @@ func (r *Record) put(path resource.PropertyPath, standing Standing) {
 }
 
 // follow carries the marks over to outputs in which the elements of a set may have changed places.
-func (r Record) follow(before, after resource.PropertyValue) Record {
-	followed := Record{base: r.base}
+func (r Record) follow(before, after resource.PropertyMap) Record {
+	followed := Record{base: r.base, read: r.read}
 	pairs := map[string][]int{}
 	for _, m := range r.marks {
-		path, from, to, gone := slices.Clone(m.path), before, after, false
+		path, from, to, gone := slices.Clone(m.path), resource.NewProperty(before), resource.NewProperty(after), false
 		for i, step := range m.path {
 			from, to = values.Plain(from), values.Plain(to)
 			if index, ok := step.(int); ok && from.IsArray() && to.IsArray() {

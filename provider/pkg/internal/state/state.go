@@ -1,8 +1,6 @@
 package state
 
 import (
-	"strings"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
@@ -55,52 +53,4 @@ func (s State) Revert(old State, key any) State {
 	part := append(blocks, "ps", key)
 	s.Outputs = values.Set(values.Set(s.Outputs, path, values.Get(old.Outputs, path)), part, values.Get(old.Outputs, part))
 	return s
-}
-
-// Observe returns the state with new outputs, and a record that says what moved.
-func (s State) Observe(outputs resource.PropertyMap) State {
-	before, after := resource.NewProperty(s.Outputs), resource.NewProperty(outputs)
-	record := s.Record.follow(before, after)
-	for _, step := range values.Steps(before, after) {
-		name, _ := step.(string)
-		// The bridge stores every property, if only as null. One that is missing is new in this
-		// version of the provider, and nothing is known of its past.
-		if _, known := s.Outputs[resource.PropertyKey(name)]; known && !strings.HasPrefix(name, "__") {
-			moves(resource.PropertyPath{step}, values.Child(before, step), values.Child(after, step),
-				func(path resource.PropertyPath) { record.put(path, Moved) })
-		}
-	}
-	return State{s.Inputs, outputs, record}
-}
-
-// moves reports each deepest path of after at which it is not what before was.
-func moves(path resource.PropertyPath, before, after resource.PropertyValue, report func(resource.PropertyPath)) {
-	before, after = values.Plain(before), values.Plain(after)
-	switch {
-	case values.Alike(before, after):
-	case before.IsObject() && after.IsObject():
-		for _, step := range values.Steps(before, after) {
-			moves(values.Below(path, step), values.Child(before, step), values.Child(after, step), report)
-		}
-	case before.IsArray() && after.IsArray():
-		from := make([]int, len(after.ArrayValue()))
-		for i := range from {
-			from[i] = -1
-		}
-		pairs := values.Pair(before.ArrayValue(), after.ArrayValue())
-		for i, j := range pairs {
-			if j >= 0 {
-				from[j] = i
-			}
-		}
-		for j, i := range from {
-			moves(values.Below(path, j), values.Child(before, i), values.Child(after, j), report)
-		}
-		// A mark past the end counts against the array, but not against the elements that stayed.
-		if len(pairs) > len(from) || !values.InOrder(pairs) {
-			report(values.Below(path, len(from)))
-		}
-	default:
-		report(path)
-	}
 }

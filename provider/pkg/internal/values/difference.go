@@ -19,6 +19,8 @@ type Difference struct {
 	Added bool
 	// Shuffled is set for an array whose elements are stored in another order.
 	Shuffled bool
+
+	addedBlock bool // no difference, but a note for AddedBlocks
 }
 
 // Unset reports whether the program leaves the value to the provider, as it did before.
@@ -27,6 +29,21 @@ func (d Difference) Unset() bool { return d.Steady && d.New.IsNull() }
 // Differences lists the deepest places where olds and news differ. An array is listed as a whole,
 // beside its elements, if it lost some or is stored in another order.
 func Differences(was, olds, news resource.PropertyMap) []Difference {
+	return slices.DeleteFunc(compare(was, olds, news), func(d Difference) bool { return d.addedBlock })
+}
+
+// AddedBlocks returns the paths, in olds, of the blocks that olds and news have and was lacks.
+func AddedBlocks(was, olds, news resource.PropertyMap) []resource.PropertyPath {
+	var paths []resource.PropertyPath
+	for _, d := range compare(was, olds, news) {
+		if d.addedBlock {
+			paths = append(paths, d.Stored)
+		}
+	}
+	return paths
+}
+
+func compare(was, olds, news resource.PropertyMap) []Difference {
 	root := Difference{Was: resource.NewProperty(was), Old: resource.NewProperty(olds), New: resource.NewProperty(news)}
 	var found []Difference
 	for _, step := range Steps(root.Old, root.New) {
@@ -58,6 +75,9 @@ func (d Difference) collect(found []Difference, sure bool) []Difference {
 	d.Steady = sure && Equal(d.Was, d.New)
 	switch {
 	case d.Old.IsObject() && d.New.IsObject():
+		if d.Was.IsNull() {
+			found = append(found, Difference{Stored: d.Stored, addedBlock: true})
+		}
 		for _, step := range Steps(d.Old, d.New) {
 			found = d.child(step, step, step).collect(found, sure)
 		}

@@ -1,0 +1,169 @@
+// Package enginetest plays the Pulumi engine's part for one resource, in process. It is for tests
+// that need thousands of runs, or a fault at an exact call; the end-to-end tests use the real CLI.
+package enginetest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// An Op is what the engine chose to do.
+type Op string
+
+// The ops. Stopped means that Check or Diff failed.
+const (
+	Create  Op = "create"
+	Same    Op = "same"
+	Update  Op = "update"
+	Replace Op = "replace"
+	Stopped Op = "stopped"
+)
+
+// A Stack is the stored state of one resource.
+type Stack struct {
+	URN             resource.URN
+	ID              string
+	Inputs, Outputs resource.PropertyMap
+	// Unhealthy is set by a partial failure, and makes the next run update.
+	Unhealthy bool
+}
+
+// A Result is the outcome of a preview or an update.
+type Result struct {
+	Op   Op
+	Diff *pulumirpc.DiffResponse
+	Err  error
+}
+
+// Encode returns properties as a provider that accepts no secrets gets them.
+func Encode(m resource.PropertyMap) *structpb.Struct {
+	s, err := plugin.MarshalProperties(m, plugin.MarshalOptions{KeepUnknowns: true})
+	if err != nil {
+		panic(err)
+	}
+	return s
+}
+
+// Decode returns properties as the engine stores them, less the marks on secrets.
+func Decode(s *structpb.Struct) resource.PropertyMap {
+	m, err := plugin.UnmarshalProperties(s, plugin.MarshalOptions{KeepUnknowns: true})
+	if err != nil {
+		panic(err)
+	}
+	return m
+}
+
+// DiffRequest returns the request that compares the stored state with news.
+func (s Stack) DiffRequest(news *structpb.Struct) *pulumirpc.DiffRequest {
+	return &pulumirpc.DiffRequest{Id: s.ID, Urn: string(s.URN), OldInputs: Encode(s.Inputs), Olds: Encode(s.Outputs), News: news}
+}
+
+// Plan runs Check and Diff, and returns the checked inputs too.
+func (s Stack) Plan(ctx context.Context, p pulumirpc.ResourceProviderServer, program resource.PropertyMap) (Result, *structpb.Struct) {
+	checked, err := p.Check(ctx, &pulumirpc.CheckRequest{Urn: string(s.URN), Olds: Encode(s.Inputs), News: Encode(program)})
+	if err == nil && len(checked.GetFailures()) > 0 {
+		panic(checked.GetFailures()[0].String())
+	}
+	if err != nil {
+		return Result{Op: Stopped, Err: err}, nil
+	}
+	news := Encode(Decode(checked.GetInputs()))
+	if s.ID == "" {
+		return Result{Op: Create}, news
+	}
+	diff, err := p.Diff(ctx, s.DiffRequest(news))
+	switch {
+	case err != nil:
+		return Result{Op: Stopped, Err: err}, nil
+	case Replaces(diff):
+		return Result{Op: Replace, Diff: diff}, news
+	case diff.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME || s.Unhealthy:
+		return Result{Op: Update, Diff: diff}, news
+	}
+	return Result{Op: Same, Diff: diff}, news
+}
+
+// Replaces reports whether the engine would replace the resource on this answer.
+func Replaces(diff *pulumirpc.DiffResponse) bool {
+	replaces := len(diff.GetReplaces()) > 0
+	for _, d := range diff.GetDetailedDiff() {
+		replaces = replaces || slices.Contains([]pulumirpc.PropertyDiff_Kind{
+			pulumirpc.PropertyDiff_ADD_REPLACE, pulumirpc.PropertyDiff_UPDATE_REPLACE, pulumirpc.PropertyDiff_DELETE_REPLACE,
+		}, d.GetKind())
+	}
+	return replaces && diff.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME
+}
+
+func (s Stack) updateRequest(news *structpb.Struct, preview bool) *pulumirpc.UpdateRequest {
+	return &pulumirpc.UpdateRequest{Id: s.ID, Urn: string(s.URN), OldInputs: Encode(s.Inputs), Olds: Encode(s.Outputs), News: news, Preview: preview}
+}
+
+// Preview is `pulumi preview`.
+func (s Stack) Preview(ctx context.Context, p pulumirpc.ResourceProviderServer, program resource.PropertyMap) Result {
+	result, news := s.Plan(ctx, p, program)
+	if result.Op == Update {
+		_, result.Err = p.Update(ctx, s.updateRequest(news, true))
+	}
+	return result
+}
+
+// Up is `pulumi up --skip-preview`. It leaves a replaced object in the cloud.
+func (s *Stack) Up(ctx context.Context, p pulumirpc.ResourceProviderServer, program resource.PropertyMap) Result {
+	result, news := s.Plan(ctx, p, program)
+	switch result.Op {
+	case Same:
+		s.Inputs = Decode(news)
+	case Update:
+		resp, err := p.Update(ctx, s.updateRequest(news, false))
+		if result.Err = err; err == nil {
+			s.Inputs, s.Outputs, s.Unhealthy = Decode(news), Decode(resp.GetProperties()), false
+		} else if failed := partial(err); failed != nil {
+			s.Outputs, s.Unhealthy = Decode(failed.GetProperties()), true
+		}
+	case Replace, Create:
+		_, news = Stack{URN: s.URN}.Plan(ctx, p, program)
+		resp, err := p.Create(ctx, &pulumirpc.CreateRequest{Urn: string(s.URN), Properties: news})
+		if result.Err = err; err == nil {
+			*s = Stack{s.URN, resp.GetId(), Decode(news), Decode(resp.GetProperties()), false}
+		} else if failed := partial(err); failed != nil {
+			*s = Stack{s.URN, failed.GetId(), Decode(news), Decode(failed.GetProperties()), true}
+		}
+	case Stopped:
+	}
+	return result
+}
+
+// Refresh is `pulumi refresh`. It returns the diff that the engine would display.
+func (s *Stack) Refresh(ctx context.Context, p pulumirpc.ResourceProviderServer) (*pulumirpc.DiffResponse, error) {
+	resp, err := p.Read(ctx, &pulumirpc.ReadRequest{Id: s.ID, Urn: string(s.URN), Inputs: Encode(s.Inputs), Properties: Encode(s.Outputs)})
+	if err != nil {
+		return nil, err
+	}
+	before := Encode(s.Inputs)
+	*s = Stack{s.URN, resp.GetId(), Decode(resp.GetInputs()), Decode(resp.GetProperties()), false}
+	return p.Diff(ctx, s.DiffRequest(before))
+}
+
+// Import forgets the resource and imports it again.
+func (s *Stack) Import(ctx context.Context, p pulumirpc.ResourceProviderServer) error {
+	resp, err := p.Read(ctx, &pulumirpc.ReadRequest{Id: s.ID, Urn: string(s.URN)})
+	if err == nil {
+		*s = Stack{s.URN, resp.GetId(), Decode(resp.GetInputs()), Decode(resp.GetProperties()), false}
+	}
+	return err
+}
+
+func partial(err error) *pulumirpc.ErrorResourceInitFailed {
+	for _, detail := range status.Convert(err).Details() {
+		if failed, ok := detail.(*pulumirpc.ErrorResourceInitFailed); ok {
+			return failed
+		}
+	}
+	return nil
+}
