@@ -36,13 +36,14 @@ func (engine) Log(context.Context, *pulumirpc.LogRequest) (*emptypb.Empty, error
 
 // A driver starts one stack's plugin and calls it as the engine would, so that the CLI's own cost is left out.
 type driver struct {
-	b              *testing.B
+	b              testing.TB
 	stack          *harness.Stack
 	binary, engine string
-	model          apitype.ResourceV3
+	// model is the state that the planned resources are copies of.
+	model apitype.ResourceV3
 }
 
-func newDriver(b *testing.B, s *harness.Stack, binary string) driver {
+func newDriver(b testing.TB, s *harness.Stack, binary string) driver {
 	stop := make(chan bool)
 	server, err := rpcutil.ServeWithOptions(rpcutil.ServeOptions{Cancel: stop, Init: func(server *grpc.Server) error {
 		pulumirpc.RegisterEngineServer(server, engine{})
@@ -50,7 +51,7 @@ func newDriver(b *testing.B, s *harness.Stack, binary string) driver {
 	}})
 	require.NoError(b, err)
 	b.Cleanup(func() { close(stop) })
-	return driver{b: b, stack: s, binary: binary, engine: fmt.Sprint("127.0.0.1:", server.Port), model: s.Resource("rule0")}
+	return driver{b: b, stack: s, binary: binary, engine: fmt.Sprint("127.0.0.1:", server.Port), model: s.Resources()["rule0"]}
 }
 
 // A plugin is a running, configured plugin.

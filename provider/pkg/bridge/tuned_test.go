@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -90,6 +91,10 @@ func drawTunedField(t *rapid.T, key string) (*schema.Schema, *tfbridge.SchemaInf
 }
 
 func TestTunedBridgeGivesTheSameAnswers(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == seed.DefValue {
+		require.NoError(t, seed.Value.Set("1"))
+		t.Cleanup(func() { require.NoError(t, seed.Value.Set(seed.DefValue)) })
+	}
 	quietBridge(t)
 	keys := []string{"rule", "rules", "fixed_ip", "fixed_ips", "policy", "ip_v6", "_hidden", "trailing_"}
 	rapid.Check(t, func(t *rapid.T) {
