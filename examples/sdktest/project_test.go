@@ -52,7 +52,9 @@ func prepareGo(t *testing.T, s *harness.Stack) runner {
 	// The driver needs more modules than the example. The repository's versions are compiled already.
 	mustRun(t, s.Dir, "env", "GOWORK="+filepath.Join(s.Dir, "go.work"), "go", "work", "init", ".",
 		harness.Root("sdk"), harness.Root("provider"), harness.Root("provider", "pkg"), harness.Root("examples"))
-	s.WriteFile("go.work.sum", readFile(t, harness.Root("go.work.sum")))
+	if sums, err := os.ReadFile(harness.Root("go.work.sum")); err == nil {
+		s.WriteFile("go.work.sum", string(sums))
+	}
 	s.WriteFile("driver_test.go", readFile(t, "testdata/driver_test.go"))
 	mustRun(t, s.Dir, "env", "GOWORK="+filepath.Join(s.Dir, "go.work"), "go", "test", "-c", "-vet=off", "-o", "driver")
 	return driver(filepath.Join(s.Dir, "driver"))
