@@ -54,3 +54,18 @@ port:
 		assert.Equal(t, 1, holdfast(t, s, refused.Stdout, "check").Says("holdfast: deny deviceId: ").Code)
 	})
 }
+
+func TestAnUpdateThatWipesAServerBlocks(t *testing.T) {
+	s := harness.OpenStack(t)
+	s.WriteFile("disk.img", "disk")
+	s.Program(`
+one: {type: "openstack:images:Image", properties: {localFilePath: disk.img, containerFormat: bare, diskFormat: raw}}
+two: {type: "openstack:images:Image", properties: {localFilePath: disk.img, containerFormat: bare, diskFormat: raw}}
+size: {type: "openstack:compute:Flavor", properties: {ram: 64, vcpus: 1, disk: 1, isPublic: true}}
+server: {type: "openstack:compute:Instance", properties: {imageId: "${one.id}", flavorId: "${size.id}", networkMode: none}}`)
+	s.Up().Succeeds()
+	s.Edit("${one.id}", "${two.id}")
+	previewed := preview(s).Succeeds().Stdout
+	assert.Equal(t, map[string]string{"server": "wipe property imageId"}, check(t, s, previewed, 2).digest())
+	check(t, s, previewed, 0, "--allow", "**::server#imageId")
+}
