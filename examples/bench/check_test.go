@@ -30,5 +30,5 @@ func check(b *testing.B, results *table) {
 		bySize[match[1]] = append(bySize[match[1]], each)
 	}
 	require.Len(b, bySize, 2, "%s", out)
-	results.inform("`holdfast check` per resource: of 10,000, against its own of 1,000", microseconds, bySize["1000"], bySize["10000"])
+	results.inform("`holdfast check` per resource at 10,000, against its own at 1,000", microseconds, bySize["1000"], bySize["10000"])
 }

@@ -35,35 +35,35 @@ func (w *workload) start(b *testing.B, results *table) {
 	results.inform("The same start with 500 rules", milliseconds, stock.wall, ruled.wall)
 }
 
+// costs holds a plugin's CPU time per resource, and its peak memory, after some number of resources.
+type costs struct{ cpu, memory sample }
+
 func (w *workload) scale(b *testing.B, results *table) {
-	type costs struct{ small, large, memory sample }
-	contender := func(c *costs, d driver) func() {
+	// One process goes on from 1,000 resources to 10,000, if it has a place for the second result.
+	contender := func(d driver, after ...*costs) func() {
 		return func() {
 			p := new(starts).run(d)
 			defer p.stop()
 			started := p.cpu()
-			each := func(n int) float64 {
+			for i, c := range after {
+				n := []int{1_000, 10_000}[i]
 				p.planUpTo(n + 1)
-				return (p.cpu() - started) / float64(n)
+				c.cpu, c.memory = append(c.cpu, (p.cpu()-started)/float64(n)), append(c.memory, p.memory())
 			}
-			c.small = append(c.small, each(1_000))
-			c.large = append(c.large, each(10_000))
-			c.memory = append(c.memory, p.memory())
 		}
 	}
-	var stock, ours, ruled costs
+	var stock, small, large, ruledSmall, ruledLarge costs
 	inTurn(rounds(3),
-		contender(&stock, newDriver(b, w.stock, harness.Stock(b))),
-		contender(&ours, newDriver(b, w.ours, harness.Provider(b))),
-		contender(&ruled, newDriver(b, withRules(w.ours), harness.Provider(b))))
+		contender(newDriver(b, w.stock, harness.Stock(b)), &stock),
+		contender(newDriver(b, w.ours, harness.Provider(b)), &small, &large),
+		contender(newDriver(b, withRules(w.ours), harness.Provider(b)), &ruledSmall, &ruledLarge))
 
 	const flat = 1.25
-	results.inform("CPU time per resource, of 1,000", microseconds, stock.small, ours.small)
-	results.inform("CPU time per resource, of 10,000", microseconds, stock.large, ours.large)
-	results.compare("Of 10,000, against our own of 1,000", microseconds, ours.small, ours.large, flat)
-	results.compare("Of 1,000 with 500 rules, against the same", microseconds, ours.small, ruled.small, flat)
-	results.compare("Of 10,000 with 500 rules, against the same", microseconds, ours.small, ruled.large, flat)
-	results.compare("Peak memory over 10,000 resources", mebibytes, stock.memory, ours.memory, 1.25)
+	results.inform("CPU time per resource, at 1,000", microseconds, stock.cpu, small.cpu)
+	results.compare("At 10,000, against our own at 1,000", microseconds, small.cpu, large.cpu, flat)
+	results.compare("At 1,000 with 500 rules, against the same", microseconds, small.cpu, ruledSmall.cpu, flat)
+	results.compare("At 10,000 with 500 rules, against the same", microseconds, small.cpu, ruledLarge.cpu, flat)
+	results.compare("Peak memory at 10,000, against our own at 1,000", mebibytes, small.memory, large.memory, flat)
 }
 
 // withRules returns a view of the stack with 500 rules, each with a condition of its own. A quarter name the type of
