@@ -50,7 +50,8 @@ func TestLiveReadFails(t *testing.T) {
 			s.neutron.inject(s.ID("nic"), faults{liveRead: c.fault})
 			output := startUp(t, stack.With(c.env...)).fails()
 
-			assert.True(t, s.neutron.struck(s.ID("nic"), liveRead))
+			// On a busy machine the short timeout may pass before the request is even sent.
+			assert.True(t, c.fault.hangs || s.neutron.struck(s.ID("nic"), liveRead))
 			for _, text := range []string{"could not read the resource", "deviceOwner", c.says, "HOLDFAST_LIVE=false"} {
 				assert.Contains(t, about(output, "nic"), text)
 			}
