@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/examples/internal/fixture/sdkv2/fake"
 	"github.com/holdfast-iac/holdfast/examples/internal/harness"
@@ -109,6 +110,19 @@ func TestFixtureServerFilledValuesInASet(t *testing.T) {
 			assert.Equal(t, c.op, plan.Op("lb"), plan.String())
 		})
 	}
+}
+
+func TestFixtureServerFilledValueThatOnlyARefreshReveals(t *testing.T) {
+	t.Parallel()
+	s, cloud := deployedFixture(t, `fw: {type: "fixture:Firewall", properties: {description: before, openings: [{port: 22}, {port: 25}]}}`)
+	require.Empty(t, s.Output("fw", "openings[0].protocol"))
+	s.Refresh().Succeeds()
+	require.Equal(t, "tcp", s.Output("fw", "openings[0].protocol"))
+
+	s.Edit("before", "after")
+	s.With(fake.Unguarded).Preview().Replaces("fw")
+	s.Updates("fw")
+	assert.Equal(t, "after", cloud.Object(s.ID("fw"))["description"])
 }
 
 func TestFixtureRenewalIsReal(t *testing.T) {

@@ -111,7 +111,7 @@ func TestCausesInsideAnInstancesBlocks(t *testing.T) {
 	s.Preview().Replaces("vm").Decides("vm", policy.Replace, cleanup)
 
 	s.Rules(keepAddress + "- {resource: '**::vm', property: blockDevices, then: keep}")
-	s.Updates("vm").Decides("vm", policy.Keep, address).Decides("vm", policy.Keep, cleanup)
+	s.Updates("vm").Decides("vm", policy.Keep, address).Decides("vm", policy.Keep, "blockDevices")
 	assert.Equal(t, "beta", nova(t, s, "metadata.release"))
 	assert.Equal(t, "172.21.0.10", s.Output("vm", address))
 

@@ -59,7 +59,7 @@ v6: {type: "openstack:networking:Subnet", properties: {networkId: "${lan.id}", i
 	s.Keeps("v6").Decides("v6", policy.Same, "cidr")
 	s.Preview().Leaves("v6")
 
-	s.Edit("000C", "000D")
+	s.Edit("FD00:00AB:0000:000C:0::/64", "fd00:ab:0:d::/64")
 	s.Replaces("v6").Decides("v6", policy.Replace, "cidr")
 	assert.Equal(t, "fd00:ab:0:d::/64", s.Output("v6", "cidr"))
 }
