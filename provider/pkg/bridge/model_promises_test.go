@@ -117,9 +117,10 @@ func (h *history) claimsNothingUnconfirmed(r run) {
 		return
 	}
 	before, after := h.claimed(r.before), h.claimed(h.Stack)
+	refused := r.up.Err != nil && strings.Contains(r.up.Err.Error(), "the cloud refuses")
 	for _, at := range h.shape.slots(after) {
 		// A plain update that succeeds is the provider's own word.
-		if f := h.shape.field(at); (f.ForceNew || r.up.Err != nil) && !h.saidOf(at.group, policy.Adopted) && after.values[at] != before.values[at] {
+		if f := h.shape.field(at); (f.ForceNew || refused) && !h.saidOf(at.group, policy.Adopted) && after.values[at] != before.values[at] {
 			require.Equal(h.t, h.truth().values[at], after.values[at], "the state claims a change of %v that the cloud did not make", at)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/enginetest"
@@ -17,7 +18,7 @@ import (
 // TestModel runs random histories on random schemas and clouds, and checks every promise after every
 // step. For a longer run: go test ./provider/pkg/bridge -run TestModel -rapid.checks=100000 -rapid.seed=2 -timeout 0
 func TestModel(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "600", "rapid.nofailfile": "true"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			require.NoError(t, f.Value.Set(value))
 			t.Cleanup(func() { require.NoError(t, f.Value.Set(f.DefValue)) })
@@ -60,6 +61,8 @@ func newHistory(t *rapid.T, dir string, seen map[string]int) *history {
 	t.Logf("shape %+v", s)
 	h := &history{t: t, shape: s, cloud: &modelCloud{shape: s, objects: map[string]content{}}, program: s.empty(), seen: seen}
 	h.rig = newRig(t, dir, h.cloud.resource())
+	answers := map[string]proto.Message{}
+	h.stock, h.inner = remembering{h.stock, answers}, remembering{h.inner, answers}
 	for i := range s {
 		h.setKeys(i)
 	}

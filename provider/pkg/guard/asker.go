@@ -73,7 +73,7 @@ func (a *asker) Diff(ctx context.Context, q policy.Question) (policy.Answer, err
 func (a *asker) Read(ctx context.Context, from state.State) (state.State, bool, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(a.guard.cancelled, cancel)()
+	defer context.AfterFunc(a.guard.run.Load().cancelled, cancel)()
 	return a.read(ctx, from, a.memo)
 }
 

@@ -46,7 +46,7 @@ func Wrap(inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.Resour
 		opts.Getenv = os.Getenv
 	}
 	g := &guard{ResourceProviderServer: inner, opts: opts}
-	g.cancelled, g.cancel = context.WithCancel(context.Background())
+	g.startRun()
 	return g
 }
 
@@ -55,23 +55,40 @@ type guard struct {
 	pulumirpc.ResourceProviderServer
 	opts Options
 
-	cancelled context.Context
-	cancel    context.CancelFunc
-
 	subpackage atomic.Pointer[pulumirpc.ParameterizeResponse]
 	configured atomic.Pointer[pulumirpc.ConfigureResponse]
+
+	run atomic.Pointer[run]
+
+	checked sync.Map // URN → []policy.Decision: the Checks whose Diff is still to come
+	diffed  sync.Map // URN → *memo: the Diffs whose Update is still to come
+}
+
+// A run is what lasts for one preview or update. Only an attached provider sees more than one.
+type run struct {
+	cancelled context.Context
+	cancel    context.CancelFunc
 
 	load    sync.Once
 	loaded  *policy.Policy
 	loadErr error
-
-	checked sync.Map // URN → []policy.Decision: the Checks whose Diff is still to come
-	diffed  sync.Map // URN → *memo: the Diffs whose Update is still to come
 	logged  sync.Map // URN and message → struct{}
 }
 
+func (g *guard) startRun() {
+	r := &run{}
+	r.cancelled, r.cancel = context.WithCancel(context.Background())
+	g.run.Store(r)
+}
+
+func (g *guard) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*emptypb.Empty, error) {
+	g.startRun()
+	return g.ResourceProviderServer.Attach(ctx, req)
+}
+
 func (g *guard) policy(ctx context.Context) (*policy.Policy, error) {
-	g.load.Do(func() {
+	r := g.run.Load()
+	r.load.Do(func() {
 		config := policy.Config{
 			Provider: g.opts.Name, Declarations: g.opts.Declarations, Installed: g.opts.Installed,
 			Updatable: g.opts.Updatable, InSet: g.opts.InSet, Getenv: g.opts.Getenv, Dir: ".",
@@ -87,11 +104,11 @@ func (g *guard) policy(ctx context.Context) (*policy.Policy, error) {
 			}
 			return []byte(resp.GetSchema()), err
 		}
-		if g.loaded, g.loadErr = policy.Load(config); g.loadErr != nil {
-			g.loadErr = stop(g.loadErr)
+		if r.loaded, r.loadErr = policy.Load(config); r.loadErr != nil {
+			r.loadErr = stop(r.loadErr)
 		}
 	})
-	return g.loaded, g.loadErr
+	return r.loaded, r.loadErr
 }
 
 // stop marks an error as Holdfast's own.
@@ -132,7 +149,7 @@ func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) 
 }
 
 func (g *guard) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {
-	g.cancel()
+	g.run.Load().cancel()
 	return g.ResourceProviderServer.Cancel(ctx, req)
 }
 
@@ -143,7 +160,7 @@ func (g *guard) log(ctx context.Context, urn resource.URN, decisions []policy.De
 		if d.Warn {
 			severity = diag.Warning
 		}
-		if _, told := g.logged.LoadOrStore(string(urn)+"\n"+message, struct{}{}); told || g.opts.Log == nil {
+		if _, told := g.run.Load().logged.LoadOrStore(string(urn)+"\n"+message, struct{}{}); told || g.opts.Log == nil {
 			continue
 		}
 		if err := g.opts.Log(ctx, severity, urn, message); err != nil {

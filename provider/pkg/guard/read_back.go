@@ -25,21 +25,21 @@ func refusesInPlace(err error) bool {
 func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {
 	updated := u.guard.wire().state(u.req.GetOldInputs(), resp.GetProperties())
 	from := u.plan.Unproved(updated, true)
-	fresh, err := u.truth(ctx, from)
+	fresh, err := u.truth(ctx, from, true)
 	var reasons []string
 	if err == nil {
-		reasons, err = u.policy.Unconfirmed(ctx, u.subject, u.plan, u.plan.Updated(u.subject, fresh.Outputs, true), u.asker)
+		reasons, err = u.policy.Unconfirmed(ctx, u.subject, u.plan, fresh, u.asker)
 	}
 	switch {
 	case err != nil:
-		return nil, u.fail(from, fmt.Sprintf("holdfast: the update in place of %s was sent, but could not be confirmed: %v. "+
-			"The resource was not replaced, and the state keeps the old value. Run again to find out.", u.plan.Forced(), err))
+		return nil, u.fail(u.plan.Updated(u.subject, from.Outputs, false), fmt.Sprintf("holdfast: %s was sent, but could not be confirmed: %v. "+
+			"The resource was not replaced, and the state keeps the old value. Run again to find out.", u.plan.Describe(), err))
 	case len(reasons) > 0:
 		return nil, u.fail(fresh, reasons...)
 	case !fresh.Bridged():
 		return resp, nil
 	}
-	return u.succeed(u.plan.Updated(u.subject, fresh.Outputs, true).Stored(), resp)
+	return u.succeed(fresh.Stored(), resp)
 }
 
 // repair finds out what a failed update did. The bridge stores every planned value, even after a refusal.
@@ -51,25 +51,26 @@ func (u *update) repair(ctx context.Context, cause error) error {
 			reasons = failed.GetReasons()
 		}
 	}
-	note := "holdfast: the update failed."
-	if forced := u.plan.Forced(); forced != "" {
-		note = "holdfast: the update in place of " + forced + " failed."
-	}
-	fresh, err := u.truth(ctx, from)
+	note := "holdfast: " + u.plan.Describe() + " failed."
+	fresh, err := u.truth(ctx, from, false)
 	if err != nil {
-		return u.fail(from, append(reasons, fmt.Sprintf("%s The resource was not replaced. It could not be read either (%v), "+
+		return u.fail(u.plan.Updated(u.subject, from.Outputs, false), append(reasons, fmt.Sprintf("%s The resource was not replaced. It could not be read either (%v), "+
 			"so the state keeps the old values. Run again, or run `pulumi refresh`.", note, err))...)
 	}
 	return u.fail(fresh, append(reasons, note+" The resource was not replaced, and the state holds what the cloud reports. "+
 		"If the cloud refuses the change, undo it or replace the resource on purpose with `pulumi up --replace`.")...)
 }
 
-func (u *update) truth(ctx context.Context, from state.State) (state.State, error) {
+// truth reads the resource back, and returns the state to store for it.
+func (u *update) truth(ctx context.Context, from state.State, succeeded bool) (state.State, error) {
 	fresh, found, err := u.readBack(ctx, from)
 	if err == nil && !found {
 		err = errors.New("the cloud does not find the resource")
 	}
-	return fresh, err
+	if err != nil {
+		return state.State{}, err
+	}
+	return u.policy.ReadBack(u.subject, u.plan, fresh.Outputs, succeeded), nil
 }
 
 // fail returns an error that leaves the given state. If that is the stored one, a plain error does:
@@ -80,7 +81,7 @@ func (u *update) fail(left state.State, reasons ...string) error {
 		return errors.New(message)
 	}
 	w := u.guard.wire()
-	outputs := w.forEngine(u.plan.Updated(u.subject, left.Outputs, false).Stored())
+	outputs := w.forEngine(left.Stored())
 	if w.err != nil {
 		return errors.Join(errors.New(message), w.err)
 	}

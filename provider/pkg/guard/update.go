@@ -100,19 +100,15 @@ func (u *update) recorded(outputs *structpb.Struct, succeeded bool) *structpb.St
 
 // writeState answers an Update that has nothing to apply, as for a type that has no Update at all.
 func (u *update) writeState(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
-	outputs := u.plan.Question.State.Outputs
+	next := u.plan.Question.State
 	if u.plan.Adopts() && !u.req.GetPreview() {
 		// What the cloud does report stays as it reports it.
-		fresh, found, err := u.readBack(ctx, u.plan.Question.State)
-		if err == nil && !found {
-			err = errors.New("the cloud does not have it")
-		}
-		if err != nil {
+		var err error
+		if next, err = u.truth(ctx, next, true); err != nil {
 			return nil, stop(fmt.Errorf("could not read the resource, so nothing was adopted: %w", err))
 		}
-		outputs = fresh.Outputs
 	}
-	return u.succeed(u.plan.Updated(u.subject, outputs, true).Stored(), nil)
+	return u.succeed(next.Stored(), nil)
 }
 
 func (u *update) succeed(outputs resource.PropertyMap, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {
@@ -150,7 +146,7 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 		return resp, err
 	case err != nil:
 		return nil, u.repair(ctx, err)
-	case forced:
+	case u.plan.NeedsReadBack(u.guard.wire().read(resp.GetProperties())):
 		return u.confirm(ctx, resp)
 	}
 	resp.Properties = u.recorded(resp.GetProperties(), true)

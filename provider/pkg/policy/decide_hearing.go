@@ -104,7 +104,7 @@ func (h *hearing) question(withoutReal bool) Question {
 			q.Ignore = append(q.Ignore, c.Path)
 			// The bridge finds a path to ignore by walking the values, so there must be one.
 			if v.IsNull() && c.Old.IsNull() && h.state.Bridged() {
-				q.News = values.Set(q.News, c.Path, values.Get(h.news, c.Path))
+				q.News = values.Mention(values.Set(q.News, c.Path, values.Get(h.news, c.Path)), c.Path)
 			}
 		}
 	}

@@ -21,9 +21,9 @@ func (h *hearing) explainUnchanged(c values.Difference, blank bool) Decision {
 	case c.New.IsNull():
 		d.Why = "not replacing. The program has never set this value; the cloud filled it in."
 	case values.Empty(c.Old):
-		d.Why, d.Warn = d.Why+"reports none, as it has from the start. Check that the value has the effect you want.", true
+		d.Why, d.Warn = d.Why+"reports none, as when it was last settled. Check that the value has the effect you want.", true
 	default:
-		d.Why += "has reported it in another form from the start."
+		d.Why += "still reports it in the same other form as when it was settled."
 	}
 	return d
 }
@@ -38,11 +38,12 @@ func explainStale() Decision {
 }
 
 func explainAddress(global bool) Decision {
-	why := "none was stored before, and the same object answers at the new one"
+	why := "none was stored before"
 	if global {
-		why = "this type of resource is global: the same object answers at the new one"
+		why = "this type of resource is global"
 	}
-	return Decision{Outcome: Address, Why: "not replacing. This value only says where to look, and " + why + "."}
+	return Decision{Outcome: Address, Why: "not replacing. This value only says where to look for the resource, " + why +
+		", and the same object answers there."}
 }
 
 func explainAdopted() Decision {
@@ -84,7 +85,16 @@ func (h *hearing) explainReplace(c values.Difference, by *rule) Decision {
 	default:
 		why += "To try an update in place instead, set " + assignment(hatchVariable, h.selector(c)) + "."
 	}
-	return Decision{Outcome: Replace, Warn: true, Why: why}
+	return Decision{Outcome: Replace, Warn: true, Why: why + h.orAdopt(c)}
+}
+
+// orAdopt comes last and with a condition, since adopting a value that the cloud lacks hides a change.
+func (h *hearing) orAdopt(c values.Difference) string {
+	if h.gone || !values.Empty(c.Old) || values.Empty(c.New) || c.New.ContainsUnknowns() || !c.Steady && !c.Was.IsNull() {
+		return ""
+	}
+	return " Only if the resource already has this value, as after an import, run once with " +
+		assignment(adoptVariable, h.selector(c)) + "."
 }
 
 // whyReal says why no reason applies to the cause.
@@ -97,18 +107,18 @@ func (h *hearing) whyReal(c values.Difference) string {
 		return "the provider asks for it without naming a property"
 	case c.New.ContainsUnknowns():
 		return "the new value is not known yet, and may differ"
+	case c.Steady && h.state.Record.CreateFailed():
+		why = "it was never fully created, and the cloud does not have the program's value"
 	case c.Steady && h.state.Record.Of(c.Stored) == state.Moved:
-		why = "the cloud's value has moved away from the program's, or the resource was never fully created"
+		why = "the value was changed outside Pulumi"
 	case c.Steady && c.Old.IsNull() && !c.New.IsNull():
-		why = "the state has no such value, as after an import (if the cloud has it, run once with " +
-			assignment(adoptVariable, h.selector(c)) + ")"
+		why = "the state has no such value"
 	case c.Steady:
 		why = "the provider asks for it although the input is unchanged, as for a renewal or a file's new content"
 	case c.New.IsNull():
 		why = "the program no longer sets this value"
 	case c.Was.IsNull() && values.Empty(c.Old):
-		why = "the program sets a value that the state does not have (if the cloud has it, as after an import, run once with " +
-			assignment(adoptVariable, h.selector(c)) + ")"
+		why = "the program sets a value that the state does not have"
 	case h.declared.isLocator(h.resource.URN, c):
 		why = "the program moves it to another place"
 	case values.Defaulted(h.news, c.Path):
@@ -134,7 +144,7 @@ func (h *hearing) explainDenied(c values.Difference, by *rule) Decision {
 
 func (h *hearing) explainDeniedByRule(c values.Difference, r *rule) Decision {
 	return Decision{Outcome: Deny, Why: h.wouldReplace(c, nil) + "That is forbidden by " + ruleName(r) + ", and the " +
-		"resource was not touched. " + h.waysOut(c)}
+		"resource was not touched. Undo the change, or edit the rule."}
 }
 
 func explainDeniedUpdate(r *rule) Decision {
@@ -173,18 +183,22 @@ func explainFailedLook(causes []values.Difference) string {
 }
 
 func (h *hearing) explainUnconfirmed(c values.Difference) string {
+	why := "Either the provider does not send this property, or it cannot read it back."
+	if now := values.Get(h.state.Outputs, c.Stored); !values.Alike(now, c.Old) && !values.Empty(now) {
+		why = "It reports neither the old value nor the new, which may be its own spelling of the new: a same rule can say so."
+	}
 	return printable("holdfast: could not update " + causeName(c) + " in place: the cloud does not report the new value. " +
-		"Either the provider does not send this property, or it cannot read it back. The resource was not replaced, and " +
+		why + " The resource was not replaced, and " +
 		"the state holds what the cloud reports. Undo the change; or, if you can see that it was applied, run once with " +
 		assignment(adoptVariable, h.selector(c)) + "; or replace the resource with " + h.replaceFlag() + ".")
 }
 
 func (h *hearing) waysOut(c values.Difference) string {
 	if isUnnamed(c) || h.obstacle(c, true) != "" {
-		return h.undoOrReplace()
+		return h.undoOrReplace() + h.orAdopt(c)
 	}
 	return "Undo the change; or try it in place with " + assignment(h.hatch.variable, h.selector(c)) +
-		"; or replace the resource on purpose with " + h.replaceFlag() + "."
+		"; or replace the resource on purpose with " + h.replaceFlag() + "." + h.orAdopt(c)
 }
 
 func (h *hearing) undoOrReplace() string {

@@ -26,10 +26,20 @@ func (p *Policy) Created(ctx context.Context, r Resource, first Answer, provider
 
 // Updated returns the state to store for the outputs of an update to news.
 func (p Plan) Updated(r Resource, outputs resource.PropertyMap, succeeded bool) state.State {
-	next := p.Question.State.AfterUpdate(outputs)
+	return p.settle(r, p.Question.State.AfterUpdate(outputs), succeeded)
+}
+
+// ReadBack is [Plan.Updated] for outputs that come from a Read after the update.
+func (p *Policy) ReadBack(r Resource, plan Plan, outputs resource.PropertyMap, succeeded bool) state.State {
+	next, _ := p.afterRead(r.URN, plan.Question.State, outputs)
+	return plan.settle(r, next, succeeded)
+}
+
+func (p Plan) settle(r Resource, next state.State, succeeded bool) state.State {
 	if !succeeded {
 		return next
 	}
+	outputs := next.Outputs
 	// A block that this update added starts afresh, as after a Create.
 	for _, path := range values.AddedBlocks(r.State.Inputs, outputs, r.News) {
 		next.Record = next.Record.With(path, state.Accepted)
@@ -40,6 +50,14 @@ func (p Plan) Updated(r Resource, outputs resource.PropertyMap, succeeded bool) 
 		}
 	}
 	return next
+}
+
+// NeedsReadBack reports whether a successful update cannot be taken at its word: if it was forced, or
+// if an ignored value changed all the same, as when the SDK's Apply fills a null with the default.
+func (p Plan) NeedsReadBack(outputs resource.PropertyMap) bool {
+	return len(p.forced) > 0 || slices.ContainsFunc(p.Question.Ignore, func(path resource.PropertyPath) bool {
+		return !values.Alike(values.Get(p.Question.State.Outputs, path), values.Get(outputs, path))
+	})
 }
 
 // Unproved returns the state from which to read back an update. Read returns as it is whatever the
@@ -56,7 +74,7 @@ func (p Plan) Unproved(updated state.State, succeeded bool) state.State {
 			paths = append(paths, c.Path)
 		}
 	}
-	for _, path := range paths {
+	for _, path := range slices.Concat(paths, p.Question.Ignore) {
 		if path = values.Unindexed(path); len(path) == 1 || !succeeded {
 			updated = updated.Revert(old, path[0])
 		} else {

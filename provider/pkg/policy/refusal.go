@@ -9,8 +9,13 @@ func Refused(urn resource.URN) string {
 	return printable("Holdfast stopped the run at " + string(urn))
 }
 
-// Forced names the properties that are to be updated in place.
-func (p Plan) Forced() string { return printable(causeNames(p.forced)) }
+// Describe names the update for a message, with the properties that it forces.
+func (p Plan) Describe() string {
+	if len(p.forced) == 0 {
+		return "the update"
+	}
+	return printable("the update in place of " + causeNames(p.forced))
+}
 
 // RefuseCascade turns the updates in place into refusals, for a resource that the engine is about to
 // delete along with one that it depends on.

@@ -52,6 +52,9 @@ func (r Record) Of(path resource.PropertyPath) Standing {
 	return standing
 }
 
+// CreateFailed reports whether nothing can be taken as settled, as after a failed Create.
+func (r Record) CreateFailed() bool { return r.base == Moved }
+
 // With returns the record with a new standing for path and all below it.
 func (r Record) With(path resource.PropertyPath, standing Standing) Record {
 	r.marks = slices.Clone(r.marks)

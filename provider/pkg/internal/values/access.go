@@ -58,6 +58,19 @@ func Set(m resource.PropertyMap, path resource.PropertyPath, v resource.Property
 	return set(resource.NewProperty(m), path, v).ObjectValue()
 }
 
+// Mention returns m with a key at path, whose value is null if it had none.
+func Mention(m resource.PropertyMap, path resource.PropertyPath) resource.PropertyMap {
+	at := path[:len(path)-1]
+	parent := Plain(Get(m, at))
+	name, isKey := path[len(path)-1].(string)
+	if !isKey || !parent.IsObject() || !Child(parent, name).IsNull() {
+		return m
+	}
+	object := resource.PropertyMap{resource.PropertyKey(name): resource.NewNullProperty()}
+	maps.Copy(object, parent.ObjectValue())
+	return Set(m, at, resource.NewProperty(object))
+}
+
 func set(into resource.PropertyValue, path resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {
 	if into.IsSecret() {
 		inner := set(into.SecretValue().Element, path, v)
