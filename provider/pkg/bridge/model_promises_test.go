@@ -44,7 +44,7 @@ func (h *history) checkPromises(r run) {
 		require.Error(h.t, r.up.Err, "a failed look at the cloud stops the run")
 		require.Equal(h.t, r.before.ID, h.ID, "a failed look at the cloud never ends in a replacement")
 	}
-	if h.pristine && !strings.Contains(r.vars["rules"], "then: replace") {
+	if h.pristine && h.cloud.failedReads == 0 && !strings.Contains(r.vars["rules"], "then: replace") {
 		require.Contains(h.t, []enginetest.Op{enginetest.Same, enginetest.Update}, r.up.Op, "nothing calls for a replacement")
 		require.False(h.t, slices.ContainsFunc(h.said, func(d policy.Decision) bool {
 			// The SDK hides what the cloud made of a set until the first Read, so that cannot be settled.

@@ -99,8 +99,8 @@ func (g *guard) policy(ctx context.Context) (*policy.Policy, error) {
 		}
 		config.Schema = func() ([]byte, error) {
 			resp, err := g.GetSchema(context.WithoutCancel(ctx), request)
-			if status.Code(err) == codes.Unimplemented || err == nil && resp.GetSchema() == "" {
-				return []byte("{}"), nil // dynamic providers have none
+			if status.Code(err) == codes.Unimplemented {
+				return nil, nil // dynamic providers have none
 			}
 			return []byte(resp.GetSchema()), err
 		}

@@ -31,7 +31,7 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 		// then the verdicts on what is real.
 		each(h.keep),
 		each(h.unproven),
-		each(h.judge), // update, deny or replace
+		h.judge, // update, deny or replace
 	)
 	if err != nil {
 		return Plan{}, err

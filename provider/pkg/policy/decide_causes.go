@@ -112,10 +112,6 @@ func (h *hearing) behind(paths []resource.PropertyPath) []values.Difference {
 		default:
 			found = []values.Difference{h.at(path)}
 		}
-		// A block may hold outputs that are no inputs at all. They are heard only if nothing else explains it.
-		if slices.ContainsFunc(found, func(c values.Difference) bool { return !c.Unset() && !h.ruled(c.Path) }) {
-			found = slices.DeleteFunc(found, func(c values.Difference) bool { return c.Unset() && len(c.Path) > len(path) })
-		}
 		for _, c := range found {
 			if name := causeName(c); !seen[name] {
 				seen[name], all = true, append(all, c)
@@ -123,6 +119,16 @@ func (h *hearing) behind(paths []resource.PropertyPath) []values.Difference {
 		}
 	}
 	return all
+}
+
+// telling leaves out the nested values that the program never set, if anything else differs in their
+// property. A block may hold outputs that are no inputs at all, and the provider is asked again anyway.
+func telling(all []values.Difference) []values.Difference {
+	explained := map[any]bool{}
+	for _, c := range all {
+		explained[c.Path[0]] = explained[c.Path[0]] || !c.Unset()
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(c values.Difference) bool { return c.Unset() && explained[c.Path[0]] })
 }
 
 // reordered returns the lists that the provider still objects to because the cloud stores them in

@@ -21,7 +21,7 @@ func (h *hearing) conclude(ctx context.Context) (Plan, error) {
 			plan.forced = append(plan.forced, r.cause)
 		}
 	}
-	for _, c := range h.behind(answer.Changes) {
+	for _, c := range telling(h.behind(answer.Changes)) {
 		if err := h.addPlainUpdate(&plan, c); err != nil {
 			return Plan{}, err
 		}

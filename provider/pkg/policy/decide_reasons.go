@@ -67,7 +67,7 @@ func (h *hearing) lookAtCloud(ctx context.Context, causes []values.Difference) (
 	}
 	from := h.state
 	var suspects, addressed, fixed []values.Difference
-	for _, c := range causes {
+	for _, c := range telling(causes) {
 		ok, err := h.excusable(c)
 		switch {
 		case err != nil:

@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"context"
+
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
@@ -41,12 +43,14 @@ func (h *hearing) unproven(c values.Difference) (bool, error) {
 	return h.rule(ruling{cause: c, decision: h.explainUnproven(c, false)})
 }
 
-func (h *hearing) judge(c values.Difference) (bool, error) {
-	decision, err := h.verdict(c)
-	if err != nil {
-		return false, err
-	}
-	return h.rule(ruling{cause: c, decision: decision, method: setAside})
+func (h *hearing) judge(ctx context.Context, causes []values.Difference) (bool, error) {
+	return each(func(c values.Difference) (bool, error) {
+		decision, err := h.verdict(c)
+		if err != nil {
+			return false, err
+		}
+		return h.rule(ruling{cause: c, decision: decision, method: setAside})
+	})(ctx, telling(causes))
 }
 
 // verdict is for a cause that is real.

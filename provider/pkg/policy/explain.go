@@ -2,6 +2,7 @@ package policy
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -240,11 +241,14 @@ func (h *hearing) replaceFlag() string {
 // selectorFor returns a short selector for the resource. A * stands for what a selector cannot spell.
 func selectorFor(urn resource.URN) string {
 	name := strings.Map(func(r rune) rune {
-		if r == ',' || r == '#' || r < ' ' {
+		if r == ',' || r == '#' || !unicode.IsGraphic(r) {
 			return '*'
 		}
 		return r
 	}, urn.Name())
+	if trimmed := strings.TrimRightFunc(name, unicode.IsSpace); trimmed != name {
+		name = trimmed + "*"
+	}
 	return "**:" + lastName(string(urn.Type())) + "::" + name
 }
 

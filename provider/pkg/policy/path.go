@@ -19,6 +19,9 @@ func parsePath(text string) (resource.PropertyPath, error) {
 	if len(path) == 0 {
 		return nil, fmt.Errorf("%q is not a property path: it is empty", text)
 	}
+	if _, named := path[0].(string); !named {
+		return nil, fmt.Errorf("%q is not a property path: it must start with a name", text)
+	}
 	return path, nil
 }
 

@@ -27,7 +27,7 @@ type Config struct {
 	Getenv func(string) string
 	Dir    string
 	// Schema returns the provider's Pulumi schema. It is called only if there are names to check.
-	// If nil, names go unchecked.
+	// If it returns nothing, names go unchecked.
 	Schema func() ([]byte, error)
 }
 
@@ -50,12 +50,12 @@ func Load(config Config) (*Policy, error) {
 	p := &Policy{config: config, settings: s}
 	p.index.init(slices.Concat(rules.list, config.Declarations.rules.list))
 	p.schema = sync.OnceValues(func() (*packageSchema, error) {
-		if config.Schema == nil {
-			return &packageSchema{}, nil
-		}
 		data, err := config.Schema()
 		if err != nil {
 			return nil, fmt.Errorf("rules and selectors cannot be checked without the schema of %s: %w", config.Provider, err)
+		}
+		if len(data) == 0 {
+			return &packageSchema{}, nil
 		}
 		return parseSchema(data)
 	})

@@ -45,7 +45,7 @@ func (r Record) Of(path resource.PropertyPath) Standing {
 		switch {
 		case m.standing == Moved && values.Within(m.path, path):
 			return Moved
-		case values.Within(path, m.path) && len(m.path) > depth:
+		case values.Within(path, m.path) && len(m.path) >= depth:
 			standing, depth = m.standing, len(m.path)
 		}
 	}
@@ -86,7 +86,7 @@ func (r Record) follow(before, after resource.PropertyMap) Record {
 				if pairs[at] == nil {
 					pairs[at] = values.Pair(from.ArrayValue(), to.ArrayValue())
 				}
-				if index >= len(pairs[at]) {
+				if index < 0 || index >= len(pairs[at]) {
 					path[i] = len(to.ArrayValue())
 				} else {
 					path[i], gone = pairs[at][index], gone || pairs[at][index] < 0
