@@ -5,9 +5,8 @@ SHELL := bash
 export CGO_ENABLED := 0
 
 PULUMI_VERSION := $(shell awk '$$1 == "github.com/pulumi/pulumi/pkg/v3" {print $$2}' tools/go.mod)
-MODULES := ./provider/... ./provider/pkg/... ./examples/...
 
-.PHONY: help build stock tools demo test test_provider cloud-up cloud-down cloud-env
+.PHONY: help build stock tools demo test test_provider bench lint cloud-up cloud-down cloud-env
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z_-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -28,8 +27,15 @@ demo: build stock tools ## Show the guard and the hatch on a local OpenStack
 test_provider: ## Run the tests that need no cloud
 	go test ./provider/... ./provider/pkg/...
 
-test: test_provider build stock tools cloud-up ## Run every test
+test: test_provider build stock tools cloud-up ## Run every test, and leave the local OpenStack running
+	python3 -m unittest discover -s tools/cloud
 	go test -count=1 -timeout 60m -p 1 ./examples/...
+
+bench: build stock tools cloud-up ## Measure Holdfast in turn with the stock provider
+	go test ./examples/bench -run '^$$' -bench . -benchtime 1x -timeout 60m $(BENCH)
+
+lint: lint_examples ## Lint all hand-written code
+	tools/lint/lint
 
 cloud-up: ## Start the local OpenStack
 	@tools/cloud/cloud up

@@ -37,6 +37,8 @@ func (h *history) checkPromises(r run) {
 
 	require.Equal(h.t, r.preview.Op, r.up.Op, "preview and up agree")
 	require.Equal(h.t, r.previewSaid, h.outcomes(), "preview and up give the same reasons")
+	require.Equal(h.t, r.up.Op == enginetest.Replace, slices.ContainsFunc(h.said, func(d policy.Decision) bool { return d.Outcome == policy.Replace }),
+		"a replacement, and nothing else, is announced as one")
 	if r.preview.Op == enginetest.Update {
 		require.NoError(h.t, r.preview.Err, "what Diff lets through, Update previews")
 	}

@@ -59,7 +59,8 @@ func newRig(t require.TestingT, dir string, r *schema.Resource) *rig {
 	sdk, _ := info.P.(shim.ProviderWithRawStateSupport)
 	g := &rig{t: t, dir: dir, info: info, Stack: enginetest.Stack{URN: rigURN}}
 	g.stock = tfbridge.NewProvider(ctx, nil, "rig", "1.0.0", sdk, info, nil)
-	g.inner = tfbridge.NewProvider(ctx, nil, "rig", "1.0.0", inPlaceProvider{sdk}, info, nil)
+	info.P = inPlaceProvider{sdk}
+	g.inner = newBridge(ctx, nil, "rig", "1.0.0", info, nil)
 	_, err := g.stock.Configure(ctx, &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	require.NoError(t, err)
 	return g

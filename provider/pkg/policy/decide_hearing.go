@@ -68,14 +68,22 @@ func (h *hearing) restart(s state.State) {
 	h.rulings, h.answers, h.standing = nil, map[bool]Answer{}, map[string]bool{}
 }
 
+// rule is add for a stage, which then has acted.
 func (h *hearing) rule(r ruling) (bool, error) {
+	h.add(r)
+	return true, nil
+}
+
+func (h *hearing) add(r ruling) {
 	r.decision.Property = causeName(r.cause)
-	h.rulings = append(h.rulings, &r)
 	delete(h.answers, true)
 	if r.method != setAside {
+		// The bridge blames every ForceNew change once anything needs a replacement. With this cause
+		// gone, those that were judged beside it may turn out to be none.
+		h.rulings = slices.DeleteFunc(h.rulings, func(r *ruling) bool { return r.method == setAside })
 		delete(h.answers, false)
 	}
-	return true, nil
+	h.rulings = append(h.rulings, &r)
 }
 
 // ruled reports whether a ruling has taken the path out of the question.

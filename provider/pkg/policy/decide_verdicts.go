@@ -43,14 +43,28 @@ func (h *hearing) unproven(c values.Difference) (bool, error) {
 	return h.rule(ruling{cause: c, decision: h.explainUnproven(c, false)})
 }
 
-func (h *hearing) judge(ctx context.Context, causes []values.Difference) (bool, error) {
-	return each(func(c values.Difference) (bool, error) {
+// judge sets aside the updates in place first: the provider may have no objection to the rest.
+func (h *hearing) judge(_ context.Context, causes []values.Difference) (bool, error) {
+	var updates, others []ruling
+	for _, c := range telling(causes) {
 		decision, err := h.verdict(c)
 		if err != nil {
 			return false, err
 		}
-		return h.rule(ruling{cause: c, decision: decision, method: setAside})
-	})(ctx, telling(causes))
+		if r := (ruling{cause: c, decision: decision, method: setAside}); decision.Outcome == Update {
+			updates = append(updates, r)
+		} else {
+			others = append(others, r)
+		}
+	}
+	next := updates
+	if next == nil {
+		next = others
+	}
+	for _, r := range next {
+		h.add(r)
+	}
+	return true, nil
 }
 
 // verdict is for a cause that is real.

@@ -43,8 +43,8 @@ func explainAddress(global bool) Decision {
 	if global {
 		why = "this type of resource is global"
 	}
-	return Decision{Outcome: Address, Why: "not replacing. This value only says where to look for the resource, " + why +
-		", and the same object answers there."}
+	return Decision{Outcome: Address, Why: "not replacing. This value only says where to look, and the same object answers there (" +
+		why + ")."}
 }
 
 func explainAdopted() Decision {

@@ -105,24 +105,26 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 	pairRest(inOld, news, olds)
 
 	d.Shuffled = !InOrder(inOld)
-	if d.Shuffled || len(olds) > len(news) {
-		whole := d
-		whole.Shuffled = d.Shuffled && len(olds) <= len(news)
-		found = append(found, whole)
-		if d.Shuffled && !whole.Shuffled {
-			found = append(found, d)
-		}
+	if len(olds) > len(news) {
+		shrunk := d
+		shrunk.Shuffled = false
+		found = append(found, shrunk)
 	}
-	next := len(olds)
+	if d.Shuffled {
+		found = append(found, d)
+	}
+	next, rearranged := len(olds), !d.Steady && (len(olds) != len(news) || !InOrder(inWas))
 	for i, o := range inOld {
 		if o < 0 {
 			o, next = next, next+1
 		}
 		element := d.child(inWas[i], o, i)
 		edited := !Equal(element.Was, element.New)
+		// Once elements come, go or change places, position no longer says which output is whose.
 		guessed := chained[i] < 0 && inWas[i] >= 0 && o < len(olds) ||
-			!d.Steady && len(olds) > 1 && common(element.Was, element.Old) == 0 && !(len(olds) == len(news) && InOrder(inWas))
-		found = element.collect(found, sure && !guessed && !(edited && d.Shuffled))
+			rearranged && len(olds) > 1 && !related(element.Was, element.Old) ||
+			d.Shuffled && edited
+		found = element.collect(found, sure && !guessed)
 	}
 	return found
 }

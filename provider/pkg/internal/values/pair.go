@@ -2,6 +2,8 @@ package values
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -23,18 +25,17 @@ func Pair(from, to []resource.PropertyValue) []int {
 			open = append(open, i)
 		}
 	}
+	if len(open) == 0 || !slices.Contains(taken, false) {
+		return pairs
+	}
 	type candidate struct{ from, to, score int }
 	var candidates []candidate
+	score := likeness(from, to)
 	for j := range to {
-		if taken[j] {
-			continue
-		}
-		for _, i := range open {
-			score := 2 * common(from[i], to[j])
-			if Equal(from[i], to[j]) {
-				score++
+		if !taken[j] {
+			for _, i := range open {
+				candidates = append(candidates, candidate{i, j, score(i, j)})
 			}
-			candidates = append(candidates, candidate{i, j, score})
 		}
 	}
 	distance := func(c candidate) int { return max(c.from-c.to, c.to-c.from) }
@@ -59,19 +60,67 @@ func InOrder(pairs []int) bool {
 	return true
 }
 
-// common counts the values that a and b share.
-func common(a, b resource.PropertyValue) int {
-	a, n := Plain(a), 0
-	for key, v := range members(a) {
-		if key != DefaultsKey {
-			n += common(v, Child(b, string(key)))
+// A trait is one value inside an element, and where it is.
+type trait struct{ at, value string }
+
+// likeness scores what two elements have in common. A field counts for more the more elements it
+// tells apart on both sides, so that a name outweighs a setting that two happen to share.
+func likeness(from, to []resource.PropertyValue) func(i, j int) int {
+	list := func(elements []resource.PropertyValue) ([]map[trait]bool, map[trait]bool) {
+		each, all := make([]map[trait]bool, len(elements)), map[trait]bool{}
+		for i, e := range elements {
+			each[i] = traits(e)
+			maps.Copy(all, each[i])
+		}
+		return each, all
+	}
+	ofFrom, inFrom := list(from)
+	ofTo, inTo := list(to)
+	weight := map[string]int{}
+	for t := range inFrom {
+		if inTo[t] {
+			weight[t.at]++
 		}
 	}
-	for i, v := range elements(a) {
-		n += common(v, Child(b, i))
+	return func(i, j int) int {
+		score := 0
+		for t := range ofFrom[i] {
+			if ofTo[j][t] {
+				score += 2 * weight[t.at] * weight[t.at]
+			}
+		}
+		if len(ofFrom[i]) == len(ofTo[j]) && Equal(from[i], to[j]) {
+			score++
+		}
+		return score
 	}
-	if !a.IsObject() && !a.IsArray() && !a.IsNull() && Equal(a, b) {
-		n++
+}
+
+// traits leaves out empty values, which say nothing about which element this is.
+func traits(element resource.PropertyValue) map[trait]bool {
+	found := map[trait]bool{}
+	var walk func(at string, v resource.PropertyValue)
+	walk = func(at string, v resource.PropertyValue) {
+		switch v = Plain(v); {
+		case v.IsObject() || v.IsArray():
+			for _, step := range Steps(v) {
+				walk(fmt.Sprint(at, ".", step), Child(v, step))
+			}
+		case !Empty(v) && !v.ContainsUnknowns():
+			found[trait{at, v.String()}] = true
+		}
 	}
-	return n
+	walk("", element)
+	return found
+}
+
+// related reports whether two elements share any value.
+func related(a, b resource.PropertyValue) bool {
+	ofB := traits(b)
+	for t := range traits(a) {
+		if ofB[t] {
+			return true
+		}
+	}
+	return false
 }
