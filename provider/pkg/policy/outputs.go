@@ -16,10 +16,12 @@ func (p *Policy) Created(ctx context.Context, r Resource, first Answer, provider
 	h := p.newHearing(r, first, provider)
 	record := state.NewRecord(state.Accepted)
 	err := h.hear(ctx, each(func(c values.Difference) (bool, error) {
-		if !isUnnamed(c) {
-			record = record.With(c.Stored, state.Settled)
+		if isUnnamed(c) || h.standing[causeName(c)] {
+			return h.rule(ruling{cause: c, method: setAside})
 		}
-		return h.rule(ruling{cause: c, method: setAside})
+		// Dropped as a later run will drop it, so that the same causes come to light behind it.
+		record = record.With(c.Stored, state.Settled)
+		return h.rule(ruling{cause: c, mayIgnore: c.Old.IsNull()})
 	}))
 	return record, err
 }
