@@ -166,7 +166,7 @@ func (h *hearing) reopen(paths []resource.PropertyPath) bool {
 	}
 	if changed {
 		h.rulings = kept
-		clear(h.answers)
+		h.reconsider()
 	}
 	return changed
 }

@@ -78,12 +78,16 @@ func (h *hearing) add(r ruling) {
 	r.decision.Property = causeName(r.cause)
 	delete(h.answers, true)
 	if r.method != setAside {
-		// The bridge blames every ForceNew change once anything needs a replacement. With this cause
-		// gone, those that were judged beside it may turn out to be none.
-		h.rulings = slices.DeleteFunc(h.rulings, func(r *ruling) bool { return r.method == setAside })
-		delete(h.answers, false)
+		h.reconsider()
 	}
 	h.rulings = append(h.rulings, &r)
+}
+
+// reconsider withdraws the verdicts on real causes, for when another cause is dropped. The bridge blames
+// every ForceNew change once anything needs a replacement, so they may turn out to be no causes at all.
+func (h *hearing) reconsider() {
+	h.rulings = slices.DeleteFunc(h.rulings, func(r *ruling) bool { return r.method == setAside })
+	clear(h.answers)
 }
 
 // ruled reports whether a ruling has taken the path out of the question.
