@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/interpreter"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -107,27 +106,4 @@ func conditionFailure(err error) string {
 func conditionNotBoolean(typeName string) error {
 	return fmt.Errorf("the condition is not a boolean but of type %s; compare it with something, as in new > old",
 		typeName)
-}
-
-// fields returns the names that the condition selects from olds or news, as in news.name.
-func (c *condition) fields(variable string) []string {
-	checked, err := c.compile()
-	if err != nil {
-		return nil
-	}
-	var names []string
-	shadowed := false
-	ast.PreOrderVisit(checked.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() == ast.ComprehensionKind && e.AsComprehension().IterVar() == variable {
-			shadowed = true
-		}
-		if e.Kind() == ast.SelectKind && e.AsSelect().Operand().AsIdent() == variable {
-			names = append(names, e.AsSelect().FieldName())
-		}
-	}))
-	if shadowed {
-		return nil
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

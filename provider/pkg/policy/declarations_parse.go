@@ -104,9 +104,9 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 		case len(tokens) > 0:
 			s.checkRule(one, pattern, tokens, &found)
 		case s.owns(pattern):
-			found.add(0, one.source, s.unknownType(pattern).Error())
+			found.add(0, one.resourceSource, s.unknownType(pattern).Error())
 		default:
-			found.add(0, one.source, fmt.Sprintf("%q names no type of this provider; start it with %s:", pattern, pkg))
+			found.add(0, one.resourceSource, fmt.Sprintf("%q names no type of this provider; start it with %s:", pattern, pkg))
 		}
 	}
 	for _, list := range d.lists() {
@@ -114,13 +114,13 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 			if list.selectors == &d.identity {
 				selector.property = s.identityExample(selector)
 			}
-			check(rule{resource: selector, property: selector.property, source: list.key})
+			check(rule{resource: selector, property: selector.property, resourceSource: list.key, propertySource: list.key})
 		}
 	}
 	for _, one := range d.rules.list {
 		if one.when != nil {
 			if _, err := one.when.program(); err != nil {
-				found.add(0, one.source, err.Error())
+				found.add(0, one.whenSource, err.Error())
 			}
 		}
 		check(one)
@@ -131,7 +131,7 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 // identityExample puts a real input in place of the glob, such as *Name, that an identity may start with.
 func (s *packageSchema) identityExample(selector Selector) resource.PropertyPath {
 	glob, _ := selector.property[0].(string)
-	for _, name := range s.fieldNames(s.tokensWhere(selector.matchesType), false) {
+	for _, name := range propertyNames(s.inputs(s.tokensWhere(selector.matchesType))) {
 		if ok, _ := path.Match(glob, name); ok && glob != wildcard {
 			return append(resource.PropertyPath{name}, selector.property[1:]...)
 		}

@@ -9,7 +9,9 @@ type rule struct {
 	when     *condition            // nil if the rule always applies
 	then     Outcome
 	reason   string
-	source   string // file:line
+	source   string // file:line of the rule, which is how a decision names it
+
+	resourceSource, propertySource, whenSource string // file:line of each part, for its faults
 }
 
 // Rules is a list of rules, in order. The zero value holds none.

@@ -45,15 +45,18 @@ func (r *rulesReader) rule(n *yamlNode) rule {
 	} else {
 		parsed.resource, selected = r.selector(field, "resource")
 		parsed.property, parsed.resource.property = parsed.resource.property, nil
+		parsed.resourceSource, parsed.propertySource = r.source(field.line), r.source(field.line)
+		r.checkKeys(field, parsed.property)
 	}
 	if field := fields["property"]; field != nil {
 		if parsed.property != nil {
 			r.failf(field.line, "the property is named both here and after the # in resource; keep one")
 		}
-		parsed.property = r.property(field)
+		parsed.property, parsed.propertySource = r.property(field), r.source(field.line)
+		r.checkKeys(field, parsed.property)
 	}
 	if field := fields["when"]; field != nil {
-		parsed.when = r.condition(field)
+		parsed.when, parsed.whenSource = r.condition(field), r.source(field.line)
 	}
 	if field := fields["then"]; field == nil {
 		r.failf(n.line, "the rule has no then; add one of %s", strings.Join(ruleOutcomes, ", "))
@@ -120,6 +123,21 @@ func (r *rulesReader) property(n *yamlNode) resource.PropertyPath {
 		r.failf(n.line, `%v; write it like fixedIps[*].subnetId or tags["a.b"]`, err)
 	}
 	return path
+}
+
+// checkKeys refuses a key that was meant as a pattern or a quotation. Any key is valid in a map, so no
+// schema would catch it. In brackets and double quotes, a key is taken as written.
+func (r *rulesReader) checkKeys(n *yamlNode, path resource.PropertyPath) {
+	for _, step := range path {
+		switch key, _ := step.(string); {
+		case key == wildcard || strings.Contains(n.text, `["`+strings.ReplaceAll(key, `"`, `\"`)+`"]`):
+		case strings.Contains(key, wildcard):
+			r.failf(n.line, "in a property, * stands only for a whole key or index, so %q is no pattern; "+
+				"name each key in a rule of its own, or write [%[1]q] if that is the key", key)
+		case strings.ContainsAny(key, `'"`+curlyQuotes):
+			r.failf(n.line, `the quotes in %q would be part of the key; write a key like tags.a or tags["a.b"]`, key)
+		}
+	}
 }
 
 func (r *rulesReader) condition(n *yamlNode) *condition {

@@ -93,6 +93,14 @@ func TestParseRulesOtherSpellings(t *testing.T) {
 	}
 }
 
+func TestParseRulesTakesAQuotedKeyAsWritten(t *testing.T) {
+	for _, key := range []string{"*.example.com", "it's", `a"b`} {
+		rules, err := ParseRules("f", fmt.Appendf(nil, "rules:\n- resource: a:b:C\n  then: keep\n  property: tags[%q]\n", key))
+		require.NoError(t, err, key)
+		assert.Equal(t, key, rules.list[0].property[1])
+	}
+}
+
 func TestParseRulesReportsEveryFault(t *testing.T) {
 	rules, err := ParseRules("faults.yaml", []byte(rulesTestdata(t, "faults.yaml")))
 	require.Error(t, err)
@@ -119,6 +127,11 @@ func TestParseRulesNamesTheCause(t *testing.T) {
 		{rule + "  when: old == '\xe9'\n", `^f:4: .*save the file as UTF-8`},
 		{rule + "  when: old == ‘a’\n", `^f:4: .*straight quotes`},
 		{rule + "  resource: a:b:D\n", `^f:4: the key "resource" is already on line 2`},
+		{rule + "  property: specs.hw:*\n", `^f:4: .*"hw:\*" is no pattern.*\["hw:\*"\]`},
+		{rule + "  property: tags.**\n", `^f:4: .*no pattern`},
+		{"rules:\n- then: keep\n  resource: a:b:C#tags.env*\n", `^f:3: .*no pattern`},
+		{rule + "  property: tags.'a'\n", `^f:4: .*would be part of the key`},
+		{rule + "  property: tags.\"a\"\n", `^f:4: .*would be part of the key`},
 		{rule + rule, `^f:4: the key "rules" is already on line 1`},
 		{rule + "---\n---\n" + rule, `^f:6: a second YAML document`},
 		{rule + "...\n" + rule, `^f:5: a second YAML document`},

@@ -22,7 +22,7 @@ type packageSchema struct {
 
 type resourceSchema struct {
 	Inputs  map[string]*typeSchema `json:"inputProperties"`
-	Outputs map[string]struct{}    `json:"properties"`
+	Outputs map[string]*typeSchema `json:"properties"`
 }
 
 type typeSchema struct {

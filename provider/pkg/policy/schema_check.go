@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ func (r Rules) check(s *packageSchema) error {
 			break
 		}
 		if subject, tokens, err := s.selectTypes(one.resource); err != nil {
-			found.add(0, one.source, err.Error())
+			found.add(0, one.resourceSource, err.Error())
 		} else if len(tokens) > 0 {
 			s.checkRule(one, subject, tokens, &found)
 		}
@@ -28,32 +27,12 @@ func (r Rules) check(s *packageSchema) error {
 // checkRule checks a rule against the types that it selects, which subject names.
 func (s *packageSchema) checkRule(one rule, subject string, tokens []string, found *faults) {
 	if err := s.checkPath(subject, tokens, one.property); err != nil {
-		found.add(0, one.source, err.Error())
+		found.add(0, one.propertySource, err.Error())
+		one.property = nil // old and new have no type to check against
 	}
-	if one.when == nil {
-		return
+	for _, err := range s.checkCondition(one, subject, tokens) {
+		found.add(0, one.whenSource, err.Error())
 	}
-	// has(news.mistyped) is quietly false for ever.
-	for _, variable := range []string{"olds", "news"} {
-		for _, field := range one.when.fields(variable) {
-			if names := s.fieldNames(tokens, variable == "olds"); !slices.Contains(names, field) {
-				found.add(0, one.source, fmt.Sprintf("the condition reads %s.%s, which %s does not have%s",
-					variable, field, subject, suggestOrList(field, names)))
-			}
-		}
-	}
-}
-
-func (s *packageSchema) fieldNames(tokens []string, outputs bool) []string {
-	var names []string
-	for _, token := range tokens {
-		names = slices.AppendSeq(names, maps.Keys(s.Resources[token].Inputs))
-		if outputs {
-			names = slices.AppendSeq(append(names, "id"), maps.Keys(s.Resources[token].Outputs))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // checkSelector reports a selector that is surely about this package, and can match nothing in it.

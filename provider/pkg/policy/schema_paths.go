@@ -19,17 +19,30 @@ func (s *packageSchema) checkProperty(token string, path resource.PropertyPath) 
 
 // checkPath reports a path that is an input of none of the types, which subject names.
 func (s *packageSchema) checkPath(subject string, tokens []string, path resource.PropertyPath) error {
+	if forms, i := s.follow(s.inputs(tokens), path); i < len(path) {
+		return fmt.Errorf("%s has no input property %q%s", subject, pathString(path), s.pathHint(tokens, forms, path, i))
+	}
+	return nil
+}
+
+// inputs returns the inputs of each type as one object.
+func (s *packageSchema) inputs(tokens []string) []*typeSchema {
 	var forms []*typeSchema
 	for _, token := range tokens {
 		forms = append(forms, &typeSchema{Properties: s.Resources[token].Inputs})
 	}
+	return forms
+}
+
+// follow returns how many steps of the path lead somewhere, and the forms at the last of them.
+func (s *packageSchema) follow(forms []*typeSchema, path resource.PropertyPath) ([]*typeSchema, int) {
 	for i, step := range path {
+		if slices.Contains(forms, nil) {
+			break
+		}
 		var next []*typeSchema
 		seen := map[*typeSchema]bool{} // wildcards over a recursive type would multiply its forms
 		for _, form := range forms {
-			if form == nil {
-				return nil
-			}
 			for _, child := range form.children(step) {
 				for _, one := range s.forms(child) {
 					if !seen[one] {
@@ -39,11 +52,20 @@ func (s *packageSchema) checkPath(subject string, tokens []string, path resource
 			}
 		}
 		if len(next) == 0 {
-			return fmt.Errorf("%s has no input property %q%s", subject, pathString(path), s.pathHint(tokens, forms, path, i))
+			return forms, i
 		}
 		forms = next
 	}
-	return nil
+	return forms, len(path)
+}
+
+func propertyNames(forms []*typeSchema) []string {
+	var names []string
+	for _, form := range forms {
+		names = slices.AppendSeq(names, maps.Keys(form.Properties))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // children returns the types that one step of a path leads to.
@@ -67,13 +89,7 @@ func (t *typeSchema) children(step any) []*typeSchema {
 // pathHint says what to write for path[i], which none of the forms has.
 func (s *packageSchema) pathHint(tokens []string, forms []*typeSchema, path resource.PropertyPath, i int) string {
 	key, named := path[i].(string)
-	parent := pathString(path[:i])
-	var names []string
-	for _, form := range forms {
-		names = slices.AppendSeq(names, maps.Keys(form.Properties))
-	}
-	slices.Sort(names)
-	names = slices.Compact(names)
+	parent, names := pathString(path[:i]), propertyNames(forms)
 	isOutput := func(token string) bool { _, ok := s.Resources[token].Outputs[key]; return ok }
 	switch {
 	case i == 0 && slices.ContainsFunc(tokens, isOutput):

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -103,4 +104,55 @@ func TestSchemaChecksEveryRule(t *testing.T) {
 		`f:2: unknown resource type "shop:storage:Bukcet"; did you mean "shop:storage/bucket:Bucket"?
 f:3: shop:storage:Bucket has no input property "regions"; did you mean "region"?
 f:4: the condition reads news.regoin, which shop:storage:Bucket does not have; did you mean "region"?`)
+}
+
+func TestSchemaFaultsAreAtTheirOwnLines(t *testing.T) {
+	rules, err := ParseRules("f", []byte(`rules:
+- then: keep
+  resource: shop:storage:Bucket
+  property: regions
+  when: has(news.regoin) && has(new.any)
+- then: deny
+  resource: shop:storage:Bukcet
+- then: keep
+  resource: shop:storage:Bucket#regions
+`))
+	require.NoError(t, err)
+	assert.Regexp(t, `^f:4: .*"regions".*\nf:5: .*news.regoin.*\nf:7: .*Bukcet.*\nf:9: .*"regions".*$`,
+		rules.check(schemaForTests(t)))
+}
+
+func TestSchemaChecksWhatAConditionReads(t *testing.T) {
+	s := schemaForTests(t)
+	for _, c := range []struct{ property, then, when, fault string }{
+		{"disks[*]", "deny", "has(new.label) && old.parent.volumeSize > 1", ""},
+		{"disks", "deny", "new.all(d, d.label != old[0].label) && new[size(new) - 1]['label'] == ''", ""},
+		{"tags", "deny", "has(new.any) && 'any' in old && new.all(k, new[k] == old[k])", ""},
+		{"extra", "deny", "new.a[0].b == news.extra.c", ""},
+		{"boot", "deny", "type(new) == string || has(new.label)", ""},
+		{"size", "deny", "olds.id == olds.address && 'zone' in news && 'x' in news.disks", ""},
+		{"size", "deny", "[olds, news].all(new, has(new.zone))", ""},
+		{"size", "keep", "olds.zone == news.zone", ""},
+		{"disks[*]", "deny", "has(new.lable)", `reads new.lable, .* did you mean "label"\?`},
+		{"disks[*]", "deny", "has(old.parnet.label)", `reads old.parnet, .* did you mean "parent"\?`},
+		{"disks", "deny", "has(new.label)", `new is a list`},
+		{"disks", "deny", "new.exists(d, has(d.volume_size))", `reads new\[\*\].volume_size, .*"volumeSize"`},
+		{"size", "deny", "has(news.disks[0].lable)", `reads news.disks\[\*\].lable`},
+		{"size", "deny", "'zoen' in news", `reads news.zoen, .*"zone"`},
+		{"size", "deny", "[olds['zoen']].size() == 1", `reads olds.zoen, .*"zone"`},
+		{"size", "deny", "news.zoen.startsWith('a')", `reads news.zoen`},
+		{"size", "deny", "has(new.zone)", `reads new.zone, which .* does not have`},
+		{"size", "deny", "has(news.address)", `reads news.address, which .* does not have`},
+		{"size", "keep", "has(olds.address)", `only an output; in a keep rule`},
+		{"size", "keep", "has(olds.id)", `only an output; in a keep rule`},
+	} {
+		rules, err := ParseRules("f", fmt.Appendf(nil,
+			"rules: [{resource: 'shop:compute:Server', property: %q, then: %s, when: %q}]", c.property, c.then, c.when))
+		require.NoError(t, err, c.when)
+		if err := rules.check(s); c.fault == "" {
+			assert.NoError(t, err, c.when)
+		} else {
+			assert.Regexp(t, `^f:1: .*`+c.fault+`.*$`, err, c.when)
+		}
+	}
 }
