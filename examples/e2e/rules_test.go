@@ -36,7 +36,7 @@ func TestBrokenRulesStopTheRun(t *testing.T) {
 		rules string
 		says  []string
 	}{
-		"key":         {flavor + "    proprety: ram\n    then: keep", []string{"holdfast.yaml:3", "proprety"}},
+		"key":         {flavor + "    proprty: ram\n    then: keep", []string{"holdfast.yaml:3", "proprty"}},
 		"verdict":     {flavor + "    property: ram\n    then: kepe", []string{"holdfast.yaml:4", "keep"}},
 		"type":        {"rules:\n  - resource: openstack:compute/flavor:Flavour\n    then: deny", []string{"holdfast.yaml:2", "flavor:Flavor"}},
 		"condition":   {flavor + "    property: ram\n    when: new >\n    then: keep", []string{"holdfast.yaml:4"}},

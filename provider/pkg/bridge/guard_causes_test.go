@@ -46,6 +46,7 @@ type thing struct {
 	*rig
 	test           *testing.T
 	reports        props
+	applies        func() // called by Update, to change reports
 	gone           bool
 	reads, updates int
 }
@@ -76,7 +77,9 @@ func newThing(t *testing.T, fields map[string]*schema.Schema, edits ...func(*sch
 			return report(d)
 		},
 		UpdateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
-			th.updates++
+			if th.updates++; th.applies != nil {
+				th.applies()
+			}
 			return report(d)
 		},
 	}

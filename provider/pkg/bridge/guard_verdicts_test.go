@@ -165,6 +165,9 @@ func TestAdoptionNeedsOneRun(t *testing.T) {
 	th.must(env{"HOLDFAST_ADOPT": "**::thing"}, program, enginetest.Update, "adopted script", "adopted zone")
 	assert.Equal(t, []any{"hash of one", "Z", 0}, []any{th.output("script"), th.output("zone"), th.updates})
 	th.refresh()
+	// The cloud contradicts the new zone, as it would a real change, so that takes a second word.
+	th.must(nil, program, enginetest.Same, "unproven zone")
+	th.must(env{"HOLDFAST_ADOPT": "**::thing#zone"}, program, enginetest.Update, "adopted zone")
 	th.must(nil, program, enginetest.Same, "unchanged zone")
 	th.must(nil, props{"script": "two", "zone": "z"}, enginetest.Replace, "replace script")
 }
@@ -226,4 +229,15 @@ func TestARefreshShowsDriftButNotARespelling(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"owner"}, diff.GetDiffs())
 	assert.Equal(t, "B", th.Inputs["owner"].StringValue())
+}
+
+func TestKeepLeavesOutANewElement(t *testing.T) {
+	for _, kind := range []schema.ValueType{schema.TypeList, schema.TypeSet} {
+		th := newThing(t, blocks(kind))
+		th.must(nil, props{"disks": disks("a@1")}, enginetest.Create)
+		grown := props{"disks": disks("a@1", "b@2", "c@3")}
+		th.must(rules("property: 'disks[*]', then: keep"), grown, enginetest.Same, "keep disks[1]", "keep disks[2]")
+		assert.Len(t, th.Inputs["disks"].ArrayValue(), 1)
+		assert.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(grown)).Op)
+	}
 }

@@ -42,7 +42,7 @@ func (c *modelCloud) wanted(d *schema.ResourceData) content {
 	return c.shape.decode(func(g group) any { return d.Get(g.Name) })
 }
 
-func (c *modelCloud) create(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+func (c *modelCloud) create(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 	c.calls++
 	object := c.wanted(d)
 	for _, at := range c.shape.slots(object) {

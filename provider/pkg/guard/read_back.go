@@ -76,6 +76,7 @@ func (u *update) truth(ctx context.Context, from state.State, succeeded bool) (s
 // fail returns an error that leaves the given state. If that is the stored one, a plain error does:
 // a partial failure would make the engine update again even after the change is undone.
 func (u *update) fail(left state.State, reasons ...string) error {
+	reasons = append(reasons, u.plan.PartlyApplied(left)...)
 	message := strings.Join(reasons, "\n")
 	if !changed(u.subject.State.Outputs, left.Outputs) {
 		return errors.New(message)

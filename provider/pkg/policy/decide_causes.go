@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
@@ -129,6 +130,22 @@ func telling(all []values.Difference) []values.Difference {
 		explained[c.Path[0]] = explained[c.Path[0]] || !c.Unset()
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(c values.Difference) bool { return c.Unset() && explained[c.Path[0]] })
+}
+
+// blameOrder puts a list that the program reordered in place of the values in it that are as they were.
+func (h *hearing) blameOrder(causes []values.Difference) []values.Difference {
+	var blamed []values.Difference
+	for _, c := range causes {
+		_, whole := values.Behind(c.Path, h.differences)
+		if whole != nil && !whole.Steady && c.Steady && h.state.Record.Of(c.Stored) != state.Moved &&
+			!slices.ContainsFunc(causes, func(other values.Difference) bool { return !other.Steady && values.Within(other.Path, whole.Path) }) {
+			c = *whole
+		}
+		if !slices.ContainsFunc(blamed, func(other values.Difference) bool { return slices.Equal(other.Path, c.Path) }) {
+			blamed = append(blamed, c)
+		}
+	}
+	return blamed
 }
 
 // reordered returns the lists that the provider still objects to because the cloud stores them in

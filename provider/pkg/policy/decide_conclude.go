@@ -58,7 +58,7 @@ func (h *hearing) addRewrites(plan *Plan) {
 			return r.decision.Outcome == Unchanged && values.Within(r.cause.Path, c.Path)
 		})
 		if !heard(c) {
-			add(c, explainAdopted())
+			add(c, explainAdopted(c))
 			plan.adopted = append(plan.adopted, c)
 		}
 	}

@@ -100,6 +100,7 @@ func (h *hearing) question(withoutReal bool) Question {
 	// A whole array goes in last, since its indexes are no longer those of the new inputs.
 	rulings := slices.Clone(h.rulings)
 	slices.SortStableFunc(rulings, func(a, b *ruling) int { return len(b.cause.Path) - len(a.cause.Path) })
+	var edited []resource.PropertyPath
 	for _, r := range rulings {
 		c := r.cause
 		if r.method == setAside && !withoutReal || isUnnamed(c) {
@@ -111,7 +112,10 @@ func (h *hearing) question(withoutReal bool) Question {
 				v = resource.MakeSecret(v)
 			}
 		}
-		q.News = values.Set(q.News, c.Path, v)
+		q.News, edited = values.Set(q.News, c.Path, v), append(edited, c.Path)
+		if _, element := c.Path[len(c.Path)-1].(int); element && v.IsNull() {
+			continue // a new element, which is left out
+		}
 		if r.method != offer && !values.Get(h.state.Outputs, c.Path[:len(c.Path)-1]).IsNull() {
 			q.Ignore = append(q.Ignore, c.Path)
 			// The bridge finds a path to ignore by walking the values, so there must be one.
@@ -120,6 +124,7 @@ func (h *hearing) question(withoutReal bool) Question {
 			}
 		}
 	}
+	q.News = values.CloseGaps(q.News, edited)
 	return q
 }
 

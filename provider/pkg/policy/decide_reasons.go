@@ -89,7 +89,7 @@ func (h *hearing) lookAtCloud(ctx context.Context, causes []values.Difference) (
 		return false, fmt.Errorf("%s: %w", explainFailedLook(slices.Concat(addressed, suspects)), err)
 	}
 	if !found {
-		h.gone = len(addressed) == 0
+		h.gone = len(addressed) == 0 || h.declared.isGlobal(h.resource.URN)
 		return false, nil
 	}
 	// Read copies an empty locator from the provider's configuration, which says nothing of where the
@@ -122,7 +122,7 @@ func (h *hearing) adoption(ctx context.Context, causes []values.Difference) (boo
 			continue
 		}
 		h.adopted, acted = append(h.adopted, c), true
-		next.Record = next.Record.With(c.Stored, state.Settled)
+		next.Record = next.Record.With(c.Stored, standingOfAdopted(c))
 		if h.addresses(c) && !values.Empty(c.Old) {
 			continue // only respelled: the state must go on pointing where it does
 		}
@@ -143,6 +143,15 @@ func (h *hearing) adoption(ctx context.Context, causes []values.Difference) (boo
 		h.restart(next)
 	}
 	return acted, nil
+}
+
+// standingOfAdopted does not settle an edit over a value that the cloud may go on reporting. That is
+// how a real change looks, so it stays unproven until the user has seen the warning and adopts it again.
+func standingOfAdopted(c values.Difference) state.Standing {
+	if c.Steady || values.Empty(c.Old) {
+		return state.Settled
+	}
+	return state.Unrecorded
 }
 
 func (h *hearing) wasAdopted(c values.Difference) bool {

@@ -12,7 +12,7 @@ func (h *hearing) keep(c values.Difference) (bool, error) {
 	if err != nil || r == nil || r.then != Keep || h.standing[causeName(c)] {
 		return false, err
 	}
-	return h.rule(ruling{cause: c, decision: explainKeep(r), mayIgnore: true})
+	return h.rule(ruling{cause: c, decision: explainKeep(c, r), mayIgnore: true})
 }
 
 func (h *hearing) unproven(c values.Difference) (bool, error) {
@@ -46,7 +46,7 @@ func (h *hearing) unproven(c values.Difference) (bool, error) {
 // judge sets aside the updates in place first: the provider may have no objection to the rest.
 func (h *hearing) judge(_ context.Context, causes []values.Difference) (bool, error) {
 	var updates, others []ruling
-	for _, c := range telling(causes) {
+	for _, c := range h.blameOrder(telling(causes)) {
 		decision, err := h.verdict(c)
 		if err != nil {
 			return false, err

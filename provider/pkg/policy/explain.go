@@ -17,8 +17,8 @@ func (h *hearing) explainUnchanged(c values.Difference, blank bool) Decision {
 	switch {
 	case blank:
 		d.Why, d.Warn = "leaving this as it is. The program has not changed this value, but the cloud no longer knows what "+
-			"it names, which has probably been deleted. To create the resource anew, set a value that exists and use "+
-			h.replaceFlag()+".", true
+			"it names, which has probably been deleted. Take care with a new value: the provider may replace or rebuild "+
+			"the resource for it, so preview that under "+denyVariable+"=true.", true
 	case c.New.IsNull():
 		d.Why = "not replacing. The program has never set this value; the cloud filled it in."
 	case values.Empty(c.Old):
@@ -47,14 +47,23 @@ func explainAddress(global bool) Decision {
 		why + ")."}
 }
 
-func explainAdopted() Decision {
-	return Decision{Outcome: Adopted, Warn: true, Why: "not replacing. " + adoptVariable + " vouches that the cloud " +
-		"already has this value, which Holdfast cannot confirm. Unset the variable after this update."}
+func explainAdopted(c values.Difference) Decision {
+	why := "not replacing, and sending nothing. " + adoptVariable + " vouches that the cloud already has this value"
+	if standingOfAdopted(c) == state.Settled {
+		why += ", which Holdfast cannot confirm."
+	} else {
+		why += ", although the state has another. If the cloud goes on reporting that one, later runs will warn."
+	}
+	return Decision{Outcome: Adopted, Warn: true, Why: why + " Unset the variable after this update."}
 }
 
-func explainKeep(r *rule) Decision {
-	return Decision{Outcome: Keep, Warn: true, Why: "this change is NOT applied. The cloud keeps its value, by " +
-		ruleName(r) + ". Remove the rule to apply the change."}
+func explainKeep(c values.Difference, r *rule) Decision {
+	why := "this change is NOT applied. The cloud keeps its value, by " + ruleName(r) + ". Remove the rule to apply the change."
+	if c.New.ContainsUnknowns() {
+		why += " TAKE CARE: the new value comes from a resource that is being created or replaced. If the kept value names " +
+			"the old one, Pulumi will still delete that, and the cloud may delete this resource with it."
+	}
+	return Decision{Outcome: Keep, Warn: true, Why: why}
 }
 
 func (h *hearing) explainUnproven(c values.Difference, blank bool) Decision {
@@ -108,10 +117,14 @@ func (h *hearing) whyReal(c values.Difference) string {
 		return "the provider asks for it without naming a property"
 	case c.New.ContainsUnknowns():
 		return "the new value is not known yet, and may differ"
+	case !c.Old.IsNull() && h.declared.isBlank(h.resource.URN, c.Path, c.Old):
+		why = "the program changed this value, and the provider cannot update from an old one that the cloud no longer knows"
+	case c.Shuffled && !c.Steady:
+		why = "the program changed the order of its items"
 	case c.Steady && h.state.Record.CreateFailed():
 		why = "it was never fully created, and the cloud does not have the program's value"
 	case c.Steady && h.state.Record.Of(c.Stored) == state.Moved:
-		why = "the value was changed outside Pulumi"
+		why = "the value has changed in the cloud, outside Pulumi or in an update that failed part of the way"
 	case c.Steady && c.Old.IsNull() && !c.New.IsNull():
 		why = "the state has no such value"
 	case c.Steady:
@@ -190,8 +203,8 @@ func (h *hearing) explainUnconfirmed(c values.Difference) string {
 	}
 	return printable("holdfast: could not update " + causeName(c) + " in place: the cloud does not report the new value. " +
 		why + " The resource was not replaced, and " +
-		"the state holds what the cloud reports. Undo the change; or, if you can see that it was applied, run once with " +
-		assignment(adoptVariable, h.selector(c)) + "; or replace the resource with " + h.replaceFlag() + ".")
+		"the state holds what the cloud reports. " + h.undoOrReplace() + " Only if you can see in the cloud that it was " +
+		"applied, run once with " + assignment(adoptVariable, h.selector(c)) + ".")
 }
 
 func (h *hearing) waysOut(c values.Difference) string {

@@ -24,7 +24,7 @@ func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resourc
 	kept := news
 	var decisions []Decision
 	var restored []resource.PropertyPath
-	for _, c := range values.Differences(was, was, news) {
+	for _, c := range withMembers(values.Differences(was, was, news)) {
 		r, err := m.first(c, verdictRules...)
 		if err != nil {
 			return nil, nil, err
@@ -48,11 +48,28 @@ func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resourc
 			// The engine marks secrets by the new inputs. With none to go by, the old one may have been secret.
 			kept = values.Set(kept, path, resource.MakeSecret(values.Plain(values.Get(kept, path))))
 		}
-		d := explainKeep(r)
+		d := explainKeep(c, r)
 		d.Property = pathString(path)
 		decisions, restored = append(decisions, d), append(restored, path)
 	}
-	return kept, decisions, nil
+	return values.CloseGaps(kept, restored), decisions, nil
+}
+
+// withMembers adds the members of each map or block that came or went whole, since a rule may keep one of them.
+func withMembers(all []values.Difference) []values.Difference {
+	for i := 0; i < len(all); i++ {
+		c := all[i]
+		if _, keyed := c.Path[len(c.Path)-1].(string); !keyed || !c.Old.IsObject() && !c.New.IsObject() || c.New.IsComputed() {
+			continue
+		}
+		for _, step := range values.Steps(c.Old, c.New) {
+			all = append(all, values.Difference{
+				Path: values.Below(c.Path, step), Stored: values.Below(c.Stored, step),
+				Old: values.Plain(values.Child(c.Old, step)), New: values.Plain(values.Child(c.New, step)),
+			})
+		}
+	}
+	return all
 }
 
 // Refreshed returns the state to store after a refresh. The bridge overwrites each input with its

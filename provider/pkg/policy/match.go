@@ -53,12 +53,11 @@ func (m matcher) applies(r *rule, d values.Difference) (bool, error) {
 	}
 	// The rule is for part of what differs, as when a block is added, removed or unknown. One part is
 	// enough to stop or to replace, but the other outcomes must account for all of it.
-	rest := r.property[len(d.Path):]
+	parts, whole := differingParts(r.property[len(d.Path):], d.Old, d.New)
 	anyPart := r.then == Deny || r.then == Replace
-	if !anyPart && slices.ContainsFunc(rest, func(step any) bool { return step != wildcard }) {
+	if !anyPart && !whole {
 		return false, nil
 	}
-	parts := differingParts(rest, d.Old, d.New)
 	for _, part := range parts {
 		if ok, err := m.holds(r, part[0], part[1]); err != nil || ok == anyPart {
 			return ok, err
@@ -67,25 +66,45 @@ func (m matcher) applies(r *rule, d values.Difference) (bool, error) {
 	return len(parts) > 0 && !anyPart, nil
 }
 
-// differingParts returns the pairs of values that pattern leads to, where they differ.
-func differingParts(pattern resource.PropertyPath, before, after resource.PropertyValue) [][2]resource.PropertyValue {
+// differingParts returns the pairs of values that pattern leads to, where they differ, and whether
+// nothing else does.
+func differingParts(pattern resource.PropertyPath, before, after resource.PropertyValue) (parts [][2]resource.PropertyValue, whole bool) {
 	if values.Equal(before, after) {
-		return nil
+		return nil, true
 	}
 	if len(pattern) == 0 {
-		return [][2]resource.PropertyValue{{before, after}}
+		return [][2]resource.PropertyValue{{before, after}}, true
 	}
-	steps := []any{pattern[0]}
-	if pattern[0] == wildcard {
-		if steps = values.Steps(before, after); len(steps) == 0 && after.ContainsUnknowns() {
-			steps = []any{0}
+	before, after = values.Plain(before), values.Plain(after)
+	whole = true
+	descend := func(before, after resource.PropertyValue) {
+		below, all := differingParts(pattern[1:], before, after)
+		parts, whole = append(parts, below...), whole && all
+	}
+	if after.IsComputed() || after.IsOutput() {
+		descend(values.Child(before, pattern[0]), after)
+		return parts, whole && pattern[0] == wildcard
+	}
+	if pattern[0] == wildcard && before.IsArray() && after.IsArray() {
+		pairs := values.Pair(before.ArrayValue(), after.ArrayValue())
+		for i, j := range pairs {
+			descend(values.Child(before, i), values.Child(after, j))
+		}
+		for j, added := range after.ArrayValue() {
+			if !slices.Contains(pairs, j) {
+				descend(resource.NewNullProperty(), added)
+			}
+		}
+		return parts, whole
+	}
+	for _, step := range values.Steps(before, after) {
+		if was, now := values.Child(before, step), values.Child(after, step); pattern[0] == wildcard || pattern[0] == step {
+			descend(was, now)
+		} else if !values.Alike(was, now) {
+			whole = false
 		}
 	}
-	var parts [][2]resource.PropertyValue
-	for _, step := range steps {
-		parts = append(parts, differingParts(pattern[1:], values.Child(before, step), values.Child(after, step))...)
-	}
-	return parts
+	return parts, whole
 }
 
 func (m matcher) holds(r *rule, before, after resource.PropertyValue) (bool, error) {
@@ -103,7 +122,7 @@ func (m matcher) holds(r *rule, before, after resource.PropertyValue) (bool, err
 		return r.then != Same, nil
 	}
 	if err != nil {
-		return false, fmt.Errorf("%s: %w", r.source, err)
+		return false, fmt.Errorf("%s: %w", r.whenSource, err)
 	}
 	return ok, nil
 }

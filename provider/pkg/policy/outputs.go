@@ -47,8 +47,13 @@ func (p Plan) settle(r Resource, next state.State, succeeded bool) state.State {
 		next.Record = next.Record.With(path, state.Accepted)
 	}
 	for _, c := range values.Differences(r.State.Inputs, outputs, r.News) {
-		if c.Added && c.Unset() || slices.ContainsFunc(p.adopted, func(a values.Difference) bool { return values.Within(c.Path, a.Path) }) {
+		if c.Added && c.Unset() {
 			next.Record = next.Record.With(c.Stored, state.Settled)
+		}
+		for _, adopted := range p.adopted {
+			if values.Within(c.Path, adopted.Path) {
+				next.Record = next.Record.With(c.Stored, standingOfAdopted(adopted))
+			}
 		}
 	}
 	return next
@@ -143,5 +148,6 @@ func (h *hearing) confirmed(forced values.Difference, answer Answer) (bool, erro
 	}
 	// An input that is no output cannot be seen to have changed, and a renewal shows only in the answer.
 	invisible := forced.Old.IsNull() && forced.New.IsNull()
-	return !invisible && !(values.Equal(forced.Old, forced.New) && forced.Steady && answer.Replace), nil
+	stillDue := values.Equal(forced.Old, forced.New) && forced.Steady && answer.Replace
+	return !invisible && !stillDue, nil
 }

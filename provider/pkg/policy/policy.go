@@ -110,7 +110,7 @@ func (p *Policy) checkResource(urn resource.URN, rules []*rule) error {
 	}
 	var faults []error
 	for _, r := range rules {
-		faults = append(faults, check(r.source, r.resource, r.property))
+		faults = append(faults, check(r.propertySource, r.resource, r.property))
 	}
 	for _, s := range p.scopes() {
 		for _, selector := range s.selectors {

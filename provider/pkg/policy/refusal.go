@@ -1,7 +1,12 @@
 package policy
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
 // Refused is the first line of an error that lists deny decisions.
@@ -15,6 +20,19 @@ func (p Plan) Describe() string {
 		return "the update"
 	}
 	return printable("the update in place of " + causeNames(p.forced))
+}
+
+// PartlyApplied warns of the forced properties that a failed update did change, if any. To put those
+// back is a change of its own, which would replace the resource.
+func (p Plan) PartlyApplied(fresh state.State) []string {
+	applied := slices.DeleteFunc(slices.Clone(p.forced), func(c values.Difference) bool {
+		return values.Alike(c.Old, values.Get(fresh.Outputs, c.Stored))
+	})
+	if len(applied) == 0 {
+		return nil
+	}
+	return []string{printable("holdfast: the cloud has already changed " + causeNames(applied) + ". If you undo that too, keep " +
+		"the update in place allowed for that run, or the resource will be replaced.")}
 }
 
 // RefuseCascade turns the updates in place into refusals, for a resource that the engine is about to

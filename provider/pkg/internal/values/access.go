@@ -58,6 +58,23 @@ func Set(m resource.PropertyMap, path resource.PropertyPath, v resource.Property
 	return set(resource.NewProperty(m), path, v).ObjectValue()
 }
 
+// CloseGaps returns m without the null elements that [Set] left at any of the paths. It is a step of
+// its own because it changes the indexes.
+func CloseGaps(m resource.PropertyMap, paths []resource.PropertyPath) resource.PropertyMap {
+	paths = slices.Clone(paths)
+	slices.SortFunc(paths, func(a, b resource.PropertyPath) int { return len(b) - len(a) })
+	for _, path := range paths {
+		if _, element := path[len(path)-1].(int); element && Plain(Get(m, path)).IsNull() {
+			at := path[:len(path)-1]
+			if list := Plain(Get(m, at)); list.IsArray() {
+				gap := func(v resource.PropertyValue) bool { return Plain(v).IsNull() }
+				m = Set(m, at, resource.NewProperty(slices.DeleteFunc(slices.Clone(list.ArrayValue()), gap)))
+			}
+		}
+	}
+	return m
+}
+
 // Mention returns m with a key at path, whose value is null if it had none.
 func Mention(m resource.PropertyMap, path resource.PropertyPath) resource.PropertyMap {
 	at := path[:len(path)-1]
