@@ -1,5 +1,6 @@
 // Package policy decides what becomes of a replacement that a provider asks for.
 //
-// It holds the vocabulary (selectors, settings, rules, declarations and decisions) and the order of
-// the decision, in [Policy.Decide]. It talks to no provider and no cloud: package guard does that.
+// Other programs use its vocabulary: [Selector], [Decision], [Rules] and [Declarations]. [Policy] and
+// [Plan] are for package guard alone, and take types that are internal to this module. The order of
+// the decision is in [Policy.Decide]. Nothing here talks to a provider or a cloud.
 package policy
