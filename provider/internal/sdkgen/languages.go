@@ -24,7 +24,11 @@ type generator func(*schema.Package) (map[string][]byte, error)
 var generators = map[string]generator{"go": goSDK, "nodejs": nodeSDK, "python": pythonSDK}
 
 func goSDK(pkg *schema.Package) (map[string][]byte, error) {
-	return gogen.GeneratePackage(tool, pkg, nil)
+	files, err := gogen.GeneratePackage(tool, pkg, nil)
+	if err != nil {
+		return nil, err
+	}
+	return files, addFrontMatter(files)
 }
 
 // nodeSDK makes `npm pack` work in the SDK's own folder. The JavaScript is compiled beside its
