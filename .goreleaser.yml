@@ -1,4 +1,4 @@
-# `make dist` builds the same archives for one machine, with no GoReleaser: keep the two in step.
+# `make dist` builds archives with the same names and files for one machine: keep the two in step.
 version: 2
 project_name: holdfast
 
