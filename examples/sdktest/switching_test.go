@@ -109,6 +109,27 @@ port: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", d
 	assert.Equal(t, deployed, ids(s))
 }
 
+func TestOnlyTheStateShowsAResourceLeftOnTheOfficialPlugin(t *testing.T) {
+	t.Parallel()
+	s := harness.OnCloud(t)
+	s.UseStock()
+	installHoldfast(t, s)
+	s.WriteFile("sdks/openstack.yaml", fenced(t, "sdks.md", "packageDeclarationVersion"))
+	s.Program(`switched: {type: "openstack:identity:Project"}
+pinned: {type: "openstack:identity:Project", options: {version: ` + harness.OpenStackVersion + `}}`)
+
+	shell(t, s, canary).Fails().Says("PROVIDER_DENY_REPLACEMENTS")
+
+	s.Up().Succeeds()
+	var versions []any
+	for _, r := range s.Export().Resources {
+		if r.Type == "pulumi:providers:openstack" {
+			versions = append(versions, r.Inputs["version"])
+		}
+	}
+	assert.ElementsMatch(t, []any{version(t), harness.OpenStackVersion}, versions)
+}
+
 func TestPluginOnPathWinsUnlessIgnored(t *testing.T) {
 	t.Parallel()
 	s := harness.OnCloud(t)

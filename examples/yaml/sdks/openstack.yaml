@@ -1,5 +1,5 @@
-# Names the plugin for the whole project. Without this file, Pulumi would run the official plugin on
-# a machine that lacks Holdfast.
+# Names the plugin for the whole project. Commit it: without this file, Pulumi would run the official
+# plugin on a machine that lacks Holdfast.
 packageDeclarationVersion: 1
 name: openstack
 version: 100.1.0
