@@ -33,6 +33,7 @@ func Serve(name, shim string, args []string) (int, error) {
 	if len(args) == 0 {
 		return 1, errors.New("a provider's shim needs the engine's address")
 	}
+	defer tune()()
 	engineGone := watchParent()
 	if err := checkExecutable(name, path); err != nil {
 		return refuse(err, engineGone)
