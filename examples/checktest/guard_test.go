@@ -68,4 +68,7 @@ server: {type: "openstack:compute:Instance", properties: {imageId: "${one.id}", 
 	previewed := preview(s).Succeeds().Stdout
 	assert.Equal(t, map[string]string{"server": "wipe property imageId"}, check(t, s, previewed, 2).digest())
 	check(t, s, previewed, 0, "--allow", "**::server#imageId")
+
+	s.UseStock()
+	assert.Equal(t, map[string]string{"server": "wipe property imageId"}, check(t, s, preview(s).Succeeds().Stdout, 2).digest())
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,12 @@ Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something i
 		Example: `  pulumi preview --json --show-replacement-steps | holdfast check
   holdfast check preview.json --format markdown > comment.md
   holdfast check preview.json --allow '**::scratch' --allow 'openstack:compute/instance:Instance#userData'`,
-		Args: cobra.MaximumNArgs(1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return fmt.Errorf("name one preview, and give each selector its own --allow; see `%s --help`", cmd.CommandPath())
+			}
+			return nil
+		},
 	}
 	return asGate(cmd, func(args []string, allow *report.AllowList) (report.Report, error) {
 		name := input.Stdin

@@ -82,7 +82,7 @@ func TestExitCodesAndMessages(t *testing.T) {
 		"check --help":          {0, "Examples:"},
 		"chekc":                 {1, "Did you mean this?"},
 		"check":                 {1, "standard input: it is empty"},
-		"check a b":             {1, "at most 1"},
+		"check a b":             {1, "name one preview"},
 		"check missing.json":    {1, "missing.json: "},
 		"check testdata":        {1, "testdata: "},
 		"check --format xml":    {1, "the formats are text, json, markdown, github"},

@@ -46,6 +46,7 @@ The exit code is the command's.`,
 	}
 	cmd.Flags().SetInterspersed(false) // The command's flags are its own, even without "--".
 	cmd.Flags().StringArrayVar(&exempt, "exempt", nil, "let the provider `NAME` run unguarded (repeatable, or separated by commas)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("exempt", cobra.NoFileCompletions))
 	return cmd
 }
 

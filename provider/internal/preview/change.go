@@ -8,10 +8,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/internal/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
-// actionWipe is an update that the guard has marked as destructive. The other actions are opReplace and opDelete.
+// actionWipe is an update that erases the resource's data. The other actions are opReplace and opDelete.
 const actionWipe = "wipe"
 
 // A change is a step that ends a resource. Its JSON form is documented in docs/ci.md.
@@ -111,13 +110,18 @@ func (p *Preview) changes(x *index) []*change {
 		case x.leftover[s]:
 			c.Action, c.Causes = opDelete, []cause{{Kind: kindLeftover}}
 		case s.Op == opUpdate:
-			c.Action, c.Causes = actionWipe, x.loggedCauses(s.URN, policy.Destructive)
+			c.Action, c.Causes = actionWipe, x.wipeCauses(s)
 		}
 		if len(c.Causes) == 0 {
 			continue
 		}
 		if c.Action != actionWipe {
 			c.Spared = x.spared(s)
+		}
+		if c.Spared != "" {
+			for i := range c.Causes {
+				c.Causes[i].Why = "" // The guard is not told of retainOnDelete, and speaks of destruction.
+			}
 		}
 		c.Type, c.Name, c.Destroys = string(s.URN.Type()), s.URN.Name(), c.Spared == ""
 		changes = append(changes, new(c))

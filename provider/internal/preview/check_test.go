@@ -139,3 +139,12 @@ func TestDecisionsAreReadOnceAndWithoutColours(t *testing.T) {
 	assert.Equal(t, "it is as it was", found.Decisions[0].Why)
 	assert.True(t, found.Decisions[0].Warning)
 }
+
+func TestARetainedResourceIsNotSaidToBeDestroyed(t *testing.T) {
+	found := checked(t, document(
+		stepOf("replace", "a", with(replacing("size"), obj{"old.retainOnDelete": true})),
+		said("info", "a", "holdfast: replace size: the resource will be destroyed"),
+	))
+	require.Len(t, found.Changes, 1)
+	assert.Empty(t, found.Changes[0].Causes[0].Why)
+}

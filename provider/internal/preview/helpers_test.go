@@ -94,6 +94,7 @@ func stream(entries ...obj) string {
 			diff[path] = obj{"diffKind": d.(obj)["kind"]}
 		}
 		metadata := obj{"op": s["op"], "urn": s["urn"], "old": s["oldState"], "new": s["newState"], "keys": s["replaceReasons"], "detailedDiff": diff}
+		metadata["diffs"] = s["diffReasons"]
 		emit("resourcePreEvent", obj{"metadata": metadata, "planning": true})
 		emit("resOutputsEvent", obj{"metadata": metadata, "planning": true})
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/holdfast-iac/holdfast/provider/internal/input"
 	"github.com/holdfast-iac/holdfast/provider/internal/report"
 )
@@ -29,6 +31,7 @@ type reader struct {
 	counts      map[string]int // steps by operation
 	summary     map[string]int // nil until the change summary is read
 	diagnostics diagnostics
+	destructive destructives
 	failed      bool
 	succeeded   bool // only the stream says so
 	applied     bool // the events are those of an update
@@ -40,7 +43,7 @@ type reader struct {
 
 // Read reads one preview. It returns an error for anything but a complete and successful one.
 func Read(r io.Reader) (*Preview, error) {
-	in := reader{counts: map[string]int{}}
+	in := reader{counts: map[string]int{}, destructive: destructives{}}
 	scan := scanner{r: bufio.NewReaderSize(unindented{r}, 64<<10)}
 	err := scan.each(in.field, in.endObject)
 	switch {
@@ -59,6 +62,9 @@ func Read(r io.Reader) (*Preview, error) {
 		return nil, fmt.Errorf("%w: these are the events of an update that has already run", errNotPreview)
 	case len(in.summary) == 0:
 		return nil, errors.New("it has no change summary: the preview is empty, or was cut off before its end")
+	case in.onlyRefreshes():
+		return nil, errors.New("it is the preview of a refresh, which says nothing of what an update would destroy; " +
+			"use `pulumi preview --refresh --json`")
 	}
 	if err := in.reconcile(); err != nil {
 		return nil, err
@@ -158,12 +164,33 @@ func (in *reader) add(s *step, err error) error {
 	if s.New == nil {
 		s.New = new(state)
 	}
+	if s.Op == opUpdate {
+		if s.wipes, err = in.destructive.changedBy(s); err != nil {
+			return err
+		}
+	}
+	s.Diffs = nil
 	if s.Op != opReplace && s.Op != opCreateReplacement {
 		s.DetailedDiff, s.Old.PropertyDependencies, s.New.PropertyDependencies = nil, nil, nil
 	}
 	in.counts[s.Op]++
 	in.steps = append(in.steps, s)
 	return nil
+}
+
+// onlyRefreshes recognises `pulumi refresh --preview-only`, whose updates and deletes are those of the
+// state. Any other run that refreshes has a second step for the stack, or for what it destroys.
+func (in *reader) onlyRefreshes() bool {
+	refreshed := map[resource.URN]bool{}
+	for _, s := range in.steps {
+		switch {
+		case s.Op == opRefresh:
+			refreshed[s.URN] = true
+		case refreshed[s.URN] || s.URN.Type() == resource.RootStackType:
+			return false
+		}
+	}
+	return len(refreshed) > 0
 }
 
 // reconcile makes sure that no step was lost between the engine and us.

@@ -100,6 +100,19 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestOnlyTheRefreshItselfIsRefused(t *testing.T) {
+	stack := func(op string) obj {
+		return stepOf(op, "", obj{"urn": "urn:pulumi:prod::shop::pulumi:pulumi:Stack::shop-prod"})
+	}
+	refresh, deletion := stepOf("refresh", "a", nil), stepOf("delete", "a", nil)
+	for _, text := range []string{document(stack("refresh"), deletion), stream(stack("refresh"), refresh)} {
+		_, err := Read(strings.NewReader(text))
+		require.ErrorContains(t, err, "the preview of a refresh")
+	}
+	assert.Zero(t, checked(t, document(stack("refresh"), refresh, stack("same"))).Destroyed, "preview --refresh")
+	assert.Equal(t, 1, checked(t, document(refresh, deletion)).Destroyed, "destroy --refresh --target")
+}
+
 func TestAPreviewCutAnywhereIsRefused(t *testing.T) {
 	events := stream(sample...)
 	summaryEnd := strings.LastIndex(strings.TrimSpace(events), "\n")

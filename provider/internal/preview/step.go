@@ -13,6 +13,7 @@ const (
 	opUpdate            = "update"
 	opDelete            = "delete"
 	opReplace           = "replace"
+	opRefresh           = "refresh"
 	opCreateReplacement = "create-replacement"
 	opDeleteReplaced    = "delete-replaced"
 	opReadReplacement   = "read-replacement"
@@ -24,7 +25,7 @@ const (
 var counted = map[string]bool{
 	opCreate: true, opUpdate: true, opDelete: true, opReplace: true, "import": true, "discard": true,
 
-	"same": false, "read": false, "refresh": false, "diff": false,
+	"same": false, "read": false, opRefresh: false, "diff": false,
 	opCreateReplacement: false, opDeleteReplaced: false, opReadReplacement: false, opImportReplacement: false,
 	"discard-replaced": false, "remove-pending-replace": false,
 }
@@ -36,7 +37,11 @@ type step struct {
 	Old          *state                  `json:"oldState"`
 	New          *state                  `json:"newState"`
 	Keys         []string                `json:"replaceReasons"`
+	Diffs        []string                `json:"diffReasons"`
 	DetailedDiff map[string]propertyDiff `json:"detailedDiff"`
+
+	// wipes are the properties of an update that are declared destructive.
+	wipes []cause
 }
 
 type propertyDiff struct {
@@ -87,6 +92,7 @@ type event struct {
 		Old          *eventState             `json:"old"`
 		New          *state                  `json:"new"`
 		Keys         []string                `json:"keys"`
+		Diffs        []string                `json:"diffs"`
 		DetailedDiff map[string]propertyDiff `json:"detailedDiff"`
 	} `json:"metadata"`
 }
@@ -98,7 +104,7 @@ type eventState struct {
 
 func (e event) step() *step {
 	m := e.Metadata
-	s := &step{Op: m.Op, URN: m.URN, New: m.New, Keys: m.Keys, DetailedDiff: m.DetailedDiff}
+	s := &step{Op: m.Op, URN: m.URN, New: m.New, Keys: m.Keys, Diffs: m.Diffs, DetailedDiff: m.DetailedDiff}
 	if m.Old != nil {
 		old := m.Old.state
 		if old.Custom == nil {

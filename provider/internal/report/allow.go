@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -19,6 +20,10 @@ type AllowList struct {
 func ParseAllowList(texts []string) (*AllowList, error) {
 	list := &AllowList{used: make([]bool, len(texts))}
 	for _, text := range texts {
+		// The guard's variables take such a list, which here would be one name that matches nothing.
+		if strings.Contains(text, ",") {
+			return nil, fmt.Errorf("--allow takes one selector, and %q has a comma: repeat the flag, or put * for a comma in a name", text)
+		}
 		selector, err := policy.ParseSelector(text)
 		if err != nil {
 			return nil, fmt.Errorf("--allow: %w", err)

@@ -89,3 +89,8 @@ func TestUnusedSelectorsAreNamed(t *testing.T) {
 	require.Len(t, list.Notes(), 1)
 	assert.Equal(t, "--allow '**::b' allowed nothing.", list.Notes()[0].String())
 }
+
+func TestAllowRefusesAList(t *testing.T) {
+	_, err := ParseAllowList([]string{"**::a,**::b"})
+	assert.ErrorContains(t, err, "repeat the flag")
+}

@@ -3,6 +3,7 @@ package upgrade
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -81,7 +82,7 @@ func Check(from, to *Schema, state *State, allow *report.AllowList) (report.Repo
 			res.Status, f.Remedies = report.Blocked, f.remedies()
 		}
 	}
-	res.Notes = slices.Concat(state.notes(from), allow.Notes(), blindSpots(to))
+	res.Notes = slices.Concat(sameSchema(from, to), state.notes(from), allow.Notes(), blindSpots(to))
 	return res.report(), nil
 }
 
@@ -155,6 +156,15 @@ func (s *State) notes(from *Schema) []report.Line {
 		return []report.Line{report.Say("The state holds no resource of %s.", from.name)}
 	}
 	return nil
+}
+
+// sameSchema warns of a pass that means nothing. The CLI takes a plugin on PATH whatever version it is asked for.
+func sameSchema(from, to *Schema) []report.Line {
+	if !reflect.DeepEqual(from, to) {
+		return nil
+	}
+	return []report.Line{report.Say("The schemas have the same inputs, and do not state two versions. " +
+		"Make sure that they are not of one plugin: one on PATH answers for every version.")}
 }
 
 func blindSpots(to *Schema) []report.Line {

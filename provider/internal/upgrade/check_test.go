@@ -239,3 +239,10 @@ func TestWrongFilesAreRefused(t *testing.T) {
 	_, err := Check(&Schema{name: "a"}, &Schema{name: "b"}, nil, &report.AllowList{})
 	require.ErrorContains(t, err, "different providers")
 }
+
+func TestOneSchemaGivenTwiceIsPointedOut(t *testing.T) {
+	one := schema(`"a": {` + forcing + `}`)
+	const note = "not of one plugin"
+	assert.Contains(t, fmt.Sprint(compared(t, one, one, "").Notes), note)
+	assert.NotContains(t, fmt.Sprint(compared(t, one, `{"version": "2.0.0",`+one[1:], "").Notes), note)
+}
