@@ -49,7 +49,7 @@ func TestBrokenRulesStopTheRun(t *testing.T) {
 	}
 
 	s.Rules(flavor + "    property: rams\n    then: keep")
-	s.Refuses("small").Says("holdfast.yaml:2", `"rams"; did you mean "ram"`)
+	s.Refuses("small").Says("holdfast.yaml:3", `"rams"; did you mean "ram"`)
 
 	// HOLDFAST_RULES takes the place of the broken file.
 	s.WriteFile("policy/prod.yaml", flavor+"    property: ram\n    then: keep")

@@ -25,15 +25,15 @@ jobs:
   pulumi:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
 
       # Holdfast has no published release, so it is built from source.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           repository: ${{ vars.HOLDFAST_REPOSITORY }}
           ref: ${{ vars.HOLDFAST_REF }}
           path: .holdfast
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
           go-version-file: .holdfast/provider/go.mod
           cache-dependency-path: .holdfast/provider/go.sum

@@ -1,8 +1,10 @@
 package bridge
 
 import (
+	"context"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -240,4 +242,25 @@ func TestKeepLeavesOutANewElement(t *testing.T) {
 		assert.Len(t, th.Inputs["disks"].ArrayValue(), 1)
 		assert.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(grown)).Op)
 	}
+}
+
+func TestTheLookAtTheCloudNeverLeadsToAWipe(t *testing.T) {
+	th := owned(t)
+	th.declare("destructive: ['THING#image']")
+	th.reports = props{"owner": "b", "image": "rebuilt by hand"}
+	th.must(nil, props{"owner": "b"}, enginetest.Stopped, "deny image")
+	th.must(nil, props{"owner": "b", "image": "rebuilt by hand"}, enginetest.Update, "stale owner")
+	assert.Zero(t, th.updates)
+}
+
+func TestWhatAFailedCreateLeftIsReal(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"source": forceNew()}, func(r *schema.Resource) {
+		create := r.CreateContext
+		r.CreateContext = func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+			return append(create(ctx, d, meta), diag.Errorf("the upload failed")...)
+		}
+	})
+	th.reports["source"] = "placeholder"
+	require.Error(t, th.up(nil, props{"source": "file"}, enginetest.Create))
+	require.Error(t, th.up(nil, props{"source": "file"}, enginetest.Replace, "replace source"))
 }

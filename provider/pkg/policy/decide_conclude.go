@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
@@ -93,7 +95,8 @@ func (h *hearing) addPlainUpdate(plan *Plan, c values.Difference) error {
 	return nil
 }
 
-// addDestructive warns of updates that wipe data, and refuses to let one ride along with a forced update.
+// addDestructive warns of updates that wipe data. It refuses one that would ride along with a forced
+// update, or that only our own look at the cloud brought about.
 func (h *hearing) addDestructive(plan *Plan) {
 	if plan.Has(Replace) {
 		return
@@ -102,7 +105,8 @@ func (h *hearing) addDestructive(plan *Plan) {
 	for _, path := range plan.Answer.Changes {
 		if !seen[path[0]] && anyOverlaps(h.declared.destructive, h.resource.URN, path) {
 			seen[path[0]] = true
-			d := h.explainDestructive(plan.forced)
+			asked := slices.ContainsFunc(h.asked, func(first resource.PropertyPath) bool { return first[0] == path[0] })
+			d := h.explainDestructive(plan.forced, asked)
 			d.Property = pathString(path[:1])
 			plan.Decisions = append(plan.Decisions, d)
 		}

@@ -17,6 +17,7 @@ type hearing struct {
 	declared *Declarations
 	resource Resource
 	provider Provider
+	asked    []resource.PropertyPath // the changes in the provider's first answer
 
 	state       state.State // the stored state, or a fresher one
 	differences []values.Difference
@@ -54,7 +55,7 @@ const (
 )
 
 func (p *Policy) newHearing(r Resource, first Answer, provider Provider) *hearing {
-	h := &hearing{Policy: p, declared: &p.config.Declarations, resource: r, provider: provider}
+	h := &hearing{Policy: p, declared: &p.config.Declarations, resource: r, provider: provider, asked: first.Changes}
 	h.matcher = matcher{rules: p.index.of(r.URN), news: r.News}
 	h.restart(r.State)
 	h.answers[false] = first

@@ -181,8 +181,12 @@ func (h *hearing) explainCannotAdopt() Decision {
 		"so the state would point at another object. " + h.undoOrReplace()}
 }
 
-func (h *hearing) explainDestructive(forced []values.Difference) Decision {
+func (h *hearing) explainDestructive(forced []values.Difference, asked bool) Decision {
 	const wipes = "the provider applies this change in a way that wipes the resource's data"
+	if !asked {
+		return Decision{Outcome: Deny, Why: "the cloud has another value than the program, and " + wipes + ". The resource " +
+			"was not touched. Put the cloud's value in the program; or, to have it changed back, run `pulumi refresh` first."}
+	}
 	if len(forced) > 0 {
 		return Decision{Outcome: Deny, Why: wipes + ", so it cannot ride along with the update in place of " + causeNames(forced) +
 			". The resource was not touched. " + h.undoOrReplace()}

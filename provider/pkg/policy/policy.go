@@ -110,7 +110,11 @@ func (p *Policy) checkResource(urn resource.URN, rules []*rule) error {
 	}
 	var faults []error
 	for _, r := range rules {
-		faults = append(faults, check(r.propertySource, r.resource, r.property))
+		err := check(r.propertySource, r.resource, r.property)
+		if err == nil && r.when != nil && r.resource.namesOne() {
+			err = p.checkConditionOn(urn, r)
+		}
+		faults = append(faults, err)
 	}
 	for _, s := range p.scopes() {
 		for _, selector := range s.selectors {
@@ -118,4 +122,19 @@ func (p *Policy) checkResource(urn resource.URN, rules []*rule) error {
 		}
 	}
 	return errors.Join(faults...)
+}
+
+func (p *Policy) checkConditionOn(urn resource.URN, r *rule) error {
+	schema, err := p.schema()
+	if err != nil {
+		return err
+	}
+	token := string(urn.Type())
+	if _, known := schema.Resources[token]; !known {
+		return nil
+	}
+	if err := errors.Join(schema.checkCondition(*r, token, []string{token})...); err != nil {
+		return fmt.Errorf("%s: %w", r.whenSource, err)
+	}
+	return nil
 }
