@@ -9,7 +9,7 @@ import (
 // headroom is how much garbage may gather between collections. By default Go allows as much as is live.
 // A plugin keeps a few megabytes and each Diff leaves hundreds of kilobytes behind, so it would collect
 // every few resources. A plugin that keeps more than this gets the default.
-const headroom = 16 << 20
+const headroom = 12 << 20
 
 // paceCollector grants the headroom from now on, unless the user has settings of their own.
 func paceCollector(getenv func(string) string) {

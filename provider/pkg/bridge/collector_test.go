@@ -19,7 +19,7 @@ func gcPercentInForce() uint64 {
 }
 
 func TestOnlyASmallHeapGetsMoreRoom(t *testing.T) {
-	for live, percent := range map[uint64]int{0: 400, 4 << 20: 400, 8 << 20: 200, 16 << 20: 100, 1 << 30: 100} {
+	for live, percent := range map[uint64]int{0: 300, 4 << 20: 300, 8 << 20: 150, 12 << 20: 100, 1 << 30: 100} {
 		assert.Equal(t, percent, gcPercent(live), "%d bytes", live)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
@@ -26,7 +27,7 @@ func (g *guard) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumi
 	}
 	var kept []policy.Decision
 	// Without old inputs this is a creation, or the second Check of a replacement.
-	if keeps && len(req.GetOlds().GetFields()) > 0 && len(resp.GetFailures()) == 0 {
+	if keeps && len(req.GetOlds().GetFields()) > 0 && len(resp.GetFailures()) == 0 && !proto.Equal(req.GetOlds(), resp.GetInputs()) {
 		w := g.wire()
 		var inputs resource.PropertyMap
 		if inputs, kept, err = p.Keep(urn, w.read(req.GetOlds()), w.read(resp.GetInputs())); err != nil {

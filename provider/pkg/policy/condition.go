@@ -23,16 +23,24 @@ var errUnknown = errors.New("the condition depends on a value that is not known 
 
 // A condition is a rule's `when`. It is compiled when first needed, and is safe for concurrent use.
 type condition struct {
-	text    string
-	compile func() (*cel.Ast, error)
+	text string
+	// check compiles it and keeps only the paths that it reads. Most conditions never run, and the
+	// collector would walk their syntax trees for the whole run.
+	check   func() ([]resource.PropertyPath, error)
 	program func() (cel.Program, error)
 }
 
 func newCondition(text string) *condition {
 	c := &condition{text: text}
-	c.compile = sync.OnceValues(func() (*cel.Ast, error) { return compileCondition(text) })
+	c.check = sync.OnceValues(func() ([]resource.PropertyPath, error) {
+		checked, err := compileCondition(text)
+		if err != nil {
+			return nil, err
+		}
+		return pathsRead(checked), nil
+	})
 	c.program = sync.OnceValues(func() (cel.Program, error) {
-		checked, err := c.compile()
+		checked, err := compileCondition(text)
 		if err != nil {
 			return nil, err
 		}

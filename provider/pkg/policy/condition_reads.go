@@ -3,6 +3,7 @@ package policy
 import (
 	"maps"
 
+	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
@@ -14,10 +15,11 @@ import (
 // reads returns the paths that the condition spells out. Each starts with its variable, as
 // news.disks[*].label does.
 func (c *condition) reads() []resource.PropertyPath {
-	checked, err := c.compile()
-	if err != nil {
-		return nil
-	}
+	paths, _ := c.check() // one that does not compile is reported elsewhere, and reads nothing
+	return paths
+}
+
+func pathsRead(checked *cel.Ast) []resource.PropertyPath {
 	var reader pathReader
 	reader.read(ast.NavigateAST(checked.NativeRep()), map[string]resource.PropertyPath{
 		"old": {"old"}, "new": {"new"}, "olds": {"olds"}, "news": {"news"},

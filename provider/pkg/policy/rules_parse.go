@@ -155,7 +155,7 @@ func (r *rulesReader) condition(n *yamlNode) *condition {
 		r.conditions[text] = c
 	}
 	if !r.lazy {
-		if _, err := c.compile(); err != nil {
+		if _, err := c.check(); err != nil {
 			r.failf(n.line, "%v", err)
 		}
 	}

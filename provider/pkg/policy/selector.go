@@ -86,7 +86,7 @@ func (s Selector) Matches(urn resource.URN) bool {
 	if s.matchesText(string(urn)) {
 		return true
 	}
-	return urn.IsValid() && s.matchesType(string(urn.Type()))
+	return !strings.Contains(s.pattern, "::") && urn.IsValid() && s.matchesType(string(urn.Type()))
 }
 
 // Covers reports whether the selector names the resource and either no property, or the given
