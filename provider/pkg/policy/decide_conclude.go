@@ -103,7 +103,7 @@ func (h *hearing) addDestructive(plan *Plan) {
 	}
 	seen := map[any]bool{}
 	for _, path := range plan.Answer.Changes {
-		if !seen[path[0]] && anyOverlaps(h.declared.destructive, h.resource.URN, path) {
+		if !seen[path[0]] && h.declared.Wipes(h.resource.URN, path) {
 			seen[path[0]] = true
 			asked := slices.ContainsFunc(h.asked, func(first resource.PropertyPath) bool { return first[0] == path[0] })
 			d := h.explainDestructive(plan.forced, asked)

@@ -11,6 +11,11 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
+// Wipes reports whether the provider is declared to apply a change of the property by wiping data.
+func (d Declarations) Wipes(urn resource.URN, property resource.PropertyPath) bool {
+	return anyOverlaps(d.destructive, urn, property)
+}
+
 func (d *Declarations) isLocator(urn resource.URN, c values.Difference) bool {
 	return anyOverlaps(d.locators, urn, c.Path)
 }
