@@ -52,7 +52,7 @@ func (c *change) remedies() []report.Remedy {
 		selectors := report.Shell(pattern + "#" + strings.Join(own, ","+pattern+"#"))
 		if c.Action == opReplace {
 			add("to try an update in place", "PROVIDER_DISABLE_REPLACEMENTS="+selectors)
-			add("if the cloud already has the new value", "HOLDFAST_ADOPT="+selectors)
+			add("only if you can see the new value in the cloud", "HOLDFAST_ADOPT="+selectors)
 		}
 		for _, property := range own {
 			remedies = append(remedies, report.Remedy{
