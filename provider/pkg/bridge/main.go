@@ -16,8 +16,7 @@ import (
 type Option func(*options)
 
 type options struct {
-	rules  []byte
-	getenv func(string) string
+	rules []byte
 }
 
 // WithRules gives the guard what the provider declares about its resources, as YAML: built-in rules

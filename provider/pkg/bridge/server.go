@@ -38,7 +38,7 @@ func newServer(
 	s.host.Store(host)
 	updatable := sync.OnceValue(func() map[string]bool { return updatableTypes(prov) })
 	s.ResourceProviderServer = guard.Wrap(newBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
-		Name: pkg, Declarations: declarations, Log: s.log, Getenv: o.getenv, InSet: inSet(prov),
+		Name: pkg, Declarations: declarations, Log: s.log, InSet: inSet(prov),
 		Updatable: func(token string) bool {
 			can, known := updatable()[token]
 			return can || !known
