@@ -302,6 +302,7 @@ func TestAnUnknownValueIsNeverTheSame(t *testing.T) {
 	unknown := resource.PropertyMap{"owner": resource.MakeComputed(resource.NewProperty(""))}
 	for _, vars := range []env{nil, rules("property: owner, then: same"), {"HOLDFAST_ADOPT": "**:**"}} {
 		assert.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(vars), unknown).Op, vars)
+		assert.Equal(t, []string{"replace owner"}, th.outcomes(), vars)
 	}
 	assert.Zero(t, th.reads, "the cloud cannot speak to a value that is not known")
 }
