@@ -92,6 +92,9 @@ func respond(plan policy.Plan, first policy.Answer) *pulumirpc.DiffResponse {
 		}
 		return resp
 	}
+	if !first.Replace && len(plan.Rewritten) == 0 {
+		return resp
+	}
 	resp.Replaces, resp.DeleteBeforeReplace = nil, false
 	delete(resp.DetailedDiff, metaKey)
 	resp.Diffs = slices.DeleteFunc(resp.Diffs, func(key string) bool { return key == metaKey })

@@ -54,6 +54,9 @@ func (a *asker) request(q policy.Question) (*pulumirpc.DiffRequest, error) {
 	w := a.guard.wire()
 	req := proto.CloneOf(a.req)
 	req.OldInputs, req.Olds, req.News = w.forProvider(q.State.Inputs), w.forProvider(q.State.Outputs), w.forProvider(q.News)
+	if len(q.Ignore) == 0 || !a.canIgnore(q) {
+		return req, w.err
+	}
 	for _, path := range q.Ignore {
 		if !slices.Contains(req.IgnoreChanges, path.String()) {
 			req.IgnoreChanges = append(req.IgnoreChanges, path.String())

@@ -92,15 +92,16 @@ func (h *hearing) lookAtCloud(ctx context.Context, causes []values.Difference) (
 		h.gone = len(addressed) == 0 || h.declared.isGlobal(h.resource.URN)
 		return false, nil
 	}
+	bridged := fresh.Bridged()
 	// Read copies an empty locator from the provider's configuration, which says nothing of where the
 	// object is. And a replace rule is not to be talked out of its property.
 	for _, c := range fixed {
 		if !isUnnamed(c) && !values.Equal(c.Old, values.Get(fresh.Outputs, c.Stored)) && !c.New.ContainsUnknowns() {
-			fresh.Outputs = values.Set(fresh.Outputs, c.Stored, values.Get(h.state.Outputs, c.Stored))
+			fresh = fresh.PutBack(h.state, c.Stored)
 		}
 	}
 	next, _ := h.afterRead(h.resource.URN, from, fresh.Outputs)
-	if !next.Bridged() {
+	if !bridged {
 		next.Inputs = fresh.Inputs // what a native provider compares with
 	}
 	h.suspects, h.addressed = suspects, addressed
@@ -113,12 +114,16 @@ func (h *hearing) lookAtCloud(ctx context.Context, causes []values.Difference) (
 func (h *hearing) adoption(ctx context.Context, causes []values.Difference) (bool, error) {
 	next, acted := h.state, false
 	var planned resource.PropertyMap
+	// An array that lost elements is adopted whole, and so comes before those that it kept.
+	causes = slices.Clone(causes)
+	slices.SortStableFunc(causes, func(a, b values.Difference) int { return len(a.Path) - len(b.Path) })
 	for _, c := range causes {
 		ok, err := h.excusable(c)
 		if err != nil {
 			return false, err
 		}
-		if !ok || h.gone || !h.adopt.covers(h.resource.URN, c.Path) || h.wasAdopted(c) || h.pointsElsewhere(c) {
+		done := slices.ContainsFunc(h.adopted, func(a values.Difference) bool { return values.Within(c.Path, a.Path) })
+		if !ok || h.gone || done || !h.adopt.covers(h.resource.URN, c.Path) || h.pointsElsewhere(c) {
 			continue
 		}
 		h.adopted, acted = append(h.adopted, c), true

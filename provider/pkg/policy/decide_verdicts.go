@@ -22,7 +22,9 @@ func (h *hearing) unproven(c values.Difference) (bool, error) {
 	if h.wentBlank(c) {
 		return h.rule(ruling{cause: c, decision: h.explainUnproven(c, true)})
 	}
-	if !c.Steady || c.Old.IsNull() {
+	// An element that is missing leaves its array, and that is the output.
+	_, element := c.Stored[len(c.Stored)-1].(int)
+	if !c.Steady || c.Old.IsNull() && !element {
 		return false, nil
 	}
 	switch h.state.Record.Of(c.Stored) {

@@ -39,9 +39,13 @@ func (s State) AfterRead(outputs resource.PropertyMap, inSet func(resource.Prope
 			!slices.ContainsFunc(own, func(d values.Difference) bool { return values.Within(d.Stored, from[:len(from)-1]) && !d.Shuffled })
 	}
 	moves(s.Outputs, outputs, func(m move) {
-		if echoed(m.from) {
+		array := m.to[:len(m.to)-1]
+		switch {
+		case !m.element && echoed(m.from):
 			next.Record.put(m.to, Unrecorded)
-		} else {
+		case m.element && echoed(m.from) && next.Record.Of(array) != Moved:
+			next.Record.put(array, Unrecorded)
+		default:
 			next.Record.put(m.to, Moved)
 			moved = append(moved, m.to)
 		}
@@ -50,9 +54,11 @@ func (s State) AfterRead(outputs resource.PropertyMap, inSet func(resource.Prope
 	return next, moved
 }
 
-// A move is an output that changed, by its paths before and after. An element that came or went has no from.
+// A move is an output that changed, by its paths before and after.
 type move struct {
 	from, to resource.PropertyPath
+	// element is set if one came, went or changed places. Then from is the array's first place.
+	element bool
 }
 
 func moves(before, after resource.PropertyMap, report func(move)) {
@@ -83,12 +89,12 @@ func movesBelow(at move, before, after resource.PropertyValue, report func(move)
 			if i := slices.Index(pairs, j); i >= 0 {
 				descend(i, j)
 			} else {
-				report(move{to: values.Below(at.to, j)})
+				report(move{values.Below(at.from, 0), values.Below(at.to, j), true})
 			}
 		}
 		// A mark past the end counts against the array, but not against the elements that stayed.
 		if len(pairs) > length || !values.InOrder(pairs) {
-			report(move{to: values.Below(at.to, length)})
+			report(move{values.Below(at.from, 0), values.Below(at.to, length), true})
 		}
 	default:
 		report(at)

@@ -87,7 +87,7 @@ func (r Record) follow(before, after resource.PropertyMap) Record {
 					pairs[at] = values.Pair(from.ArrayValue(), to.ArrayValue())
 				}
 				if index < 0 || index >= len(pairs[at]) {
-					path[i] = len(to.ArrayValue())
+					path[i] = len(to.ArrayValue()) + max(0, index-len(pairs[at]))
 				} else {
 					path[i], gone = pairs[at][index], gone || pairs[at][index] < 0
 				}

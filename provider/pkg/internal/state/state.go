@@ -43,6 +43,17 @@ func (s State) Edit(path resource.PropertyPath, v resource.PropertyValue) State 
 	return s
 }
 
+// PutBack returns the state with the output that old had at path. The delta describes the shape of
+// the outputs, and the bridge panics if it does not fit, so anything but a scalar goes back with all around it.
+func (s State) PutBack(old State, path resource.PropertyPath) State {
+	was, now := values.Plain(values.Get(old.Outputs, path)), values.Plain(values.Get(s.Outputs, path))
+	if len(path) > 1 || was.IsArray() || was.IsObject() || now.IsArray() || now.IsObject() {
+		return s.Revert(old, path[0])
+	}
+	s.Outputs = values.Set(s.Outputs, path, values.Get(old.Outputs, path))
+	return s
+}
+
 // Revert returns the state with the top-level output that old had, and old's part of the delta for it.
 func (s State) Revert(old State, key any) State {
 	path := resource.PropertyPath{key}

@@ -1,0 +1,95 @@
+package bridge
+
+import (
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/enginetest"
+)
+
+// ruleBlocks has blocks of one kind, each with a collection of another.
+func ruleBlocks(outer, inner schema.ValueType) map[string]*schema.Schema {
+	return map[string]*schema.Schema{"owner": forceNew(), "rule": {Type: outer, Optional: true, Elem: &schema.Resource{
+		Schema: map[string]*schema.Schema{"name": optional(), "peer": collection(inner, true)},
+	}}}
+}
+
+func TestWhatTheCloudMadeOfAListInASetIsUnprovenAtTheFirstRefresh(t *testing.T) {
+	for name, c := range map[string]struct {
+		asked, stored []any
+		decisions     []string
+	}{
+		"filled in": {nil, []any{"any"}, []string{"unproven rules[0].peers"}},
+		"dropped":   {[]any{"a", "b"}, nil, []string{"unproven rules[0].peers[0]", "unproven rules[0].peers[1]"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			th := newThing(t, ruleBlocks(schema.TypeSet, schema.TypeList))
+			th.reports["rule"] = []any{props{"name": "x", "peer": c.stored}}
+			rule := props{"name": "x"}
+			if c.asked != nil {
+				rule["peers"] = c.asked
+			}
+			program := props{"rules": []any{rule}}
+			th.must(nil, program, enginetest.Create)
+			th.refresh()
+			th.must(nil, program, enginetest.Same, c.decisions...)
+
+			th.reports["rule"] = []any{props{"name": "x", "peer": []any{"p", "q", "r"}}}
+			th.refresh()
+			require.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(program)).Op, "later it is drift")
+		})
+	}
+}
+
+func TestElementsThatTheCloudDroppedStaySettledThroughARefresh(t *testing.T) {
+	th := newThing(t, ruleBlocks(schema.TypeList, schema.TypeList))
+	th.reports["rule"] = []any{props{"name": "x", "peer": []any{}}}
+	program := props{"rules": []any{props{"name": "x", "peers": []any{"a", "b"}}}}
+	th.must(nil, program, enginetest.Create)
+	th.refresh()
+	th.must(nil, program, enginetest.Same, "unchanged rules[0].peers[0]", "unchanged rules[0].peers[1]")
+}
+
+func TestAListThatWasEditedAndShortenedIsAdoptedWhole(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"peer": collection(schema.TypeList, true)})
+	th.must(nil, props{"peers": []any{"a", "b"}}, enginetest.Create)
+	th.must(env{"HOLDFAST_ADOPT": "**:**#peers"}, props{"peers": []any{"c"}}, enginetest.Update, "adopted peers")
+	assert.Equal(t, []any{"c"}, th.output("peers"))
+	assert.Zero(t, th.updates)
+}
+
+func TestAReplaceRuleHoldsWhenTheLiveReadChangesTheShapeOfItsValue(t *testing.T) {
+	th := newThing(t, ruleBlocks(schema.TypeList, schema.TypeList))
+	th.must(nil, props{"owner": "a", "rules": []any{props{"name": "x"}}}, enginetest.Create)
+	th.reports["rule"] = []any{props{"name": "x", "peer": []any{"p"}}}
+	th.must(rules(`property: "rules[*].peers", then: replace`), props{"owner": "b", "rules": []any{props{"name": "x", "peers": []any{"p"}}}},
+		enginetest.Replace, "replace owner", "replace rules[0].peers")
+}
+
+func TestAnUnknownSetInASetDoesNotCrashThePreview(t *testing.T) {
+	th := newThing(t, ruleBlocks(schema.TypeSet, schema.TypeSet))
+	th.must(nil, props{"owner": "a", "rules": []any{props{"name": "x", "peers": []any{"p"}}}}, enginetest.Create)
+	unknown := resource.Computed{Element: resource.NewProperty("")}
+	program := resource.NewPropertyMapFromMap(props{"owner": "b", "rules": []any{props{"name": "x", "peers": unknown}}})
+	result := th.Preview(t.Context(), th.guarded(rules("property: owner, then: update")), program)
+	require.NoError(t, result.Err)
+	assert.Equal(t, enginetest.Replace, result.Op)
+	assert.Equal(t, []string{"replace rules[0].peers"}, th.outcomes())
+}
+
+func TestAPlainUpdateOfATypeWithDeclarationsGetsTheProvidersOwnAnswer(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"image": optional(), "disk": {
+		Type: schema.TypeList, Optional: true, ForceNew: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{"name": optional()}},
+	}})
+	th.declare(`destructive: ["THING#image"]`)
+	th.must(nil, props{"disks": disks("a")}, enginetest.Create)
+	program := resource.NewPropertyMapFromMap(props{"disks": disks("b")})
+	stock, ours := th.Preview(t.Context(), th.stock, program), th.Preview(t.Context(), th.guarded(nil), program)
+	require.Equal(t, []string{"disks"}, stock.Diff.GetStables(), "the bridge lists it, although it changes")
+	assert.True(t, proto.Equal(stock.Diff, ours.Diff), "%v\n%v", stock.Diff, ours.Diff)
+}

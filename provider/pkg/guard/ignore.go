@@ -1,0 +1,47 @@
+package guard
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+)
+
+// canIgnore reports whether the provider survives being given paths to ignore. To find them the bridge
+// hashes each element of every set, and panics on one that holds an unknown set. Only a preview has
+// unknowns, and without the paths it can at worst show a replacement that the update does not need.
+func (a *asker) canIgnore(q policy.Question) bool {
+	if !bridged(a.req.GetOlds(), a.req.GetNews()) {
+		return true
+	}
+	inSet := func(path resource.PropertyPath) bool {
+		if a.guard.opts.InSet == nil {
+			return len(values.Unindexed(path)) < len(path)
+		}
+		return a.guard.opts.InSet(string(resource.URN(a.req.GetUrn()).Type()), path)
+	}
+	return !mayHoldUnknownSet(nil, resource.NewProperty(q.News), []resource.PropertyValue{resource.NewProperty(q.State.Outputs)}, inSet)
+}
+
+// mayHoldUnknownSet goes by what is stored in the same place of any element, as an unknown has no type.
+func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, stored []resource.PropertyValue, inSet func(resource.PropertyPath) bool) bool {
+	if v = values.Plain(v); v.IsComputed() || v.IsOutput() {
+		_, field := path[len(path)-1].(string)
+		return field && inSet(path) && !slices.ContainsFunc(stored, func(old resource.PropertyValue) bool {
+			return old.IsString() || old.IsNumber() || old.IsBool()
+		})
+	}
+	return v.ContainsUnknowns() && slices.ContainsFunc(values.Steps(v), func(step any) bool {
+		var below []resource.PropertyValue
+		for _, old := range stored {
+			if v.IsArray() && old.IsArray() {
+				below = append(below, old.ArrayValue()...)
+			} else {
+				below = append(below, values.Child(old, step))
+			}
+		}
+		return mayHoldUnknownSet(values.Below(path, step), values.Child(v, step), below, inSet)
+	})
+}
