@@ -1,58 +1,91 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
-// A modelCloud holds the truth about objects of one shape, and serves them as an SDKv2 resource.
-type modelCloud struct {
-	shape   shape
-	objects map[string]content
+const (
+	homeRegion  = valueMark + "home"
+	otherRegion = valueMark + "other"
+)
 
-	failCreate, failRead bool
-	calls, failedReads   int
+// An object is the truth about one resource.
+type object struct {
+	content
+	gone, expired bool
 }
 
-// stored is what the cloud makes of a value that it is given.
-func (f field) stored(v string) string {
-	switch {
-	case v == "" && f.Fills:
-		return filledValue
-	case f.Stores == "respells":
-		return strings.ToUpper(v)
-	case f.Stores == "drops":
-		return ""
-	}
-	return v
+// A modelCloud holds objects of one shape, and serves them as an SDKv2 resource.
+type modelCloud struct {
+	shape   shape
+	objects map[string]*object
+
+	failCreate, failRead bool
+	tally
+}
+
+// A tally is what the cloud has seen since it was last cleared.
+type tally struct {
+	calls, failedReads int
+	wiped, misdirected bool
 }
 
 func (c *modelCloud) resource() *schema.Resource {
-	return &schema.Resource{
-		Schema: c.shape.schema(), CreateContext: c.create, ReadContext: c.read, UpdateContext: c.update,
+	r := &schema.Resource{
+		Schema: c.shape.schema(), CreateContext: c.create, ReadContext: c.read,
 		DeleteContext: schema.NoopContext, Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 	}
+	if c.shape.Expires || slices.ContainsFunc(c.shape.Groups, func(g group) bool { return g.Fields[0].Replaces == "CustomizeDiff" }) {
+		r.CustomizeDiff = c.customize
+	}
+	if !c.shape.Frozen {
+		r.UpdateContext = c.update
+	}
+	return r
 }
 
-func (c *modelCloud) wanted(d *schema.ResourceData) content {
-	return c.shape.decode(func(g group) any { return d.Get(g.Name) })
+func (c *modelCloud) customize(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	var errs []error
+	for _, g := range c.shape.Groups {
+		if g.Fields[0].Replaces == "CustomizeDiff" && d.Id() != "" && d.HasChange(g.Name) {
+			errs = append(errs, d.ForceNew(g.Name))
+		}
+	}
+	if o := c.objects[d.Id()]; o != nil && o.expired {
+		errs = append(errs, d.SetNew("serial", "next"), d.ForceNew("serial"))
+	}
+	return errors.Join(errs...)
+}
+
+func (c *modelCloud) region(d *schema.ResourceData) string {
+	region, _ := d.Get("region").(string)
+	return region
+}
+
+// elsewhere reports whether the provider is looking in a region that does not have the object.
+func (c *modelCloud) elsewhere(d *schema.ResourceData) bool {
+	return c.shape.Reach != "global" && cmp.Or(c.region(d), homeRegion) != c.objects[d.Id()].region
 }
 
 func (c *modelCloud) create(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 	c.calls++
-	object := c.wanted(d)
-	for _, at := range c.shape.slots(object) {
-		object.values[at] = c.shape.field(at).stored(object.values[at])
-		if c.failCreate && c.shape.field(at).Reports {
-			object.values[at] = valueMark + "half-made"
+	made := c.shape.inData(d.Get)
+	made.region = cmp.Or(c.region(d), homeRegion)
+	for _, at := range c.shape.slots(made) {
+		f := c.shape.field(at)
+		if made.values[at] = f.stored(made.values[at]); c.failCreate && f.Reports {
+			made.values[at] = f.normal(halfMade)
 		}
 	}
 	d.SetId(strconv.Itoa(len(c.objects) + 1))
-	c.objects[d.Id()] = object
+	c.objects[d.Id()] = &object{content: made}
 	if diags := c.report(d); diags != nil || !c.failCreate {
 		return diags
 	}
@@ -65,46 +98,63 @@ func (c *modelCloud) read(_ context.Context, d *schema.ResourceData, _ any) diag
 		c.failedReads++
 		return diag.Errorf("the cloud does not answer")
 	}
+	if c.objects[d.Id()].gone || c.elsewhere(d) && c.shape.Reach == "regional" {
+		d.SetId("")
+		return nil
+	}
 	return c.report(d)
 }
 
 func (c *modelCloud) report(d *schema.ResourceData) diag.Diagnostics {
-	known, shown := c.wanted(d), c.objects[d.Id()].clone()
+	known, shown := c.shape.inData(d.Get), c.objects[d.Id()].clone()
 	for _, at := range c.shape.slots(shown) {
 		if !c.shape.field(at).Reports {
 			shown.values[at] = known.values[at]
 		}
 	}
-	for i, g := range c.shape {
-		if g.nested() || g.Fields[0].Reports {
-			if err := d.Set(g.Name, c.shape.encode(shown, i, false)); err != nil {
-				return diag.FromErr(err)
-			}
+	errs := []error{d.Set("serial", d.Id())}
+	if c.shape.Reach != "none" && c.shape.Configured {
+		errs = append(errs, d.Set("region", cmp.Or(c.region(d), homeRegion)))
+	} else if c.shape.Reach != "none" {
+		errs = append(errs, d.Set("region", c.region(d)))
+	}
+	for i, g := range c.shape.Groups {
+		if g.nested() || g.Wrapped || g.Fields[0].Reports {
+			errs = append(errs, d.Set(c.shape.encode(shown, i, inTerraform)))
 		}
 	}
-	return nil
+	return diag.FromErr(errors.Join(errs...))
 }
 
 func (c *modelCloud) update(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 	c.calls++
-	before := c.shape.decode(func(g group) any { old, _ := d.GetChange(g.Name); return old })
-	after, object := c.wanted(d), c.objects[d.Id()]
-	for i := range c.shape {
-		next := object.clone()
-		next.keys[i] = after.keys[i]
+	before := c.shape.inData(func(key string) any { old, _ := d.GetChange(key); return old })
+	after, o := c.shape.inData(d.Get), c.objects[d.Id()]
+	c.misdirected = c.misdirected || c.elsewhere(d)
+	if o.gone {
+		return diag.Errorf("the cloud has no such object")
+	}
+	for i := range c.shape.Groups {
+		next := o.clone()
+		if !sameKeys(before.keys[i], after.keys[i]) {
+			next.keys[i] = after.keys[i]
+		}
 		for _, at := range c.shape.slots(after) {
-			switch f := c.shape.field(at); {
-			case at.group != i:
-			case !object.has(at):
-				next.values[at] = f.stored(after.values[at])
-			case before.values[at] == after.values[at] || f.OnUpdate == "ignores":
-			case f.OnUpdate == "rejects":
+			if at.group != i || !next.has(at) {
+				continue
+			}
+			f, changed := c.shape.field(at), !before.has(at) || before.values[at] != after.values[at]
+			c.misdirected = c.misdirected || changed && f.Declared == "identity"
+			c.wiped = c.wiped || changed && f.Declared == "destructive"
+			switch {
+			case o.has(at) && (!changed || f.OnUpdate == "ignores"):
+			case o.has(at) && f.OnUpdate == "rejects":
 				return diag.Errorf("the cloud refuses to change %s", f.Name)
 			default:
 				next.values[at] = f.stored(after.values[at])
 			}
 		}
-		object, c.objects[d.Id()] = next, next
+		o.content = next
 	}
 	return c.report(d)
 }

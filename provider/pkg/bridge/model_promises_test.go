@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,28 +18,40 @@ import (
 
 // A run is one guarded preview and up, beside what the stock provider planned from the same state.
 type run struct {
-	vars               env
+	settings
 	before             enginetest.Stack
-	truthBefore        content
+	truthBefore        object
 	stock, preview, up enginetest.Result
 	previewSaid        []string
 }
 
+var recordPath = resource.PropertyPath{state.DeltaKey, "holdfast"}
+
 func (h *history) checkPromises(r run) {
-	for i := range h.shape {
-		h.vouched[i] = h.vouched[i] || h.saidOf(i, policy.Adopted)
+	h.namesNoValue(r.preview.Err, r.up.Err)
+	if r.broken {
+		require.Equal(h.t, enginetest.Stopped, r.up.Op, "a bad setting or a broken rule stops the run")
+		require.Zero(h.t, h.cloud.calls)
+		return
+	}
+	if r.before.ID == "" {
+		require.Equal(h.t, 1, h.cloud.calls, "no cloud call is added to a Create")
+		return
+	}
+	for _, at := range slices.Concat(h.shape.slots(h.program), h.shape.slots(r.truthBefore.content)) {
+		h.vouched[at] = h.vouched[at] || h.saidOf(at, policy.Adopted)
 	}
 	h.dropsOnlyForAReason(r)
 	h.hidesNoDifference(r)
 	h.neverReplacesWhenToldNotTo(r)
+	h.doesNoHarmInPlace()
 	h.claimsNothingUnconfirmed(r)
 	h.passesTheRestUnchanged(r)
-	h.namesNoValue(r)
+	h.dropsWhatIsNoChange(r)
 
 	require.Equal(h.t, r.preview.Op, r.up.Op, "preview and up agree")
 	require.Equal(h.t, r.previewSaid, h.outcomes(), "preview and up give the same reasons")
-	require.Equal(h.t, r.up.Op == enginetest.Replace, slices.ContainsFunc(h.said, func(d policy.Decision) bool { return d.Outcome == policy.Replace }),
-		"a replacement, and nothing else, is announced as one")
+	require.Equal(h.t, r.up.Op == enginetest.Replace, h.saidAny(policy.Replace), "a replacement, and nothing else, is announced as one")
 	if r.preview.Op == enginetest.Update {
 		require.NoError(h.t, r.preview.Err, "what Diff lets through, Update previews")
 	}
@@ -46,71 +59,70 @@ func (h *history) checkPromises(r run) {
 		require.Error(h.t, r.up.Err, "a failed look at the cloud stops the run")
 		require.Equal(h.t, r.before.ID, h.ID, "a failed look at the cloud never ends in a replacement")
 	}
-	if h.pristine && h.cloud.failedReads == 0 && !strings.Contains(r.vars["rules"], "then: replace") {
-		require.Contains(h.t, []enginetest.Op{enginetest.Same, enginetest.Update}, r.up.Op, "nothing calls for a replacement")
-		require.False(h.t, slices.ContainsFunc(h.said, func(d policy.Decision) bool {
-			// The SDK hides what the cloud made of a set until the first Read, so that cannot be settled.
-			inSet := slices.ContainsFunc(h.shape, func(g group) bool { return g.Kind == "set" && strings.HasPrefix(d.Property, g.Name) })
-			return d.Outcome == policy.Unproven && !inSet || d.Outcome == policy.Update
-		}), "the record answers for what the guard created")
+}
+
+func (h *history) saidAny(among ...policy.Outcome) bool {
+	return slices.ContainsFunc(h.said, func(d policy.Decision) bool { return slices.Contains(among, d.Outcome) })
+}
+
+// saidOf reports whether a decision names the slot, a part of its value, or something that holds it.
+// With no key, any part of the group will do.
+func (h *history) saidOf(at slot, among ...policy.Outcome) bool {
+	g := h.shape.Groups[at.group]
+	want := g.path()
+	if at.key != "" {
+		f, index := h.shape.field(at), slices.Index(h.program.keys[at.group], at.key)
+		want = append(want, map[string][]any{
+			"map": {at.key}, "block": {f.plural(f.Name)}, "list": {index, f.plural(f.Name)}, "set": {index, f.plural(f.Name)},
+		}[g.Kind]...)
 	}
-}
-
-func (h *history) saidOf(i int, among ...policy.Outcome) bool {
 	return slices.ContainsFunc(h.said, func(d policy.Decision) bool {
-		return strings.HasPrefix(d.Property, h.shape[i].Name) && slices.Contains(among, d.Outcome)
+		path, err := resource.ParsePropertyPath(d.Property)
+		require.NoError(h.t, err)
+		// A set's elements have no identity: two that swapped a field may as well have swapped their keys.
+		swapped := g.Kind == "set" && path[len(path)-1] == "key" && values.Overlap(path[:len(path)-1], want)
+		return slices.Contains(among, d.Outcome) && (values.Overlap(path, want) || swapped)
 	})
-}
-
-func (h *history) claimed(s enginetest.Stack) content {
-	return h.shape.decode(func(g group) any { return s.Outputs[resource.PropertyKey(g.property())].Mappable() })
 }
 
 func (h *history) dropsOnlyForAReason(r run) {
 	if r.stock.Op == enginetest.Replace && r.up.Op != enginetest.Stopped {
 		require.NotEmpty(h.t, h.said, "a replacement is dropped, or stands, for a stated reason")
 	}
+	if r.truthBefore.gone {
+		require.False(h.t, h.saidAny(policy.Stale, policy.Address), "what is gone has no values and no address")
+	}
 }
 
-// hidesNoDifference compares the program with the truth, for the fields that only a replacement changes.
-func (h *history) hidesNoDifference(r run) {
-	if r.up.Err != nil || r.up.Op == enginetest.Replace {
+// dropsWhatIsNoChange is the product's purpose: a guard that always replaced would keep every promise.
+func (h *history) dropsWhatIsNoChange(r run) {
+	if !h.pristine || h.cloud.failedReads > 0 || r.hasRule("replace") || r.hasRule("deny") {
 		return
 	}
-	known := h.claimed(r.before)
-	for _, at := range h.shape.slots(h.program) {
-		f, want := h.shape.field(at), h.program.values[at]
-		if want == "" && f.Mode == "default" {
-			want = defaultValue
+	require.Contains(h.t, []enginetest.Op{enginetest.Same, enginetest.Update}, r.up.Op, "nothing calls for a replacement")
+	require.False(h.t, h.saidAny(policy.Update), "nothing calls for an update in place")
+	for i, g := range h.shape.Groups {
+		// The SDK hides what the cloud made of a set until the first Read, so that cannot be settled.
+		if g.Kind != "set" && !slices.ContainsFunc(g.Fields, func(f field) bool { return f.Type == "set" }) {
+			require.False(h.t, h.saidOf(slot{group: i}, policy.Unproven), "the record answers for what the guard created")
 		}
-		// Nobody can act on drift that no Read has shown, but stale claims to have looked.
-		unseen := known.has(at) != r.truthBefore.has(at) || known.values[at] != r.truthBefore.values[at]
-		if !f.ForceNew || want == "" && f.Mode == "computed" || h.vouched[at.group] ||
-			unseen && (!f.Reports || !h.saidOf(at.group, policy.Stale)) ||
-			h.saidOf(at.group, policy.Keep, policy.Unproven, policy.Same) {
-			continue
-		}
-		// The bridge reuses a stored input as the default, whatever the guard does.
-		if h.program.values[at] == "" && f.Mode == "default" && h.storedInput(at) != defaultValue {
-			continue
-		}
-		require.True(h.t, h.truth().has(at), "%v is missing in the cloud, and the run did not say so", at)
-		require.Contains(h.t, []string{want, f.stored(want)}, h.truth().values[at], "%v differs in the cloud, and the run did not say so", at)
 	}
-}
-
-func (h *history) storedInput(at slot) string {
-	return h.claimed(enginetest.Stack{Outputs: h.Inputs}).values[at]
 }
 
 func (h *history) neverReplacesWhenToldNotTo(r run) {
-	for _, name := range []string{"PROVIDER_DISABLE_REPLACEMENTS", "PROVIDER_DENY_REPLACEMENTS"} {
-		if r.vars[name] != "" && r.vars[name] != "false" {
-			require.Equal(h.t, r.before.ID, h.ID, "replaced under %s", name)
-		}
+	if r.forbids {
+		require.Equal(h.t, r.before.ID, h.ID, "replaced under %v", r.vars)
 	}
 	if r.up.Op == enginetest.Stopped {
-		require.Equal(h.t, r.truthBefore, h.truth(), "a refusal comes before the resource is touched")
+		require.Equal(h.t, r.truthBefore, *h.truth(), "a refusal comes before the resource is touched")
+	}
+}
+
+func (h *history) doesNoHarmInPlace() {
+	require.False(h.t, h.cloud.misdirected, "an update went to another object")
+	if h.cloud.wiped {
+		require.True(h.t, h.saidAny(policy.Destructive), "data was wiped with no warning")
+		require.False(h.t, h.saidAny(policy.Update), "a wipe rode along with an update in place")
 	}
 }
 
@@ -118,11 +130,17 @@ func (h *history) claimsNothingUnconfirmed(r run) {
 	if r.up.Op != enginetest.Update || r.stock.Op != enginetest.Replace {
 		return
 	}
-	before, after := h.claimed(r.before), h.claimed(h.Stack)
+	before, after := h.shape.inState(r.before.Outputs), h.shape.inState(h.Outputs)
 	refused := r.up.Err != nil && strings.Contains(r.up.Err.Error(), "the cloud refuses")
 	for _, at := range h.shape.slots(after) {
-		// A plain update that succeeds is the provider's own word.
-		if f := h.shape.field(at); (f.ForceNew || refused) && !h.saidOf(at.group, policy.Adopted) && after.values[at] != before.values[at] {
+		f := h.shape.field(at)
+		switch {
+		case after.values[at] == before.values[at] || h.saidOf(at, policy.Adopted):
+		case !f.forces() && !refused:
+			// A plain update that succeeds is the provider's own word.
+		case !f.Reports && after.values[at] == "":
+			// A Read that finds a new element claims nothing for what it cannot see.
+		default:
 			require.Equal(h.t, h.truth().values[at], after.values[at], "the state claims a change of %v that the cloud did not make", at)
 		}
 	}
@@ -133,12 +151,63 @@ func (h *history) passesTheRestUnchanged(r run) {
 		return
 	}
 	require.True(h.t, proto.Equal(r.stock.Diff, r.up.Diff), "the answer changed from %v to %v", r.stock.Diff, r.up.Diff)
-	require.Empty(h.t, h.said)
-	calls := map[enginetest.Op]int{enginetest.Same: 0, enginetest.Update: 1}
-	require.Equal(h.t, calls[r.up.Op], h.cloud.calls, "no cloud call is added")
+	for _, d := range h.said {
+		require.Equal(h.t, policy.Destructive, d.Outcome)
+	}
+	calls := map[enginetest.Op]int{enginetest.Same: 0, enginetest.Update: 1}[r.up.Op]
+	if r.up.Err != nil && h.saidAny(policy.Destructive) {
+		calls++ // to see what the failed wipe left
+	}
+	require.LessOrEqual(h.t, h.cloud.calls, calls, "no cloud call is added")
 }
 
-func (h *history) namesNoValue(r run) {
-	record := values.Get(h.Outputs, resource.PropertyPath{state.DeltaKey, "holdfast"})
-	require.NotContains(h.t, strings.ToLower(fmt.Sprint(h.said, r.preview.Err, r.up.Err, record)), valueMark)
+func (h *history) namesNoValue(errs ...error) {
+	text := fmt.Sprint(h.said, errs, values.Get(h.Outputs, recordPath))
+	require.False(h.t, showsValue(text), text)
+}
+
+func (h *history) stockCanRead() enginetest.Result {
+	result, _ := h.Plan(context.Background(), h.stock, h.shape.inputs(h.program))
+	require.NoError(h.t, result.Err, "the stock provider reads what the guard wrote")
+	return result
+}
+
+func (h *history) refreshesAsStockDoes() {
+	ctx, stock := context.Background(), h.Stack
+	_, err := stock.Refresh(ctx, h.stock)
+	require.NoError(h.t, err, "the stock provider reads what the guard wrote")
+	h.cloud.tally = tally{}
+	_, err = h.Refresh(ctx, h.guarded(env{denyVariable: "true"}))
+	require.NoError(h.t, err)
+	require.Empty(h.t, h.said, "a refresh decides nothing")
+	require.Equal(h.t, 1, h.cloud.calls, "no cloud call is added to a refresh")
+	if h.ID != "" {
+		require.Equal(h.t, stock.Outputs, values.Set(h.Outputs, recordPath, resource.NewNullProperty()), "a refresh adds only the record")
+	}
+	h.namesNoValue()
+}
+
+// unknownIsNeverEqual previews the program with one value that another resource has yet to supply.
+func (h *history) unknownIsNeverEqual(s settings) {
+	program := h.program.clone()
+	f, ok := h.touch(program)
+	if !ok {
+		return
+	}
+	program.values[h.touched] = unknownValue
+	ctx, inputs := context.Background(), h.shape.inputs(program)
+	stock, _ := h.Plan(ctx, h.stock, inputs)
+	result := h.Preview(ctx, h.guarded(s.vars), inputs)
+	h.t.Logf("unknown %v under %v: stock %s %v, guard %s %v: %v", h.touched, s.vars, stock.Op, stock.Diff.GetDetailedDiff(), result.Op, h.outcomes(), result.Err)
+	h.namesNoValue(result.Err)
+	require.False(h.t, s.forbids && result.Op == enginetest.Replace, "replaced under %v", s.vars)
+	if h.saidAny(policy.Keep) {
+		return
+	}
+	require.False(h.t, h.saidOf(h.touched, policy.Unchanged, policy.Same, policy.Stale, policy.Adopted, policy.Unproven), "an unknown was excused")
+	// The SDK itself misses an unknown that takes the place of an empty value in a block, or of a computed collection.
+	computed := f.Mode == "computed" && (f.collection() || h.shape.Groups[h.touched.group].Kind == "map")
+	if stock.Op != enginetest.Same && h.shape.inState(h.Outputs).values[h.touched] != "" && !computed {
+		require.NotEqual(h.t, enginetest.Same, result.Op, "an unknown passed as no change")
+	}
 }

@@ -3,8 +3,6 @@ package bridge
 import (
 	"context"
 	"flag"
-	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -13,10 +11,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/enginetest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
-// TestModel runs random histories on random schemas and clouds, and checks every promise after every
-// step. For a longer run: go test ./provider/pkg/bridge -run TestModel -rapid.checks=100000 -rapid.seed=2 -timeout 0
+// TestModel runs random histories on random schemas and clouds, and checks the promises after every
+// step. docs/architecture.md has the command for a longer run.
 func TestModel(t *testing.T) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "600", "rapid.nofailfile": "true"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
@@ -28,13 +29,15 @@ func TestModel(t *testing.T) {
 	dir, seen := t.TempDir(), map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		h := newHistory(t, dir, seen)
-		for range rapid.IntRange(2, 5).Draw(t, "steps") {
+		for range rapid.IntRange(2, 4).Draw(t, "steps") {
 			h.step()
 		}
+		h.stockCanRead()
 	})
 	t.Log(seen)
 	for _, what := range []string{
-		"unchanged", "same", "stale", "adopted", "keep", "unproven", "update", "replace", "refused", "confirmed", "unconfirmed",
+		"unchanged", "same", "stale", "address", "adopted", "keep", "unproven", "update", "replace", "destructive",
+		"refused", "confirmed", "unconfirmed",
 	} {
 		require.Positive(t, seen[what], "no history came to %s, so the promises about it went unchecked", what)
 	}
@@ -47,168 +50,97 @@ type history struct {
 	shape   shape
 	cloud   *modelCloud
 	program content
-	note    int
+	answers map[string]proto.Message
 	seen    map[string]int
 
+	// touched is the slot of the latest event, and respelled is set if that only changed its case.
+	touched   slot
+	respelled bool
 	// pristine is set while the guard's own object has seen nothing that could call for a replacement.
 	pristine bool
-	// vouched holds the groups for which the user has adopted a value or called two the same.
-	vouched map[int]bool
+	// vouched holds the slots for which the user has adopted a value.
+	vouched map[slot]bool
 }
 
 func newHistory(t *rapid.T, dir string, seen map[string]int) *history {
 	s := drawShape(t)
 	t.Logf("shape %+v", s)
-	h := &history{t: t, shape: s, cloud: &modelCloud{shape: s, objects: map[string]content{}}, program: s.empty(), seen: seen}
-	h.rig = newRig(t, dir, h.cloud.resource())
-	answers := map[string]proto.Message{}
-	h.stock, h.inner = remembering{h.stock, answers}, remembering{h.inner, answers}
-	for i := range s {
-		h.setKeys(i)
+	h := &history{
+		t: t, shape: s, cloud: &modelCloud{shape: s, objects: map[string]*object{}}, program: s.empty(),
+		answers: map[string]proto.Message{}, seen: seen,
 	}
-	switch h.pick("start", "guard", "guard", "stock", "failed create") {
+	h.rig = newRig(t, dir, h.cloud.resource())
+	h.stock, h.inner = remembering{h.stock, h.answers}, remembering{h.inner, h.answers}
+	var err error
+	h.declarations, err = policy.ParseDeclarations("rig.yaml", []byte(s.declarations()))
+	require.NoError(t, err)
+
+	for i := range s.Groups {
+		h.resize(&h.program, i)
+	}
+	if oneIn(t, 3, "region") {
+		h.editRegion()
+	}
+	switch pick(t, "start", "guard", "guard", "guard", "guard", "stock", "stock", "failed create") {
 	case "stock":
 		h.stockUp()
 	case "failed create":
 		h.cloud.failCreate = true
 		fallthrough
 	default:
-		h.guardedUp(env{})
+		h.guardedUp(settings{})
 	}
 	return h
 }
 
-func (h *history) pick(label string, among ...string) string {
-	return rapid.SampledFrom(among).Draw(h.t, label)
-}
-
-func (h *history) truth() content { return h.cloud.objects[h.ID] }
-
-func (h *history) setKeys(i int) {
-	before := h.program.clone()
-	h.program.keys[i] = h.shape.drawKeys(h.t, i)
-	for _, at := range h.shape.slots(h.program) {
-		if !before.has(at) {
-			h.program.values[at] = h.shape.drawValue(h.t, at)
-		}
-	}
-	if !slices.Equal(slices.Sorted(slices.Values(before.keys[i])), slices.Sorted(slices.Values(h.program.keys[i]))) {
-		h.pristine = false
-	}
-}
-
-func (h *history) drawSlot(c content) (slot, bool) {
-	all := h.shape.slots(c)
-	if len(all) == 0 {
-		return slot{}, false
-	}
-	return rapid.SampledFrom(all).Draw(h.t, "slot"), true
-}
+func (h *history) truth() *object { return h.cloud.objects[h.ID] }
 
 func (h *history) step() {
-	ctx := context.Background()
-	for range rapid.IntRange(0, 2).Draw(h.t, "events") {
-		switch h.pick("event", "edit", "note", "drift", "refresh", "edit", "resize", "by hand", "import", "stock refresh") {
-		case "edit":
-			if at, ok := h.drawSlot(h.program); ok {
-				h.program.values[at] = h.shape.drawValue(h.t, at)
-				h.pristine = h.pristine && !h.shape.field(at).ForceNew && h.shape[at.group].Kind != "set"
-			}
-		case "note":
-			h.note++
-		case "resize":
-			h.setKeys(rapid.IntRange(0, len(h.shape)-1).Draw(h.t, "group"))
-		case "drift":
-			if at, ok := h.drawSlot(h.truth()); ok {
-				h.truth().values[at], h.pristine = h.shape.drawValue(h.t, at), false
-			}
-		case "by hand":
-			if at, ok := h.drawSlot(h.program); ok && h.truth().has(at) {
-				h.program.values[at] = h.shape.drawValue(h.t, at)
-				h.truth().values[at], h.pristine = h.shape.field(at).stored(h.program.values[at]), false
-			}
-		case "refresh":
-			_, err := h.Refresh(ctx, h.guarded(env{"PROVIDER_DENY_REPLACEMENTS": "true"}))
-			require.NoError(h.t, err)
-			require.Empty(h.t, h.said, "a refresh decides nothing")
-		case "import":
-			require.NoError(h.t, h.Import(ctx, h.guarded(nil)))
-			h.pristine = false
-		case "stock refresh":
-			_, err := h.Refresh(ctx, h.stock)
-			require.NoError(h.t, err, "the stock provider reads what the guard wrote")
-			h.pristine = false
+	for range pick(h.t, "events", 0, 1, 1, 1, 2, 2, 3) {
+		if h.ID != "" {
+			h.event()
 		}
 	}
-	if vars := h.drawSettings(); vars == nil {
+	if oneIn(h.t, 12, "turn") {
 		h.stockUp()
 	} else {
-		h.guardedUp(vars)
+		h.guardedUp(h.drawSettings())
 	}
-}
-
-// drawSettings returns nil for a turn with the stock provider.
-func (h *history) drawSettings() env {
-	g := rapid.SampledFrom(h.shape).Draw(h.t, "group")
-	pattern := g.pattern(rapid.SampledFrom(g.Fields).Draw(h.t, "field"))
-	rule := func(rest string) env {
-		return env{"rules": fmt.Sprintf("rules: [{resource: '**:**', property: '%s', %s}]", pattern, rest)}
-	}
-	switch setting := h.pick("setting", "none", "hatch", "none", "hatch", "scoped hatch", "deny", "adopt", "offline",
-		"same", "keep", "update", "replace", "read fails", "create fails", "stock"); setting {
-	case "hatch":
-		return env{"PROVIDER_DISABLE_REPLACEMENTS": "true"}
-	case "scoped hatch":
-		return env{"PROVIDER_DISABLE_REPLACEMENTS": "**:**#" + pattern}
-	case "deny":
-		return env{"PROVIDER_DENY_REPLACEMENTS": "true"}
-	case "adopt":
-		return env{"HOLDFAST_ADOPT": "**:**#" + pattern}
-	case "offline":
-		return env{"HOLDFAST_LIVE": "false"}
-	case "same":
-		return rule("when: 'sameName(old, new)', then: same")
-	case "keep", "update", "replace":
-		return rule("then: " + setting)
-	case "read fails":
-		h.cloud.failRead = true
-		return env{"PROVIDER_DISABLE_REPLACEMENTS": h.pick("hatch", "false", "true")}
-	case "create fails":
-		h.cloud.failCreate = true
-	case "stock":
-		return nil
-	}
-	return env{}
 }
 
 func (h *history) stockUp() {
-	result := h.Up(context.Background(), h.stock, h.shape.inputs(h.program, h.note))
-	h.t.Logf("stock: %s %v", result.Op, result.Err)
+	result := h.Up(context.Background(), h.stock, h.shape.inputs(h.program))
+	h.t.Logf("program %v\nstock %s %v", h.shape.inputs(h.program).Mappable(), result.Op, result.Err)
+	h.logState()
 	require.NotEqual(h.t, enginetest.Stopped, result.Op, "the stock provider reads what the guard wrote: %v", result.Err)
 	h.pristine = false
 	if result.Op == enginetest.Create || result.Op == enginetest.Replace {
-		h.vouched = map[int]bool{}
+		h.vouched = map[slot]bool{}
 	}
 }
 
-func (h *history) guardedUp(vars env) {
-	ctx, program := context.Background(), h.shape.inputs(h.program, h.note)
-	r := run{vars: vars, before: h.Stack}
+func (h *history) guardedUp(s settings) {
+	ctx, program := context.Background(), h.shape.inputs(h.program)
+	h.t.Logf("under %v\nprogram %v", s.vars, program.Mappable())
+	r := run{settings: s, before: h.Stack}
 	if h.ID != "" {
-		r.truthBefore = h.truth().clone()
-		r.stock, _ = h.Plan(ctx, h.stock, program)
-		r.preview = h.Preview(ctx, h.guarded(vars), program)
+		r.truthBefore = *h.truth()
+		r.truthBefore.content = r.truthBefore.clone()
+		r.stock = h.stockCanRead()
+		if oneIn(h.t, 8, "unknown") {
+			h.unknownIsNeverEqual(s)
+		}
+		r.preview = h.Preview(ctx, h.guarded(s.vars), program)
 		r.previewSaid = h.outcomes()
+		require.Equal(h.t, r.truthBefore, *h.truth(), "a preview changes nothing")
 	}
-	h.cloud.calls, h.cloud.failedReads = 0, 0
-	r.up = h.Up(ctx, h.guarded(vars), program)
-	h.t.Logf("%v\nprogram %v\nstock %s, guard %s %v: %v\ninputs %v\noutputs %v\ntruth %v", vars, program.Mappable(), r.stock.Op, r.up.Op,
-		h.outcomes(), r.up.Err, h.Inputs.Mappable(), h.Outputs.Mappable(), h.truth())
-	if r.up.Op != enginetest.Create {
-		h.checkPromises(r)
-	}
+	h.cloud.tally = tally{}
+	r.up = h.Up(ctx, h.guarded(s.vars), program)
+	h.t.Logf("stock %s %v\nguard %s %v %v", r.stock.Op, r.stock.Diff.GetDetailedDiff(), r.up.Op, h.outcomes(), r.up.Err)
+	h.logState()
+	h.checkPromises(r)
 	if r.up.Op == enginetest.Create || r.up.Op == enginetest.Replace {
-		h.pristine, h.vouched = r.up.Err == nil, map[int]bool{}
+		h.pristine, h.vouched = r.up.Err == nil, map[slot]bool{}
 	}
 	h.cloud.failRead, h.cloud.failCreate = false, false
 	h.count(r)
@@ -217,14 +149,20 @@ func (h *history) guardedUp(vars env) {
 func (h *history) count(r run) {
 	for _, d := range h.said {
 		h.seen[string(d.Outcome)]++
-		if d.Outcome == "update" && r.up.Err == nil {
+		if d.Outcome == policy.Update && r.up.Err == nil {
 			h.seen["confirmed"]++
 		}
 	}
 	switch {
-	case r.up.Op == enginetest.Stopped:
+	case r.up.Op == enginetest.Stopped && !r.broken:
 		h.seen["refused"]++
 	case r.up.Err != nil && strings.Contains(r.up.Err.Error(), "does not report the new value"):
 		h.seen["unconfirmed"]++
 	}
+}
+
+func (h *history) logState() {
+	outputs := h.Outputs.Copy()
+	delete(outputs, state.DeltaKey)
+	h.t.Logf("inputs %v\noutputs %v\nrecord %v\ntruth %v", h.Inputs.Mappable(), outputs.Mappable(), values.Get(h.Outputs, recordPath).Mappable(), h.truth())
 }

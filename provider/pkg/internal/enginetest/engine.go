@@ -146,7 +146,9 @@ func (s *Stack) Refresh(ctx context.Context, p pulumirpc.ResourceProviderServer)
 		return nil, err
 	}
 	before := Encode(s.Inputs)
-	*s = Stack{s.URN, resp.GetId(), Decode(resp.GetInputs()), Decode(resp.GetProperties()), false}
+	if *s = (Stack{s.URN, resp.GetId(), Decode(resp.GetInputs()), Decode(resp.GetProperties()), false}); s.ID == "" {
+		return &pulumirpc.DiffResponse{}, nil
+	}
 	return p.Diff(ctx, s.DiffRequest(before))
 }
 
