@@ -37,13 +37,15 @@ func newServer(
 	s := &server{}
 	s.host.Store(host)
 	updatable := sync.OnceValue(func() map[string]bool { return updatableTypes(prov) })
-	s.ResourceProviderServer = guard.Wrap(newBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
+	guarded := guard.Wrap(newBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
 		Name: pkg, Declarations: declarations, Log: s.log, InSet: inSet(prov),
 		Updatable: func(token string) bool {
 			can, known := updatable()[token]
 			return can || !known
 		},
 	})
+	// Outside the guard, which must see the values as the bridge does.
+	s.ResourceProviderServer = keepSecrets(guarded)
 	return s, nil
 }
 
