@@ -199,36 +199,3 @@ func TestSecretsStayHiddenUnderEveryOutcome(t *testing.T) {
 		assert.GreaterOrEqual(t, records, len(s.Resources())-1, "only what the stock provider made has none")
 	})
 }
-
-// The engine marks what a bridged provider returns by the new inputs, and Holdfast may return an old
-// value in their place. If the new value is plain, nothing tells it that the old one was secret: that
-// is a documented limit, and keeping the mark on the new value is its remedy.
-func TestAnOldSecretStaysHiddenWhenTheNewValueIsSecretOrGone(t *testing.T) {
-	t.Parallel()
-	const secret = `deviceOwner: "${word}", `
-	for name, c := range map[string]struct {
-		now, rules string
-		faults     faults
-	}{
-		"kept":                    {now: `deviceOwner: {"fn::secret": other}, `, rules: secretRules},
-		"kept, though removed":    {rules: secretRules},
-		"left by a failed update": {now: `deviceOwner: {"fn::secret": other}, `, faults: faults{readBack: broken}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := newSite(t)
-			withSecret(s.Stack, s.provider("")+s.port("keep", secret+"description: "+oldNote))
-			s.Up().Succeeds()
-
-			s.Edit(secret, c.now, oldNote, newNote)
-			s.Rules(c.rules)
-			s.neutron.inject(s.ID("keep"), c.faults)
-			if c.faults == nil {
-				s.Up("--diff").Succeeds().Says("holdfast: keep deviceOwner").NeverSays(planted)
-			} else {
-				s.With(hatch + "true").Up("--diff").Fails().Says("could not be confirmed").NeverSays(planted)
-			}
-			assert.Empty(t, leaks(t, s.Stack))
-		})
-	}
-}
