@@ -97,6 +97,37 @@ func TestCtrlCLetsAForcedUpdateFinish(t *testing.T) {
 	s.recovers(s.Stack).NeverSays("holdfast:")
 }
 
+func TestCtrlCLetsAReadBackFinish(t *testing.T) {
+	bothWays(t, func(t *testing.T, wrapper ...string) {
+		s := deployPorts(t, "nic")
+		stack := s.Through(wrapper...)
+		r := s.stall(stack.With(hatch+"true"), readBack, map[string]fault{"nic": hanging})
+
+		r.ctrlC("cancelling")
+		s.neutron.release()
+		assert.NotContains(t, r.fails(), "could not be confirmed")
+		s.owners("nic", newOwner, newOwner)
+		assert.Empty(t, s.Export().PendingOperations)
+
+		s.recovers(stack).NeverSays("holdfast: stale", "holdfast: update")
+	})
+}
+
+func TestASecondCtrlCAbandonsAReadBack(t *testing.T) {
+	t.Parallel()
+	s := deployPorts(t, "nic")
+	r := s.stall(s.With(hatch+"true"), readBack, map[string]fault{"nic": hanging})
+	plugins := r.plugins()
+
+	r.ctrlC("cancelling")
+	r.ctrlC("terminating")
+	r.fails()
+	exit(t, plugins)
+	s.owners("nic", newOwner, oldOwner)
+
+	s.recovers(s.Stack).Says("holdfast: stale deviceOwner")
+}
+
 func TestASecondCtrlCAbandonsAForcedUpdate(t *testing.T) {
 	t.Parallel()
 	s := deployPorts(t, "before", "after")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,11 +47,11 @@ func TestParallelDiffsMeetAFault(t *testing.T) {
 	s.recovers(stack)
 }
 
-// raceFixture builds the fixture provider with the race detector. A cold build takes minutes.
-func raceFixture(t *testing.T) string {
+// withRaceDetector builds a main package with the race detector. A cold build takes minutes.
+func withRaceDetector(t *testing.T, pkg string) string {
 	t.Helper()
-	binary := harness.Root("bin", "test", "race", "sdkv2")
-	cmd := exec.Command("go", "build", "-race", "-o", binary, "./examples/internal/fixture/sdkv2")
+	binary := harness.Root("bin", "test", "race", path.Base(pkg))
+	cmd := exec.Command("go", "build", "-race", "-o", binary, pkg)
 	cmd.Dir, cmd.Env = harness.Root(), append(os.Environ(), "CGO_ENABLED=1")
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "the race detector needs a C compiler, such as Debian's gcc:\n%s", output)
@@ -59,10 +60,25 @@ func raceFixture(t *testing.T) string {
 
 func TestParallelDiffsUnderTheRaceDetector(t *testing.T) {
 	t.Parallel()
+	// The two builds share most of their packages, so they do not run at once.
+	fixture, holdfast := withRaceDetector(t, "./examples/internal/fixture/sdkv2"), withRaceDetector(t, "./provider/cmd/holdfast")
+	t.Run("in the provider", func(t *testing.T) {
+		s := harness.New(t)
+		s.Install("fixture", fake.Version, fixture)
+		diffInParallel(t, s, policy.Unchanged, policy.Stale, policy.Same, policy.Keep, policy.Update, policy.Replace)
+	})
+	t.Run("in the proxy", func(t *testing.T) {
+		s := harness.New(t).With(fake.Unguarded).Through(holdfast, "run", "--")
+		s.Install("fixture", fake.Version, fake.Binary(t))
+		// A stock SDKv2 plugin refuses updates in place.
+		diffInParallel(t, s, policy.Unchanged, policy.Stale, policy.Same, policy.Keep, policy.Replace)
+	})
+}
+
+// diffInParallel runs several resources to each of the outcomes, and fails on any report of a race.
+func diffInParallel(t *testing.T, s *harness.Stack, outcomes ...policy.Outcome) {
 	const each = 8
-	s := harness.New(t)
 	cloud := fake.Install(t, s)
-	s.Install("fixture", fake.Version, raceFixture(t))
 	logs := t.TempDir()
 	s.Setenv(inParallel, "PULUMI_PARALLEL=32", "GORACE=atexit_sleep_ms=0 log_path="+filepath.Join(logs, "race"),
 		hatch+"**::update*")
@@ -77,7 +93,6 @@ func TestParallelDiffsUnderTheRaceDetector(t *testing.T) {
 	})
 
 	// Each resource is named for its outcome, and the outcomes take turns so that different paths run at once.
-	outcomes := []policy.Outcome{policy.Unchanged, policy.Stale, policy.Same, policy.Keep, policy.Update, policy.Replace}
 	var program strings.Builder
 	for i := range each {
 		for _, outcome := range outcomes {
