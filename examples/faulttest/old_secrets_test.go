@@ -70,7 +70,7 @@ rules:
   - {resource: "**::inBlock", property: network.range, then: keep}
   - {resource: "**::inList", property: "pools[*].machine", then: keep}
   - {resource: "**::failed", property: "pools[*].machine", then: update}`)
-	hidden(t, s, s.Preview().Result.Succeeds())
+	hidden(t, s, s.Preview().Succeeds())
 	repair := cloud.Break("Update")
 	// The read after the failure finds this drift, so there is a state to store.
 	cloud.Set(s.ID("failed"), "description", "drifted")
