@@ -93,3 +93,12 @@ func TestAPlainUpdateOfATypeWithDeclarationsGetsTheProvidersOwnAnswer(t *testing
 	require.Equal(t, []string{"disks"}, stock.Diff.GetStables(), "the bridge lists it, although it changes")
 	assert.True(t, proto.Equal(stock.Diff, ours.Diff), "%v\n%v", stock.Diff, ours.Diff)
 }
+
+func TestAListThatTheCloudSortsIsBlamedAndNotTheSetAroundIt(t *testing.T) {
+	th := newThing(t, ruleBlocks(schema.TypeSet, schema.TypeList))
+	th.reports["rule"] = []any{props{"name": "x", "peer": []any{"a", "b"}}, props{"name": "y"}}
+	program := props{"rules": []any{props{"name": "y"}, props{"name": "x", "peers": []any{"b", "a"}}}}
+	th.must(nil, program, enginetest.Create)
+	th.refresh()
+	th.must(nil, program, enginetest.Same, "unproven rules[1].peers")
+}

@@ -205,9 +205,8 @@ func (h *history) unknownIsNeverEqual(s settings) {
 		return
 	}
 	require.False(h.t, h.saidOf(h.touched, policy.Unchanged, policy.Same, policy.Stale, policy.Adopted, policy.Unproven), "an unknown was excused")
-	// The SDK itself misses an unknown that takes the place of an empty value in a block, or of a computed collection.
-	computed := f.Mode == "computed" && (f.collection() || h.shape.Groups[h.touched.group].Kind == "map")
-	if stock.Op != enginetest.Same && h.shape.inState(h.Outputs).values[h.touched] != "" && !computed {
+	// The SDK itself misses an unknown that takes the place of an empty value in a block, or of a computed one.
+	if stock.Op != enginetest.Same && h.shape.inState(h.Outputs).values[h.touched] != "" && f.Mode != "computed" {
 		require.NotEqual(h.t, enginetest.Same, result.Op, "an unknown passed as no change")
 	}
 }

@@ -109,7 +109,7 @@ func (h *hearing) behind(paths []resource.PropertyPath) []values.Difference {
 		switch {
 		case len(found) > 0:
 		case shuffled != nil:
-			found = []values.Difference{*shuffled}
+			found = []values.Difference{h.innermost(*shuffled)}
 		default:
 			found = []values.Difference{h.at(path)}
 		}
@@ -153,10 +153,21 @@ func (h *hearing) blameOrder(causes []values.Difference) []values.Difference {
 func (h *hearing) reordered(paths []resource.PropertyPath) []values.Difference {
 	for _, path := range paths {
 		if _, whole := values.Behind(path, h.differences); whole != nil && whole.Steady && !h.ruled(whole.Path) {
-			return []values.Difference{*whole}
+			return []values.Difference{h.innermost(*whole)}
 		}
 	}
 	return nil
+}
+
+// innermost returns a list inside whole that the cloud stores in another order, or else whole. That
+// comes first because whole may be a set, whose order means nothing.
+func (h *hearing) innermost(whole values.Difference) values.Difference {
+	for _, d := range slices.Backward(h.differences) {
+		if d.Shuffled && d.Steady && values.Within(d.Path, whole.Path) && !h.ruled(d.Path) {
+			return d
+		}
+	}
+	return whole
 }
 
 // reopen deals with causes that stayed although they were dropped: it tries the other method where
