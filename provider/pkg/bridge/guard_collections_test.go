@@ -102,3 +102,18 @@ func TestAListThatTheCloudSortsIsBlamedAndNotTheSetAroundIt(t *testing.T) {
 	th.refresh()
 	th.must(nil, program, enginetest.Same, "unproven rules[1].peers")
 }
+
+func TestABlockThatLeftASetIsDriftEvenAtTheFirstRead(t *testing.T) {
+	for _, byStock := range []bool{false, true} {
+		th := newThing(t, blocks(schema.TypeSet))
+		program := props{"disks": disks("a@1", "b@2")}
+		if byStock {
+			th.stockUp(program)
+		} else {
+			th.must(nil, program, enginetest.Create)
+		}
+		th.reports["disk"] = disks("a@1")
+		th.refresh()
+		th.must(nil, program, enginetest.Replace, "replace disks[1]")
+	}
+}

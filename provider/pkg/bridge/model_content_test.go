@@ -22,6 +22,8 @@ type slot struct {
 type content struct {
 	keys   [][]string
 	values map[slot]string
+	// secret says of each group whether the program marks its values.
+	secret [maxGroups]bool
 	region string
 	note   int
 }
@@ -89,7 +91,9 @@ func (s shape) encodeBare(c content, i int, d dialect) any {
 	g := s.Groups[i]
 	put := func(into map[string]any, name string, at slot) {
 		if v := c.values[at]; v != "" || d == inTerraform && g.Kind != "map" {
-			into[name] = s.field(at).typed(v)
+			if into[name] = s.field(at).typed(v); c.secret[i] {
+				into[name] = &resource.Secret{Element: resource.NewPropertyValue(into[name])}
+			}
 		}
 	}
 	entries, elements := map[string]any{}, []any{}
@@ -129,14 +133,21 @@ func (s shape) inputs(c content) resource.PropertyMap {
 
 // inState reads stored inputs or outputs.
 func (s shape) inState(m resource.PropertyMap) content {
-	var plain func(v resource.PropertyValue) (any, bool)
-	plain = func(v resource.PropertyValue) (any, bool) {
-		if !v.IsSecret() {
+	return s.decode(inPulumi, func(g group) any { return revealed(values.Get(m, g.path())) })
+}
+
+func revealed(v resource.PropertyValue) any {
+	return values.Plain(v).MapRepl(nil, func(part resource.PropertyValue) (any, bool) {
+		if !part.IsSecret() {
 			return nil, false
 		}
-		return values.Plain(v).MapRepl(nil, plain), true
-	}
-	return s.decode(inPulumi, func(g group) any { return values.Get(m, g.path()).MapRepl(nil, plain) })
+		return revealed(part), true
+	})
+}
+
+// inPlainText reads what can be read of them without the key to the secrets.
+func (s shape) inPlainText(m resource.PropertyMap) content {
+	return s.decode(inPulumi, func(g group) any { return values.Get(m, g.path()).Mappable() })
 }
 
 func (g group) path() resource.PropertyPath {

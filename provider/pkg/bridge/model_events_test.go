@@ -14,7 +14,7 @@ func (h *history) event() {
 	event := pick(h.t, "event", "edit", "edit", "edit", "respell", "respell", "note", "resize", "region", "drift", "drift", "by hand", "by hand",
 		"refresh", "refresh", "refresh", "import", "stock refresh", "mishap")
 	if event == "mishap" {
-		event = pick(h.t, "mishap", "elements drift", "expiry", "deletion")
+		event = pick(h.t, "mishap", "elements drift", "expiry", "deletion", "secrecy")
 	}
 	h.t.Log(event)
 	defer h.logState()
@@ -50,6 +50,11 @@ func (h *history) event() {
 		if f, ok := h.touch(h.program); ok && truth.has(h.touched) {
 			h.program.values[h.touched] = f.drawValue(h.t)
 			truth.values[h.touched] = f.stored(f.asked(h.program.values[h.touched]))
+		}
+	case "secrecy":
+		if f, ok := h.touch(h.program); ok {
+			h.program.values[h.touched] = f.drawValue(h.t)
+			h.program.secret[h.touched.group] = !h.program.secret[h.touched.group]
 		}
 	case "expiry":
 		truth.expired = h.shape.Expires

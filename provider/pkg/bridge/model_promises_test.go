@@ -48,6 +48,7 @@ func (h *history) checkPromises(r run) {
 	h.claimsNothingUnconfirmed(r)
 	h.passesTheRestUnchanged(r)
 	h.dropsWhatIsNoChange(r)
+	h.keepsSecrets(r)
 
 	require.Equal(h.t, r.preview.Op, r.up.Op, "preview and up agree")
 	require.Equal(h.t, r.previewSaid, h.outcomes(), "preview and up give the same reasons")
@@ -138,6 +139,8 @@ func (h *history) claimsNothingUnconfirmed(r run) {
 		case after.values[at] == before.values[at] || h.saidOf(at, policy.Adopted):
 		case !f.forces() && !refused:
 			// A plain update that succeeds is the provider's own word.
+		case h.shape.Groups[at.group].Kind == "set" && !r.truthBefore.has(at):
+			// So is a set's new element, which the SDK returns as it was planned.
 		case !f.Reports && after.values[at] == "":
 			// A Read that finds a new element claims nothing for what it cannot see.
 		default:
@@ -164,6 +167,27 @@ func (h *history) passesTheRestUnchanged(r run) {
 func (h *history) namesNoValue(errs ...error) {
 	text := fmt.Sprint(h.said, errs, values.Get(h.Outputs, recordPath))
 	require.False(h.t, showsValue(text), text)
+}
+
+// keepsSecrets looks for a value that an update left in plain text, although the program gives it as a
+// secret, or the state had it as one and the program does not give it.
+func (h *history) keepsSecrets(r run) {
+	if r.up.Op != enginetest.Update {
+		return
+	}
+	was, wasPlain, plain := h.shape.inState(r.before.Outputs), h.shape.inPlainText(r.before.Outputs), h.shape.inPlainText(h.Outputs)
+	for _, at := range h.shape.slots(plain) {
+		v, f := plain.values[at], h.shape.field(at)
+		if v == "" || v == wasPlain.values[at] {
+			continue
+		}
+		require.False(h.t, f.Sensitive, "%v is sensitive, and in plain text", at)
+		require.False(h.t, h.program.secret[at.group] && h.program.has(at) && h.program.values[at] != "", "%v is secret, and in plain text", at)
+		given := slices.ContainsFunc(h.shape.slots(h.program), func(other slot) bool {
+			return other.group == at.group && other.field == at.field && strings.Contains(f.asked(h.program.values[other]), v)
+		})
+		require.False(h.t, v == was.values[at] && !given, "%v was secret, and is in plain text", at)
+	}
 }
 
 func (h *history) stockCanRead() enginetest.Result {

@@ -8,6 +8,8 @@ import (
 	"pgregory.net/rapid"
 )
 
+const maxGroups = 3
+
 // A shape is a type of resource.
 type shape struct {
 	Groups []group
@@ -36,7 +38,7 @@ func drawShape(t *rapid.T) shape {
 		Reach:      pick(t, "reach", "none", "none", "regional", "none", "global", "chosen"),
 		Configured: rapid.Bool().Draw(t, "configured"), Frozen: oneIn(t, 16, "frozen"), Expires: oneIn(t, 8, "expires"),
 	}
-	for _, letter := range "abc"[:pick(t, "groups", 1, 1, 2, 2, 3)] {
+	for _, letter := range "abc"[:pick(t, "groups", 1, 1, 2, 2, maxGroups)] {
 		g := group{
 			Name: "group" + string(letter), Kind: pick(t, "kind", "scalar", "block", "set", "list", "map", "scalar"),
 			Wrapped: oneIn(t, 5, "wrapped"),

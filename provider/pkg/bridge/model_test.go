@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
@@ -70,13 +71,16 @@ func newHistory(t *rapid.T, dir string, seen map[string]int) *history {
 		answers: map[string]proto.Message{}, seen: seen,
 	}
 	h.rig = newRig(t, dir, h.cloud.resource())
-	h.stock, h.inner = remembering{h.stock, h.answers}, remembering{h.inner, h.answers}
-	var err error
+	// The keeper stands in for the engine's own marking of the stock provider's answers.
+	h.Secrets, h.stock, h.inner = true, keepSecrets(remembering{h.stock, h.answers}), remembering{h.inner, h.answers}
+	_, err := h.stock.Configure(context.Background(), &pulumirpc.ConfigureRequest{AcceptSecrets: true})
+	require.NoError(t, err)
 	h.declarations, err = policy.ParseDeclarations("rig.yaml", []byte(s.declarations()))
 	require.NoError(t, err)
 
 	for i := range s.Groups {
 		h.resize(&h.program, i)
+		h.program.secret[i] = oneIn(t, 4, "secret")
 	}
 	if oneIn(t, 3, "region") {
 		h.editRegion()
@@ -110,7 +114,7 @@ func (h *history) step() {
 
 func (h *history) stockUp() {
 	result := h.Up(context.Background(), h.stock, h.shape.inputs(h.program))
-	h.t.Logf("program %v\nstock %s %v", h.shape.inputs(h.program).Mappable(), result.Op, result.Err)
+	h.t.Logf("program %v\nstock %s %v", h.shape.inputs(h.program), result.Op, result.Err)
 	h.logState()
 	require.NotEqual(h.t, enginetest.Stopped, result.Op, "the stock provider reads what the guard wrote: %v", result.Err)
 	h.pristine = false
@@ -121,7 +125,7 @@ func (h *history) stockUp() {
 
 func (h *history) guardedUp(s settings) {
 	ctx, program := context.Background(), h.shape.inputs(h.program)
-	h.t.Logf("under %v\nprogram %v", s.vars, program.Mappable())
+	h.t.Logf("under %v\nprogram %v", s.vars, program)
 	r := run{settings: s, before: h.Stack}
 	if h.ID != "" {
 		r.truthBefore = *h.truth()
@@ -164,5 +168,5 @@ func (h *history) count(r run) {
 func (h *history) logState() {
 	outputs := h.Outputs.Copy()
 	delete(outputs, state.DeltaKey)
-	h.t.Logf("inputs %v\noutputs %v\nrecord %v\ntruth %v", h.Inputs.Mappable(), outputs.Mappable(), values.Get(h.Outputs, recordPath).Mappable(), h.truth())
+	h.t.Logf("inputs %v\noutputs %v\nrecord %v\ntruth %v", h.Inputs, outputs, revealed(values.Get(h.Outputs, recordPath)), h.truth())
 }

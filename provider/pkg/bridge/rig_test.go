@@ -91,6 +91,9 @@ func (g *rig) guarded(vars env) pulumirpc.ResourceProviderServer {
 			return nil
 		},
 	})
+	if g.Secrets {
+		server = keepSecrets(server)
+	}
 	// A bad setting shows in the run too.
 	_, _ = server.Configure(context.Background(), &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	return server

@@ -22,9 +22,9 @@ func (h *hearing) unproven(c values.Difference) (bool, error) {
 	if h.wentBlank(c) {
 		return h.rule(ruling{cause: c, decision: h.explainUnproven(c, true)})
 	}
-	// An element that is missing leaves its array, and that is the output.
+	// A scalar that is missing from an array leaves the array, and that is the output.
 	_, element := c.Stored[len(c.Stored)-1].(int)
-	if !c.Steady || c.Old.IsNull() && !element {
+	if !c.Steady || c.Old.IsNull() && (!element || c.New.IsObject()) {
 		return false, nil
 	}
 	switch h.state.Record.Of(c.Stored) {

@@ -32,6 +32,8 @@ type Stack struct {
 	Inputs, Outputs resource.PropertyMap
 	// Unhealthy is set by a partial failure, and makes the next run update.
 	Unhealthy bool
+	// Secrets is set for a provider that accepts them. Otherwise their marks are neither sent nor stored.
+	Secrets bool
 }
 
 // A Result is the outcome of a preview or an update.
@@ -42,17 +44,21 @@ type Result struct {
 }
 
 // Encode returns properties as a provider that accepts no secrets gets them.
-func Encode(m resource.PropertyMap) *structpb.Struct {
-	s, err := plugin.MarshalProperties(m, plugin.MarshalOptions{KeepUnknowns: true})
+func Encode(m resource.PropertyMap) *structpb.Struct { return Stack{}.encode(m) }
+
+// Decode returns properties as the engine stores them, less the marks on secrets.
+func Decode(s *structpb.Struct) resource.PropertyMap { return Stack{}.decode(s) }
+
+func (s Stack) encode(m resource.PropertyMap) *structpb.Struct {
+	encoded, err := plugin.MarshalProperties(m, plugin.MarshalOptions{KeepUnknowns: true, KeepSecrets: s.Secrets})
 	if err != nil {
 		panic(err)
 	}
-	return s
+	return encoded
 }
 
-// Decode returns properties as the engine stores them, less the marks on secrets.
-func Decode(s *structpb.Struct) resource.PropertyMap {
-	m, err := plugin.UnmarshalProperties(s, plugin.MarshalOptions{KeepUnknowns: true})
+func (s Stack) decode(encoded *structpb.Struct) resource.PropertyMap {
+	m, err := plugin.UnmarshalProperties(encoded, plugin.MarshalOptions{KeepUnknowns: true, KeepSecrets: s.Secrets})
 	if err != nil {
 		panic(err)
 	}
@@ -61,19 +67,19 @@ func Decode(s *structpb.Struct) resource.PropertyMap {
 
 // DiffRequest returns the request that compares the stored state with news.
 func (s Stack) DiffRequest(news *structpb.Struct) *pulumirpc.DiffRequest {
-	return &pulumirpc.DiffRequest{Id: s.ID, Urn: string(s.URN), OldInputs: Encode(s.Inputs), Olds: Encode(s.Outputs), News: news}
+	return &pulumirpc.DiffRequest{Id: s.ID, Urn: string(s.URN), OldInputs: s.encode(s.Inputs), Olds: s.encode(s.Outputs), News: news}
 }
 
 // Plan runs Check and Diff, and returns the checked inputs too.
 func (s Stack) Plan(ctx context.Context, p pulumirpc.ResourceProviderServer, program resource.PropertyMap) (Result, *structpb.Struct) {
-	checked, err := p.Check(ctx, &pulumirpc.CheckRequest{Urn: string(s.URN), Olds: Encode(s.Inputs), News: Encode(program)})
+	checked, err := p.Check(ctx, &pulumirpc.CheckRequest{Urn: string(s.URN), Olds: s.encode(s.Inputs), News: s.encode(program)})
 	if err == nil && len(checked.GetFailures()) > 0 {
 		panic(checked.GetFailures()[0].String())
 	}
 	if err != nil {
 		return Result{Op: Stopped, Err: err}, nil
 	}
-	news := Encode(Decode(checked.GetInputs()))
+	news := s.encode(s.decode(checked.GetInputs()))
 	if s.ID == "" {
 		return Result{Op: Create}, news
 	}
@@ -101,7 +107,7 @@ func Replaces(diff *pulumirpc.DiffResponse) bool {
 }
 
 func (s Stack) updateRequest(news *structpb.Struct, preview bool) *pulumirpc.UpdateRequest {
-	return &pulumirpc.UpdateRequest{Id: s.ID, Urn: string(s.URN), OldInputs: Encode(s.Inputs), Olds: Encode(s.Outputs), News: news, Preview: preview}
+	return &pulumirpc.UpdateRequest{Id: s.ID, Urn: string(s.URN), OldInputs: s.encode(s.Inputs), Olds: s.encode(s.Outputs), News: news, Preview: preview}
 }
 
 // Preview is `pulumi preview`.
@@ -118,21 +124,21 @@ func (s *Stack) Up(ctx context.Context, p pulumirpc.ResourceProviderServer, prog
 	result, news := s.Plan(ctx, p, program)
 	switch result.Op {
 	case Same:
-		s.Inputs = Decode(news)
+		s.Inputs = s.decode(news)
 	case Update:
 		resp, err := p.Update(ctx, s.updateRequest(news, false))
 		if result.Err = err; err == nil {
-			s.Inputs, s.Outputs, s.Unhealthy = Decode(news), Decode(resp.GetProperties()), false
+			s.Inputs, s.Outputs, s.Unhealthy = s.decode(news), s.decode(resp.GetProperties()), false
 		} else if failed := partial(err); failed != nil {
-			s.Outputs, s.Unhealthy = Decode(failed.GetProperties()), true
+			s.Outputs, s.Unhealthy = s.decode(failed.GetProperties()), true
 		}
 	case Replace, Create:
-		_, news = Stack{URN: s.URN}.Plan(ctx, p, program)
+		_, news = Stack{URN: s.URN, Secrets: s.Secrets}.Plan(ctx, p, program)
 		resp, err := p.Create(ctx, &pulumirpc.CreateRequest{Urn: string(s.URN), Properties: news})
 		if result.Err = err; err == nil {
-			*s = Stack{s.URN, resp.GetId(), Decode(news), Decode(resp.GetProperties()), false}
+			*s = Stack{s.URN, resp.GetId(), s.decode(news), s.decode(resp.GetProperties()), false, s.Secrets}
 		} else if failed := partial(err); failed != nil {
-			*s = Stack{s.URN, failed.GetId(), Decode(news), Decode(failed.GetProperties()), true}
+			*s = Stack{s.URN, failed.GetId(), s.decode(news), s.decode(failed.GetProperties()), true, s.Secrets}
 		}
 	case Stopped:
 	}
@@ -141,12 +147,12 @@ func (s *Stack) Up(ctx context.Context, p pulumirpc.ResourceProviderServer, prog
 
 // Refresh is `pulumi refresh`. It returns the diff that the engine would display.
 func (s *Stack) Refresh(ctx context.Context, p pulumirpc.ResourceProviderServer) (*pulumirpc.DiffResponse, error) {
-	resp, err := p.Read(ctx, &pulumirpc.ReadRequest{Id: s.ID, Urn: string(s.URN), Inputs: Encode(s.Inputs), Properties: Encode(s.Outputs)})
+	resp, err := p.Read(ctx, &pulumirpc.ReadRequest{Id: s.ID, Urn: string(s.URN), Inputs: s.encode(s.Inputs), Properties: s.encode(s.Outputs)})
 	if err != nil {
 		return nil, err
 	}
-	before := Encode(s.Inputs)
-	if *s = (Stack{s.URN, resp.GetId(), Decode(resp.GetInputs()), Decode(resp.GetProperties()), false}); s.ID == "" {
+	before := s.encode(s.Inputs)
+	if *s = (Stack{s.URN, resp.GetId(), s.decode(resp.GetInputs()), s.decode(resp.GetProperties()), false, s.Secrets}); s.ID == "" {
 		return &pulumirpc.DiffResponse{}, nil
 	}
 	return p.Diff(ctx, s.DiffRequest(before))
@@ -156,7 +162,7 @@ func (s *Stack) Refresh(ctx context.Context, p pulumirpc.ResourceProviderServer)
 func (s *Stack) Import(ctx context.Context, p pulumirpc.ResourceProviderServer) error {
 	resp, err := p.Read(ctx, &pulumirpc.ReadRequest{Id: s.ID, Urn: string(s.URN)})
 	if err == nil {
-		*s = Stack{s.URN, resp.GetId(), Decode(resp.GetInputs()), Decode(resp.GetProperties()), false}
+		*s = Stack{s.URN, resp.GetId(), s.decode(resp.GetInputs()), s.decode(resp.GetProperties()), false, s.Secrets}
 	}
 	return err
 }

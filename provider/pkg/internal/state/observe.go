@@ -57,7 +57,8 @@ func (s State) AfterRead(outputs resource.PropertyMap, inSet func(resource.Prope
 // A move is an output that changed, by its paths before and after.
 type move struct {
 	from, to resource.PropertyPath
-	// element is set if one came, went or changed places. Then from is the array's first place.
+	// element is set if a scalar came, went or changed places. Then from is the array's first place.
+	// A block that does so has no from: that is taken for drift even at the first Read.
 	element bool
 }
 
@@ -85,16 +86,25 @@ func movesBelow(at move, before, after resource.PropertyValue, report func(move)
 		}
 	case before.IsArray() && after.IsArray():
 		pairs, length := values.Pair(before.ArrayValue(), after.ArrayValue()), len(after.ArrayValue())
+		blocks := slices.ContainsFunc(slices.Concat(before.ArrayValue(), after.ArrayValue()), func(v resource.PropertyValue) bool {
+			return values.Plain(v).IsObject()
+		})
+		element := func(j int) move {
+			if blocks {
+				return move{to: values.Below(at.to, j)}
+			}
+			return move{values.Below(at.from, 0), values.Below(at.to, j), true}
+		}
 		for j := range length {
 			if i := slices.Index(pairs, j); i >= 0 {
 				descend(i, j)
 			} else {
-				report(move{values.Below(at.from, 0), values.Below(at.to, j), true})
+				report(element(j))
 			}
 		}
 		// A mark past the end counts against the array, but not against the elements that stayed.
 		if len(pairs) > length || !values.InOrder(pairs) {
-			report(move{values.Below(at.from, 0), values.Below(at.to, length), true})
+			report(element(length))
 		}
 	default:
 		report(at)
