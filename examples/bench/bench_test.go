@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const allRows = "preview,stale,start,scale,check"
+const allRows = "preview,start,scale,stale,check"
 
 var (
 	rowsFlag   = flag.String("rows", allRows, "what to measure, separated by commas")

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"regexp"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/examples/internal/harness"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
 // previews holds what one contender's previews took, and what its plugin used in them.
@@ -65,50 +63,6 @@ func (w *workload) unchanged(b *testing.B, results *table) {
 	results.compare("The same, stock plugin through the proxy", seconds, stock.wall, proxied.wall, 1.10)
 	results.compare("The plugin's CPU time in that preview", seconds, stock.cpu, ours.cpu, 0.70)
 	results.compare("The plugin's peak memory in that preview", mebibytes, stock.memory, ours.memory, 1.25)
-}
-
-// stale changes each port behind Pulumi's back, in a way that would replace it, and has the program catch up.
-func (w *workload) stale(b *testing.B, results *table) {
-	w.realize()
-	changePorts := func(s *harness.Stack) (reads []string) {
-		for name, r := range s.Resources() {
-			if strings.HasPrefix(name, "port") {
-				w.tenant.Call(http.MethodPut, "network", "/v2.0/ports/"+string(r.ID), `{"port": {"device_owner": "after"}}`)
-				reads = append(reads, "GET /v2.0/ports/"+string(r.ID))
-			}
-		}
-		s.Edit("deviceOwner: before", "deviceOwner: after")
-		return reads
-	}
-	changePorts(w.stock)
-	wanted := changePorts(w.ours)
-	plain := w.stock.Pulumi("preview").Succeeds()
-	require.Equal(b, ports, summary(plain.Stdout)["to replace"], "without a refresh, stock should replace every port:\n%s", plain.Text())
-
-	var refreshed, ours previews
-	var stockReads, ourReads int
-	refresh := func() {
-		w.neutron.take()
-		result := refreshed.run(b, w.stock, "--refresh")
-		require.Equal(b, map[string]int{"unchanged": resources + 1}, summary(result.Stdout), result.Text())
-		stockReads = len(w.neutron.take())
-		require.Equal(b, resources, stockReads)
-	}
-	guarded := func() {
-		w.neutron.take()
-		result := ours.run(b, w.ours)
-		require.Equal(b, map[string]int{"unchanged": resources + 1 - ports, "to update": ports}, summary(result.Stdout), result.Text())
-		_, diagnostics, _ := strings.Cut(result.Stdout, "Diagnostics:")
-		require.Equal(b, ports, strings.Count(diagnostics, "holdfast: "+string(policy.Stale)+" deviceOwner: "), result.Text())
-		reads := w.neutron.take()
-		require.ElementsMatch(b, wanted, reads)
-		ourReads = len(reads)
-	}
-	// A refresh is too slow to repeat as often as the rest.
-	inTurn(rounds(1), guarded, guarded, refresh, guarded)
-
-	results.compare("Preview with 10 stale resources, against stock's `preview --refresh`", seconds, refreshed.wall, ours.wall, 0.10)
-	results.add("Reads in that preview", strconv.Itoa(stockReads), strconv.Itoa(ourReads), "", "exactly 10", verdict(ourReads == ports))
 }
 
 func TestSummaryReadsEveryKindOfStep(t *testing.T) {

@@ -69,7 +69,7 @@ func (w *workload) deploy(b *testing.B, plugin string, model rule) *harness.Stac
 	s.Install("openstack", harness.OpenStackVersion, harness.Build(b, "./examples/bench/meter"))
 	s = s.Without("GOGC", "GOMEMLIMIT").With("OS_PROJECT_NAME="+w.tenant.name, "METER_PLUGIN="+plugin, "METER_LOG="+meterLog(s))
 
-	w.program(s, []rule{model})
+	w.program(s, ports, []rule{model})
 	s.Up("--parallel", "16").Succeeds()
 	w.copyRules(s)
 	return s
@@ -84,7 +84,7 @@ func (w *workload) copyRules(s *harness.Stack) {
 			d.Resources = append(d.Resources, r.state(model, fmt.Sprint("rule", i)))
 		}
 	})
-	w.program(s, w.rules)
+	w.program(s, ports, w.rules)
 }
 
 func meterLog(s *harness.Stack) string { return filepath.Join(s.Dir, "meter.log") }
@@ -100,7 +100,7 @@ func (r rule) state(model apitype.ResourceV3, name string) apitype.ResourceV3 {
 	return s
 }
 
-func (w *workload) program(s *harness.Stack, rules []rule) {
+func (w *workload) program(s *harness.Stack, ports int, rules []rule) {
 	var text strings.Builder
 	fmt.Fprintf(&text, "name: %s\nruntime: yaml\nconfig:\n  openstack:endpointOverrides: {value: {network: %q}}\nresources:\n",
 		harness.Project, w.neutron.url+"/v2.0/")

@@ -20,21 +20,17 @@ var verdictRules = []Outcome{Keep, Update, Deny, Replace}
 
 // first returns the first rule that names the property, applies to it and has one of the outcomes.
 func (m matcher) first(d values.Difference, among ...Outcome) (*rule, error) {
-	for _, r := range m.rules {
-		if r.property == nil || !slices.Contains(among, r.then) || !overlaps(r.property, d.Path) {
-			continue
-		}
-		if ok, err := m.applies(r, d); ok || err != nil {
-			return r, err
-		}
-	}
-	return nil, nil
+	return m.find(d, func(r *rule) bool { return r.property != nil && slices.Contains(among, r.then) })
 }
 
 // denying returns the first deny rule for the property, or for the whole resource.
 func (m matcher) denying(d values.Difference) (*rule, error) {
+	return m.find(d, func(r *rule) bool { return r.then == Deny })
+}
+
+func (m matcher) find(d values.Difference, wanted func(*rule) bool) (*rule, error) {
 	for _, r := range m.rules {
-		if r.then != Deny || !overlaps(r.property, d.Path) {
+		if !wanted(r) || !overlaps(r.property, d.Path) {
 			continue
 		}
 		if ok, err := m.applies(r, d); ok || err != nil {
