@@ -45,6 +45,7 @@ func (h *history) checkPromises(r run) {
 	h.hidesNoDifference(r)
 	h.neverReplacesWhenToldNotTo(r)
 	h.doesNoHarmInPlace()
+	h.leavesWhatItPassesOver(r)
 	h.claimsNothingUnconfirmed(r)
 	h.passesTheRestUnchanged(r)
 	h.dropsWhatIsNoChange(r)
@@ -182,10 +183,13 @@ func (h *history) keepsSecrets(r run) {
 			continue
 		}
 		require.False(h.t, f.Sensitive, "%v is sensitive, and in plain text", at)
-		require.False(h.t, h.program.secret[at.group] && h.program.has(at) && h.program.values[at] != "", "%v is secret, and in plain text", at)
+		secret := h.program.secret[at.group] && h.program.has(at) && h.program.values[at] != ""
+		require.False(h.t, secret && !h.saidAny(policy.Keep), "%v is secret, and in plain text", at)
+		first, _, _ := strings.Cut(v, ",")
 		given := slices.ContainsFunc(h.shape.slots(h.program), func(other slot) bool {
-			return other.group == at.group && other.field == at.field && strings.Contains(f.asked(h.program.values[other]), v)
+			return other.group == at.group && other.field == at.field && strings.Contains(f.asked(h.program.values[other]), first)
 		})
+		given = given || h.shape.inPlainText(r.before.Inputs).values[at] == v
 		require.False(h.t, v == was.values[at] && !given, "%v was secret, and is in plain text", at)
 	}
 }

@@ -59,3 +59,15 @@ func (h *history) hidesNoValue(r run, known content, at slot) {
 		require.Contains(h.t, []string{want, f.stored(want)}, truth, "%v differs in the cloud, and the run did not say so", at)
 	}
 }
+
+// leavesWhatItPassesOver checks that the rest of an update does not touch a value that the run said it would leave.
+func (h *history) leavesWhatItPassesOver(r run) {
+	if r.up.Op != enginetest.Update {
+		return
+	}
+	for _, at := range h.shape.slots(r.truthBefore.content) {
+		if h.truth().has(at) && h.program.has(at) && h.saidOf(at, policy.Keep, policy.Unchanged, policy.Unproven, policy.Same) && !h.saidOf(at, policy.Update) {
+			require.Equal(h.t, r.truthBefore.values[at], h.truth().values[at], "%v changed in the cloud", at)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -44,4 +45,31 @@ func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, sto
 		}
 		return mayHoldUnknownSet(values.Below(path, step), values.Child(v, step), below, inSet)
 	})
+}
+
+// withoutNulls returns the question with a stored value at each ignored path that is null and has a
+// default. The SDK's Apply plans once more, unaware of what was ignored, and would send the default
+// to the cloud as a change. The read-back takes the made-up value out of the state again.
+func (a *asker) withoutNulls(ctx context.Context, q policy.Question) policy.Question {
+	nulls := slices.DeleteFunc(slices.Clone(q.Ignore), func(path resource.PropertyPath) bool {
+		return len(values.Unindexed(path)) < len(path) || !values.Plain(values.Get(q.State.Outputs, path)).IsNull()
+	})
+	if len(nulls) == 0 || !bridged(a.req.GetOlds(), a.req.GetNews()) {
+		return q
+	}
+	unset := q.News
+	for _, path := range nulls {
+		unset = values.Set(unset, path, resource.NewNullProperty())
+	}
+	// A provider that cannot plan without these values has no default for them.
+	planned, _ := a.Planned(ctx, unset)
+	for _, path := range nulls {
+		if v := values.Plain(values.Get(planned, path)); v.IsString() || v.IsNumber() || v.IsBool() {
+			if given := values.Plain(values.Get(q.News, path)); given.TypeString() == v.TypeString() {
+				v = given
+			}
+			q.State.Outputs, q.News = values.Set(q.State.Outputs, path, v), values.Set(q.News, path, v)
+		}
+	}
+	return q
 }

@@ -122,7 +122,11 @@ func (u *update) succeed(outputs resource.PropertyMap, resp *pulumirpc.UpdateRes
 
 // apply runs the provider's update on what is left of the change.
 func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
-	asked, err := u.request(u.plan.Question)
+	q := u.plan.Question
+	if !u.req.GetPreview() {
+		q = u.withoutNulls(ctx, q)
+	}
+	asked, err := u.request(q)
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,9 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 		each(h.unproven),
 		h.judge, // update, deny or replace
 	)
+	if err == nil {
+		err = h.keepUpdates(ctx)
+	}
 	if err != nil {
 		return Plan{}, err
 	}

@@ -176,6 +176,11 @@ func (h *hearing) explainCannotKeep(r *rule) Decision {
 		ruleName(r) + " asks. The resource was not touched. " + h.undoOrReplace()}
 }
 
+func explainCannotKeepUpdate(r *rule) Decision {
+	return Decision{Outcome: Deny, Why: "the provider would overwrite the cloud's value, which " + ruleName(r) + " keeps. " +
+		"The resource was not touched. Run `pulumi refresh`, or remove the rule to apply the change."}
+}
+
 func (h *hearing) explainCannotAdopt() Decision {
 	return Decision{Outcome: Deny, Why: adoptVariable + " covers this property, but the provider finds the object by it, " +
 		"so the state would point at another object. " + h.undoOrReplace()}

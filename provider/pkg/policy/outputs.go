@@ -60,7 +60,7 @@ func (p Plan) settle(r Resource, next state.State, succeeded bool) state.State {
 }
 
 // NeedsReadBack reports whether a successful update cannot be taken at its word: if it was forced, or
-// if an ignored value changed all the same, as when the SDK's Apply fills a null with the default.
+// if an ignored value changed all the same, as a null that has a default does.
 func (p Plan) NeedsReadBack(outputs resource.PropertyMap) bool {
 	return len(p.forced) > 0 || slices.ContainsFunc(p.Question.Ignore, func(path resource.PropertyPath) bool {
 		return !values.Alike(values.Get(p.Question.State.Outputs, path), values.Get(outputs, path))

@@ -100,6 +100,11 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 		if inOld[i] = -1; w >= 0 {
 			inOld[i] = wasInOld[w]
 		}
+		// After a failed update the outputs are ahead of the stored inputs, which then lead astray.
+		like := func(old resource.PropertyValue) bool { return related(news[i], old) }
+		if inOld[i] >= 0 && Plain(news[i]).IsObject() && !Equal(news[i], was[w]) && !like(olds[inOld[i]]) && slices.ContainsFunc(olds, like) {
+			inOld[i] = -1
+		}
 	}
 	chained := slices.Clone(inOld)
 	pairRest(inOld, news, olds)

@@ -68,3 +68,14 @@ func TestDifferencesFollowTheElementsOfASet(t *testing.T) {
 	}
 	assert.Equal(t, []found{{"s", "s", false}, {"s[0]", "s[2]", false}, {"s[1].zone", "s[1].zone", true}, {"s[2].zone", "s[0].zone", false}}, all)
 }
+
+func TestAnEditedBlockIsComparedWithTheOutputThatItResembles(t *testing.T) {
+	list := func(blocks ...any) resource.PropertyMap {
+		return resource.NewPropertyMapFromMap(map[string]any{"disks": blocks})
+	}
+	old, a, b := map[string]any{"name": "old", "zone": "0"}, map[string]any{"name": "a", "zone": "1"}, map[string]any{"name": "b"}
+	found := Differences(list(old), list(b, a), list(a, b))
+	if assert.Len(t, found, 1) {
+		assert.True(t, found[0].Shuffled, "the cloud has both blocks as they are asked for")
+	}
+}
