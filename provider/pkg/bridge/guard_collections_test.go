@@ -1,8 +1,11 @@
 package bridge
 
 import (
+	"context"
+	"errors"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
@@ -116,4 +119,53 @@ func TestABlockThatLeftASetIsDriftEvenAtTheFirstRead(t *testing.T) {
 		th.refresh()
 		th.must(nil, program, enginetest.Replace, "replace disks[1]")
 	}
+}
+
+func TestAnEmptyMapDoesNotHideTheCauseThatCustomizeDiffHas(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"size": optional(), "net": {
+		Type: schema.TypeList, MaxItems: 1, Optional: true,
+		Elem: &schema.Resource{Schema: map[string]*schema.Schema{"name": optional(), "specs": collection(schema.TypeMap, true)}},
+	}}, func(r *schema.Resource) {
+		r.CustomizeDiff = customdiff.ForceNewIfChange("size", func(_ context.Context, before, after, _ any) bool { return before != after })
+	})
+	th.reports = props{"size": "20480M", "net": []any{props{"name": "n"}}}
+	th.must(nil, props{"size": "20G", "net": props{"name": "n"}}, enginetest.Create)
+	th.must(nil, props{"size": "20G", "net": props{"name": "n"}}, enginetest.Same, "unchanged size")
+	th.must(nil, props{"size": "30G", "net": props{"name": "n"}}, enginetest.Replace, "replace size")
+}
+
+func TestTheLiveReadDoesNotHideAnUnknownBehindAnEmptyValue(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"owner": forceNew(), "disk": {
+		Type: schema.TypeList, MaxItems: 1, Optional: true,
+		Elem: &schema.Resource{Schema: map[string]*schema.Schema{"size": {Type: schema.TypeInt, Optional: true, ForceNew: true}}},
+	}})
+	th.must(nil, props{"owner": "a", "disk": props{"size": 1}}, enginetest.Create)
+	th.reports = props{"owner": "b", "disk": []any{props{"size": 0}}}
+	program := resource.NewPropertyMapFromMap(props{"owner": "b", "disk": props{"size": resource.Computed{Element: resource.NewProperty("")}}})
+	assert.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(nil), program).Op)
+	assert.Equal(t, []string{"replace disk.size"}, th.outcomes())
+}
+
+func TestARenewalIsFoundBehindACauseInASet(t *testing.T) {
+	due := false
+	fields := ruleBlocks(schema.TypeSet, schema.TypeSet)
+	fields["rule"].ForceNew = true
+	fields["serial"] = &schema.Schema{Type: schema.TypeString, Computed: true}
+	th := newThing(t, fields, func(r *schema.Resource) {
+		r.CustomizeDiff = func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+			if !due {
+				return nil
+			}
+			return errors.Join(d.SetNew("serial", "next"), d.ForceNew("serial"))
+		}
+	})
+	program := func(peer string) props {
+		return props{"rules": []any{props{"name": "x", "peers": []any{peer}}, props{"name": "y", "peers": []any{"q"}}}}
+	}
+	th.reports["serial"] = "first"
+	th.stockUp(program("old"))
+	th.reports["rule"], due = []any{props{"name": "x"}, props{"name": "y", "peer": []any{"q"}}}, true
+	result := th.Preview(t.Context(), th.guarded(rules("property: rules, then: update")), resource.NewPropertyMapFromMap(program("new")))
+	assert.Equal(t, enginetest.Replace, result.Op)
+	assert.Equal(t, []string{"replace serial"}, th.outcomes())
 }

@@ -5,11 +5,14 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/enginetest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
 // sending notes in sent each of the fields that an Update finds changed.
@@ -61,4 +64,60 @@ func TestKeepLeavesAKeyThatOnlyTheCloudHas(t *testing.T) {
 	th.must(nil, props{"specs": props{"a": "1"}}, enginetest.Create)
 	th.must(rules("property: 'specs[*]', then: keep"), props{"specs": props{"a": "1"}, "note": "x"}, enginetest.Update, "keep specs.a", "keep specs.b")
 	assert.Empty(t, sent)
+}
+
+func TestKeepLeavesASetThatMovedBeforeTheFirstRefresh(t *testing.T) {
+	pairs := func(addresses ...string) (all []any) {
+		for _, address := range addresses {
+			all = append(all, props{"address": address})
+		}
+		return all
+	}
+	for name, c := range map[string]struct {
+		property, field string
+		first, byHand   []any
+	}{
+		"of strings":            {"tags", "tag", []any{"a", "b"}, []any{"c"}},
+		"of strings, emptied":   {"tags", "tag", []any{"a"}, []any{}},
+		"of blocks":             {"pairs", "pair", pairs("1", "2"), pairs("2", "3")},
+		"of blocks, shortened":  {"pairs", "pair", pairs("1", "2"), pairs("2")},
+		"a field of its blocks": {"pairs[*].address", "pair", pairs("1"), pairs("7")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var sent []string
+			th := newThing(t, map[string]*schema.Schema{"tag": collection(schema.TypeSet, false), "pair": {
+				Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{"address": optional()}},
+			}}, sending(&sent, "note", c.field))
+			th.must(nil, props{c.field + "s": c.first}, enginetest.Create)
+			th.reports[c.field] = c.byHand
+			th.refresh()
+			keep := rules("property: '" + c.property + "', then: keep")
+			result := th.Up(t.Context(), th.guarded(keep), resource.NewPropertyMapFromMap(props{c.field + "s": c.first, "note": "x"}))
+			require.NoError(t, result.Err)
+			assert.Equal(t, []string{"note"}, sent)
+			require.NotEmpty(t, th.said)
+			assert.Equal(t, policy.Keep, th.said[0].Outcome)
+		})
+	}
+}
+
+func TestAKeepRulesConditionSeesOnlyTheInputs(t *testing.T) {
+	var sent []string
+	th := newThing(t, map[string]*schema.Schema{"size": {Type: schema.TypeInt, Optional: true}}, sending(&sent, "size"))
+	th.reports["size"] = 16
+	th.must(nil, props{"size": 10}, enginetest.Create)
+	neverShrink := rules("property: size, when: new < old, then: keep")
+	th.must(neverShrink, props{"size": 8, "note": "x"}, enginetest.Update, "keep size")
+	assert.Empty(t, sent)
+	th.must(neverShrink, props{"size": 12, "note": "x"}, enginetest.Update)
+	assert.Equal(t, []string{"size"}, sent)
+}
+
+func TestKeepSaysNothingOfAValueThatTheProviderRenewsItself(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"version": {Type: schema.TypeString, Optional: true, Computed: true}}, func(r *schema.Resource) {
+		r.CustomizeDiff = customdiff.ComputedIf("version", func(_ context.Context, d *schema.ResourceDiff, _ any) bool { return d.HasChange("note") })
+	})
+	th.reports["version"] = "1"
+	th.must(nil, props{}, enginetest.Create)
+	th.must(rules("property: version, then: keep"), props{"note": "x"}, enginetest.Update)
 }

@@ -17,6 +17,8 @@ type settings struct {
 	vars env
 	// forbids is set if they allow no replacement at all, and broken if they cannot be read.
 	forbids, broken bool
+	// kept is the group and field that the first rule keeps, if it does. A field of -1 is the whole group.
+	kept *slot
 }
 
 func (s settings) hasRule(then string) bool { return strings.Contains(s.vars["rules"], "then: "+then) }
@@ -25,18 +27,19 @@ func (s settings) hasRule(then string) bool { return strings.Contains(s.vars["ru
 func (h *history) drawSettings() settings {
 	s := settings{vars: env{}}
 	for range pick(h.t, "settings", 0, 1, 1, 1, 2, 2) {
-		g := h.shape.Groups[h.touched.group]
-		f := g.Fields[h.touched.field]
+		aim := h.touched
 		if oneIn(h.t, 4, "aim") {
-			g = rapid.SampledFrom(h.shape.Groups).Draw(h.t, "group")
-			f = rapid.SampledFrom(g.Fields).Draw(h.t, "field")
+			aim.group = rapid.IntRange(0, len(h.shape.Groups)-1).Draw(h.t, "group")
+			aim.field = rapid.IntRange(0, len(h.shape.Groups[aim.group].Fields)-1).Draw(h.t, "field")
 		}
-		h.addSetting(&s, g.pattern(f), f)
+		h.addSetting(&s, aim)
 	}
 	return s
 }
 
-func (h *history) addSetting(s *settings, pattern string, f field) {
+func (h *history) addSetting(s *settings, aim slot) {
+	f := h.shape.field(aim)
+	pattern := h.shape.Groups[aim.group].pattern(f)
 	rule := func(rest string) {
 		if s.vars["rules"] == "" {
 			s.vars["rules"] = "rules:"
@@ -72,7 +75,15 @@ func (h *history) addSetting(s *settings, pattern string, f field) {
 		if f.Type == "string" {
 			rule(fmt.Sprintf("property: '%s', when: 'sameName(old, new)', then: same", pattern))
 		}
-	case "keep", "update", "replace":
+	case "keep":
+		if oneIn(h.t, 3, "whole") {
+			aim.field, pattern = -1, h.shape.Groups[aim.group].path().String()
+		}
+		if !s.hasRule("") {
+			s.kept = &aim
+		}
+		rule(fmt.Sprintf("property: '%s', then: keep", pattern))
+	case "update", "replace":
 		rule(fmt.Sprintf("property: '%s', then: %s", pattern, setting))
 	case "read fails":
 		h.cloud.failRead = true

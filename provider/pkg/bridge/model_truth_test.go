@@ -60,13 +60,19 @@ func (h *history) hidesNoValue(r run, known content, at slot) {
 	}
 }
 
-// leavesWhatItPassesOver checks that the rest of an update does not touch a value that the run said it would leave.
+// leavesWhatItPassesOver checks that the rest of an update touches no value that a keep rule names, or
+// that the run said it would leave.
 func (h *history) leavesWhatItPassesOver(r run) {
 	if r.up.Op != enginetest.Update {
 		return
 	}
+	if r.kept != nil && r.kept.field < 0 {
+		require.ElementsMatch(h.t, r.truthBefore.keys[r.kept.group], h.truth().keys[r.kept.group], "a kept group changed in the cloud")
+	}
 	for _, at := range h.shape.slots(r.truthBefore.content) {
-		if h.truth().has(at) && h.program.has(at) && h.saidOf(at, policy.Keep, policy.Unchanged, policy.Unproven, policy.Same) && !h.saidOf(at, policy.Update) {
+		kept := r.kept != nil && r.kept.group == at.group && (r.kept.field < 0 || r.kept.field == at.field)
+		passed := h.program.has(at) && h.saidOf(at, policy.Keep, policy.Unchanged, policy.Unproven, policy.Same) && !h.saidOf(at, policy.Update)
+		if h.truth().has(at) && (kept || passed) {
 			require.Equal(h.t, r.truthBefore.values[at], h.truth().values[at], "%v changed in the cloud", at)
 		}
 	}

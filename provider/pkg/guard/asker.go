@@ -20,8 +20,8 @@ import (
 type memo struct {
 	// untouched is set if there was nothing to decide.
 	untouched bool
-	// kept is set if Check took a cause away, so that the provider's answer no longer shows it.
-	kept bool
+	// kept holds the changes that Check took away, which the provider's answer no longer shows.
+	kept []policy.Decision
 	// The look at the cloud, so that both decide from one Read.
 	request  *pulumirpc.ReadRequest
 	response *pulumirpc.ReadResponse
@@ -43,6 +43,8 @@ func (a *asker) resource() (policy.Resource, error) {
 	}
 	return r, w.err
 }
+
+func (a *asker) Kept() []policy.Decision { return a.memo.kept }
 
 func (a *asker) ask(ctx context.Context, req *pulumirpc.DiffRequest) (policy.Answer, error) {
 	resp, err := a.guard.ResourceProviderServer.Diff(ctx, req)

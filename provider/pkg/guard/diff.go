@@ -22,7 +22,7 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	}
 	noted, planning := g.checked.LoadAndDelete(req.GetUrn())
 	kept, _ := noted.([]policy.Decision)
-	a := &asker{guard: g, policy: p, req: req, memo: &memo{kept: len(kept) > 0}}
+	a := &asker{guard: g, policy: p, req: req, memo: &memo{kept: kept}}
 	urn := resource.URN(req.GetUrn())
 
 	first, err := a.ask(ctx, req)

@@ -40,7 +40,7 @@ func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 		return nil, err
 	}
 	switch {
-	case len(u.plan.Decisions) == 0 && !u.memo.kept:
+	case len(u.plan.Decisions) == 0 && len(u.memo.kept) == 0:
 		return u.passThrough(ctx)
 	case len(u.plan.Rewritten) > 0 && source(u.plan.Answer).GetChanges() == pulumirpc.DiffResponse_DIFF_NONE:
 		return u.writeState(ctx)
@@ -59,7 +59,7 @@ type update struct {
 
 func (u *update) decide(ctx context.Context) error {
 	u.plan = policy.Plan{Question: policy.Question{State: u.subject.State, News: u.subject.News}}
-	if u.memo.untouched && !u.memo.kept {
+	if u.memo.untouched && len(u.memo.kept) == 0 {
 		return nil
 	}
 	first, err := u.ask(ctx, u.asker.req)

@@ -28,63 +28,24 @@ func (h *hearing) causes(ctx context.Context) ([]values.Difference, error) {
 		if err != nil {
 			return nil, err
 		}
-		var open []values.Difference
-		for _, c := range h.behind(slices.Concat(paths, h.blankChanges(a))) {
-			if !h.ruled(c.Path) {
-				open = append(open, c)
-			}
-		}
-		if len(open) > 0 || !a.Replace {
+		if open := h.open(slices.Concat(paths, h.blankChanges(a))); len(open) > 0 || !a.Replace {
 			return open, nil
 		}
 		if whole := h.reordered(paths); whole != nil {
 			return whole, nil
 		}
-		if !h.reopen(paths) {
-			return nil, nil
+		if h.reopen(paths) {
+			continue
+		}
+		hidden, err := h.hiddenBehind(ctx, a)
+		if open := h.open(hidden); err != nil || len(open) > 0 || !h.reopen(hidden) {
+			return open, err
 		}
 	}
 }
 
-// causePaths names the properties behind a replacement. The bridge names none if CustomizeDiff asked
-// for it, so each change is then tried with all the others ignored.
-func (h *hearing) causePaths(ctx context.Context, a Answer) ([]resource.PropertyPath, error) {
-	if !a.Replace || len(a.Causes) > 0 {
-		return a.Causes, nil
-	}
-	stillReplaces := func(only resource.PropertyPath) (bool, error) {
-		q := h.question(true)
-		for _, other := range a.Changes {
-			switch {
-			case only == nil || other[0] != only[0]:
-				q.Ignore = append(q.Ignore, other[:1])
-			case !slices.Equal(other, only):
-				q.Ignore = append(q.Ignore, other)
-			}
-		}
-		again, err := h.provider.Diff(ctx, q)
-		return again.Replace, err
-	}
-	var paths []resource.PropertyPath
-	for _, change := range a.Changes {
-		replaces, err := stillReplaces(change)
-		if err != nil {
-			return nil, err
-		}
-		if replaces {
-			paths = append(paths, change)
-		}
-	}
-	if len(paths) > 1 && len(paths) == len(a.Changes) {
-		// If it stands with every change ignored, none of them is to blame.
-		if replaces, err := stillReplaces(nil); err != nil || replaces {
-			return []resource.PropertyPath{{unnamed}}, err
-		}
-	}
-	if paths == nil {
-		paths = []resource.PropertyPath{{unnamed}}
-	}
-	return paths, nil
+func (h *hearing) open(paths []resource.PropertyPath) []values.Difference {
+	return slices.DeleteFunc(h.behind(paths), func(c values.Difference) bool { return h.ruled(c.Path) })
 }
 
 // blankChanges lists the plain updates that would only write back a value that Read could not

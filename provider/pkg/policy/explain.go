@@ -176,8 +176,8 @@ func (h *hearing) explainCannotKeep(r *rule) Decision {
 		ruleName(r) + " asks. The resource was not touched. " + h.undoOrReplace()}
 }
 
-func explainCannotKeepUpdate(r *rule) Decision {
-	return Decision{Outcome: Deny, Why: "the provider would overwrite the cloud's value, which " + ruleName(r) + " keeps. " +
+func explainCannotKeepUpdate(kept Decision) Decision {
+	return Decision{Outcome: Deny, Property: kept.Property, Why: "the provider would overwrite the cloud's value, which a keep rule is to leave. " +
 		"The resource was not touched. Run `pulumi refresh`, or remove the rule to apply the change."}
 }
 
