@@ -56,6 +56,10 @@ func TestElementsThatTheCloudDroppedStaySettledThroughARefresh(t *testing.T) {
 	th.must(nil, program, enginetest.Create)
 	th.refresh()
 	th.must(nil, program, enginetest.Same, "unchanged rules[0].peers[0]", "unchanged rules[0].peers[1]")
+
+	th.reports["rule"] = []any{props{"name": "x", "peer": []any{"a"}}}
+	th.refresh()
+	th.must(nil, program, enginetest.Replace, "replace rules[0].peers[1]")
 }
 
 func TestAListThatWasEditedAndShortenedIsAdoptedWhole(t *testing.T) {

@@ -98,7 +98,8 @@ func (h *history) dropsOnlyForAReason(r run) {
 
 // dropsWhatIsNoChange is the product's purpose: a guard that always replaced would keep every promise.
 func (h *history) dropsWhatIsNoChange(r run) {
-	if !h.pristine || h.cloud.failedReads > 0 || r.hasRule("replace") || r.hasRule("deny") {
+	// An adopted value that the cloud contradicts stays unproven.
+	if h.pristine = h.pristine && !h.saidAny(policy.Adopted); !h.pristine || h.cloud.failedReads > 0 || r.hasRule("replace") || r.hasRule("deny") {
 		return
 	}
 	require.Contains(h.t, []enginetest.Op{enginetest.Same, enginetest.Update}, r.up.Op, "nothing calls for a replacement")
@@ -138,6 +139,7 @@ func (h *history) claimsNothingUnconfirmed(r run) {
 		f := h.shape.field(at)
 		switch {
 		case after.values[at] == before.values[at] || h.saidOf(at, policy.Adopted):
+		case !h.program.has(at) && h.saidOf(slot{group: at.group}, policy.Adopted):
 		case !f.forces() && !refused:
 			// A plain update that succeeds is the provider's own word.
 		case h.shape.Groups[at.group].Kind == "set" && !r.truthBefore.has(at):

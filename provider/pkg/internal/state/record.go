@@ -87,7 +87,9 @@ func (r Record) follow(before, after resource.PropertyMap) Record {
 					pairs[at] = values.Pair(from.ArrayValue(), to.ArrayValue())
 				}
 				if index < 0 || index >= len(pairs[at]) {
+					// That an element is missing is settled only for as long as no other comes or goes.
 					path[i] = len(to.ArrayValue()) + max(0, index-len(pairs[at]))
+					gone = gone || m.standing == Settled && len(pairs[at]) != len(to.ArrayValue())
 				} else {
 					path[i], gone = pairs[at][index], gone || pairs[at][index] < 0
 				}
