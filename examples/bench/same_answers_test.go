@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	pulumiplugin "github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -47,6 +48,15 @@ func (p packageSpec) fill(properties map[string]typeSpec, wrong bool) map[string
 	return filled
 }
 
+// unmarked returns inputs as the engine sends them to the stock plugin, which accepts no secrets.
+func unmarked(t *testing.T, inputs *structpb.Struct) *structpb.Struct {
+	plain, err := pulumiplugin.UnmarshalProperties(inputs, pulumiplugin.MarshalOptions{})
+	require.NoError(t, err)
+	encoded, err := pulumiplugin.MarshalProperties(plain, pulumiplugin.MarshalOptions{})
+	require.NoError(t, err)
+	return encoded
+}
+
 // answers returns what a plugin says of itself, and of a new resource of each type.
 func answers(t *testing.T, s *harness.Stack, binary string) map[string]any {
 	p := newDriver(t, s, binary).start()
@@ -70,7 +80,7 @@ func answers(t *testing.T, s *harness.Stack, binary string) map[string]any {
 			slices.Sort(failures)
 			all["Check "+urn] = []any{checked.GetInputs().AsMap(), failures, err == nil}
 			if !wrong {
-				created, err := p.client.Create(t.Context(), &pulumirpc.CreateRequest{Urn: urn, Properties: checked.GetInputs(), Preview: true})
+				created, err := p.client.Create(t.Context(), &pulumirpc.CreateRequest{Urn: urn, Properties: unmarked(t, checked.GetInputs()), Preview: true})
 				all["Create "+urn] = []any{created.GetProperties().AsMap(), err == nil}
 			}
 		}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -115,4 +116,20 @@ rules:
 
 	s.Edit("base.img", "next.img")
 	s.Replaces("disk")
+}
+
+func TestKeepRuleLeavesWhatWasChangedByHand(t *testing.T) {
+	t.Parallel()
+	s := deployed(t, strings.Replace(portProgram, "first", "first, tags: [a, b], allowedAddressPairs: [{ipAddress: 10.9.0.1}]", 1))
+	s.Rules(`rules: [{resource: "**::nic", property: tags, then: keep}, {resource: "**::nic", property: allowedAddressPairs, then: keep}]`)
+	cloud, port := harness.LocalCloud(t), portPath(s, "nic")
+	cloud.Call("PUT", "network", port+"/tags", `{"tags": ["c"]}`)
+	cloud.Call("PUT", "network", port, `{"port": {"allowed_address_pairs": [{"ip_address": "10.9.0.7"}]}}`)
+	s.Refresh().Succeeds()
+
+	s.Edit("[a, b]", "[x]", "first", "second")
+	s.Updates("nic").Decides("nic", policy.Keep, "tags").Decides("nic", policy.Keep, "allowedAddressPairs")
+	assert.Equal(t, "second", cloud.Get("network", port, "port.description"))
+	assert.Equal(t, []any{"c"}, cloud.Get("network", port, "port.tags"))
+	assert.Equal(t, "10.9.0.7", cloud.Get("network", port, "port.allowed_address_pairs[0].ip_address"))
 }
