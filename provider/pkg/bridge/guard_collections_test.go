@@ -173,3 +173,16 @@ func TestARenewalIsFoundBehindACauseInASet(t *testing.T) {
 	assert.Equal(t, enginetest.Replace, result.Op)
 	assert.Equal(t, []string{"replace serial"}, th.outcomes())
 }
+
+func TestAPlainChangeBesideACauseInASetIsNotCalledStale(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"disk": {Type: schema.TypeSet, Optional: true, ForceNew: true, Elem: &schema.Resource{
+		Schema: map[string]*schema.Schema{"name": optional(), "tier": forceNew(), "zone": forceNew()},
+	}}})
+	th.must(nil, props{"disks": []any{props{"name": "a", "tier": "slow", "zone": "1"}}}, enginetest.Create)
+	th.refresh()
+	th.reports["disk"] = []any{props{"name": "a", "tier": "fast", "zone": "1"}}
+	unknown := resource.Computed{Element: resource.NewProperty("")}
+	program := resource.NewPropertyMapFromMap(props{"disks": []any{props{"name": "b", "tier": "slow", "zone": unknown}}})
+	assert.Equal(t, enginetest.Update, th.Preview(t.Context(), th.guarded(hatch), program).Op)
+	assert.Equal(t, []string{"update disks[0].tier", "update disks[0].zone"}, th.outcomes())
+}

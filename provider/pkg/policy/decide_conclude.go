@@ -64,8 +64,13 @@ func (h *hearing) addRewrites(plan *Plan) {
 			plan.adopted = append(plan.adopted, c)
 		}
 	}
+	// One that is still the same change was only blamed for another cause's sake.
+	remaining := h.behind(plan.Answer.Changes)
 	for _, c := range h.suspects {
-		if !heard(c) && !h.wasAdopted(c) {
+		bystander := len(h.rulings) > 0 && slices.ContainsFunc(remaining, func(d values.Difference) bool {
+			return slices.Equal(d.Path, c.Path) && values.Equal(d.Old, c.Old)
+		})
+		if !heard(c) && !h.wasAdopted(c) && !bystander {
 			add(c, explainStale())
 		}
 	}
