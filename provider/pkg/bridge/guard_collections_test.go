@@ -150,6 +150,17 @@ func TestTheLiveReadDoesNotHideAnUnknownBehindAnEmptyValue(t *testing.T) {
 	assert.Equal(t, []string{"replace disk.size"}, th.outcomes())
 }
 
+func TestTheLiveReadDoesNotHideAnUnknownInAPlainUpdate(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"owner": forceNew(), "disk": {
+		Type: schema.TypeList, MaxItems: 1, Optional: true,
+		Elem: &schema.Resource{Schema: map[string]*schema.Schema{"size": {Type: schema.TypeInt, Optional: true}}},
+	}})
+	th.must(nil, props{"owner": "a", "disk": props{"size": 1}}, enginetest.Create)
+	th.reports = props{"owner": "b", "disk": []any{props{"size": 0}}}
+	program := resource.NewPropertyMapFromMap(props{"owner": "b", "disk": props{"size": resource.Computed{Element: resource.NewProperty("")}}})
+	assert.ElementsMatch(t, []string{"disk", "owner"}, th.Preview(t.Context(), th.guarded(nil), program).Diff.GetDiffs())
+}
+
 func TestARenewalIsFoundBehindACauseInASet(t *testing.T) {
 	due := false
 	fields := ruleBlocks(schema.TypeSet, schema.TypeSet)

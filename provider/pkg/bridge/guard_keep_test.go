@@ -121,3 +121,13 @@ func TestKeepSaysNothingOfAValueThatTheProviderRenewsItself(t *testing.T) {
 	th.must(nil, props{}, enginetest.Create)
 	th.must(rules("property: version, then: keep"), props{"note": "x"}, enginetest.Update)
 }
+
+func TestKeepOnAnEmptyMapStopsNoOtherUpdate(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"net": {
+		Type: schema.TypeList, MaxItems: 1, Optional: true,
+		Elem: &schema.Resource{Schema: map[string]*schema.Schema{"name": optional(), "specs": collection(schema.TypeMap, true)}},
+	}})
+	th.reports["net"] = []any{props{"name": "n"}}
+	th.must(nil, props{"net": props{"name": "n"}}, enginetest.Create)
+	th.must(rules("property: net.specs, then: keep"), props{"net": props{"name": "n"}, "note": "x"}, enginetest.Update)
+}

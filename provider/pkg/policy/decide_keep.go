@@ -87,8 +87,11 @@ func (h *hearing) keepWhole(ctx context.Context, r *ruling, before Answer) error
 		if err != nil || !after.touches(r.cause.Path) && (before.Replace || !after.Replace) {
 			return err
 		}
-		if r.cause.Unset() && !r.cause.Old.IsNull() && !r.cause.Old.IsArray() && !r.cause.Old.IsObject() {
-			// The provider changes it of its own accord, as it does a version number.
+		c := r.cause
+		// The provider changes it of its own accord, as it does a version number,
+		own := c.Unset() && !c.Old.IsNull() && !c.Old.IsArray() && !c.Old.IsObject()
+		// or the bridge lists a map that is empty on both sides, as it may beside any other change.
+		if own || r.method == ignore && values.Empty(c.Old) && values.Empty(c.New) {
 			h.rulings = h.rulings[:len(h.rulings)-1]
 			clear(h.answers)
 			return nil

@@ -96,7 +96,8 @@ func (h *hearing) lookAtCloud(ctx context.Context, causes []values.Difference) (
 	// Read copies an empty locator from the provider's configuration, which says nothing of where the
 	// object is. And a replace rule is not to be talked out of its property. Nor is an unknown, which the
 	// SDK overlooks in the place of an empty value.
-	for _, c := range fixed {
+	unknown := slices.DeleteFunc(slices.Clone(h.differences), func(c values.Difference) bool { return !c.New.ContainsUnknowns() })
+	for _, c := range slices.Concat(fixed, unknown) {
 		now := values.Get(fresh.Outputs, c.Stored)
 		if !isUnnamed(c) && !values.Equal(c.Old, now) && (!c.New.ContainsUnknowns() || values.Empty(now)) {
 			fresh = fresh.PutBack(h.state, c.Stored)
