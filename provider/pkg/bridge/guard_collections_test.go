@@ -197,3 +197,12 @@ func TestAPlainChangeBesideACauseInASetIsNotCalledStale(t *testing.T) {
 	assert.Equal(t, enginetest.Update, th.Preview(t.Context(), th.guarded(hatch), program).Op)
 	assert.Equal(t, []string{"update disks[0].tier", "update disks[0].zone"}, th.outcomes())
 }
+
+func TestAnUnconfirmedUpdateSettlesNothing(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"specs": collection(schema.TypeMap, true)})
+	th.must(nil, props{}, enginetest.Create)
+	th.reports["specs"] = props{"asked": "1", "stray": "2"}
+	program := props{"specs": props{"asked": "1"}}
+	require.ErrorContains(t, th.up(hatch, program, enginetest.Update, "update specs.stray"), "does not report the new value")
+	th.must(nil, program, enginetest.Replace, "replace specs.stray")
+}

@@ -35,7 +35,8 @@ func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*
 		return nil, u.fail(u.plan.Updated(u.subject, from.Outputs, false), fmt.Sprintf("holdfast: %s was sent, but could not be confirmed: %v. "+
 			"The resource was not replaced, and the state keeps the old value. Run again to find out.", u.plan.Describe(), err))
 	case len(reasons) > 0:
-		return nil, u.fail(fresh, reasons...)
+		// An update that was not confirmed settles nothing.
+		return nil, u.fail(u.policy.ReadBack(u.subject, u.plan, fresh.Outputs, false), reasons...)
 	case !fresh.Bridged():
 		return resp, nil
 	}

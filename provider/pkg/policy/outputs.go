@@ -47,7 +47,10 @@ func (p Plan) settle(r Resource, next state.State, succeeded bool) state.State {
 		next.Record = next.Record.With(path, state.Accepted)
 	}
 	for _, c := range values.Differences(r.State.Inputs, outputs, r.News) {
-		if c.Added && c.Unset() {
+		// What had moved before the update is not the cloud's answer to it.
+		drifted := len(values.Unindexed(c.Stored)) == len(c.Stored) && p.Question.State.Record.Of(c.Stored) == state.Moved &&
+			!values.Empty(values.Get(p.Question.State.Outputs, c.Stored))
+		if c.Added && c.Unset() && !drifted {
 			next.Record = next.Record.With(c.Stored, state.Settled)
 		}
 		for _, adopted := range p.adopted {
