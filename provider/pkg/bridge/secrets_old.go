@@ -5,6 +5,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
 // markOld marks, in place, each value of an answer that the same property had as a secret in one of
@@ -26,9 +28,6 @@ type oldSecrets struct {
 	below  map[string]*oldSecrets
 }
 
-// The bridge lists the names of the inputs that it filled in under this key, in each block.
-const defaultsKey = "__defaults"
-
 func (o *oldSecrets) add(v *structpb.Value, secret bool) {
 	if isSecret(v) {
 		v = proto.CloneOf(v)
@@ -44,7 +43,7 @@ func (o *oldSecrets) add(v *structpb.Value, secret bool) {
 		o.add(element, secret)
 	}
 	for key, field := range asMap(v).GetFields() {
-		if key == defaultsKey || !secret && !holdsSecret(field) {
+		if key == values.DefaultsKey || !secret && !holdsSecret(field) {
 			continue
 		}
 		if o.below[key] == nil {
