@@ -99,6 +99,7 @@ func TestAPlainUpdateOfATypeWithDeclarationsGetsTheProvidersOwnAnswer(t *testing
 	stock, ours := th.Preview(t.Context(), th.stock, program), th.Preview(t.Context(), th.guarded(nil), program)
 	require.Equal(t, []string{"disks"}, stock.Diff.GetStables(), "the bridge lists it, although it changes")
 	assert.True(t, proto.Equal(stock.Diff, ours.Diff), "%v\n%v", stock.Diff, ours.Diff)
+	th.must(nil, props{"disks": disks("b"), "image": "new"}, enginetest.Update, "destructive image")
 }
 
 func TestAListThatTheCloudSortsIsBlamedAndNotTheSetAroundIt(t *testing.T) {
@@ -159,6 +160,7 @@ func TestTheLiveReadDoesNotHideAnUnknownInAPlainUpdate(t *testing.T) {
 	th.reports = props{"owner": "b", "disk": []any{props{"size": 0}}}
 	program := resource.NewPropertyMapFromMap(props{"owner": "b", "disk": props{"size": resource.Computed{Element: resource.NewProperty("")}}})
 	assert.ElementsMatch(t, []string{"disk", "owner"}, th.Preview(t.Context(), th.guarded(nil), program).Diff.GetDiffs())
+	assert.Equal(t, []string{"stale owner"}, th.outcomes())
 }
 
 func TestARenewalIsFoundBehindACauseInASet(t *testing.T) {

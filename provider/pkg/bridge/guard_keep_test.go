@@ -120,6 +120,7 @@ func TestKeepSaysNothingOfAValueThatTheProviderRenewsItself(t *testing.T) {
 	th.reports["version"] = "1"
 	th.must(nil, props{}, enginetest.Create)
 	th.must(rules("property: version, then: keep"), props{"note": "x"}, enginetest.Update)
+	th.must(rules("property: version, then: keep"), props{"note": "x", "version": "2"}, enginetest.Same, "keep version")
 }
 
 func TestKeepOnAnEmptyMapStopsNoOtherUpdate(t *testing.T) {
@@ -130,4 +131,6 @@ func TestKeepOnAnEmptyMapStopsNoOtherUpdate(t *testing.T) {
 	th.reports["net"] = []any{props{"name": "n"}}
 	th.must(nil, props{"net": props{"name": "n"}}, enginetest.Create)
 	th.must(rules("property: net.specs, then: keep"), props{"net": props{"name": "n"}, "note": "x"}, enginetest.Update)
+	filled := props{"net": props{"name": "n", "specs": props{"a": "1"}}, "note": "x"}
+	th.must(rules("property: net.specs, then: keep"), filled, enginetest.Same, "keep net.specs")
 }
