@@ -25,14 +25,14 @@ demo: build stock tools ## Show the guard and the hatch on a local OpenStack
 	@tools/demo/demo
 
 test_provider: ## Run the tests that need no cloud
-	go test ./provider/... ./provider/pkg/...
+	go test ./provider/... ./provider/pkg/... ./tests/released/api/...
 
 test: test_provider build stock tools cloud-up ## Run every test, and leave the local OpenStack running
 	python3 -m unittest discover -s tools/cloud
-	go test -count=1 -timeout 60m -p 1 ./examples/...
+	go test -count=1 -timeout 60m -p 1 ./tests/...
 
 bench: build stock tools cloud-up ## Measure Holdfast in turn with the stock provider
-	go test ./examples/bench -run '^$$' -bench . -benchtime 1x -timeout 60m $(BENCH)
+	go test ./tests/bench -run '^$$' -bench . -benchtime 1x -timeout 60m $(BENCH)
 
 lint: lint_examples ## Lint all hand-written code
 	tools/lint/lint

@@ -1,0 +1,74 @@
+package checktest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/holdfast-iac/holdfast/tests/internal/harness"
+)
+
+// Each suggestion is tried as a user would paste it, and must do what the report says.
+func TestSuggestionsChangeTheOutcome(t *testing.T) {
+	s := harness.OpenStack(t)
+	s.Program(`
+net: {type: "openstack:networking:Network"}
+port:
+  type: openstack:networking:Port
+  name: "bob's port, #1 $(id)"
+  properties: {name: port, networkId: "${net.id}", deviceId: planted-value-1}`)
+	s.Up().Succeeds()
+	s.Edit("planted-value-1", "planted-value-2")
+	previewed := preview(s, allSteps).Succeeds().Stdout
+	found := check(t, s, previewed, 2)
+	require.Len(t, found.Changes, 1)
+	require.Equal(t, "deviceId", found.Changes[0].Causes[0].Property)
+
+	outcomes := func(t *testing.T, prefix string) []string {
+		result := s.For(t).Run(s.Exec("sh", "-c", prefix+" pulumi preview --json --non-interactive")).Succeeds()
+		var outcomes []string
+		for _, d := range check(t, s, result.Stdout, 0).Decisions {
+			outcomes = append(outcomes, d.Outcome+" "+d.Property)
+		}
+		return outcomes
+	}
+	t.Run("the hatch", func(t *testing.T) {
+		assert.Contains(t, outcomes(t, found.setting(t, "PROVIDER_DISABLE_REPLACEMENTS=")), "update deviceId")
+	})
+	t.Run("adoption, in the stream", func(t *testing.T) {
+		assert.Contains(t, outcomes(t, streaming+" "+found.setting(t, "HOLDFAST_ADOPT=")), "adopted deviceId")
+	})
+	t.Run("a rule", func(t *testing.T) {
+		s.WriteFile("rules.yaml", "rules:\n  - "+found.setting(t, "{resource:")+"\n")
+		assert.Contains(t, outcomes(t, "HOLDFAST_RULES=rules.yaml"), "keep deviceId")
+	})
+	t.Run("allow", func(t *testing.T) {
+		cmd := s.Exec("sh", "-c", `"$0" check `+found.setting(t, "--allow"), harness.Holdfast(t))
+		cmd.Stdin = strings.NewReader(previewed)
+		s.For(t).Run(cmd).Succeeds().Says("all allowed")
+	})
+	t.Run("a refusal is an error that names the property", func(t *testing.T) {
+		refused := preview(s.For(t).With("PROVIDER_DENY_REPLACEMENTS=true")).Fails()
+		assert.Equal(t, 1, holdfast(t, s, refused.Stdout, "check").Says("holdfast: deny deviceId: ").Code)
+	})
+}
+
+func TestAnUpdateThatWipesAServerBlocks(t *testing.T) {
+	s := harness.OpenStack(t)
+	s.WriteFile("disk.img", "disk")
+	s.Program(`
+one: {type: "openstack:images:Image", properties: {localFilePath: disk.img, containerFormat: bare, diskFormat: raw}}
+two: {type: "openstack:images:Image", properties: {localFilePath: disk.img, containerFormat: bare, diskFormat: raw}}
+size: {type: "openstack:compute:Flavor", properties: {ram: 64, vcpus: 1, disk: 1, isPublic: true}}
+server: {type: "openstack:compute:Instance", properties: {imageId: "${one.id}", flavorId: "${size.id}", networkMode: none}}`)
+	s.Up().Succeeds()
+	s.Edit("${one.id}", "${two.id}")
+	previewed := preview(s).Succeeds().Stdout
+	assert.Equal(t, map[string]string{"server": "wipe property imageId"}, check(t, s, previewed, 2).digest())
+	check(t, s, previewed, 0, "--allow", "**::server#imageId")
+
+	s.UseStock()
+	assert.Equal(t, map[string]string{"server": "wipe property imageId"}, check(t, s, preview(s).Succeeds().Stdout, 2).digest())
+}

@@ -1,0 +1,44 @@
+package proxytest
+
+import (
+	"os"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/stretchr/testify/require"
+
+	"github.com/holdfast-iac/holdfast/tests/internal/harness"
+)
+
+const ownHome = "AUTOMATION_HOME"
+
+// The test starts itself again through `holdfast run`, as an Automation API program with a home of its own.
+func TestAutomationAPI(t *testing.T) {
+	t.Parallel()
+	if home := os.Getenv(ownHome); home != "" {
+		automate(t, home)
+		return
+	}
+	s := newStack(t)
+	s.Install("native", "1.0.0", native(t))
+	self, err := os.Executable()
+	require.NoError(t, err)
+	s.Setenv(ownHome+"="+s.Home, "PULUMI_HOME="+t.TempDir(), "PULUMI_STACK=", deny)
+	s.Run(s.Exec(harness.Holdfast(t), "run", "--", self, "-test.v", "-test.run=^TestAutomationAPI$")).Succeeds().Says("--- PASS")
+}
+
+func automate(t *testing.T, home string) {
+	zone := "north"
+	program := func(ctx *pulumi.Context) error {
+		return ctx.RegisterResource("native:index:Store", "db", pulumi.Map{"zone": pulumi.String(zone)}, &pulumi.CustomResourceState{})
+	}
+	stack, err := auto.NewStackInlineSource(t.Context(), "inline", "inline", program, auto.PulumiHome(home))
+	require.NoError(t, err)
+	_, err = stack.Up(t.Context())
+	require.NoError(t, err)
+
+	zone = "south"
+	_, err = stack.Up(t.Context())
+	require.ErrorContains(t, err, "holdfast: deny zone")
+}
