@@ -16,7 +16,7 @@ var checkResult = regexp.MustCompile(`(?m)^BenchmarkCheck/resources=(\d+)\b.*\s(
 
 // check runs the benchmark of `holdfast check`, which lives beside the internal package that it measures.
 func check(b *testing.B, results *table) {
-	cmd := exec.CommandContext(b.Context(), "go", "test", "./provider/internal/preview", "-run", "^$",
+	cmd := exec.CommandContext(b.Context(), "go", "test", "./provider/pkg/internal/preview", "-run", "^$",
 		"-bench", "^BenchmarkCheck$/=(1000|10000)$", "-benchtime", "300ms", "-count", strconv.Itoa(rounds(3)))
 	cmd.Dir = harness.Root()
 	out, err := cmd.CombinedOutput()

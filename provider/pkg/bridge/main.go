@@ -10,6 +10,8 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/tune"
 )
 
 // An Option changes how [Main] guards the provider.
@@ -36,7 +38,7 @@ func Main(pkg, version string, prov tfbridge.ProviderInfo, pulumiSchema []byte, 
 		tfbridge.Main(pkg, version, prov, pulumiSchema)
 		return
 	}
-	paceCollector(os.Getenv)
+	tune.PaceCollector(os.Getenv)
 	var o options
 	for _, opt := range opts {
 		opt(&o)

@@ -3,11 +3,9 @@ package bridge
 import (
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
-	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -15,6 +13,9 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/guard"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/secrets"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/tfsdk"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/tune"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
@@ -31,21 +32,14 @@ func newServer(
 	if err != nil {
 		return nil, err
 	}
-	if sdk, ok := prov.P.(shim.ProviderWithRawStateSupport); ok {
-		prov.P = inPlaceProvider{sdk}
-	}
+	prov.P = tfsdk.InPlace(prov.P)
 	s := &server{}
 	s.host.Store(host)
-	updatable := sync.OnceValue(func() map[string]bool { return updatableTypes(prov) })
-	guarded := guard.Wrap(newBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
-		Name: pkg, Declarations: declarations, Log: s.log, InSet: inSet(prov),
-		Updatable: func(token string) bool {
-			can, known := updatable()[token]
-			return can || !known
-		},
+	guarded := guard.Wrap(tune.NewBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
+		Name: pkg, Declarations: declarations, Log: s.log, InSet: tfsdk.InSet(prov), Updatable: tfsdk.Updatable(prov),
 	})
 	// Outside the guard, which must see the values as the bridge does.
-	s.ResourceProviderServer = keepSecrets(guarded)
+	s.ResourceProviderServer = secrets.Keep(guarded)
 	return s, nil
 }
 

@@ -3,17 +3,15 @@ package guard
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
-
-// metaKey is the property that the bridge blames for a replacement that it cannot explain.
-const metaKey = "__meta"
 
 var inPlaceKinds = map[pulumirpc.PropertyDiff_Kind]pulumirpc.PropertyDiff_Kind{
 	pulumirpc.PropertyDiff_ADD_REPLACE:    pulumirpc.PropertyDiff_ADD,
@@ -22,14 +20,14 @@ var inPlaceKinds = map[pulumirpc.PropertyDiff_Kind]pulumirpc.PropertyDiff_Kind{
 }
 
 // readAnswer gathers the causes from replaces and the detailed diff: the engine obeys either.
-func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) policy.Answer {
-	a := policy.Answer{Source: resp}
+func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) decide.Answer {
+	a := decide.Answer{Source: resp}
 	if resp.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE {
 		return a
 	}
 	add := func(list *[]resource.PropertyPath, key string) {
-		path := parseKey(key)
-		if key != metaKey && !slices.ContainsFunc(*list, func(known resource.PropertyPath) bool { return path.Contains(known) }) {
+		path := values.ProviderPath(key)
+		if key != values.MetaKey && !slices.ContainsFunc(*list, func(known resource.PropertyPath) bool { return path.Contains(known) }) {
 			*list = append(*list, path)
 		}
 	}
@@ -37,11 +35,11 @@ func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) policy
 		for _, key := range slices.Sorted(maps.Keys(resp.GetDetailedDiff())) {
 			_, replaces := inPlaceKinds[resp.GetDetailedDiff()[key].GetKind()]
 			a.Replace = a.Replace || replaces
-			if key == metaKey {
+			if key == values.MetaKey {
 				continue
 			}
-			if a.Changes = append(a.Changes, parseKey(key)); replaces {
-				a.Causes = append(a.Causes, parseKey(key))
+			if a.Changes = append(a.Changes, values.ProviderPath(key)); replaces {
+				a.Causes = append(a.Causes, values.ProviderPath(key))
 			}
 		}
 	}
@@ -57,7 +55,7 @@ func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) policy
 		// The provider leaves it to the engine, which compares the inputs.
 		was, news := req.GetOldInputs().GetFields(), req.GetNews().GetFields()
 		for _, key := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(news)))) {
-			if !strings.HasPrefix(key, "__") && !proto.Equal(was[key], news[key]) {
+			if !values.Internal(key) && !proto.Equal(was[key], news[key]) {
 				add(&a.Changes, resource.PropertyPath{key}.String())
 			}
 		}
@@ -65,24 +63,15 @@ func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) policy
 	return a
 }
 
-func parseKey(key string) resource.PropertyPath {
-	if path, err := resource.ParsePropertyPath(key); err == nil && len(path) > 0 {
-		return path
-	}
-	// A map key that Pulumi prints but cannot parse. Its property is enough to go by.
-	name, _, _ := strings.Cut(strings.ReplaceAll(key, "[", "."), ".")
-	return resource.PropertyPath{name}
-}
-
-func source(a policy.Answer) *pulumirpc.DiffResponse {
+func source(a decide.Answer) *pulumirpc.DiffResponse {
 	resp, _ := a.Source.(*pulumirpc.DiffResponse)
 	return resp
 }
 
 // respond writes the plan as a response to the engine.
-func respond(plan policy.Plan, first policy.Answer) *pulumirpc.DiffResponse {
+func respond(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
 	resp := proto.CloneOf(source(plan.Answer))
-	if plan.Has(policy.Replace) {
+	if plan.Has(decision.Replace) {
 		for _, path := range plan.Promoted {
 			mark(resp, path, pulumirpc.PropertyDiff_UPDATE_REPLACE)
 		}
@@ -96,8 +85,8 @@ func respond(plan policy.Plan, first policy.Answer) *pulumirpc.DiffResponse {
 		return resp
 	}
 	resp.Replaces, resp.DeleteBeforeReplace = nil, false
-	delete(resp.DetailedDiff, metaKey)
-	resp.Diffs = slices.DeleteFunc(resp.Diffs, func(key string) bool { return key == metaKey })
+	delete(resp.DetailedDiff, values.MetaKey)
+	resp.Diffs = slices.DeleteFunc(resp.Diffs, func(key string) bool { return key == values.MetaKey })
 	for _, d := range resp.GetDetailedDiff() {
 		if kind, ok := inPlaceKinds[d.GetKind()]; ok {
 			d.Kind = kind

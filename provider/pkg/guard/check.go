@@ -7,7 +7,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 )
 
 // Check applies the keep rules, and notes that the resource's next Diff is the plan.
@@ -25,7 +25,7 @@ func (g *guard) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumi
 	if err != nil {
 		return nil, stop(err)
 	}
-	var kept []policy.Decision
+	var kept []decision.Message
 	// Without old inputs this is a creation, or the second Check of a replacement.
 	if keeps && len(req.GetOlds().GetFields()) > 0 && len(resp.GetFailures()) == 0 && !proto.Equal(req.GetOlds(), resp.GetInputs()) {
 		w := g.wire()

@@ -7,8 +7,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
 // Create starts the record. Nothing here may fail once the resource exists, or the engine would lose it.
@@ -21,50 +22,50 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 	resp, err := g.ResourceProviderServer.Create(ctx, req)
 	if failed := partial(err); failed != nil && hasRoom(failed.GetProperties()) {
 		// The engine stores the inputs of a failed Create too, so that they look unchanged next time.
-		failed.Properties = g.withRecord(failed.GetProperties(), state.NewRecord(state.Moved))
+		failed.Properties = g.withRecord(failed.GetProperties(), record.New(record.Moved))
 		return nil, failWith(status.Code(err), status.Convert(err).Message(), failed)
 	}
 	if err != nil || req.GetPreview() || !hasRoom(resp.GetProperties()) {
 		return resp, err
 	}
 	// Without a record the next run says unproven, which is safe.
-	if record, err := g.firstRecord(ctx, p, req, resp); err == nil {
-		resp.Properties = g.withRecord(resp.GetProperties(), record)
+	if first, err := g.firstRecord(ctx, p, req, resp); err == nil {
+		resp.Properties = g.withRecord(resp.GetProperties(), first)
 	}
 	return resp, nil
 }
 
-func (g *guard) firstRecord(ctx context.Context, p *policy.Policy, req *pulumirpc.CreateRequest, resp *pulumirpc.CreateResponse) (state.Record, error) {
+func (g *guard) firstRecord(ctx context.Context, p *decide.Policy, req *pulumirpc.CreateRequest, resp *pulumirpc.CreateResponse) (record.Record, error) {
 	w := g.wire()
-	a := &asker{guard: g, policy: p, req: &pulumirpc.DiffRequest{
+	s := &subject{guard: g, policy: p, memo: &memo{}, req: &pulumirpc.DiffRequest{
 		Id: resp.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
 		OldInputs: req.GetProperties(), Olds: w.forProvider(w.read(resp.GetProperties())), News: req.GetProperties(),
 	}}
 	if w.err != nil {
-		return state.Record{}, w.err
+		return record.Record{}, w.err
 	}
-	first, err := a.ask(ctx, a.req)
+	first, err := s.ask(ctx, s.req)
 	if err != nil || !first.Replace {
-		return state.NewRecord(state.Accepted), err
+		return record.New(record.Accepted), err
 	}
-	r, err := a.resource()
+	r, err := s.decode()
 	if err != nil {
-		return state.Record{}, err
+		return record.Record{}, err
 	}
-	return p.Created(ctx, r, first, a)
+	return p.Created(ctx, r, first, s)
 }
 
 func hasRoom(outputs *structpb.Struct) bool {
-	return outputs.GetFields()[state.DeltaKey].GetStructValue() != nil
+	return outputs.GetFields()[values.DeltaKey].GetStructValue() != nil
 }
 
 // withRecord returns the outputs with the record in them, and all else exactly as the provider sent it.
-func (g *guard) withRecord(outputs *structpb.Struct, record state.Record) *structpb.Struct {
+func (g *guard) withRecord(outputs *structpb.Struct, r record.Record) *structpb.Struct {
 	w := g.wire()
-	s := w.state(nil, &structpb.Struct{Fields: map[string]*structpb.Value{state.DeltaKey: outputs.GetFields()[state.DeltaKey]}})
-	s.Record = record
+	s := w.state(nil, &structpb.Struct{Fields: map[string]*structpb.Value{values.DeltaKey: outputs.GetFields()[values.DeltaKey]}})
+	s.Record = r
 	if stored := w.forEngine(s.Stored()); w.err == nil {
-		outputs.Fields[state.DeltaKey] = stored.GetFields()[state.DeltaKey]
+		outputs.Fields[values.DeltaKey] = stored.GetFields()[values.DeltaKey]
 	}
 	return outputs
 }

@@ -16,6 +16,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
@@ -27,12 +29,13 @@ type Options struct {
 	// Name is the provider's package name, such as azure-native.
 	Name         string
 	Declarations policy.Declarations
-	// Installed is set if the provider was not built with the guard. See [policy.Config].
+	// Installed is set if the provider was not built with the guard. Unless the declarations list its identity
+	// properties, the hatch then takes only the properties that a selector names.
 	Installed bool
 	// Updatable reports whether a type has an Update at all, so that a preview can already refuse.
 	// If nil, every type is taken to have one.
 	Updatable func(token string) bool
-	// InSet reports whether a type's output lies in a set. It may be nil. See [policy.Config].
+	// InSet reports whether a type's output lies in a set. It may be nil.
 	InSet func(token string, path resource.PropertyPath) bool
 	// Log shows a message to the user, through the engine.
 	Log func(ctx context.Context, severity diag.Severity, urn resource.URN, message string) error
@@ -60,7 +63,7 @@ type guard struct {
 
 	run atomic.Pointer[run]
 
-	checked sync.Map // URN → []policy.Decision: the Checks whose Diff is still to come
+	checked sync.Map // URN → []decision.Message: the Checks whose Diff is still to come
 	diffed  sync.Map // URN → *memo: the Diffs whose Update is still to come
 }
 
@@ -70,7 +73,7 @@ type run struct {
 	cancel    context.CancelFunc
 
 	load    sync.Once
-	loaded  *policy.Policy
+	loaded  *decide.Policy
 	loadErr error
 	logged  sync.Map // URN and message → struct{}
 }
@@ -86,10 +89,10 @@ func (g *guard) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*empty
 	return g.ResourceProviderServer.Attach(ctx, req)
 }
 
-func (g *guard) policy(ctx context.Context) (*policy.Policy, error) {
+func (g *guard) policy(ctx context.Context) (*decide.Policy, error) {
 	r := g.run.Load()
 	r.load.Do(func() {
-		config := policy.Config{
+		config := decide.Config{
 			Provider: g.opts.Name, Declarations: g.opts.Declarations, Installed: g.opts.Installed,
 			Updatable: g.opts.Updatable, InSet: g.opts.InSet, Getenv: g.opts.Getenv, Dir: ".",
 		}
@@ -104,7 +107,7 @@ func (g *guard) policy(ctx context.Context) (*policy.Policy, error) {
 			}
 			return []byte(resp.GetSchema()), err
 		}
-		if r.loaded, r.loadErr = policy.Load(config); r.loadErr != nil {
+		if r.loaded, r.loadErr = decide.Load(config); r.loadErr != nil {
 			r.loadErr = stop(r.loadErr)
 		}
 	})
@@ -154,13 +157,13 @@ func (g *guard) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty,
 }
 
 // log shows each decision once. If the user cannot be told, the decision must not take effect.
-func (g *guard) log(ctx context.Context, urn resource.URN, decisions []policy.Decision) error {
+func (g *guard) log(ctx context.Context, urn resource.URN, decisions []decision.Message) error {
 	for _, d := range decisions {
 		message, severity := d.String(), diag.Info
 		if d.Warn {
 			severity = diag.Warning
 		}
-		if _, told := g.run.Load().logged.LoadOrStore(string(urn)+"\n"+message, struct{}{}); told || g.opts.Log == nil {
+		if _, told := g.run.Load().logged.LoadOrStore(string(urn)+"\n"+d.Decision.String(), struct{}{}); told || g.opts.Log == nil {
 			continue
 		}
 		if err := g.opts.Log(ctx, severity, urn, message); err != nil {

@@ -6,22 +6,22 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
 // canIgnore reports whether the provider survives being given paths to ignore. To find them the bridge
 // hashes each element of every set, and panics on one that holds an unknown set. Only a preview has
 // unknowns, and without the paths it can at worst show a replacement that the update does not need.
-func (a *asker) canIgnore(q policy.Question) bool {
-	if !bridged(a.req.GetOlds(), a.req.GetNews()) {
+func (s *subject) canIgnore(q decide.Question) bool {
+	if !s.bridged() {
 		return true
 	}
 	inSet := func(path resource.PropertyPath) bool {
-		if a.guard.opts.InSet == nil {
-			return len(values.Unindexed(path)) < len(path)
+		if s.guard.opts.InSet == nil {
+			return values.Indexed(path)
 		}
-		return a.guard.opts.InSet(string(resource.URN(a.req.GetUrn()).Type()), path)
+		return s.guard.opts.InSet(string(resource.URN(s.req.GetUrn()).Type()), path)
 	}
 	return !mayHoldUnknownSet(nil, resource.NewProperty(q.News), []resource.PropertyValue{resource.NewProperty(q.State.Outputs)}, inSet)
 }
@@ -50,11 +50,11 @@ func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, sto
 // withoutNulls returns the question with a stored value at each ignored path that is null and has a
 // default. The SDK's Apply plans once more, unaware of what was ignored, and would send the default
 // to the cloud as a change. The read-back takes the made-up value out of the state again.
-func (a *asker) withoutNulls(ctx context.Context, q policy.Question) policy.Question {
+func (s *subject) withoutNulls(ctx context.Context, q decide.Question) decide.Question {
 	nulls := slices.DeleteFunc(slices.Clone(q.Ignore), func(path resource.PropertyPath) bool {
-		return len(values.Unindexed(path)) < len(path) || !values.Plain(values.Get(q.State.Outputs, path)).IsNull()
+		return values.Indexed(path) || !values.Plain(values.Get(q.State.Outputs, path)).IsNull()
 	})
-	if len(nulls) == 0 || !bridged(a.req.GetOlds(), a.req.GetNews()) {
+	if len(nulls) == 0 || !s.bridged() {
 		return q
 	}
 	unset := q.News
@@ -62,7 +62,7 @@ func (a *asker) withoutNulls(ctx context.Context, q policy.Question) policy.Ques
 		unset = values.Set(unset, path, resource.NewNullProperty())
 	}
 	// A provider that cannot plan without these values has no default for them.
-	planned, _ := a.Planned(ctx, unset)
+	planned, _ := s.Planned(ctx, unset)
 	for _, path := range nulls {
 		if v := values.Plain(values.Get(planned, path)); v.IsString() || v.IsNumber() || v.IsBool() {
 			if given := values.Plain(values.Get(q.News, path)); given.TypeString() == v.TypeString() {

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
@@ -24,19 +24,19 @@ func refusesInPlace(err error) bool {
 // expect to be replaced for, and store its new value all the same.
 func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {
 	updated := u.guard.wire().state(u.req.GetOldInputs(), resp.GetProperties())
-	from := u.plan.Unproved(updated, true)
-	fresh, err := u.truth(ctx, from, true)
+	from := u.plan.ReadBackFrom(updated, true)
+	fresh, err := u.actualState(ctx, from, true)
 	var reasons []string
 	if err == nil {
-		reasons, err = u.policy.Unconfirmed(ctx, u.subject, u.plan, fresh, u.asker)
+		reasons, err = u.policy.Confirm(ctx, u.resource, u.plan, fresh, u.subject)
 	}
 	switch {
 	case err != nil:
-		return nil, u.fail(u.plan.Updated(u.subject, from.Outputs, false), fmt.Sprintf("holdfast: %s was sent, but could not be confirmed: %v. "+
+		return nil, u.fail(u.plan.Updated(u.resource, from.Outputs, false), fmt.Sprintf("holdfast: %s was sent, but could not be confirmed: %v. "+
 			"The resource was not replaced, and the state keeps the old value. Run again to find out.", u.plan.Describe(), err))
 	case len(reasons) > 0:
 		// An update that was not confirmed settles nothing.
-		return nil, u.fail(u.policy.ReadBack(u.subject, u.plan, fresh.Outputs, false), reasons...)
+		return nil, u.fail(u.policy.ReadBack(u.resource, u.plan, fresh.Outputs, false), reasons...)
 	case !fresh.Bridged():
 		return resp, nil
 	}
@@ -47,39 +47,39 @@ func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*
 func (u *update) repair(ctx context.Context, cause error) error {
 	from, reasons := u.plan.Question.State, []string{status.Convert(cause).Message()}
 	if failed := partial(cause); failed != nil {
-		from = u.plan.Unproved(u.guard.wire().state(u.req.GetOldInputs(), failed.GetProperties()), false)
+		from = u.plan.ReadBackFrom(u.guard.wire().state(u.req.GetOldInputs(), failed.GetProperties()), false)
 		if len(failed.GetReasons()) > 0 {
 			reasons = failed.GetReasons()
 		}
 	}
 	note := "holdfast: " + u.plan.Describe() + " failed."
-	fresh, err := u.truth(ctx, from, false)
+	fresh, err := u.actualState(ctx, from, false)
 	if err != nil {
-		return u.fail(u.plan.Updated(u.subject, from.Outputs, false), append(reasons, fmt.Sprintf("%s The resource was not replaced. It could not be read either (%v), "+
+		return u.fail(u.plan.Updated(u.resource, from.Outputs, false), append(reasons, fmt.Sprintf("%s The resource was not replaced. It could not be read either (%v), "+
 			"so the state keeps the old values. Run again, or run `pulumi refresh`.", note, err))...)
 	}
 	return u.fail(fresh, append(reasons, note+" The resource was not replaced, and the state holds what the cloud reports. "+
 		"If the cloud refuses the change, undo it or replace the resource on purpose with `pulumi up --replace`.")...)
 }
 
-// truth reads the resource back, and returns the state to store for it.
-func (u *update) truth(ctx context.Context, from state.State, succeeded bool) (state.State, error) {
+// actualState reads the resource back, and returns the state to store for it.
+func (u *update) actualState(ctx context.Context, from record.State, succeeded bool) (record.State, error) {
 	fresh, found, err := u.readBack(ctx, from)
 	if err == nil && !found {
 		err = errors.New("the cloud does not find the resource")
 	}
 	if err != nil {
-		return state.State{}, err
+		return record.State{}, err
 	}
-	return u.policy.ReadBack(u.subject, u.plan, fresh.Outputs, succeeded), nil
+	return u.policy.ReadBack(u.resource, u.plan, fresh.Outputs, succeeded), nil
 }
 
 // fail returns an error that leaves the given state. If that is the stored one, a plain error does:
 // a partial failure would make the engine update again even after the change is undone.
-func (u *update) fail(left state.State, reasons ...string) error {
+func (u *update) fail(left record.State, reasons ...string) error {
 	reasons = append(reasons, u.plan.PartlyApplied(left)...)
 	message := strings.Join(reasons, "\n")
-	if !changed(u.subject.State.Outputs, left.Outputs) {
+	if !changed(u.resource.State.Outputs, left.Outputs) {
 		return errors.New(message)
 	}
 	w := u.guard.wire()
@@ -93,7 +93,7 @@ func (u *update) fail(left state.State, reasons ...string) error {
 func changed(before, after resource.PropertyMap) bool {
 	a, b := resource.NewProperty(before), resource.NewProperty(after)
 	for _, step := range values.Steps(a, b) {
-		if step != state.DeltaKey && step != metaKey && !values.Alike(values.Child(a, step), values.Child(b, step)) {
+		if step != values.DeltaKey && step != values.MetaKey && !values.Alike(values.Child(a, step), values.Child(b, step)) {
 			return true
 		}
 	}

@@ -13,8 +13,10 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/seam"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
 // Update decides again, because the provider plans again: what Diff dropped must be dropped here too.
@@ -23,7 +25,7 @@ func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	if err != nil {
 		return nil, err
 	}
-	u := update{req: req, asker: &asker{guard: g, policy: p, memo: &memo{}, req: &pulumirpc.DiffRequest{
+	u := update{req: req, subject: &subject{guard: g, policy: p, memo: &memo{}, req: &pulumirpc.DiffRequest{
 		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
 		OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
 	}}}
@@ -33,14 +35,14 @@ func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	if u.memo.untouched && req.GetPreview() {
 		return g.ResourceProviderServer.Update(ctx, req)
 	}
-	if u.subject, err = u.resource(); err != nil {
+	if u.resource, err = u.decode(); err != nil {
 		return nil, err
 	}
 	if err := u.decide(ctx); err != nil {
 		return nil, err
 	}
 	switch {
-	case len(u.plan.Decisions) == 0 && len(u.memo.kept) == 0:
+	case len(u.plan.Messages) == 0 && len(u.memo.kept) == 0:
 		return u.passThrough(ctx)
 	case len(u.plan.Rewritten) > 0 && source(u.plan.Answer).GetChanges() == pulumirpc.DiffResponse_DIFF_NONE:
 		return u.writeState(ctx)
@@ -51,31 +53,31 @@ func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 
 // An update is one call of Update on its way through the guard.
 type update struct {
-	*asker
-	req     *pulumirpc.UpdateRequest
-	subject policy.Resource
-	plan    policy.Plan
+	*subject
+	req      *pulumirpc.UpdateRequest
+	resource decide.Resource
+	plan     decide.Plan
 }
 
 func (u *update) decide(ctx context.Context) error {
-	u.plan = policy.Plan{Question: policy.Question{State: u.subject.State, News: u.subject.News}}
+	u.plan = decide.Plan{Question: decide.Question{State: u.resource.State, News: u.resource.News}}
 	if u.memo.untouched && len(u.memo.kept) == 0 {
 		return nil
 	}
-	first, err := u.ask(ctx, u.asker.req)
+	first, err := u.ask(ctx, u.subject.req)
 	if status.Code(err) == codes.Unimplemented {
 		return nil
 	}
-	if u.plan.Answer = first; err != nil || !u.policy.Concerns(u.subject.URN, first) {
+	if u.plan.Answer = first; err != nil || !u.policy.Concerns(u.resource.URN, first) {
 		return err
 	}
-	if u.plan, err = u.asker.decide(ctx, u.subject, first); err != nil {
+	if u.plan, err = u.subject.decide(ctx, u.resource, first); err != nil {
 		return err
 	}
-	if u.plan.Has(policy.Replace) {
+	if u.plan.Has(decision.Replace) {
 		return stop(errors.New("the resource has come to need a replacement since this update was planned, and was not touched; run again"))
 	}
-	return u.guard.log(ctx, u.subject.URN, u.plan.Decisions)
+	return u.guard.log(ctx, u.resource.URN, u.plan.Messages)
 }
 
 // passThrough adds nothing to the provider's own update but the record.
@@ -95,7 +97,7 @@ func (u *update) recorded(outputs *structpb.Struct, succeeded bool) *structpb.St
 	if !hasRoom(outputs) {
 		return outputs
 	}
-	return u.guard.withRecord(outputs, u.plan.Updated(u.subject, u.guard.wire().read(outputs), succeeded).Record)
+	return u.guard.withRecord(outputs, u.plan.Updated(u.resource, u.guard.wire().read(outputs), succeeded).Record)
 }
 
 // writeState answers an Update that has nothing to apply, as for a type that has no Update at all.
@@ -104,7 +106,7 @@ func (u *update) writeState(ctx context.Context) (*pulumirpc.UpdateResponse, err
 	if u.plan.Adopts() && !u.req.GetPreview() {
 		// What the cloud does report stays as it reports it.
 		var err error
-		if next, err = u.truth(ctx, next, true); err != nil {
+		if next, err = u.actualState(ctx, next, true); err != nil {
 			return nil, stop(fmt.Errorf("could not read the resource, so nothing was adopted: %w", err))
 		}
 	}
@@ -132,7 +134,7 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	}
 	req := proto.CloneOf(u.req)
 	req.OldInputs, req.Olds, req.News, req.IgnoreChanges = asked.GetOldInputs(), asked.GetOlds(), asked.GetNews(), asked.GetIgnoreChanges()
-	forced, call := u.plan.Has(policy.Update), ctx
+	forced, call := u.plan.Has(decision.Update), ctx
 	if forced {
 		call = seam.InPlace(ctx)
 	}
@@ -145,7 +147,7 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	resp, err := u.guard.ResourceProviderServer.Update(call, req)
 	switch {
 	case forced && refusesInPlace(err):
-		return nil, refusal(u.subject.URN, u.plan.RefuseStock())
+		return nil, explain.Refusal(u.resource.URN, u.plan.RefuseStock())
 	case u.req.GetPreview():
 		return resp, err
 	case err != nil:

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/state"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/record"
 )
 
 // A wire converts properties to and from their gRPC form, and keeps the first error for later.
@@ -38,8 +38,8 @@ func (w *wire) read(s *structpb.Struct) resource.PropertyMap {
 	return m
 }
 
-func (w *wire) state(inputs, outputs *structpb.Struct) state.State {
-	return state.New(w.read(inputs), w.read(outputs))
+func (w *wire) state(inputs, outputs *structpb.Struct) record.State {
+	return record.Open(w.read(inputs), w.read(outputs))
 }
 
 func (w *wire) forEngine(m resource.PropertyMap) *structpb.Struct {

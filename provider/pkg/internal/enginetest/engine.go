@@ -4,7 +4,11 @@ package enginetest
 
 import (
 	"context"
+	"io"
+	"log"
+	"os"
 	"slices"
+	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
@@ -174,4 +178,10 @@ func partial(err error) *pulumirpc.ErrorResourceInitFailed {
 		}
 	}
 	return nil
+}
+
+// QuietBridge keeps the SDK's debug lines, which go to the standard logger, out of the test's output.
+func QuietBridge(t *testing.T) {
+	log.SetOutput(io.Discard)
+	t.Cleanup(func() { log.SetOutput(os.Stderr) })
 }

@@ -2,7 +2,6 @@ package values
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
@@ -13,8 +12,8 @@ type Difference struct {
 	Path, Stored resource.PropertyPath
 	// Was is the stored input, Old the stored output and New the checked input.
 	Was, Old, New resource.PropertyValue
-	// Steady is set if the input is what it was, set or unset.
-	Steady bool
+	// Unedited is set if the input is what it was, set or unset.
+	Unedited bool
 	// Added is set inside a block that the stored inputs lack.
 	Added bool
 	// Shuffled is set for an array whose elements are stored in another order.
@@ -24,7 +23,7 @@ type Difference struct {
 }
 
 // Unset reports whether the program leaves the value to the provider, as it did before.
-func (d Difference) Unset() bool { return d.Steady && d.New.IsNull() }
+func (d Difference) Unset() bool { return d.Unedited && d.New.IsNull() }
 
 // Differences lists the deepest places where olds and news differ. An array is listed as a whole,
 // beside its elements, if it lost some or is stored in another order.
@@ -47,7 +46,7 @@ func compare(was, olds, news resource.PropertyMap) []Difference {
 	root := Difference{Was: resource.NewProperty(was), Old: resource.NewProperty(olds), New: resource.NewProperty(news)}
 	var found []Difference
 	for _, step := range Steps(root.Old, root.New) {
-		if name, _ := step.(string); !strings.HasPrefix(name, "__") {
+		if name, _ := step.(string); !Internal(name) {
 			found = root.child(step, step, step).collect(found, true)
 		}
 	}
@@ -57,7 +56,7 @@ func compare(was, olds, news resource.PropertyMap) []Difference {
 // At returns the difference at path, whether or not the values differ there.
 func At(was, olds, news resource.PropertyMap, path resource.PropertyPath) Difference {
 	d := Difference{Path: path, Stored: path, Was: Plain(Get(was, path)), Old: Plain(Get(olds, path)), New: Plain(Get(news, path))}
-	d.Steady = Equal(d.Was, d.New)
+	d.Unedited = Equal(d.Was, d.New)
 	return d
 }
 
@@ -69,10 +68,10 @@ func (d Difference) child(inWas, inOld, inNew any) Difference {
 	}
 }
 
-// collect appends the differences at and below d. Nothing is steady unless it is sure that the
+// collect appends the differences at and below d. Nothing is unedited unless it is sure that the
 // three values belong to one element.
 func (d Difference) collect(found []Difference, sure bool) []Difference {
-	d.Steady = sure && Equal(d.Was, d.New)
+	d.Unedited = sure && Equal(d.Was, d.New)
 	switch {
 	case d.Old.IsObject() && d.New.IsObject():
 		if d.Was.IsNull() {
@@ -118,7 +117,7 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 	if d.Shuffled {
 		found = append(found, d)
 	}
-	next, rearranged := len(olds), !d.Steady && (len(olds) != len(news) || !InOrder(inWas))
+	next, rearranged := len(olds), !d.Unedited && (len(olds) != len(news) || !InOrder(inWas))
 	for i, o := range inOld {
 		if o < 0 {
 			o, next = next, next+1
@@ -158,9 +157,9 @@ func pairRest(pairs []int, from, to []resource.PropertyValue) {
 	}
 }
 
-// Behind returns the differences that a path in a provider's diff can stand for, and the shuffled
+// Deepest returns the differences that a path in a provider's diff can stand for, and the shuffled
 // array that holds them, if any: there the provider's indexes mix the stored order and the new.
-func Behind(path resource.PropertyPath, all []Difference) (found []Difference, shuffled *Difference) {
+func Deepest(path resource.PropertyPath, all []Difference) (found []Difference, shuffled *Difference) {
 	for i, d := range all {
 		if d.Shuffled && Overlap(path, d.Path) && shuffled == nil {
 			shuffled = &all[i]

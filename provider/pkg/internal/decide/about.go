@@ -1,0 +1,64 @@
+package decide
+
+import (
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/condition"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// about describes a cause for its message.
+func (d draft) about(c values.Difference) explain.Cause {
+	return explain.Cause{
+		URN: d.URN, Path: c.Path, Ground: d.ground(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.Old, c.New),
+		Hatch: d.Settings.Hatch.Variable, Offline: !d.Settings.Live,
+	}
+}
+
+// ground says why no reason applies to the cause.
+func (d draft) ground(c values.Difference) decision.Ground {
+	switch {
+	case d.look.gone:
+		return decision.Gone
+	case isUnnamed(c):
+		return decision.Unnamed
+	case c.New.ContainsUnknowns():
+		return decision.Unknown
+	case !c.Old.IsNull() && d.declared.IsBlank(d.URN, c.Path, c.Old):
+		return decision.EditedOverBlank
+	case c.Shuffled && !c.Unedited:
+		return decision.Reordered
+	case c.Unedited && d.state.Record.CreateFailed():
+		return decision.HalfCreated
+	case c.Unedited && d.state.Record.Of(c.Stored) == record.Moved:
+		return decision.Drifted
+	case (c.Unedited || c.Was.IsNull()) && values.Empty(c.Old) && !values.Empty(c.New):
+		return decision.NotInState
+	case c.Unedited:
+		return decision.Due
+	case c.New.IsNull():
+		return decision.Removed
+	case d.declared.IsLocator(d.URN, c.Path):
+		return decision.Relocated
+	case values.Defaulted(d.News, c.Path):
+		return decision.NewDefault
+	}
+	return decision.Edited
+}
+
+func (d draft) obstacle(c values.Difference) decision.Obstacle {
+	switch updatable := d.config.Updatable; {
+	case d.look.gone:
+		return decision.Missing
+	case d.declared.IsLocator(d.URN, c.Path):
+		return decision.Locator
+	case d.declared.IsIdentity(d.URN, d.ID, c):
+		return decision.Identity
+	case updatable != nil && !updatable(string(d.URN.Type())):
+		return decision.NoUpdate
+	case d.config.Installed && !d.declared.ListsIdentity():
+		return decision.Undeclared
+	}
+	return decision.NoObstacle
+}

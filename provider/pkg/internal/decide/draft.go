@@ -1,0 +1,161 @@
+package decide
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// A draft is the decision about one resource, as far as it has come. It is a value: a stage returns
+// another, and changes nothing that this one holds.
+type draft struct {
+	subject
+
+	// state is the stored state or a fresher one, and differences are where the program departs from it.
+	state       record.State
+	differences []values.Difference
+
+	drops    []drop
+	verdicts []verdict
+	// stayed holds the causes that the provider went on naming when they were dropped. They are real.
+	stayed []resource.PropertyPath
+
+	look    look
+	adopted []values.Difference
+}
+
+// A subject is what a decision starts from. It is the same in every draft.
+type subject struct {
+	*Policy
+	Resource
+	rules []*rules.Rule
+	asker *asker
+}
+
+// A drop takes a cause out of the question for good.
+type drop struct {
+	cause   values.Difference
+	message decision.Message
+	// A drop offers the stored output as the input. Unlike IgnoreChanges, that works inside sets and on native
+	// providers, and leaves standing a replacement that does not come from the input's value. With ignore, it
+	// passes the stored input and adds the path to IgnoreChanges, for outputs that are no valid input, such
+	// as a hash. mayIgnore allows that, should the offer fail.
+	ignore, mayIgnore bool
+}
+
+// A verdict is for a real cause. That is set aside only to see what lies behind it.
+type verdict struct {
+	cause   values.Difference
+	message decision.Message
+	// For an update in place, about describes the cause, and by names what asked for it.
+	about explain.Cause
+	by    string
+}
+
+func causesOf(verdicts []verdict) []values.Difference {
+	causes := make([]values.Difference, len(verdicts))
+	for i, v := range verdicts {
+		causes[i] = v.cause
+	}
+	return causes
+}
+
+func (p *Policy) newDraft(r Resource, first Answer, provider Provider) draft {
+	d := draft{subject: subject{Policy: p, Resource: r, rules: p.index.Of(r.URN)}}.from(r.State)
+	d.asker = &asker{Provider: provider, questions: []Question{d.question()}, answers: []Answer{first}}
+	return d
+}
+
+// from begins again from another state.
+func (d draft) from(s record.State) draft {
+	d.state, d.differences = s, values.Differences(d.State.Inputs, s.Outputs, d.News)
+	d.drops, d.verdicts, d.stayed = nil, nil, nil
+	return d
+}
+
+// withDrops withdraws the verdicts. The bridge blames every ForceNew change once anything needs a
+// replacement, so with other causes gone, theirs may turn out to be no causes at all.
+func (d draft) withDrops(drops []drop) draft {
+	d.drops, d.verdicts = drops, nil
+	return d
+}
+
+// decided returns the paths that have a drop or a verdict.
+func (d draft) decided() []resource.PropertyPath {
+	var paths []resource.PropertyPath
+	for _, one := range d.drops {
+		paths = append(paths, one.cause.Path)
+	}
+	for _, v := range d.verdicts {
+		paths = append(paths, v.cause.Path)
+	}
+	return paths
+}
+
+func (d draft) isDecided(path resource.PropertyPath) bool {
+	return slices.ContainsFunc(d.drops, func(one drop) bool { return values.Within(path, one.cause.Path) }) ||
+		slices.ContainsFunc(d.verdicts, func(v verdict) bool { return values.Within(path, v.cause.Path) })
+}
+
+func (d draft) hasStayed(c values.Difference) bool {
+	return slices.ContainsFunc(d.stayed, func(path resource.PropertyPath) bool { return slices.Equal(path, c.Path) })
+}
+
+func (d draft) at(path resource.PropertyPath) values.Difference {
+	return values.At(d.State.Inputs, d.state.Outputs, d.News, path)
+}
+
+func (d draft) matcher() rules.Matcher {
+	return rules.Matcher{Rules: d.rules, Olds: d.state.Outputs, News: d.News}
+}
+
+// question is the engine's own without the dropped causes, and without those that are set aside.
+func (d draft) question(aside ...verdict) Question {
+	type edit struct {
+		cause         values.Difference
+		input, ignore bool
+	}
+	var edits []edit
+	for _, one := range d.drops {
+		edits = append(edits, edit{one.cause, one.ignore, one.ignore})
+	}
+	for _, v := range aside {
+		edits = append(edits, edit{v.cause, !d.state.Bridged() || values.Get(d.state.Outputs, v.cause.Stored).IsNull(), true})
+	}
+	// A whole array goes in last, since its indexes are no longer those of the new inputs.
+	slices.SortStableFunc(edits, func(a, b edit) int { return len(b.cause.Path) - len(a.cause.Path) })
+
+	q := Question{State: d.state, News: d.News}
+	var edited []resource.PropertyPath
+	for _, e := range edits {
+		c := e.cause
+		if isUnnamed(c) {
+			continue
+		}
+		v := values.Get(d.state.Outputs, c.Stored)
+		if e.input {
+			if v = c.Was; values.Get(d.State.Inputs, c.Path[:1]).ContainsSecrets() && !v.IsNull() {
+				v = resource.MakeSecret(v)
+			}
+		}
+		q.News, edited = values.Set(q.News, c.Path, v), append(edited, c.Path)
+		if _, element := c.Path[len(c.Path)-1].(int); element && v.IsNull() {
+			continue // a new element, which is left out
+		}
+		if e.ignore && !values.Get(d.state.Outputs, c.Path[:len(c.Path)-1]).IsNull() {
+			q.Ignore = append(q.Ignore, c.Path)
+			// The bridge finds a path to ignore by walking the values, so there must be one.
+			if v.IsNull() && c.Old.IsNull() && d.state.Bridged() {
+				q.News = values.Mention(values.Set(q.News, c.Path, values.Get(d.News, c.Path)), c.Path)
+			}
+		}
+	}
+	q.News = values.CloseGaps(q.News, edited)
+	return q
+}

@@ -1,0 +1,64 @@
+package decide
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// A look is what came of the one live Read.
+type look struct {
+	taken, gone bool
+	// suspects are the causes that were open at the time, and addressed the locators that it tried.
+	suspects, addressed []values.Difference
+}
+
+// lookAtCloud makes that Read, and begins again from what it shows.
+func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*draft, error) {
+	if d.look.taken || !d.Settings.Live {
+		return nil, nil
+	}
+	from, seen := d.state, look{taken: true}
+	var fixed []values.Difference
+	for _, c := range withoutServerFilled(causes) {
+		ok, err := d.excusable(c)
+		switch {
+		case err != nil:
+			return nil, err
+		case ok && d.declared.Addressable(d.URN, d.State.Inputs, c):
+			seen.addressed, from = append(seen.addressed, c), from.Edit(c.Stored, c.New)
+		case ok && !d.declared.IsLocator(d.URN, c.Path):
+			seen.suspects = append(seen.suspects, c)
+		default:
+			fixed = append(fixed, c)
+		}
+	}
+	if len(seen.suspects)+len(seen.addressed) == 0 {
+		return nil, nil
+	}
+	fresh, found, err := d.asker.Read(ctx, from)
+	if err != nil {
+		return nil, fmt.Errorf("could not read the resource to see whether %s really needs a replacement, so it was not touched "+
+			"(%s=false decides without the cloud): %w", explain.Names(slices.Concat(seen.addressed, seen.suspects)), settings.LiveVariable, err)
+	}
+	if !found {
+		d.look = look{taken: true, gone: len(seen.addressed) == 0 || d.declared.IsGlobal(d.URN)}
+		return &d, nil
+	}
+	// Read copies an empty locator from the provider's configuration, which says nothing of where the
+	// object is. And a replace rule is not to be talked out of its property. Nor is an unknown, which the
+	// SDK overlooks in the place of an empty value.
+	unknown := slices.DeleteFunc(slices.Clone(d.differences), func(c values.Difference) bool { return !c.New.ContainsUnknowns() })
+	for _, c := range slices.Concat(fixed, unknown) {
+		now := values.Get(fresh.Outputs, c.Stored)
+		if !isUnnamed(c) && !values.Equal(c.Old, now) && (!c.New.ContainsUnknowns() || values.Empty(now)) {
+			fresh = fresh.PutBack(d.state, c.Stored)
+		}
+	}
+	d.look = seen
+	return new(d.from(d.AfterRead(d.URN, from, fresh))), nil
+}

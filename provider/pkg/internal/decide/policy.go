@@ -1,0 +1,73 @@
+package decide
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
+)
+
+// Config says which provider a [Policy] is for, and where its settings come from.
+type Config struct {
+	// Provider is the package name, such as azure-native.
+	Provider     string
+	Declarations rules.Declarations
+	// Installed is set if the provider's author had no part in the declarations. Unless they list its
+	// identity properties, the hatch then takes only the properties that a selector names.
+	Installed bool
+	// Updatable reports whether a type has an Update at all. If nil, every type is taken to have one.
+	Updatable func(token string) bool
+	// InSet reports whether a type's output lies in a set, which a Pulumi schema does not say. It may be nil.
+	InSet func(token string, path resource.PropertyPath) bool
+	// Getenv reads a variable, and Dir is where the search for Pulumi.yaml starts.
+	Getenv func(string) string
+	Dir    string
+	// Schema returns the provider's Pulumi schema. It is called only if there are names to check.
+	// If it returns nothing, names go unchecked.
+	Schema func() ([]byte, error)
+}
+
+// A Policy is the settings, rules and declarations of one run, for one provider.
+// It is safe for concurrent use.
+type Policy struct {
+	Settings settings.Settings
+
+	config   Config
+	declared rules.Declarations
+	index    *rules.Index
+	names    rules.Names
+}
+
+// Load reads the variables and the rules file, and checks them against the provider's schema.
+func Load(config Config) (*Policy, error) {
+	s, settingsErr := settings.Read(config.Provider, config.Getenv)
+	own, rulesErr := rules.Load(config.Getenv(settings.RulesVariable), config.Dir)
+	if err := errors.Join(settingsErr, rulesErr); err != nil {
+		return nil, err
+	}
+	p := &Policy{
+		Settings: s, config: config, declared: config.Declarations,
+		index: rules.NewIndex(own, config.Declarations), names: rules.NewNames(config.Provider, config.Schema),
+	}
+	return p, p.names.Check(own, s.Scopes())
+}
+
+// Check reports a rule or selector that names a property which this resource lacks, and whether any
+// keep rule applies to the resource.
+func (p *Policy) Check(urn resource.URN) (keeps bool, err error) {
+	matching := p.index.Of(urn)
+	return anyKeeps(matching), p.names.CheckResource(urn, matching, p.Settings.Scopes())
+}
+
+// Concerns reports whether there can be anything to decide about the provider's answer.
+func (p *Policy) Concerns(urn resource.URN, first Answer) bool {
+	if first.Replace || len(first.Changes) == 0 {
+		return first.Replace
+	}
+	return p.declared.Watches(urn) ||
+		slices.ContainsFunc(p.index.Of(urn), func(r *rules.Rule) bool { return r.Then != decision.Same && r.Property != nil })
+}

@@ -1,0 +1,74 @@
+package decision
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// An Outcome is the reason why a cause is not a change, or the verdict on one that is.
+type Outcome string
+
+// The reasons.
+const (
+	Unchanged Outcome = "unchanged"
+	Same      Outcome = "same"
+	Stale     Outcome = "stale"
+	Address   Outcome = "address"
+	Adopted   Outcome = "adopted"
+)
+
+// The verdicts.
+const (
+	Keep     Outcome = "keep"
+	Unproven Outcome = "unproven"
+	Update   Outcome = "update"
+	Deny     Outcome = "deny"
+	Replace  Outcome = "replace"
+)
+
+// Destructive marks an update that the provider applies by wiping the resource's data.
+const Destructive Outcome = "destructive"
+
+// A Decision is what Holdfast does about one property, and why. It never holds a value.
+type Decision struct {
+	// Property is a Pulumi property path, or __meta if the provider names none.
+	Property string
+	Outcome  Outcome
+	// Why explains the outcome and says what the user can do.
+	Why string
+	// Warn is set if the user should look at it.
+	Warn bool
+}
+
+// String returns the line that the engine shows.
+func (d Decision) String() string {
+	return Printable("holdfast: " + string(d.Outcome) + " " + d.Property + ": " + d.Why)
+}
+
+var decisionLine = regexp.MustCompile(
+	`holdfast: (unchanged|same|stale|address|adopted|keep|unproven|update|deny|replace|destructive) ` +
+		`((?:\["(?:[^"\\\n]|\\.)*"\]|[^\s:])+): (.*)`)
+
+// Parse finds the lines written by [Decision.String] in a diagnostic. It leaves Warn unset.
+func Parse(message string) []Decision {
+	var found []Decision
+	for _, m := range decisionLine.FindAllStringSubmatch(message, -1) {
+		found = append(found, Decision{Outcome: Outcome(m[1]), Property: m[2], Why: strings.TrimSpace(m[3])})
+	}
+	return found
+}
+
+// Printable keeps a user's text from acting on the terminal, or as one of Pulumi's colour directives.
+func Printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return strings.ReplaceAll(b.String(), "<{%", `<{\%`)
+}

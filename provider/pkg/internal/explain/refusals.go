@@ -1,0 +1,117 @@
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// Refused is the first line of an error that lists refusals.
+func Refused(urn resource.URN) string {
+	return decision.Printable("Holdfast stopped the run at " + string(urn))
+}
+
+// Refusal returns that error. It names the resource, because the engine shows a Diff's error on the stack
+// or on the parent.
+func Refusal(urn resource.URN, refusals []decision.Message) error {
+	lines := []string{Refused(urn), "This run has not touched the resource."}
+	for _, m := range refusals {
+		lines = append(lines, m.String())
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+func (c Cause) refuse(why string, remedies ...decision.Remedy) decision.Message {
+	return c.say(decision.Deny, why, append(remedies, c.replace("to replace it on purpose"))...)
+}
+
+// Denied is for a replacement that a variable or a rule forbids.
+func (c Cause) Denied(by string) decision.Message {
+	return c.refuse("the resource would be replaced, "+c.because()+". That is forbidden by "+by+".", c.Remedies()...)
+}
+
+// DeniedRule is for a replacement that one rule asks for, and something else forbids.
+func (c Cause) DeniedRule(asking fmt.Stringer, by string) decision.Message {
+	return c.refuse("the resource would be replaced, by "+asking.String()+". That is forbidden by "+by+".",
+		decision.Remedy{Effect: "if the edit was not meant, undo it"})
+}
+
+// DeniedUpdate is for a change that a rule forbids, although it needs no replacement.
+func (c Cause) DeniedUpdate(by fmt.Stringer) decision.Message {
+	c.Obstacle = decision.NoUpdate // the hatch has no say in a plain update
+	return c.refuse("this change is forbidden by "+by.String()+".", c.Remedies()...)
+}
+
+// BesideHatch is for a cause on a resource of which the hatch covers only other properties.
+func (c Cause) BesideHatch() decision.Message {
+	return c.refuse("the resource would be replaced, "+c.because()+". "+c.Hatch+" covers only other properties of this resource.",
+		c.Remedies()...)
+}
+
+// Obstructed is for an update in place that is known not to work.
+func (c Cause) Obstructed(by string) decision.Message {
+	remedies := c.Remedies()
+	if c.Obstacle == decision.Stock {
+		remedies = append(remedies, decision.Remedy{Effect: "change the value in the cloud yourself and run again, or use a build of the provider that has Holdfast in it"})
+	}
+	return c.refuse(by+" asks for an update in place, but "+obstacles[c.Obstacle]+".", remedies...)
+}
+
+// InCascade is for an update in place of a resource that would be deleted along with one that it depends on.
+func (c Cause) InCascade() decision.Message {
+	return c.refuse("this value comes from a resource that is about to be deleted before its replacement is made, so it "+
+		"cannot be updated in place, and this resource would be deleted with it.",
+		decision.Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"})
+}
+
+// CannotKeep is for a replacement that stands although the cloud's value is kept.
+func (c Cause) CannotKeep(by fmt.Stringer) decision.Message {
+	return c.refuse("the provider asks for a replacement even with the cloud's value kept, as "+by.String()+" asks.",
+		decision.Remedy{Effect: "undo the change, or keep the properties that go with this one too"})
+}
+
+// CannotKeepUpdate is for a plain update that would overwrite a kept value.
+func (c Cause) CannotKeepUpdate() decision.Message {
+	return c.refuse("the provider would overwrite the cloud's value, which a keep rule is to leave.",
+		decision.Remedy{Effect: "to bring the state up to date, run", Setting: "pulumi refresh"},
+		decision.Remedy{Effect: "to apply the change, remove the keep rule"})
+}
+
+// CannotAdopt is for an adoption that would aim the state at another object.
+func (c Cause) CannotAdopt() decision.Message {
+	return c.refuse(settings.AdoptVariable+" covers this property, but the provider finds the object by it, so the state "+
+		"would point at another object.", c.Remedies()...)
+}
+
+// WipeUncovered is for a destructive update that only Holdfast's own look at the cloud brought about.
+func (c Cause) WipeUncovered() decision.Message {
+	return c.refuse("the cloud has another value than the program, and "+wipes+".",
+		decision.Remedy{Effect: "if the cloud's value is right, put it in the program"},
+		decision.Remedy{Effect: "to have it changed back, first run", Setting: "pulumi refresh"})
+}
+
+// WipeBeside is for a destructive update that would ride along with a forced one.
+func (c Cause) WipeBeside(forced []values.Difference) decision.Message {
+	return c.refuse(wipes+", so it cannot ride along with the update in place of "+Names(forced)+".",
+		decision.Remedy{Effect: "if the edit was not meant, undo it"}, c.Keep())
+}
+
+// Unconfirmed is for a forced update that the cloud does not bear out. It is respelled if the cloud
+// reports a third value.
+func (c Cause) Unconfirmed(respelled bool) string {
+	why := "Either the provider does not send this property, or it cannot read it back."
+	if respelled {
+		why = "It reports neither the old value nor the new, which may be its own spelling of the new: a same rule can say so."
+	}
+	return decision.Printable("holdfast: could not update "+c.name()+" in place: the cloud does not report the new value. "+why+
+		" The resource was not replaced, and the state holds what the cloud reports.") + decision.RemedyLines([]decision.Remedy{
+		{Effect: "if the edit was not meant, undo it"}, c.Keep(), c.replace("to replace it on purpose"),
+		c.Adopt("only if you can see in the cloud that it was applied, run once with"),
+	})
+}

@@ -1,0 +1,131 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
+)
+
+// A Cause is what a message may know of one cause, or with no path, of a whole resource. It holds no value.
+type Cause struct {
+	URN      resource.URN
+	Path     resource.PropertyPath
+	Ground   decision.Ground
+	Obstacle decision.Obstacle
+	// Helper names the function of a condition by which the old and the new value are the same, if one does.
+	Helper string
+	// Hatch is the variable that opens the hatch for this provider. If empty, it is the general one.
+	Hatch string
+	// Offline is set if the cloud may not be read.
+	Offline bool
+}
+
+// Remedies lists the ways to keep the resource that fit the cause, the likeliest first.
+func (c Cause) Remedies() []decision.Remedy {
+	switch {
+	case c.Ground == decision.Gone:
+		return []decision.Remedy{{Effect: "to have it created again, first run", Setting: "pulumi refresh"}}
+	case c.Ground == decision.Due || c.Ground == decision.Unnamed || Property(c.Path) == "":
+		return nil
+	}
+	var all []decision.Remedy
+	if c.Helper != "" {
+		all = append(all, c.rule("if both values mean the same, add the rule", "when: "+Quoted(c.Helper+"(old, new)")+", then: same"))
+	}
+	switch c.Ground {
+	case decision.NotInState:
+		all = append(all, c.Adopt("only if the resource already has this value, as after an import, run once with"))
+	case decision.Drifted, decision.NewDefault, decision.HalfCreated:
+		all = append(all, decision.Remedy{Effect: "if the cloud's value is right, put it in the program"})
+	case decision.Unknown:
+		all = append(all, decision.Remedy{Effect: "to learn the value, deploy what it comes from first, with --target"})
+	default:
+		all = append(all, decision.Remedy{Effect: "if the edit was not meant, undo it"})
+	}
+	if c.Obstacle == decision.NoObstacle || c.Obstacle == decision.Undeclared {
+		all = append(all, decision.Remedy{Effect: "to try an update in place", Setting: c.assign(cmp.Or(c.Hatch, settings.HatchVariable))})
+	}
+	return append(all, c.Keep())
+}
+
+// Keep is the rule that leaves the cloud's value.
+func (c Cause) Keep() decision.Remedy {
+	return c.rule("to leave the cloud's value, add the rule", "then: keep")
+}
+
+// AlwaysReplace is the rule that overrides a reason.
+func (c Cause) AlwaysReplace() decision.Remedy {
+	return c.rule("to replace it all the same, add the rule", "then: replace")
+}
+
+// Adopt is the setting that vouches for the program's value.
+func (c Cause) Adopt(effect string) decision.Remedy {
+	return decision.Remedy{Effect: effect, Setting: c.assign(settings.AdoptVariable)}
+}
+
+// Deny is the setting that stops a replacement.
+func (c Cause) Deny() decision.Remedy {
+	return decision.Remedy{Effect: "to stop the run instead", Setting: Cause{URN: c.URN}.assign(settings.DenyVariable)}
+}
+
+// replace spells out the URN, since a pattern could take a namesake with it.
+func (c Cause) replace(effect string) decision.Remedy {
+	return decision.Remedy{Effect: effect, Setting: "pulumi up --replace " + Shell(string(c.URN))}
+}
+
+func (c Cause) rule(effect, rest string) decision.Remedy {
+	return decision.Remedy{
+		Effect:  effect,
+		Setting: fmt.Sprintf("{resource: %s, property: %s, %s}", Quoted(Pattern(string(c.URN))), Quoted(Property(c.Path)), rest),
+	}
+}
+
+// Selector names the cause by its resource's whole URN: anything shorter could match a namesake under
+// another parent, or in another stack.
+func (c Cause) Selector() string {
+	if property := Property(c.Path); property != "" {
+		return Pattern(string(c.URN)) + "#" + property
+	}
+	return Pattern(string(c.URN))
+}
+
+func (c Cause) assign(variable string) string { return variable + "=" + Shell(c.Selector()) }
+
+// WithWarning adds a warning to remedies whose selectors may name other resources too.
+func WithWarning(urn resource.URN, remedies []decision.Remedy) []decision.Remedy {
+	if len(remedies) == 0 || !strings.Contains(Pattern(string(urn)), "*") {
+		return remedies
+	}
+	return append(remedies, decision.Remedy{
+		Effect: "a wildcard stands for what a selector cannot hold of this name; make sure that it matches no other resource",
+	})
+}
+
+func (c Cause) say(outcome decision.Outcome, why string, remedies ...decision.Remedy) decision.Message {
+	d := decision.Decision{Property: c.name(), Outcome: outcome, Why: why, Warn: true}
+	return decision.Message{Decision: d, Remedies: WithWarning(c.URN, remedies)}
+}
+
+// note is say for what needs no attention.
+func (c Cause) note(outcome decision.Outcome, why string) decision.Message {
+	m := c.say(outcome, why)
+	m.Warn = false
+	return m
+}
+
+func (c Cause) name() string { return values.PathString(c.Path) }
+
+// Names lists properties for a sentence.
+func Names(causes []values.Difference) string {
+	names := make([]string, len(causes))
+	for i, c := range causes {
+		names[i] = values.PathString(c.Path)
+	}
+	return decision.Printable(strings.Join(names, ", "))
+}

@@ -1,0 +1,77 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/process"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/terminal"
+)
+
+func init() { terminal.Restore() }
+
+// Run runs a command with every provider behind the proxy, except those that exempt or
+// HOLDFAST_EXEMPT names. It returns the command's exit code, which is never 0 beside an error.
+// It changes this process's environment.
+func Run(command, exempt []string) (int, error) {
+	supervisor := process.NewSupervisor()
+	defer supervisor.Close()
+
+	exemptions, err := readExemptions(exempt)
+	if err != nil {
+		return 1, err
+	}
+	outer, err := leaveOuterRun()
+	if err != nil {
+		return 1, err
+	}
+	path, err := lookCommand(command[0])
+	if err != nil {
+		return cannotStart(command[0], err)
+	}
+	call := invocation{path: path, args: command[1:]}
+	if call.deploysNothing() {
+		return call.run(supervisor)
+	}
+	if err := refuseUnguardable(call, exemptions); err != nil {
+		return 1, err
+	}
+
+	dir, err := newFolder(outer.Depth + 1)
+	if err != nil {
+		return 1, err
+	}
+	code := 1
+	if err = dir.prepare(call, exemptions); err == nil {
+		code, err = call.run(supervisor)
+		err = errors.Join(err, dir.checkNoInstall(exemptions))
+		if code != 0 && err == nil && call.isCLI() {
+			err = dir.explainEmptyCache()
+		}
+	}
+	if err = errors.Join(err, dir.remove()); err != nil && code == 0 {
+		code = 1
+	}
+	removeAbandoned()
+	return code, err
+}
+
+func (c invocation) run(supervisor *process.Supervisor) (int, error) {
+	cmd := exec.Command(c.path, c.args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := supervisor.Start(cmd); err != nil {
+		return cannotStart(c.path, err)
+	}
+	return supervisor.Wait(), nil
+}
+
+// cannotStart uses the exit codes of a shell.
+func cannotStart(name string, err error) (int, error) {
+	code := 126
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+		code = 127
+	}
+	return code, fmt.Errorf("cannot run %q: %w", name, err)
+}

@@ -1,0 +1,202 @@
+// Package secrets keeps an old secret marked where the guard leaves it in the state.
+package secrets
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// A keeper does the engine's work for a provider that accepts no secrets: it takes the marks off
+// each request and puts them on the answer. The engine goes by the new inputs alone, so an old secret
+// that the guard returns in place of a plain new value would be stored in plain text. The keeper
+// marks that too.
+//
+// Call and the calls about configuration pass as they are: the engine treats them alike for every provider.
+type keeper struct {
+	pulumirpc.ResourceProviderServer
+	// needed is whether the provider inside has said that it accepts no secrets.
+	needed, shookHands atomic.Bool
+}
+
+// Keep returns inner as a provider that accepts secrets.
+func Keep(inner pulumirpc.ResourceProviderServer) pulumirpc.ResourceProviderServer {
+	return &keeper{ResourceProviderServer: inner}
+}
+
+func (k *keeper) Handshake(ctx context.Context, req *pulumirpc.ProviderHandshakeRequest) (*pulumirpc.ProviderHandshakeResponse, error) {
+	resp, err := k.ResourceProviderServer.Handshake(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	k.shookHands.Store(true)
+	k.needed.Store(!resp.GetAcceptSecrets())
+	resp = proto.CloneOf(resp)
+	resp.AcceptSecrets = true
+	return resp, nil
+}
+
+func (k *keeper) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+	resp, err := k.ResourceProviderServer.Configure(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	// After a handshake the engine ignores what Configure says.
+	if !k.shookHands.Load() {
+		k.needed.Store(!resp.GetAcceptSecrets())
+	}
+	// The guard holds on to the answer, and must go on seeing the provider's own.
+	resp = proto.CloneOf(resp)
+	resp.AcceptSecrets = true
+	return resp, nil
+}
+
+// bags are the property maps of a request.
+type bags = []*structpb.Struct
+
+// unmarked returns a copy of req without marks. If there are none to take off, it returns req itself.
+func unmarked[R proto.Message](k *keeper, req R, of func(R) bags) R {
+	if !k.needed.Load() || !slices.ContainsFunc(of(req), hasSecrets) {
+		return req
+	}
+	req = proto.CloneOf(req)
+	for _, bag := range of(req) {
+		unmarkFields(bag)
+	}
+	return req
+}
+
+func withViews(views []*pulumirpc.View, all ...*structpb.Struct) bags {
+	for _, view := range views {
+		all = append(all, view.GetInputs(), view.GetOutputs())
+	}
+	return all
+}
+
+func (k *keeper) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	plain := unmarked(k, req, func(r *pulumirpc.CheckRequest) bags { return bags{r.GetOlds(), r.GetNews()} })
+	resp, err := k.ResourceProviderServer.Check(ctx, plain)
+	if plain == req || err != nil {
+		return resp, err
+	}
+	// An answer may share values with a request that the guard remembers, so each is marked in a copy.
+	resp = proto.CloneOf(resp)
+	markLike(resp.GetInputs(), req.GetNews())
+	markOld(resp.GetInputs(), plain.GetNews(), req.GetOlds())
+	return resp, nil
+}
+
+func (k *keeper) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	return k.ResourceProviderServer.Diff(ctx, unmarked(k, req, func(r *pulumirpc.DiffRequest) bags {
+		return bags{r.GetOldInputs(), r.GetOlds(), r.GetNews()}
+	}))
+}
+
+func (k *keeper) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
+	plain := unmarked(k, req, func(r *pulumirpc.CreateRequest) bags { return bags{r.GetProperties()} })
+	resp, err := k.ResourceProviderServer.Create(ctx, plain)
+	if plain == req {
+		return resp, err
+	}
+	return marked(resp, err, func(_, outputs *structpb.Struct) { markLike(outputs, req.GetProperties()) })
+}
+
+func (k *keeper) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	plain := unmarked(k, req, func(r *pulumirpc.ReadRequest) bags {
+		return withViews(r.GetOldViews(), r.GetInputs(), r.GetProperties())
+	})
+	resp, err := k.ResourceProviderServer.Read(ctx, plain)
+	if plain == req {
+		return resp, err
+	}
+	return marked(resp, err, func(inputs, outputs *structpb.Struct) {
+		markLike(outputs, req.GetProperties())
+		markLike(inputs, req.GetInputs())
+		// A refresh copies outputs into the inputs, where the program's plain value may stand by now.
+		markOld(inputs, plain.GetInputs(), req.GetProperties())
+	})
+}
+
+func (k *keeper) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	plain := unmarked(k, req, func(r *pulumirpc.UpdateRequest) bags {
+		return withViews(r.GetOldViews(), r.GetOldInputs(), r.GetOlds(), r.GetNews())
+	})
+	resp, err := k.ResourceProviderServer.Update(ctx, plain)
+	if plain == req {
+		return resp, err
+	}
+	return marked(resp, err, func(_, outputs *structpb.Struct) {
+		markLike(outputs, req.GetNews())
+		markOld(outputs, plain.GetNews(), req.GetOldInputs(), req.GetOlds())
+	})
+}
+
+func (k *keeper) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
+	return k.ResourceProviderServer.Delete(ctx, unmarked(k, req, func(r *pulumirpc.DeleteRequest) bags {
+		return withViews(r.GetOldViews(), r.GetOldInputs(), r.GetProperties())
+	}))
+}
+
+func (k *keeper) List(req *pulumirpc.ListRequest, stream grpc.ServerStreamingServer[pulumirpc.ListResponse]) error {
+	return k.ResourceProviderServer.List(unmarked(k, req, func(r *pulumirpc.ListRequest) bags { return bags{r.GetQuery()} }), stream)
+}
+
+func (k *keeper) Invoke(ctx context.Context, req *pulumirpc.InvokeRequest) (*pulumirpc.InvokeResponse, error) {
+	plain := unmarked(k, req, func(r *pulumirpc.InvokeRequest) bags { return bags{r.GetArgs()} })
+	resp, err := k.ResourceProviderServer.Invoke(ctx, plain)
+	if plain == req || err != nil {
+		return resp, err
+	}
+	// Any part of a function's result may come from its secret argument.
+	resp = proto.CloneOf(resp)
+	for _, v := range resp.GetReturn().GetFields() {
+		mark(v)
+	}
+	return resp, nil
+}
+
+// Construct is refused, as the engine would: a component would hand the unmarked secrets on to its children.
+func (k *keeper) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+	if k.needed.Load() {
+		return nil, status.Error(codes.Unimplemented, "this provider cannot construct components, since it does not accept secrets")
+	}
+	return k.ResourceProviderServer.Construct(ctx, req)
+}
+
+// A stateAnswer carries a resource's outputs.
+type stateAnswer interface {
+	proto.Message
+	GetProperties() *structpb.Struct
+}
+
+// marked lets markState mark a copy of the state in an answer, or of the partial state in its error.
+func marked[A stateAnswer](resp A, err error, markState func(inputs, outputs *structpb.Struct)) (A, error) {
+	if err == nil {
+		resp = proto.CloneOf(resp)
+		read, _ := any(resp).(*pulumirpc.ReadResponse)
+		markState(read.GetInputs(), resp.GetProperties())
+		return resp, nil
+	}
+	failure := status.Convert(err).Proto()
+	for _, detail := range failure.GetDetails() {
+		var partial pulumirpc.ErrorResourceInitFailed
+		if detail.UnmarshalTo(&partial) != nil {
+			continue
+		}
+		markState(partial.GetInputs(), partial.GetProperties())
+		if err := detail.MarshalFrom(&partial); err != nil {
+			return resp, fmt.Errorf("%s (and the state that this left could not be encoded: %w)", failure.GetMessage(), err)
+		}
+		return resp, status.ErrorProto(failure)
+	}
+	return resp, err
+}

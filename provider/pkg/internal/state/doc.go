@@ -1,2 +1,0 @@
-// Package state holds what Pulumi stores for a resource, and the record that Holdfast keeps in it.
-package state

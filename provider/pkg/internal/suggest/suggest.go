@@ -1,0 +1,52 @@
+// Package suggest finds the name that was meant by a mistyped one.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Hint returns "; did you mean ...?" for the name nearest to a mistyped word, or "" if none is near.
+func Hint(word string, names []string) string {
+	if name := Nearest(word, names); name != "" {
+		return fmt.Sprintf("; did you mean %q?", name)
+	}
+	return ""
+}
+
+// HintOrList falls back on naming every choice, if there are few.
+func HintOrList(word string, names []string) string {
+	hint := Hint(word, names)
+	if hint == "" && 0 < len(names) && len(names) <= 40 {
+		return "; the choices are " + strings.Join(names, ", ")
+	}
+	return hint
+}
+
+// Nearest ignores case, _ and -, so that Terraform's spelling finds Pulumi's. The first of equals wins.
+func Nearest(word string, names []string) string {
+	loose := strings.NewReplacer("_", "", "-", "")
+	word = loose.Replace(strings.ToLower(word))
+	best, limit := "", min(max(2, len(word)/3), 5, len(word)/2)
+	for _, name := range names {
+		other := loose.Replace(strings.ToLower(name))
+		if other == word {
+			return name
+		}
+		if len(other) > len(word)+limit || len(word) > len(other)+limit {
+			continue
+		}
+		if distance := levenshtein.Distance(word, other, nil); distance <= limit {
+			best, limit = name, distance-1
+		}
+	}
+	return best
+}
+
+// What word processors and web pages leave in text that is pasted from them.
+const (
+	CurlyQuotes  = "“”‘’„"
+	NoBreakSpace = "; the line holds a no-break space, so type its spaces again"
+)

@@ -1,0 +1,83 @@
+// Package tune makes the Terraform bridge give the same answers for less work.
+package tune
+
+import (
+	"context"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/emptypb"
+)
+
+// A tunedBridge gives the bridge's own answers for less work. The bridge inside it has a smaller schema
+// and a mapping with its names spelled out, and neither is shown to a caller.
+type tunedBridge struct {
+	pulumirpc.ResourceProviderServer
+	names  nameSpeller
+	schema []byte
+	plain  func() pulumirpc.ResourceProviderServer
+}
+
+// NewBridge is [tfbridge.NewProvider], tuned. It does not change prov.
+func NewBridge(
+	ctx context.Context, host *provider.HostClient, pkg, version string, prov tfbridge.ProviderInfo, pulumiSchema []byte,
+) pulumirpc.ResourceProviderServer {
+	// The muxer shares the schema with providers that we know nothing of.
+	if len(prov.MuxWith) > 0 {
+		return tfbridge.NewProvider(ctx, host, pkg, version, prov.P, prov, pulumiSchema)
+	}
+	spelled, names := withSpelledNames(prov)
+	return &tunedBridge{
+		ResourceProviderServer: tfbridge.NewProvider(ctx, host, pkg, version, prov.P, spelled, inputTypes(pulumiSchema)),
+		names:                  names,
+		schema:                 pulumiSchema,
+		plain: func() pulumirpc.ResourceProviderServer {
+			return tfbridge.NewProvider(ctx, host, pkg, version, prov.P, prov, nil)
+		},
+	}
+}
+
+func (b *tunedBridge) GetSchema(ctx context.Context, req *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaResponse, error) {
+	resp, err := b.ResourceProviderServer.GetSchema(ctx, req)
+	if err == nil {
+		resp.Schema = string(b.schema)
+	}
+	return resp, err
+}
+
+func (b *tunedBridge) GetMapping(ctx context.Context, req *pulumirpc.GetMappingRequest) (*pulumirpc.GetMappingResponse, error) {
+	return b.plain().GetMapping(ctx, req)
+}
+
+// These six are the only other calls in which the bridge reads a resource's fields.
+
+func (b *tunedBridge) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	b.names.spell(req.GetUrn())
+	return b.ResourceProviderServer.Check(ctx, req)
+}
+
+func (b *tunedBridge) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	b.names.spell(req.GetUrn())
+	return b.ResourceProviderServer.Diff(ctx, req)
+}
+
+func (b *tunedBridge) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
+	b.names.spell(req.GetUrn())
+	return b.ResourceProviderServer.Create(ctx, req)
+}
+
+func (b *tunedBridge) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	b.names.spell(req.GetUrn())
+	return b.ResourceProviderServer.Read(ctx, req)
+}
+
+func (b *tunedBridge) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	b.names.spell(req.GetUrn())
+	return b.ResourceProviderServer.Update(ctx, req)
+}
+
+func (b *tunedBridge) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
+	b.names.spell(req.GetUrn())
+	return b.ResourceProviderServer.Delete(ctx, req)
+}
