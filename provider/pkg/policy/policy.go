@@ -28,6 +28,7 @@ const (
 	Update      = decision.Update
 	Deny        = decision.Deny
 	Replace     = decision.Replace
+	Protect     = decision.Protect
 	Destructive = decision.Destructive
 )
 

@@ -55,6 +55,8 @@ func (d draft) obstacle(c values.Difference) decision.Obstacle {
 		return decision.Locator
 	case d.declared.IsIdentity(d.URN, d.ID, c):
 		return decision.Identity
+	case d.declared.IsImmutable(d.URN, c.Path):
+		return decision.Immutable
 	case updatable != nil && !updatable(string(d.URN.Type())):
 		return decision.NoUpdate
 	case d.config.Installed && !d.declared.ListsIdentity():

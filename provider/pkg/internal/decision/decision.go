@@ -28,6 +28,9 @@ const (
 	Replace  Outcome = "replace"
 )
 
+// Protect is a rule's deny that refuses a deletion too. Its refusals have the outcome deny.
+const Protect Outcome = "protect"
+
 // Destructive marks an update that the provider applies by wiping the resource's data.
 const Destructive Outcome = "destructive"
 

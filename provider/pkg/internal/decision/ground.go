@@ -41,6 +41,8 @@ const (
 	Locator
 	// Identity means that the provider finds the object by the property.
 	Identity
+	// Immutable means that an update of the property is known never to work.
+	Immutable
 	// NoUpdate means that the type has no Update at all.
 	NoUpdate
 	// Undeclared means that nobody has said which of the provider's properties name an object.

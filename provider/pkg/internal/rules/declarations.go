@@ -20,6 +20,9 @@ type Declarations struct {
 	identity    selector.List // type#property: Update addresses the object by it
 	destructive selector.List // type#property: Update applies it by wiping data
 	blank       selector.List // type#property: Read empties it when the thing that it names is gone
+	immutable   selector.List // type#property: an update in place is known never to work
+	holdsData   selector.List // type: its deletion loses something that a new one would not have
+	uid         selector.List // type#output: the server chose it, and no other object has it
 	rules       Rules
 
 	identityInID bool     // an input whose value is part of the ID is identity too
@@ -40,6 +43,24 @@ func (c Catalog) For(provider string) (Declarations, error) {
 // Wipes reports whether the provider applies a change of the property by wiping data.
 func (d Declarations) Wipes(urn resource.URN, property resource.PropertyPath) bool {
 	return d.destructive.Touches(urn, property)
+}
+
+// IsImmutable reports whether an update in place of the property is known never to work.
+func (d Declarations) IsImmutable(urn resource.URN, property resource.PropertyPath) bool {
+	return d.immutable.Touches(urn, property)
+}
+
+// HoldsData reports whether deleting the resource loses something that a new one would not have.
+func (d Declarations) HoldsData(urn resource.URN) bool { return d.holdsData.Matches(urn) }
+
+// UID returns the output that tells the object from any other with its ID, or null.
+func (d Declarations) UID(urn resource.URN, outputs resource.PropertyMap) resource.PropertyValue {
+	for _, s := range d.uid {
+		if v := values.Plain(values.Get(outputs, s.Property())); !values.Empty(v) && s.Matches(urn) {
+			return v
+		}
+	}
+	return resource.NewNullProperty()
 }
 
 // Watches reports whether even a plain update of the resource can call for a decision.

@@ -27,6 +27,9 @@ func (d *Declarations) lists() []declaredList {
 		{key: "identity", selectors: &d.identity, inputs: true},
 		{key: "destructive", selectors: &d.destructive, inputs: true},
 		{key: "blank", selectors: &d.blank, inputs: true},
+		{key: "immutable", selectors: &d.immutable, inputs: true},
+		{key: "holdsData", selectors: &d.holdsData, types: true},
+		{key: "uid", selectors: &d.uid, inputs: true},
 	}
 }
 
@@ -114,8 +117,11 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 	}
 	for _, list := range d.lists() {
 		for _, sel := range *list.selectors {
-			if list.selectors == &d.identity {
+			switch list.selectors {
+			case &d.identity:
 				sel = sel.WithProperty(s.identityExample(sel))
+			case &d.uid:
+				sel = sel.WithProperty(nil) // an output, which not every type of a pattern need have
 			}
 			check(Rule{Resource: sel, Property: sel.Property(), resourceSource: list.key, propertySource: list.key})
 		}

@@ -28,7 +28,7 @@ func TestEditorSchemaAgreesWithTheParser(t *testing.T) {
 		"resource": {"a:b:C", "a:b:C#d", "C"},
 		"property": {"d", nil},
 		"when":     {"old > new", true, " "},
-		"then":     {"same", "deny", "stale"},
+		"then":     {"same", "deny", "protect", "stale"},
 		"reason":   {7, []any{}},
 		"other":    {"x"},
 	} {

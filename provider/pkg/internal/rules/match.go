@@ -28,9 +28,9 @@ func (m Matcher) Verdict(d values.Difference) (*Rule, error) {
 	return m.find(d, func(r *Rule) bool { return r.Property != nil && r.Then != decision.Same })
 }
 
-// Denying returns the first deny rule for the property, or for the whole resource.
+// Denying returns the first deny or protect rule for the property, or for the whole resource.
 func (m Matcher) Denying(d values.Difference) (*Rule, error) {
-	return m.find(d, func(r *Rule) bool { return r.Then == decision.Deny })
+	return m.find(d, (*Rule).refuses)
 }
 
 // WithoutKeepConditions leaves out the keep rules that have a condition.

@@ -16,7 +16,7 @@ import (
 
 var (
 	ruleKeys     = []string{"resource", "property", "when", "then", "reason"}
-	ruleOutcomes = []string{string(decision.Same), string(decision.Keep), string(decision.Update), string(decision.Replace), string(decision.Deny)}
+	ruleOutcomes = []string{string(decision.Same), string(decision.Keep), string(decision.Update), string(decision.Replace), string(decision.Deny), string(decision.Protect)}
 )
 
 // Parse reads the content of a holdfast.yaml. The error lists every fault, one a line, each
@@ -70,8 +70,11 @@ func (r *reader) rule(n *yamlNode) Rule {
 	if field := fields["reason"]; field != nil && field.kind != yamlNull && r.expect(field, yamlText, "reason") {
 		parsed.Reason = strings.Join(strings.Fields(field.text), " ") // a decision is one line
 	}
-	if selected && parsed.Property == nil && fields["property"] == nil && parsed.Then != "" && parsed.Then != decision.Deny {
-		r.failf(n.line, "a %s rule needs a property; only deny can go without", parsed.Then)
+	switch named := parsed.Property != nil || fields["property"] != nil; {
+	case named && parsed.Then == decision.Protect:
+		r.failf(n.line, "a protect rule is for the whole resource; remove the property, or use deny")
+	case selected && !named && parsed.Then != "" && !parsed.refuses():
+		r.failf(n.line, "a %s rule needs a property; only deny and protect can go without", parsed.Then)
 	}
 	return parsed
 }

@@ -37,6 +37,8 @@ func (r *Rule) String() string {
 // Is reports whether there is a rule, and it has the outcome.
 func (r *Rule) Is(outcome decision.Outcome) bool { return r != nil && r.Then == outcome }
 
+func (r *Rule) refuses() bool { return r.Then == decision.Deny || r.Then == decision.Protect }
+
 // Conditional reports whether the rule has a `when`.
 func (r *Rule) Conditional() bool { return r.when != nil }
 
