@@ -29,6 +29,8 @@ type Options struct {
 	// Name is the provider's package name, such as azure-native.
 	Name         string
 	Declarations policy.Declarations
+	// DeclarationsOf, if set, gives the declarations of the package that Parameterize turns the provider into.
+	DeclarationsOf func(name string) (policy.Declarations, error)
 	// Installed is set if the provider was not built with the guard. Unless the declarations list its identity
 	// properties, the hatch then takes only the properties that a selector names.
 	Installed bool
@@ -99,6 +101,11 @@ func (g *guard) policy(ctx context.Context) (*decide.Policy, error) {
 		request := &pulumirpc.GetSchemaRequest{}
 		if sub := g.subpackage.Load(); sub != nil {
 			config.Provider, request.SubpackageName, request.SubpackageVersion = sub.GetName(), sub.GetName(), sub.GetVersion()
+			if g.opts.DeclarationsOf != nil {
+				if config.Declarations, r.loadErr = g.opts.DeclarationsOf(sub.GetName()); r.loadErr != nil {
+					return
+				}
+			}
 		}
 		config.Schema = func() ([]byte, error) {
 			resp, err := g.GetSchema(context.WithoutCancel(ctx), request)

@@ -86,3 +86,11 @@ func (c client) Read(ctx context.Context, req *rpc.ReadRequest) (*rpc.ReadRespon
 func (c client) Update(ctx context.Context, req *rpc.UpdateRequest) (*rpc.UpdateResponse, error) {
 	return invoke[rpc.UpdateResponse](ctx, c, rpc.ResourceProvider_Update_FullMethodName, req)
 }
+
+func (c client) Delete(ctx context.Context, req *rpc.DeleteRequest) (*emptypb.Empty, error) {
+	return invoke[emptypb.Empty](ctx, c, rpc.ResourceProvider_Delete_FullMethodName, req)
+}
+
+func (c client) DiffConfig(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffResponse, error) {
+	return invoke[rpc.DiffResponse](ctx, c, rpc.ResourceProvider_DiffConfig_FullMethodName, req)
+}

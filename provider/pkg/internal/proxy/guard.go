@@ -19,7 +19,7 @@ func newGuard(name, engine string, catalog rules.Catalog) (wrapper, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts := guard.Options{Name: name, Installed: true, Log: host.Log}
+	opts := guard.Options{Name: name, Installed: true, Log: host.Log, DeclarationsOf: catalog.For}
 	if opts.Declarations, err = catalog.For(name); err != nil {
 		return nil, err
 	}
