@@ -108,3 +108,28 @@ identity:
   - 'azure-native*:servicefabric:ManagedClusterApplicationTypeVersion#version'
   - 'azure-native*:servicelinker:Connector#location'
   - 'azure-native*:servicelinker:ConnectorDryrun#location'
+
+# ARM gives each of these a GUID of its own, where the ID is only a path. Source: the outputs in that SDK.
+uid:
+  - 'azure-native*:network:*#resourceGuid'
+  - 'azure-native*:compute:Disk#uniqueId'
+  - 'azure-native*:compute:VirtualMachine#vmId'
+
+holdsData:
+  - 'azure-native*:compute:Disk'
+  - 'azure-native*:compute:Snapshot'
+  - 'azure-native*:containerregistry:Registry'
+  - 'azure-native*:cosmosdb:DatabaseAccount'
+  - 'azure-native*:dbformysql:Database'
+  - 'azure-native*:dbformysql:Server'
+  - 'azure-native*:dbforpostgresql:Database'
+  - 'azure-native*:dbforpostgresql:Server'
+  - 'azure-native*:keyvault:Key'
+  - 'azure-native*:keyvault:Vault'
+  - 'azure-native*:redis:Redis'
+  - 'azure-native*:resources:ResourceGroup'
+  - 'azure-native*:sql:Database'
+  - 'azure-native*:sql:Server'
+  - 'azure-native*:storage:BlobContainer'
+  - 'azure-native*:storage:FileShare'
+  - 'azure-native*:storage:StorageAccount'

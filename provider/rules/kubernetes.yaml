@@ -4,6 +4,7 @@
 #   provider/diff.go (cafe8c4a)          the properties that ask for a replacement
 #   await/await.go (ecd723a4)            Update and updateResource
 #   provider/helm_release.go (cdd7cc16)  Diff and helmUpdate
+# and the answers of kube-apiserver 1.34 to an update.
 #
 # This list is complete, so identityInId stays off: it would only refuse the many labels and
 # selectors that repeat an object's name.
@@ -15,3 +16,67 @@ identity:
   # Update upgrades the release of the new name, in the new namespace.
   - kubernetes:helm.sh/v3:Release#name
   - kubernetes:helm.sh/v3:Release#namespace
+
+uid: ["*:**#metadata.uid"]
+
+# What the provider replaces for and the API server rejects too. The rest of the provider's list can
+# change in place, such as a ConfigMap's data, a Pod's image and a Job's parallelism.
+immutable:
+  - kubernetes:apps/v1:DaemonSet#spec.selector
+  - kubernetes:apps/v1:Deployment#spec.selector
+  - kubernetes:apps/v1:StatefulSet#spec.podManagementPolicy
+  - kubernetes:apps/v1:StatefulSet#spec.selector
+  - kubernetes:apps/v1:StatefulSet#spec.serviceName
+  - kubernetes:apps/v1:StatefulSet#spec.volumeClaimTemplates
+  # A suspended Job's template may change in what schedules it.
+  - kubernetes:batch/v1:Job#spec.selector
+  - kubernetes:batch/v1:Job#spec.template.spec.containers[*].args
+  - kubernetes:batch/v1:Job#spec.template.spec.containers[*].command
+  - kubernetes:batch/v1:Job#spec.template.spec.containers[*].env
+  - kubernetes:batch/v1:Job#spec.template.spec.containers[*].image
+  - kubernetes:batch/v1:Job#spec.template.spec.restartPolicy
+  - kubernetes:batch/v1:Job#spec.template.spec.volumes
+  - kubernetes:core/v1:PersistentVolume#spec.csi.driver
+  - kubernetes:core/v1:PersistentVolume#spec.csi.volumeHandle
+  - kubernetes:core/v1:PersistentVolume#spec.hostPath
+  - kubernetes:core/v1:PersistentVolume#spec.local
+  - kubernetes:core/v1:PersistentVolume#spec.nfs
+  # The class and the volume can be set late, but never changed.
+  - kubernetes:core/v1:PersistentVolumeClaim#spec.accessModes
+  - kubernetes:core/v1:PersistentVolumeClaim#spec.selector
+  - kubernetes:core/v1:PersistentVolumeClaim#spec.storageClassName
+  - kubernetes:core/v1:PersistentVolumeClaim#spec.volumeName
+  - kubernetes:core/v1:Pod#spec.containers[*].args
+  - kubernetes:core/v1:Pod#spec.containers[*].command
+  - kubernetes:core/v1:Pod#spec.containers[*].env
+  - kubernetes:core/v1:Pod#spec.containers[*].ports
+  - kubernetes:core/v1:Pod#spec.containers[*].volumeMounts
+  - kubernetes:core/v1:Pod#spec.restartPolicy
+  - kubernetes:core/v1:Pod#spec.securityContext
+  - kubernetes:core/v1:Pod#spec.serviceAccountName
+  - kubernetes:core/v1:Pod#spec.volumes
+  - kubernetes:core/v1:ResourceQuota#spec.scopes
+  - kubernetes:core/v1:Secret#type
+  - kubernetes:core/v1:Service#spec.clusterIP
+  - kubernetes:rbac.authorization.k8s.io/v1:*RoleBinding#roleRef
+  - kubernetes:storage.k8s.io/v1:StorageClass#parameters
+  - kubernetes:storage.k8s.io/v1:StorageClass#provisioner
+
+holdsData:
+  - kubernetes:core/v1:PersistentVolume
+  - kubernetes:core/v1:PersistentVolumeClaim
+  # Deleting one of these deletes every object in it, or of its kind.
+  - kubernetes:core/v1:Namespace
+  - kubernetes:apiextensions.k8s.io/v1:CustomResourceDefinition
+
+# The API server stores a quantity in its canonical form (k8s.io/apimachinery, pkg/api/resource/quantity.go).
+rules:
+  # Binary units only: sameSize takes G for 1024M, and Kubernetes for 1000M.
+  - &bytes
+    resource: kubernetes:apps/v1:StatefulSet
+    property: spec.volumeClaimTemplates[*].spec.resources.requests.storage
+    when: "[old, new].all(size, type(size) == string && size.matches('^[0-9.]+[KMGTPE]i$')) && sameSize(old, new)"
+    then: same
+    reason: both are the same quantity
+  - {<<: *bytes, resource: "kubernetes:batch/v1:Job", property: "spec.template.spec.containers[*].resources.*.memory"}
+  - {<<: *bytes, resource: "kubernetes:core/v1:Pod", property: "spec.containers[*].resources.*.memory"}

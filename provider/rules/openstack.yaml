@@ -122,6 +122,15 @@ blank:
   # Read looks up the network's name in a list, which is empty once the project cannot see it.
   - openstack:networking/floatingIp:FloatingIp#pool
 
+holdsData:
+  - openstack:blockstorage/volume:Volume
+  - openstack:compute/instance:Instance
+  - openstack:database/database:Database
+  - openstack:database/instance:Instance
+  - openstack:keymanager/secretV1:SecretV1
+  - openstack:objectstorage/container:Container
+  - openstack:sharedfilesystem/share:Share
+
 # What Read stores in place of a blank.
 placeholders:
   - Image not found

@@ -11,6 +11,10 @@ var files embed.FS
 // For returns the declarations file of the named provider, such as
 // "openstack", or nil if it has none.
 func For(name string) []byte {
+	// The terraform-provider plugin names a package after the Terraform provider.
+	if name == "google" || name == "google-beta" {
+		name = "gcp"
+	}
 	data, err := files.ReadFile(name + ".yaml")
 	if err != nil {
 		return nil

@@ -73,7 +73,7 @@ func TestEveryFileIsEmbeddedAndParses(t *testing.T) {
 }
 
 func TestOtherProvidersHaveNoFile(t *testing.T) {
-	for _, name := range []string{"aws", "", "../rules/openstack", "openstack.yaml"} {
+	for _, name := range []string{"acme", "", "../rules/openstack", "openstack.yaml"} {
 		assert.Nil(t, rules.For(name), name)
 	}
 }

@@ -1,0 +1,78 @@
+# What Holdfast knows about terraform-provider-google 7. Its package is gcp in pulumi-gcp, and google or
+# google-beta through the terraform-provider plugin; g* is all three. A line with two entries has
+# pulumi-gcp's token first, and that plugin's second.
+#
+# Sources:
+#   [import]  the Import section of each resource in the Python SDK of pulumi-gcp 10.2.0
+#   [api]     the discovery documents in google-api-python-client 2.204.1
+#
+# Nothing is `destructive`: no update is known to wipe data whatever the new value.
+
+# [import]: an object's address is made of these and of names that a user chose, so another object may
+# answer at the new place.
+locators: [g*:**#project, g*:**#location, g*:**#region, g*:**#zone]
+chosenIds: ["g*:**"]
+
+# It has the project and the place, which the ID of a bucket or an SQL instance lacks.
+uid: [g*:**#selfLink]
+
+# [import]: most IDs are the object's path, which gives their inputs without a list.
+identityInId: true
+
+# For the IDs that are not a path, and the inputs that may be set as a link or as a name. Not every input
+# of these names addresses its object, but refusing is the safe mistake.
+identity: [
+  g*:**#name, g*:**#namePrefix, 'g*:**#["*Name"]', 'g*:**#["*Id"]', g*:**#billingAccount, g*:**#bucket,
+  g*:**#cluster, g*:**#constraint, g*:**#database, g*:**#dataset, g*:**#email, g*:**#entity,
+  g*:**#firewallPolicy, g*:**#folder, g*:**#host, g*:**#instance, g*:**#keyRing, g*:**#managedZone,
+  g*:**#member, g*:**#object, g*:**#organization, g*:**#parent, g*:**#repository, g*:**#role,
+  g*:**#router, g*:**#secret, g*:**#service, g*:**#table, g*:**#topic,
+  # A binding is found by its role and its condition.
+  g*:*:*Binding#condition, g*:*:*Member#condition,
+]
+
+# [api] says of each that it is immutable, or can only be set at creation.
+immutable: [
+  gcp:compute:Subnetwork#description, google*:index:ComputeSubnetwork#description,
+  gcp:compute:Subnetwork#network, google*:index:ComputeSubnetwork#network,
+  gcp:filestore:Instance#protocol, google*:index:FilestoreInstance#protocol,
+  gcp:kms:CryptoKey#destroyScheduledDuration, google*:index:KmsCryptoKey#destroyScheduledDuration,
+  gcp:kms:CryptoKey#importOnly, google*:index:KmsCryptoKey#importOnly,
+  gcp:kms:CryptoKey#purpose, google*:index:KmsCryptoKey#purpose,
+]
+
+holdsData: [
+  gcp:alloydb:Cluster, google*:index:AlloydbCluster,
+  gcp:artifactregistry:Repository, google*:index:ArtifactRegistryRepository,
+  gcp:bigquery:Dataset, google*:index:BigqueryDataset,
+  gcp:bigquery:Table, google*:index:BigqueryTable,
+  gcp:bigtable:Instance, google*:index:BigtableInstance,
+  gcp:bigtable:Table, google*:index:BigtableTable,
+  gcp:compute:Disk, google*:index:ComputeDisk,
+  gcp:compute:RegionDisk, google*:index:ComputeRegionDisk,
+  gcp:compute:Snapshot, google*:index:ComputeSnapshot,
+  gcp:filestore:Instance, google*:index:FilestoreInstance,
+  gcp:firestore:Database, google*:index:FirestoreDatabase,
+  gcp:kms:CryptoKey, google*:index:KmsCryptoKey,
+  gcp:organizations:Project, google*:index:Project,
+  gcp:pubsub:Subscription, google*:index:PubsubSubscription,
+  gcp:redis:Instance, google*:index:RedisInstance,
+  gcp:secretmanager:Secret, google*:index:SecretManagerSecret,
+  gcp:spanner:Database, google*:index:SpannerDatabase,
+  gcp:spanner:Instance, google*:index:SpannerInstance,
+  gcp:sql:Database, google*:index:SqlDatabase,
+  gcp:sql:DatabaseInstance, google*:index:SqlDatabaseInstance,
+  gcp:storage:Bucket, google*:index:StorageBucket,
+]
+
+rules:
+  # Compute reports a link in the version of its API that was asked (hashicorp/terraform-provider-google#2128).
+  - &link
+    resource: gcp:compute:*InstanceTemplate
+    property: disks[*].source
+    when: >-
+      [old, new].all(link, type(link) == string && link.startsWith('https://www.googleapis.com/compute/')) &&
+      old.replace('.com/compute/beta/', '.com/compute/v1/') == new.replace('.com/compute/beta/', '.com/compute/v1/')
+    then: same
+    reason: both link to the same disk
+  - {<<: *link, resource: "google*:index:Compute*InstanceTemplate"}

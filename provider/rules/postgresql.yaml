@@ -1,0 +1,47 @@
+# What Holdfast knows about cyrilgdn/terraform-provider-postgresql. Its tokens are the same in
+# pulumi-postgresql and through the terraform-provider plugin.
+#
+# Sources: that provider's postgresql/resource_postgresql_{database,extension,grant}.go, its schema
+# at 1.26, and PostgreSQL's src/common/encnames.c.
+
+# SQL finds every object by name, and Update builds its statements from the new inputs.
+identity:
+  - postgresql:**#name
+  - postgresql:**#["*Name"]
+  - postgresql:**#database
+  - postgresql:**#schema
+  - postgresql:**#role
+  - postgresql:**#objectType
+  # Update revokes and grants on the new ones, and would leave the old privileges in force.
+  - postgresql:index:Grant#objects
+  - postgresql:index:Grant#columns
+  - postgresql:index:GrantRole#grantRole
+  - postgresql:index:DefaultPrivileg*#owner
+  # With other arguments it is another function.
+  - postgresql:index:Function#args
+  - postgresql:index:SecurityLabel#labelProvider
+
+# Only CREATE DATABASE takes these.
+immutable:
+  - postgresql:index:Database#encoding
+  - postgresql:index:Database#lcCollate
+  - postgresql:index:Database#lcCtype
+  - postgresql:index:Database#template
+
+holdsData:
+  - postgresql:index:Database
+  - postgresql:index:Schema
+  # A slot holds its consumer's place in the log.
+  - postgresql:index:*ReplicationSlot
+
+rules:
+  # The server ignores case and punctuation in an encoding's name (clean_encoding_name), and reports
+  # the official one.
+  - resource: postgresql:index:Database
+    property: encoding
+    when: >-
+      type(old) == string && type(new) == string &&
+      old.upperAscii().replace('-', '').replace('_', '') ==
+      new.upperAscii().replace('-', '').replace('_', '').replace('UNICODE', 'UTF8')
+    then: same
+    reason: both name the same encoding

@@ -1,0 +1,8 @@
+# What Holdfast knows about terraform-provider-random. Its types are RandomPassword and so on in
+# pulumi-random, and Password through the terraform-provider plugin.
+#
+# Source: the provider's schema at 3.9. A value is drawn once and exists only in the state, so there is
+# no object to address or to change.
+identity: []
+immutable: ["random:**#*"]
+holdsData: ["random:index:*Password", "random:index:*Bytes"]
