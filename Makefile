@@ -27,7 +27,7 @@ demo: build stock tools ## Show the guard and the hatch on a local OpenStack
 test_provider: ## Run the tests that need no cloud
 	go test ./provider/... ./provider/pkg/... ./tests/released/api/...
 
-test: test_provider build stock tools cloud-up ## Run every test, and leave the local OpenStack running
+test: test_provider build stock tools postgres_tools cloud-up ## Run all but test_wild, and leave the local OpenStack running
 	python3 -m unittest discover -s tools/cloud
 	go test -count=1 -timeout 60m -p 1 ./tests/...
 
@@ -46,4 +46,4 @@ cloud-down: ## Stop it
 cloud-env: ## Print its OS_* variables, for eval
 	@tools/cloud/cloud env
 
-include tools/release.mk
+include tools/release.mk tools/wild/wild.mk

@@ -1,0 +1,72 @@
+"""Installs the servers and the Terraform providers into .cache/wild."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+CACHE = HERE.parent.parent / ".cache" / "wild"
+
+# The packages of conda-forge, by group. `make test` needs only the small one.
+GROUPS = {
+    "postgres": [
+        "postgresql=18",
+        "terraform-provider-postgresql=1.26.0",
+        "terraform-provider-random=3.9.0",
+        "terraform-provider-tls=4.3.0",
+    ],
+    "clouds": [
+        "etcd=3",
+        "kubernetes-client=1.34",
+        "kubernetes-server=1.34",
+        "terraform-provider-aws=6.46.0",
+        "terraform-provider-google=7.33.0",
+    ],
+}
+
+
+class WildError(Exception):
+    """A failure whose message tells the user all there is to know."""
+
+
+def install(group: str) -> None:
+    prefix, packages = CACHE / group, GROUPS[group]
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    if not _has(prefix, packages):
+        if not shutil.which("micromamba"):
+            raise WildError("micromamba is missing: https://mamba.readthedocs.io says how to install it, with no root")
+        _build(prefix, packages, ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, *channel, *packages])
+    for binary in prefix.glob("plugins/*/*/*/*/*/terraform-provider-*"):
+        # Pulumi takes the package's name from the file's, which must not end in a version.
+        link = CACHE / binary.name.partition("_v")[0]
+        link.unlink(missing_ok=True)
+        link.symlink_to(binary)
+    if group == "clouds":
+        venv, wanted = CACHE / "moto", (HERE / "requirements.txt").read_text().split()
+        if not _has(venv, wanted):
+            pip: list[str | Path] = [venv / "bin" / "pip", "install", "--quiet", "--disable-pip-version-check"]
+            _build(venv, wanted, [sys.executable, "-m", "venv", venv], [*pip, *wanted])
+
+
+def program(group: str, name: str) -> Path:
+    path = CACHE / group / "bin" / name
+    if not path.exists():
+        raise WildError(f"{path} is missing: run `make {'postgres_tools' if group == 'postgres' else 'wild_tools'}`")
+    return path
+
+
+def _has(folder: Path, packages: list[str]) -> bool:
+    stamp = folder / "installed"
+    return stamp.exists() and stamp.read_text().split() == packages
+
+
+def _build(folder: Path, packages: list[str], *commands: list[str | Path]) -> None:
+    print(f"Installing {' '.join(packages)}", file=sys.stderr)
+    shutil.rmtree(folder, ignore_errors=True)
+    for command in commands:
+        if subprocess.run(command).returncode:
+            raise WildError(f"could not install into {folder}")
+    (folder / "installed").write_text("\n".join(packages))
