@@ -18,7 +18,7 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 	if err != nil {
 		return nil, err
 	}
-	g.checked.Delete(req.GetUrn())
+	g.run.Load().checked.Delete(req.GetUrn())
 	resp, err := g.ResourceProviderServer.Create(ctx, req)
 	if failed := partial(err); failed != nil && hasRoom(failed.GetProperties()) {
 		// The engine stores the inputs of a failed Create too, so that they look unchanged next time.

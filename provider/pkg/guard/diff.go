@@ -20,45 +20,73 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	if err != nil {
 		return nil, err
 	}
-	noted, planning := g.checked.LoadAndDelete(req.GetUrn())
-	kept, _ := noted.([]decision.Message)
-	s := &subject{guard: g, policy: p, req: req, memo: &memo{kept: kept}}
-	urn := resource.URN(req.GetUrn())
-
+	s := &subject{guard: g, policy: p, req: req, memo: &memo{}}
 	first, err := s.ask(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	if !p.Concerns(urn, first) {
-		if planning && source(first).GetChanges() != pulumirpc.DiffResponse_DIFF_NONE {
-			s.memo.untouched = true
-			g.diffed.Store(req.GetUrn(), s.memo)
-		}
-		return source(first), g.log(ctx, urn, kept)
+	if c, ok := load[*checked](&g.run.Load().checked, req.GetUrn()); ok && !c.diffed {
+		return s.plan(ctx, *c, first)
 	}
 	r, err := s.decode()
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if !planning && !r.News.ContainsUnknowns() {
+	case r.News.ContainsUnknowns():
+		return s.probe(ctx, r, first)
+	case p.Concerns(r.URN, first):
 		// An error would fail the refresh for the sake of its display.
 		if quiet, err := p.ForRefresh(ctx, r, first, s); err == nil {
 			return source(quiet), nil
 		}
-		return source(first), nil
 	}
+	return source(first), nil
+}
 
+// plan answers what becomes of a resource that the program has registered.
+func (s *subject) plan(ctx context.Context, c checked, first decide.Answer) (*pulumirpc.DiffResponse, error) {
+	run := s.guard.run.Load()
+	s.memo.kept = c.kept
+	resp, replaced, err := s.answer(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	// With no change, the engine replaces only what an earlier run has deleted already.
+	unchanged := resp.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE
+	if c.diffed, c.replaced = true, replaced || unchanged; c.replaced {
+		c = checked{diffed: true, replaced: true}
+	} else if c.news != nil {
+		c.outputs = s.req.GetOlds()
+	}
+	run.checked.Store(s.req.GetUrn(), &c)
+	if !replaced && (!unchanged || !s.memo.untouched) {
+		run.diffed.Store(s.req.GetUrn(), s.memo)
+	}
+	return resp, nil
+}
+
+func (s *subject) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc.DiffResponse, replaced bool, err error) {
+	urn, taken := resource.URN(s.req.GetUrn()), s.guard.run.Load().takenUnderAlias(s.req)
+	if s.memo.untouched = !taken && !s.policy.Concerns(urn, first); s.memo.untouched {
+		return source(first), false, s.guard.log(ctx, urn, s.memo.kept)
+	}
+	r, err := s.decode()
+	if err != nil {
+		return nil, false, err
+	}
+	if taken {
+		return source(first), true, s.guard.refuseUnasked(ctx, s.policy, decide.Unasked{Resource: r, Route: decision.ByCascade}, explain.LateRefusal)
+	}
 	plan, err := s.decide(ctx, r, first)
 	switch {
 	case err != nil:
-		return nil, err
-	case !planning:
-		return g.probe(ctx, r, plan, first)
-	case !plan.Has(decision.Replace):
-		plan.Messages = slices.Concat(kept, plan.Messages)
-		g.diffed.Store(req.GetUrn(), s.memo)
+		return nil, false, err
+	case plan.Has(decision.Deny):
+		return source(first), true, s.guard.refuse(ctx, s.policy, urn, plan.Messages, explain.Refusal)
+	case plan.Has(decision.Replace):
+		return respond(plan, first), true, s.guard.log(ctx, urn, plan.Messages)
 	}
-	return respond(plan, first), g.log(ctx, urn, plan.Messages)
+	return respond(plan, first), false, s.guard.log(ctx, urn, slices.Concat(s.memo.kept, plan.Messages))
 }
 
 // decide is how both Diff and Update reach their decision.
@@ -67,20 +95,33 @@ func (s *subject) decide(ctx context.Context, r decide.Resource, first decide.An
 	if err != nil {
 		return plan, stop(err)
 	}
-	if plan.Has(decision.Deny) {
-		return plan, explain.Refusal(r.URN, plan.Messages)
-	}
 	return plan, nil
 }
 
 // probe answers whether the resource must be deleted because something that it depends on is about to
 // be. To say no for an update in place would leave it holding on to that, and to say yes would destroy it.
-func (g *guard) probe(ctx context.Context, r decide.Resource, plan decide.Plan, first decide.Answer) (*pulumirpc.DiffResponse, error) {
-	if plan.Has(decision.Replace) {
-		return respond(plan, first), g.log(ctx, r.URN, plan.Messages)
+func (s *subject) probe(ctx context.Context, r decide.Resource, first decide.Answer) (*pulumirpc.DiffResponse, error) {
+	note := &probed{req: s.req}
+	s.guard.run.Load().probed.Store(s.req.GetUrn(), note)
+	if !s.policy.Concerns(r.URN, first) {
+		return source(first), nil
 	}
-	if refused := plan.RefuseCascade(); refused != nil {
-		return nil, explain.Refusal(r.URN, refused)
+	plan, err := s.decide(ctx, r, first)
+	if err != nil {
+		return nil, err
 	}
-	return respond(plan, first), nil
+	refusals := plan.RefuseCascade()
+	switch {
+	case plan.Has(decision.Deny):
+		refusals = plan.Messages
+	case plan.Has(decision.Replace):
+		note.replaced = true
+		return respond(plan, first), s.guard.log(ctx, r.URN, plan.Messages)
+	case refusals == nil:
+		return respond(plan, first), nil
+	case s.policy.Allows(r.URN, plan.Forced()...):
+		refusals = nil
+	}
+	note.replaced = first.Replace
+	return source(first), s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal)
 }

@@ -11,9 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
@@ -51,7 +49,7 @@ func Wrap(inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.Resour
 		opts.Getenv = os.Getenv
 	}
 	g := &guard{ResourceProviderServer: inner, opts: opts}
-	g.startRun()
+	g.startRun(false)
 	return g
 }
 
@@ -64,9 +62,6 @@ type guard struct {
 	configured atomic.Pointer[pulumirpc.ConfigureResponse]
 
 	run atomic.Pointer[run]
-
-	checked sync.Map // URN → []decision.Message: the Checks whose Diff is still to come
-	diffed  sync.Map // URN → *memo: the Diffs whose Update is still to come
 }
 
 // A run is what lasts for one preview or update. Only an attached provider sees more than one.
@@ -74,51 +69,26 @@ type run struct {
 	cancelled context.Context
 	cancel    context.CancelFunc
 
-	load    sync.Once
-	loaded  *decide.Policy
-	loadErr error
+	attached bool
+	config   configChange
+	// policy loads the settings and the rules, once.
+	policy atomic.Pointer[func() (*decide.Policy, error)]
+
 	logged  sync.Map // URN and message → struct{}
+	checked sync.Map // URN → *checked: the resources that the program has registered
+	diffed  sync.Map // URN → *memo: the Diffs whose Update is still to come
+	probed  sync.Map // URN → *probed: the resources that a cascade may have taken
 }
 
-func (g *guard) startRun() {
-	r := &run{}
+func (g *guard) startRun(attached bool) {
+	r := &run{attached: attached}
 	r.cancelled, r.cancel = context.WithCancel(context.Background())
 	g.run.Store(r)
 }
 
 func (g *guard) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*emptypb.Empty, error) {
-	g.startRun()
+	g.startRun(true)
 	return g.ResourceProviderServer.Attach(ctx, req)
-}
-
-func (g *guard) policy(ctx context.Context) (*decide.Policy, error) {
-	r := g.run.Load()
-	r.load.Do(func() {
-		config := decide.Config{
-			Provider: g.opts.Name, Declarations: g.opts.Declarations, Installed: g.opts.Installed,
-			Updatable: g.opts.Updatable, InSet: g.opts.InSet, Getenv: g.opts.Getenv, Dir: ".",
-		}
-		request := &pulumirpc.GetSchemaRequest{}
-		if sub := g.subpackage.Load(); sub != nil {
-			config.Provider, request.SubpackageName, request.SubpackageVersion = sub.GetName(), sub.GetName(), sub.GetVersion()
-			if g.opts.DeclarationsOf != nil {
-				if config.Declarations, r.loadErr = g.opts.DeclarationsOf(sub.GetName()); r.loadErr != nil {
-					return
-				}
-			}
-		}
-		config.Schema = func() ([]byte, error) {
-			resp, err := g.GetSchema(context.WithoutCancel(ctx), request)
-			if status.Code(err) == codes.Unimplemented {
-				return nil, nil // dynamic providers have none
-			}
-			return []byte(resp.GetSchema()), err
-		}
-		if r.loaded, r.loadErr = decide.Load(config); r.loadErr != nil {
-			r.loadErr = stop(r.loadErr)
-		}
-	})
-	return r.loaded, r.loadErr
 }
 
 // stop marks an error as Holdfast's own.
@@ -133,6 +103,7 @@ func (g *guard) Parameterize(ctx context.Context, req *pulumirpc.ParameterizeReq
 	resp, err := g.ResourceProviderServer.Parameterize(ctx, req)
 	if err == nil {
 		g.subpackage.Store(resp)
+		g.run.Load().policy.Store(nil) // Newer engines may have called Configure already.
 	}
 	return resp, err
 }
@@ -148,7 +119,11 @@ func (g *guard) Handshake(ctx context.Context, req *pulumirpc.ProviderHandshakeR
 
 // Configure comes before any resource is touched, so bad settings and rules stop the run here.
 func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
-	if _, err := g.policy(ctx); err != nil {
+	p, err := g.policy(ctx)
+	if err == nil {
+		err = g.warnIfLost(ctx, p)
+	}
+	if err != nil {
 		return nil, err
 	}
 	resp, err := g.ResourceProviderServer.Configure(ctx, req)

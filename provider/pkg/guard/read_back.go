@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
@@ -45,6 +47,11 @@ func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*
 
 // repair finds out what a failed update did. The bridge stores every planned value, even after a refusal.
 func (u *update) repair(ctx context.Context, cause error) error {
+	if slices.ContainsFunc(status.Convert(cause).Proto().GetDetails(), func(detail *anypb.Any) bool {
+		return detail.MessageName().Name() == "ErrorResourceAwaitFailed"
+	}) {
+		return cause // It tells a newer engine that the update is still under way, and to keep the old state.
+	}
 	from, reasons := u.plan.Question.State, []string{status.Convert(cause).Message()}
 	if failed := partial(cause); failed != nil {
 		from = u.plan.ReadBackFrom(u.guard.wire().state(u.req.GetOldInputs(), failed.GetProperties()), false)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
@@ -22,9 +24,9 @@ type memo struct {
 	untouched bool
 	// kept holds the changes that Check took away, which the provider's answer no longer shows.
 	kept []decision.Message
-	// The look at the cloud, so that both decide from one Read.
-	request  *pulumirpc.ReadRequest
-	response *pulumirpc.ReadResponse
+	// The looks at the cloud, so that both decide from the same.
+	requests  []*pulumirpc.ReadRequest
+	responses []*pulumirpc.ReadResponse
 }
 
 // A subject is the resource that a call is about. It puts the decision's questions to the provider.
@@ -94,18 +96,20 @@ func (s *subject) read(ctx context.Context, from record.State, m *memo) (record.
 	if w.err != nil {
 		return record.State{}, false, w.err
 	}
-	if !proto.Equal(req, m.request) {
+	at := slices.IndexFunc(m.requests, func(known *pulumirpc.ReadRequest) bool { return proto.Equal(req, known) })
+	if at < 0 {
 		resp, err := s.readInTime(ctx, req)
 		if err != nil {
 			return record.State{}, false, err
 		}
-		m.request, m.response = req, resp
+		at, m.requests, m.responses = len(m.requests), append(m.requests, req), append(m.responses, resp)
 	}
-	fresh := w.state(m.response.GetInputs(), m.response.GetProperties())
-	if m.response.GetInputs() == nil {
+	resp := m.responses[at]
+	fresh := w.state(resp.GetInputs(), resp.GetProperties())
+	if resp.GetInputs() == nil {
 		fresh.Inputs = from.Inputs
 	}
-	return fresh, m.response.GetId() != "" && m.response.GetProperties() != nil, w.err
+	return fresh, resp.GetId() != "" && resp.GetProperties() != nil, w.err
 }
 
 // readInTime does not rely on the provider to heed its context: many do not.
@@ -126,6 +130,13 @@ func (s *subject) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*
 	case r := <-done:
 		if r.err == nil {
 			return r.resp, nil
+		}
+		if unready := partial(r.err); unready.GetProperties() != nil {
+			// Kubernetes fails the Read of an object that is not ready, and still says what it found.
+			return &pulumirpc.ReadResponse{Id: cmp.Or(unready.GetId(), req.GetId()), Properties: unready.GetProperties(), Inputs: unready.GetInputs()}, nil
+		}
+		if status.Code(r.err) == codes.Unimplemented {
+			return nil, fmt.Errorf("the provider has no Read: %w", errors.ErrUnsupported)
 		}
 		if ctx.Err() == nil {
 			// Only the text: a status could carry a partial state, which the engine would store.

@@ -29,9 +29,10 @@ func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
 		OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
 	}}}
-	if noted, ok := g.diffed.LoadAndDelete(req.GetUrn()); ok {
+	if noted, ok := g.run.Load().diffed.LoadAndDelete(req.GetUrn()); ok {
 		u.memo, _ = noted.(*memo)
 	}
+	g.run.Load().checked.Delete(req.GetUrn())
 	if u.memo.untouched && req.GetPreview() {
 		return g.ResourceProviderServer.Update(ctx, req)
 	}
@@ -73,6 +74,9 @@ func (u *update) decide(ctx context.Context) error {
 	}
 	if u.plan, err = u.subject.decide(ctx, u.resource, first); err != nil {
 		return err
+	}
+	if u.plan.Has(decision.Deny) {
+		return explain.Refusal(u.resource.URN, u.plan.Messages)
 	}
 	if u.plan.Has(decision.Replace) {
 		return stop(errors.New("the resource has come to need a replacement since this update was planned, and was not touched; run again"))

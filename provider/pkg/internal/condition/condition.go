@@ -55,6 +55,9 @@ func New(text string) *Condition {
 // String returns the expression.
 func (c *Condition) String() string { return c.text }
 
+// ReadsNews reports whether the condition may look at other inputs than its own.
+func (c *Condition) ReadsNews() bool { return strings.Contains(c.text, "news") }
+
 // Check reports why the expression does not compile.
 func (c *Condition) Check() error {
 	_, err := c.check()
@@ -74,7 +77,7 @@ func (c *Condition) Eval(before, after resource.PropertyValue, olds, news resour
 	if strings.Contains(c.text, "olds") {
 		in.bindResource("olds", olds)
 	}
-	if strings.Contains(c.text, "news") {
+	if c.ReadsNews() {
 		in.bindResource("news", news)
 	}
 	variables, err := cel.PartialVars(in.variables, in.unknowns...)

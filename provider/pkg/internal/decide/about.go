@@ -12,7 +12,7 @@ import (
 func (d draft) about(c values.Difference) explain.Cause {
 	return explain.Cause{
 		URN: d.URN, Path: c.Path, Ground: d.ground(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.Old, c.New),
-		Hatch: d.Settings.Hatch.Variable, Offline: !d.Settings.Live,
+		Hatch: d.Settings.Hatch, Offline: !d.Settings.Live,
 	}
 }
 
@@ -43,6 +43,8 @@ func (d draft) ground(c values.Difference) decision.Ground {
 		return decision.Relocated
 	case values.Defaulted(d.News, c.Path):
 		return decision.NewDefault
+	case d.State.HasRoom() && d.State.Record.Of(c.Stored) == record.Absent:
+		return decision.Differs // An import makes up the stored inputs.
 	}
 	return decision.Edited
 }
@@ -59,6 +61,8 @@ func (d draft) obstacle(c values.Difference) decision.Obstacle {
 		return decision.Immutable
 	case updatable != nil && !updatable(string(d.URN.Type())):
 		return decision.NoUpdate
+	case d.look.unreadable:
+		return decision.Unreadable
 	case d.config.Installed && !d.declared.ListsIdentity():
 		return decision.Undeclared
 	}

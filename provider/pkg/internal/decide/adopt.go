@@ -27,7 +27,7 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 		if !ok || d.look.gone || done || !d.Settings.Adopt.Covers(d.URN, c.Path) || d.pointsElsewhere(c) {
 			continue
 		}
-		adopted, next.Record = append(adopted, c), next.Record.With(c.Stored, statusOfAdopted(c))
+		adopted, next.Record = append(adopted, c), withAdopted(next.Record, c.Stored, c)
 		if d.addresses(c) && !values.Empty(c.Old) {
 			continue // only respelled: the state must go on pointing where it does
 		}
@@ -53,13 +53,13 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 // contradicted reports whether an adoption is of an edit over a value that the cloud may go on reporting.
 func contradicted(c values.Difference) bool { return !c.Unedited && !values.Empty(c.Old) }
 
-// statusOfAdopted does not settle what is contradicted. That is how a real change looks, so it stays
+// withAdopted does not settle what is contradicted. That is how a real change looks, so it stays
 // unproven until the user has seen the warning and adopts it again.
-func statusOfAdopted(c values.Difference) record.Status {
-	if contradicted(c) {
-		return record.Absent
+func withAdopted(r record.Record, path resource.PropertyPath, adopted values.Difference) record.Record {
+	if contradicted(adopted) {
+		return r.With(path, record.Absent)
 	}
-	return record.Settled
+	return r.Adopt(path)
 }
 
 // addresses reports whether the provider finds the object by this property.

@@ -14,7 +14,8 @@ import (
 // A Provider is what a decision may ask of the provider, about one resource.
 type Provider interface {
 	Diff(ctx context.Context, q Question) (Answer, error)
-	// Read looks at the cloud. That the resource is gone is an answer, not an error.
+	// Read looks at the cloud. That the resource is gone is an answer, not an error. If the provider has
+	// no Read, the error is [errors.ErrUnsupported].
 	Read(ctx context.Context, from record.State) (fresh record.State, found bool, err error)
 	// Planned returns the inputs as the provider would store them, which may be as a hash.
 	Planned(ctx context.Context, news resource.PropertyMap) (resource.PropertyMap, error)
@@ -37,6 +38,9 @@ type Answer struct {
 	Changes []resource.PropertyPath
 	// Source is the response as the provider gave it.
 	Source any
+
+	// rejection is set if the provider would not answer a question that we made up.
+	rejection error
 }
 
 func (a Answer) touches(path resource.PropertyPath) bool {
@@ -47,7 +51,7 @@ func (a Answer) touches(path resource.PropertyPath) bool {
 // stage does can make an answer out of date.
 type asker struct {
 	Provider
-	questions []Question
+	questions []Question // the engine's own comes first
 	answers   []Answer
 }
 
@@ -58,6 +62,12 @@ func (a *asker) ask(ctx context.Context, q Question) (Answer, error) {
 		}
 	}
 	answer, err := a.Diff(ctx, q)
+	if err != nil && len(a.questions) > 0 {
+		// If it still answers the engine's own question, it was ours that it minded.
+		if _, again := a.Diff(ctx, a.questions[0]); again == nil {
+			answer, err = Answer{Replace: true, rejection: err}, nil
+		}
+	}
 	if err == nil {
 		a.questions, a.answers = append(a.questions, q), append(a.answers, answer)
 	}

@@ -20,6 +20,9 @@ func (d draft) causes(ctx context.Context) ([]values.Difference, *draft, error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	if a.rejection != nil {
+		return d.causesTogether(ctx)
+	}
 	paths, err := d.causePaths(ctx, a)
 	if open := d.open(slices.Concat(paths, d.blankChanges(a))); err != nil || len(open) > 0 || !a.Replace {
 		return open, nil, err

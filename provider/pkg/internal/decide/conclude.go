@@ -2,6 +2,7 @@ package decide
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -17,6 +18,9 @@ func (d draft) conclude(ctx context.Context, first Answer) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	if answer.rejection != nil {
+		return Plan{}, fmt.Errorf("the provider rejects the program's inputs with the kept values in them: %w", answer.rejection)
+	}
 	// An adoption that left the state as it was comes back as unchanged, which would say it twice.
 	told := d
 	told.drops = slices.DeleteFunc(slices.Clone(d.drops), func(one drop) bool {
@@ -26,6 +30,13 @@ func (d draft) conclude(ctx context.Context, first Answer) (Plan, error) {
 	plan := told.withRewrites(Plan{Question: d.question(), Answer: answer})
 	for _, one := range told.drops {
 		plan.Messages = append(plan.Messages, one.message)
+		// The engine stores an edited input even if nothing is updated, and only an update can write the record.
+		if c := one.cause; !values.Equal(c.Was, c.New) {
+			var was bool
+			if plan.Question.State.Record, was = plan.Question.State.Record.Unsettle(c.Stored); was {
+				plan.Rewritten = append(plan.Rewritten, c.Path)
+			}
+		}
 	}
 	for _, v := range d.verdicts {
 		if plan.Messages = append(plan.Messages, v.message); v.message.Outcome == decision.Update {
@@ -45,6 +56,7 @@ func (d draft) conclude(ctx context.Context, first Answer) (Plan, error) {
 			plan.Messages = slices.DeleteFunc(plan.Messages, func(m decision.Message) bool { return m.Outcome != outcome })
 		}
 	}
+	plan.Messages = explain.Joined(plan.Messages)
 	return plan, nil
 }
 
@@ -88,7 +100,7 @@ func (d draft) withPlainUpdate(plan Plan, c values.Difference) (Plan, error) {
 	r, err := d.rule(c)
 	switch {
 	case err != nil:
-	case r.Is(decision.Deny):
+	case r.Is(decision.Deny) && !d.allows(c.Path):
 		plan.Messages = append(plan.Messages, d.about(c).DeniedUpdate(r))
 	case r.Is(decision.Replace) && !d.Settings.Hatch.Covers(d.URN, c.Path):
 		var v verdict
@@ -113,6 +125,7 @@ func (d draft) withWipes(plan Plan, first Answer) Plan {
 		about := explain.Cause{URN: d.URN, Path: path[:1]}
 		message := about.Destructive()
 		switch {
+		case d.allows(path[:1]):
 		case !first.touches(path[:1]):
 			message = about.WipeUncovered()
 		case len(plan.forced) > 0:

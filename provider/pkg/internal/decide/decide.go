@@ -27,7 +27,7 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 		return Plan{}, err
 	}
 	// Last, the changes that need no replacement.
-	if d, err = d.keepUpdates(ctx); err != nil {
+	if d, err = d.refuseEchoes(ctx).keepUpdates(ctx); err != nil {
 		return Plan{}, err
 	}
 	return d.conclude(ctx, first)
@@ -78,6 +78,9 @@ func (d draft) through(ctx context.Context, stages ...stage) (draft, error) {
 			if len(causes) > 0 && next == nil && err == nil {
 				next, err = s(d, ctx, causes)
 			}
+		}
+		if next == nil && err == nil {
+			next, err = d.withdrawRejected(ctx)
 		}
 		if next == nil || err != nil {
 			return d, err

@@ -112,7 +112,7 @@ func (d draft) at(path resource.PropertyPath) values.Difference {
 }
 
 func (d draft) matcher() rules.Matcher {
-	return rules.Matcher{Rules: d.rules, Olds: d.state.Outputs, News: d.News}
+	return rules.Matcher{Rules: d.rules, Inputs: d.State.Inputs, Olds: d.state.Outputs, News: d.News, InSet: d.inSet(d.URN)}
 }
 
 // question is the engine's own without the dropped causes, and without those that are set aside.

@@ -35,7 +35,7 @@ func keeping(m rules.Matcher, urn resource.URN, c values.Difference) (resource.P
 // returns, and the change must be there again when the rule is gone. Check is not given the outputs,
 // so here a condition sees the stored inputs as old and olds.
 func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resource.PropertyMap, []decision.Message, error) {
-	m, kept := rules.Matcher{Rules: p.index.Of(urn), Olds: was, News: news}, news
+	m, kept := rules.Matcher{Rules: p.index.Of(urn), Olds: was, News: news, InSet: p.inSet(urn)}, news
 	var messages []decision.Message
 	var restored []resource.PropertyPath
 	for _, c := range withMembers(values.Differences(was, was, news)) {
@@ -151,7 +151,7 @@ func (d draft) keepWhole(ctx context.Context, one drop, before Answer) (draft, e
 	for _, one.ignore = range []bool{false, true} {
 		next := d.alsoDropping(one)
 		after, err := d.asker.ask(ctx, next.question())
-		if err != nil || !after.touches(c.Path) && (before.Replace || !after.Replace) {
+		if err != nil || after.rejection == nil && !after.touches(c.Path) && (before.Replace || !after.Replace) {
 			return next, err
 		}
 		// The provider changes it of its own accord, as it does a version number,

@@ -2,9 +2,13 @@ package decide
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
@@ -12,7 +16,7 @@ import (
 
 // A look is what came of the one live Read.
 type look struct {
-	taken, gone bool
+	taken, gone, unreadable bool
 	// suspects are the causes that were open at the time, and addressed the locators that it tried.
 	suspects, addressed []values.Difference
 }
@@ -41,6 +45,10 @@ func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*dr
 		return nil, nil
 	}
 	fresh, found, err := d.asker.Read(ctx, from)
+	if errors.Is(err, errors.ErrUnsupported) {
+		d.look = look{taken: true, unreadable: true}
+		return &d, nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("could not read the resource to see whether %s really needs a replacement, so it was not touched "+
 			"(%s=false decides without the cloud): %w", explain.Names(slices.Concat(seen.addressed, seen.suspects)), settings.LiveVariable, err)
@@ -59,6 +67,40 @@ func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*dr
 			fresh = fresh.PutBack(d.state, c.Stored)
 		}
 	}
-	d.look = seen
-	return new(d.from(d.AfterRead(d.URN, from, fresh))), nil
+	next := d.from(d.AfterRead(d.URN, from, fresh))
+	d.look, next.look = look{taken: true}, seen
+	return d.unlessRejected(ctx, next)
+}
+
+// refuseEchoes refuses the updates in place that could never be confirmed, because a native provider's Read
+// only hands back the state that it is given. It finds out by giving it one with the new values.
+func (d draft) refuseEchoes(ctx context.Context) draft {
+	forced := func(v verdict) bool {
+		return v.message.Outcome == decision.Update && !v.cause.New.IsNull() && !v.cause.New.ContainsUnknowns() && !isUnnamed(v.cause)
+	}
+	if d.state.Bridged() || d.look.suspects == nil || !slices.ContainsFunc(d.verdicts, forced) ||
+		!values.Equal(resource.NewProperty(d.State.Outputs), resource.NewProperty(d.state.Outputs)) {
+		return d
+	}
+	given := d.state
+	for _, v := range d.verdicts {
+		if forced(v) {
+			given = given.Edit(v.cause.Stored, v.cause.New)
+		}
+	}
+	echo, found, err := d.asker.Read(ctx, given)
+	if err != nil || !found || !values.Equal(resource.NewProperty(given.Outputs), resource.NewProperty(echo.Outputs)) ||
+		values.Equal(resource.NewProperty(given.Outputs), resource.NewProperty(d.state.Outputs)) {
+		return d // The read-back will tell.
+	}
+	d.verdicts = slices.Clone(d.verdicts)
+	for i, v := range d.verdicts {
+		if forced(v) {
+			v.about.Obstacle = decision.Unreadable
+			if d.verdicts[i].message = v.about.Obstructed(v.by); d.allows(v.cause.Path) {
+				d.verdicts[i].message = v.about.Allowed()
+			}
+		}
+	}
+	return d
 }

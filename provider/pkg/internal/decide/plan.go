@@ -45,6 +45,15 @@ func (p Plan) Has(outcome decision.Outcome) bool {
 // Adopts reports whether the state holds values that the user vouched for and no Read has seen.
 func (p Plan) Adopts() bool { return len(p.adopted) > 0 }
 
+// Forced returns the paths that are to be updated in place.
+func (p Plan) Forced() []resource.PropertyPath {
+	paths := make([]resource.PropertyPath, len(p.forced))
+	for i, v := range p.forced {
+		paths[i] = v.cause.Path
+	}
+	return paths
+}
+
 // Describe names the update for a message, with the properties that it forces.
 func (p Plan) Describe() string {
 	if len(p.forced) == 0 {

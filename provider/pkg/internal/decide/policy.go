@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/engine"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
 )
@@ -35,6 +36,8 @@ type Config struct {
 // It is safe for concurrent use.
 type Policy struct {
 	Settings settings.Settings
+	// Dir is the folder of the project that has the rules, or "" if there are none.
+	Dir string
 
 	config   Config
 	declared rules.Declarations
@@ -45,12 +48,18 @@ type Policy struct {
 // Load reads the variables and the rules file, and checks them against the provider's schema.
 func Load(config Config) (*Policy, error) {
 	s, settingsErr := settings.Read(config.Provider, config.Getenv)
-	own, rulesErr := rules.Load(config.Getenv(settings.RulesVariable), config.Dir)
+	dirs := []string{config.Dir}
+	if e := engine.Find(); e != nil && e.Dir != "" {
+		// The program's folder stays in second place for the Automation API, which makes up a project for an
+		// inline program.
+		dirs = []string{e.Dir, config.Dir}
+	}
+	own, rulesErr := rules.Load(config.Getenv(settings.RulesVariable), dirs...)
 	if err := errors.Join(settingsErr, rulesErr); err != nil {
 		return nil, err
 	}
 	p := &Policy{
-		Settings: s, config: config, declared: config.Declarations,
+		Settings: s, Dir: own.Dir(), config: config, declared: config.Declarations,
 		index: rules.NewIndex(own, config.Declarations), names: rules.NewNames(config.Provider, config.Schema),
 	}
 	return p, p.names.Check(own, s.Scopes())
@@ -70,4 +79,17 @@ func (p *Policy) Concerns(urn resource.URN, first Answer) bool {
 	}
 	return p.declared.Watches(urn) ||
 		slices.ContainsFunc(p.index.Of(urn), func(r *rules.Rule) bool { return r.Then != decision.Same && r.Property != nil })
+}
+
+// inSet returns the test for a path that lies in a set, or nil without the provider's own schema.
+func (p *Policy) inSet(urn resource.URN) func(resource.PropertyPath) bool {
+	if p.config.InSet == nil {
+		return nil
+	}
+	return func(path resource.PropertyPath) bool { return p.config.InSet(string(urn.Type()), path) }
+}
+
+// Allows reports whether a person has named each of the paths. A nil path stands for the whole resource.
+func (p *Policy) Allows(urn resource.URN, paths ...resource.PropertyPath) bool {
+	return !slices.ContainsFunc(paths, func(path resource.PropertyPath) bool { return !p.Settings.Allow.Covers(urn, path) })
 }

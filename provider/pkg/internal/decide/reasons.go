@@ -50,7 +50,11 @@ func (d draft) unchanged(c values.Difference) (*drop, error) {
 	case c.New.IsNull():
 		found.message = about.ServerFilled()
 	case values.Empty(c.Old):
-		found.message = about.Unreported(false)
+		adopted := d.state.Record.Adopted(c.Stored)
+		if !adopted && d.Settings.Adopt.Covers(d.URN, c.Path) {
+			return nil, nil // The user is following the warning's advice.
+		}
+		found.message = about.Unreported(adopted)
 	default:
 		found.message = about.Respelled()
 	}

@@ -31,12 +31,15 @@ func (p Plan) settle(r Resource, next record.State, succeeded bool) record.State
 		// What had moved before the update is not the cloud's answer to it.
 		drifted := !values.Indexed(c.Stored) && p.Question.State.Record.Of(c.Stored) == record.Moved &&
 			!values.Empty(values.Get(p.Question.State.Outputs, c.Stored))
+		if !values.Equal(c.Was, c.New) {
+			next.Record, _ = next.Record.Unsettle(c.Stored)
+		}
 		if c.Added && c.Unset() && !drifted {
 			next.Record = next.Record.With(c.Stored, record.Settled)
 		}
 		for _, adopted := range p.adopted {
 			if values.Within(c.Path, adopted.Path) {
-				next.Record = next.Record.With(c.Stored, statusOfAdopted(adopted))
+				next.Record = withAdopted(next.Record, c.Stored, adopted)
 			}
 		}
 	}

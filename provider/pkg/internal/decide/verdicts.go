@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
@@ -29,8 +31,19 @@ func (d draft) judge(_ context.Context, causes []values.Difference) (*draft, err
 	return &d, nil
 }
 
-// verdict is for a cause that is real.
+// verdict is for a cause that is real. What a person has allowed is replaced where it would be refused.
 func (d draft) verdict(c values.Difference) (verdict, error) {
+	v, err := d.verdictBySettings(c)
+	if v.message.Outcome == decision.Deny && d.allows(c.Path) {
+		v.message = v.about.Allowed()
+	}
+	return v, err
+}
+
+// allows reports whether a person has named the path, or with a nil path, the whole resource.
+func (s subject) allows(path resource.PropertyPath) bool { return s.Allows(s.URN, path) }
+
+func (d draft) verdictBySettings(c values.Difference) (verdict, error) {
 	s, v := d.Settings, verdict{cause: c, about: d.about(c)}
 	first, err := d.rule(c)
 	switch {

@@ -11,6 +11,8 @@ const (
 	Removed
 	Relocated
 	EditedOverBlank
+	// Differs means that the value is not the stored one, which Holdfast did not see the program set.
+	Differs
 	// NotInState means that the program sets a value which the state lacks, as after an import.
 	NotInState
 	// NewDefault means that the provider chose the value, and the cloud has another.
@@ -45,8 +47,25 @@ const (
 	Immutable
 	// NoUpdate means that the type has no Update at all.
 	NoUpdate
+	// Unreadable means that the provider has no Read with which to confirm an update.
+	Unreadable
 	// Undeclared means that nobody has said which of the provider's properties name an object.
 	Undeclared
 	// Stock means that the plugin refuses every update that it has planned as a replacement.
 	Stock
+)
+
+// A Route is a way in which Pulumi comes to replace a resource without its provider asking for that.
+type Route int
+
+// The routes.
+const (
+	// ByOption is replaceOnChanges.
+	ByOption Route = iota
+	// ByEngine is replaceWith, replacementTrigger or deletedWith, which a provider cannot tell apart.
+	ByEngine
+	// ByProvider is a change of the provider's configuration that replaces the provider.
+	ByProvider
+	// ByCascade is the deletion of a resource that it depends on.
+	ByCascade
 )

@@ -92,11 +92,20 @@ func (s Stack) Plan(ctx context.Context, p pulumirpc.ResourceProviderServer, pro
 	case err != nil:
 		return Result{Op: Stopped, Err: err}, nil
 	case Replaces(diff):
-		return Result{Op: Replace, Diff: diff}, news
+		return s.replace(ctx, p, program, diff)
 	case diff.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME || s.Unhealthy:
 		return Result{Op: Update, Diff: diff}, news
 	}
 	return Result{Op: Same, Diff: diff}, news
+}
+
+// replace checks the inputs again without the old ones, as the engine does before any replacement.
+func (s Stack) replace(ctx context.Context, p pulumirpc.ResourceProviderServer, program resource.PropertyMap, diff *pulumirpc.DiffResponse) (Result, *structpb.Struct) {
+	result, news := Stack{URN: s.URN, Secrets: s.Secrets}.Plan(ctx, p, program)
+	if result.Err == nil {
+		result = Result{Op: Replace, Diff: diff}
+	}
+	return result, news
 }
 
 // Replaces reports whether the engine would replace the resource on this answer.
@@ -137,7 +146,6 @@ func (s *Stack) Up(ctx context.Context, p pulumirpc.ResourceProviderServer, prog
 			s.Outputs, s.Unhealthy = s.decode(failed.GetProperties()), true
 		}
 	case Replace, Create:
-		_, news = Stack{URN: s.URN, Secrets: s.Secrets}.Plan(ctx, p, program)
 		resp, err := p.Create(ctx, &pulumirpc.CreateRequest{Urn: string(s.URN), Properties: news})
 		if result.Err = err; err == nil {
 			*s = Stack{s.URN, resp.GetId(), s.decode(news), s.decode(resp.GetProperties()), false, s.Secrets}

@@ -20,15 +20,26 @@ func Refused(urn resource.URN) string {
 // Refusal returns that error. It names the resource, because the engine shows a Diff's error on the stack
 // or on the parent.
 func Refusal(urn resource.URN, refusals []decision.Message) error {
-	lines := []string{Refused(urn), "This run has not touched the resource."}
-	for _, m := range refusals {
+	return refusal(urn, "This run has not touched the resource.", refusals)
+}
+
+// LateRefusal is [Refusal] for a resource that the engine has already decided to delete along with another.
+func LateRefusal(urn resource.URN, refusals []decision.Message) error {
+	return refusal(urn, "Pulumi deletes it along with a resource that it depends on, before it shows what the program now "+
+		"asks of it. If this is a preview, nothing is deleted. An update with --skip-preview has already deleted it, and the next "+
+		"run that passes creates it again.", refusals)
+}
+
+func refusal(urn resource.URN, fate string, refusals []decision.Message) error {
+	lines := []string{Refused(urn), fate}
+	for _, m := range Joined(refusals) {
 		lines = append(lines, m.String())
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }
 
 func (c Cause) refuse(why string, remedies ...decision.Remedy) decision.Message {
-	return c.say(decision.Deny, why, append(remedies, c.replace("to replace it on purpose"))...)
+	return c.say(decision.Deny, why, append(remedies, c.Allow("to let it happen, run once with"))...)
 }
 
 // Denied is for a replacement that a variable or a rule forbids.
@@ -50,7 +61,7 @@ func (c Cause) DeniedUpdate(by fmt.Stringer) decision.Message {
 
 // BesideHatch is for a cause on a resource of which the hatch covers only other properties.
 func (c Cause) BesideHatch() decision.Message {
-	return c.refuse("the resource would be replaced, "+c.because()+". "+c.Hatch+" covers only other properties of this resource.",
+	return c.refuse("the resource would be replaced, "+c.because()+". "+c.Hatch.Variable+" covers only other properties of this resource.",
 		c.Remedies()...)
 }
 
@@ -61,6 +72,30 @@ func (c Cause) Obstructed(by string) decision.Message {
 		remedies = append(remedies, decision.Remedy{Effect: "change the value in the cloud yourself and run again, or use a build of the provider that has Holdfast in it"})
 	}
 	return c.refuse(by+" asks for an update in place, but "+obstacles[c.Obstacle]+".", remedies...)
+}
+
+var routes = map[decision.Route]string{
+	decision.ByOption:   "because its replaceOnChanges option names a property that changes",
+	decision.ByEngine:   "because of its replaceWith, replacementTrigger or deletedWith option",
+	decision.ByProvider: "because its provider changes in a way that replaces the provider",
+	decision.ByCascade:  "because a resource that it depends on is deleted before its replacement is made",
+}
+
+// Unasked is for a replacement that Pulumi decides on, and that by forbids. provider is the URN of the provider
+// that is replaced, with the key of its configuration that asks for that.
+func (c Cause) Unasked(route decision.Route, by string, provider Cause) decision.Message {
+	remedy := decision.Remedy{Effect: "to prevent it, undo the change that sets it off, or remove the option"}
+	switch route {
+	case decision.ByOption:
+		remedy.Effect = "to prevent it, undo the change, or take the property out of replaceOnChanges if your program put it there"
+	case decision.ByCascade:
+		remedy = decision.Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"}
+	case decision.ByProvider:
+		if remedy.Effect = "to prevent it, undo the change to the provider"; provider.Path != nil {
+			remedy = provider.rule("if the provider still reaches the same objects, add the rule", "then: update")
+		}
+	}
+	return c.refuse("the resource would be replaced, "+routes[route]+". That is forbidden by "+by+".", remedy)
 }
 
 // InCascade is for an update in place of a resource that would be deleted along with one that it depends on.

@@ -20,8 +20,8 @@ type Cause struct {
 	Obstacle decision.Obstacle
 	// Helper names the function of a condition by which the old and the new value are the same, if one does.
 	Helper string
-	// Hatch is the variable that opens the hatch for this provider. If empty, it is the general one.
-	Hatch string
+	// Hatch is the hatch as it is set for this provider.
+	Hatch settings.Scope
 	// Offline is set if the cloud may not be read.
 	Offline bool
 }
@@ -36,11 +36,11 @@ func (c Cause) Remedies() []decision.Remedy {
 	}
 	var all []decision.Remedy
 	if c.Helper != "" {
-		all = append(all, c.rule("if both values mean the same, add the rule", "when: "+Quoted(c.Helper+"(old, new)")+", then: same"))
+		all = append(all, c.same())
 	}
 	switch c.Ground {
 	case decision.NotInState:
-		all = append(all, c.Adopt("only if the resource already has this value, as after an import, run once with"))
+		all = append(all, c.Adopt(ifAlreadyThere))
 	case decision.Drifted, decision.NewDefault, decision.HalfCreated:
 		all = append(all, decision.Remedy{Effect: "if the cloud's value is right, put it in the program"})
 	case decision.Unknown:
@@ -49,9 +49,35 @@ func (c Cause) Remedies() []decision.Remedy {
 		all = append(all, decision.Remedy{Effect: "if the edit was not meant, undo it"})
 	}
 	if c.Obstacle == decision.NoObstacle || c.Obstacle == decision.Undeclared {
-		all = append(all, decision.Remedy{Effect: "to try an update in place", Setting: c.assign(cmp.Or(c.Hatch, settings.HatchVariable))})
+		all = append(all, c.hatch())
+	}
+	if c.Ground == decision.Differs {
+		all = append(all, c.Adopt(ifAlreadyThere))
 	}
 	return append(all, c.Keep())
+}
+
+const ifAlreadyThere = "only if the resource already has this value, as after an import, run once with"
+
+func (c Cause) same() decision.Remedy {
+	return c.rule("if both values mean the same, add the rule", "when: "+Quoted(c.Helper+"(old, new)")+", then: same")
+}
+
+// hatch keeps what the hatch already names, without which another cause would stop the run.
+func (c Cause) hatch() decision.Remedy {
+	var selectors []string
+	for _, s := range c.Hatch.Selectors {
+		selectors = append(selectors, s.String())
+	}
+	return decision.Remedy{
+		Effect:  "to try an update in place, which may fail",
+		Setting: cmp.Or(c.Hatch.Variable, settings.HatchVariable) + "=" + Shell(strings.Join(append(selectors, c.Selector()), ",")),
+	}
+}
+
+// Allow is the setting that lifts a refusal from the resource for one run.
+func (c Cause) Allow(effect string) decision.Remedy {
+	return decision.Remedy{Effect: effect, Setting: Cause{URN: c.URN}.assign(settings.AllowVariable)}
 }
 
 // Keep is the rule that leaves the cloud's value.

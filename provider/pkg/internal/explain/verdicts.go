@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
@@ -14,6 +13,7 @@ var grounds = map[decision.Ground]string{
 	decision.Removed:         "the program no longer sets this value",
 	decision.Relocated:       "the program moves it to another place",
 	decision.EditedOverBlank: "the program changed this value, and the provider cannot update from an old one that the cloud no longer knows",
+	decision.Differs:         "the program's value is not the one in the state",
 	decision.NotInState:      "the program sets a value that the state does not have",
 	decision.NewDefault:      "the provider's default for this value is not what the cloud has",
 	decision.Drifted:         "the value has changed in the cloud, outside Pulumi or in an update that failed part of the way",
@@ -30,6 +30,7 @@ var obstacles = map[decision.Obstacle]string{
 	decision.Identity:   "the provider finds the object by this property, so the update would go to another object",
 	decision.Immutable:  "this property is known never to change in place",
 	decision.NoUpdate:   "the provider has no update for this type of resource",
+	decision.Unreadable: "the provider cannot read this resource back, so the update could never be confirmed",
 	decision.Undeclared: "it is not known which of this provider's properties name the object, and an update of one would go to another object. If this one does not, name it",
 	decision.Stock:      "this plugin cannot update it in place: a stock SDKv2 provider refuses any update that it has planned as a replacement",
 }
@@ -55,9 +56,10 @@ func (c Cause) Kept(by fmt.Stringer) decision.Message {
 // state has room for the record.
 func (c Cause) Unproven(adoptable bool) decision.Message {
 	settle := c.Adopt("if the cloud's value is right, run once with")
-	if !adoptable {
-		settle = c.rule("if the cloud's value is right, put it in the program, or add the rule",
-			"when: "+Quoted(cmp.Or(c.Helper, "sameName")+"(old, new)")+", then: same")
+	if !adoptable && c.Helper != "" {
+		settle = c.same()
+	} else if !adoptable {
+		settle = decision.Remedy{Effect: "if the cloud's value is right, put it in the program"}
 	}
 	return c.say(decision.Unproven, "not replacing. The program has not changed this value, but the cloud reports another, "+
 		"and Holdfast has no record of whether it always did.", settle, c.replace("if not"))
@@ -66,7 +68,8 @@ func (c Cause) Unproven(adoptable bool) decision.Message {
 // UnprovenBlank is for a value that a refresh without Holdfast has erased from the inputs.
 func (c Cause) UnprovenBlank() decision.Message {
 	return c.say(decision.Unproven, "leaving this as it is. The cloud no longer knows what the old value named, and a "+
-		"refresh has erased it, so Holdfast cannot tell whether the program changed it.", c.replace("if it did"))
+		"refresh has erased it, so Holdfast cannot tell whether the program changed it. This warning stays until the value "+
+		"names something that exists.", c.replace("if the program did change it"))
 }
 
 // InPlace is for an update that the hatch or a rule forces.
@@ -78,6 +81,11 @@ func (c Cause) InPlace(by string) decision.Message {
 // Replaced is for a replacement that nothing stops.
 func (c Cause) Replaced() decision.Message {
 	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+".", append(c.Remedies(), c.Deny())...)
+}
+
+// Allowed is for a replacement that would be refused, had a person not named it.
+func (c Cause) Allowed() decision.Message {
+	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+". "+settings.AllowVariable+" allows that.")
 }
 
 // ReplacedBy is for one that a rule asks for.

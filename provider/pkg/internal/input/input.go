@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,9 +16,16 @@ import (
 // Stdin is the file name that stands for standard input.
 const Stdin = "-"
 
-const maxBytes = 1 << 30
+const (
+	maxBytes = 1 << 30
+	// A JSON decoder holds a value whole, and several times over as its buffer grows.
+	maxText = 64 << 20
+)
 
-var errTooLarge = errors.New("it is larger than the limit of 1 GiB")
+var (
+	errTooLarge = errors.New("it is larger than the limit of 1 GiB")
+	errTooLong  = errors.New("it holds a single value that is larger than the limit of 64 MiB")
+)
 
 // Read hands the text of a file, or of stdin, to parse. An error names the file.
 func Read[T any](name string, stdin io.Reader, parse func(io.Reader) (T, error)) (T, error) {
@@ -49,19 +57,26 @@ func read[T any](name string, r io.Reader, parse func(io.Reader) (T, error)) (T,
 		r = file
 	}
 	// Windows PowerShell's > writes UTF-16.
-	return parse(transform.NewReader(&limited{r, maxBytes}, unicode.BOMOverride(transform.Nop)))
+	return parse(transform.NewReader(&limited{r: r, left: maxBytes}, unicode.BOMOverride(transform.Nop)))
 }
 
 // limited fails past its limit, where io.LimitReader would pretend that the input had ended.
 type limited struct {
 	r    io.Reader
 	left int64
+	// unquoted counts the bytes since the last quote.
+	unquoted int
 }
 
 func (l *limited) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
 	if l.left -= int64(n); l.left < 0 {
 		return 0, errTooLarge
+	}
+	if l.unquoted += n; bytes.IndexByte(p[:n], '"') >= 0 {
+		l.unquoted = 0
+	} else if l.unquoted > maxText {
+		return 0, errTooLong
 	}
 	return n, err
 }

@@ -63,8 +63,8 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 }
 
 func TestAPipePastTheLimitFails(t *testing.T) {
-	_, err := io.ReadAll(&limited{strings.NewReader("1234"), 4})
+	_, err := io.ReadAll(&limited{r: strings.NewReader("1234"), left: 4})
 	require.NoError(t, err)
-	_, err = io.ReadAll(&limited{strings.NewReader("12345"), 4})
+	_, err = io.ReadAll(&limited{r: strings.NewReader("12345"), left: 4})
 	require.ErrorIs(t, err, errTooLarge)
 }

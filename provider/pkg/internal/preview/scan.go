@@ -11,7 +11,10 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/input"
 )
 
-const maxText = 1 << 20
+const (
+	maxText  = 1 << 20
+	maxValue = 128 << 20
+)
 
 var (
 	errNotPreview = errors.New("it is not the output of `pulumi preview --json`")
@@ -37,7 +40,9 @@ func (s *scanner) each(field func(key string, dec *json.Decoder) error, end func
 		if err != nil || !found {
 			return err
 		}
-		dec := json.NewDecoder(io.MultiReader(strings.NewReader("{"), s.r))
+		bounded := &oneValue{r: io.MultiReader(strings.NewReader("{"), s.r)}
+		dec := json.NewDecoder(bounded)
+		bounded.decoded = dec.InputOffset
 		if err := readObject(dec, field); err != nil {
 			return input.Explain(err)
 		}
@@ -46,6 +51,22 @@ func (s *scanner) each(field func(key string, dec *json.Decoder) error, end func
 		}
 		s.r = io.MultiReader(dec.Buffered(), s.r)
 	}
+}
+
+// oneValue fails once a decoder holds more than it may for one value, such as a step.
+type oneValue struct {
+	r       io.Reader
+	read    int64
+	decoded func() int64
+}
+
+func (o *oneValue) Read(p []byte) (int, error) {
+	if o.read-o.decoded() > maxValue {
+		return 0, errors.New("it holds a step or another value that is larger than the limit of 128 MiB")
+	}
+	n, err := o.r.Read(p[:min(len(p), maxText)])
+	o.read += int64(n)
+	return n, err
 }
 
 func readObject(dec *json.Decoder, field func(key string, dec *json.Decoder) error) error {

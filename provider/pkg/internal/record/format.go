@@ -10,11 +10,12 @@ import (
 
 // The record is stored as {"version": 1, "create": "succeeded", "read": true, "settled": [paths], ...},
 // with a list for each status. "create" is "failed" if nothing can be taken as settled, and absent if
-// Holdfast did not see the Create.
+// Holdfast did not see the Create. "adopted" repeats the settled paths that the user vouched for.
 const (
 	formatVersion = 1
 	maxMarks      = 4096
 	maxPathBytes  = 4096
+	adoptedName   = "adopted"
 )
 
 var (
@@ -34,10 +35,10 @@ func (r Record) value() resource.PropertyValue {
 	if r.read {
 		stored["read"] = true
 	}
-	for status, name := range listNames {
+	list := func(name string, has func(mark) bool) {
 		var paths []string
 		for _, m := range r.marks {
-			if m.status == status {
+			if has(m) {
 				paths = append(paths, storable(m))
 			}
 		}
@@ -46,6 +47,10 @@ func (r Record) value() resource.PropertyValue {
 			stored[name] = paths
 		}
 	}
+	for status, name := range listNames {
+		list(name, func(m mark) bool { return m.status == status })
+	}
+	list(adoptedName, func(m mark) bool { return m.adopted })
 	return resource.NewPropertyValue(stored)
 }
 
@@ -78,6 +83,12 @@ func parseRecord(v resource.PropertyValue) Record {
 	if r.base == Absent && !create.IsNull() {
 		return Record{}
 	}
+	adopted, listed := map[string]bool{}, values.Child(v, adoptedName)
+	for _, step := range values.Steps(listed) {
+		if item := values.Plain(values.Child(listed, step)); item.IsString() {
+			adopted[item.StringValue()] = true
+		}
+	}
 	for _, status := range []Status{Absent, Accepted, Settled, Moved} {
 		list := values.Plain(values.Child(v, listNames[status]))
 		if list.IsNull() {
@@ -94,7 +105,7 @@ func parseRecord(v resource.PropertyValue) Record {
 			if !ok {
 				return Record{}
 			}
-			r.marks = append(r.marks, mark{path, status})
+			r.marks = append(r.marks, mark{path, status, status == Settled && adopted[item.StringValue()]})
 		}
 	}
 	return r

@@ -60,7 +60,19 @@ func TestAMoveIsNeverLostInStorage(t *testing.T) {
 	for i := range maxMarks + 1 {
 		r.put(resource.PropertyPath{fmt.Sprint("p", i)}, Moved)
 	}
-	assert.Equal(t, Moved, parseRecord(r.value()).Of(odd), "past the limit, everything counts as moved")
+	assert.Equal(t, Absent, parseRecord(r.value()).Of(odd), "past the limit, nothing passes as settled")
+}
+
+func TestAFullRecordGivesUpOnlyItsLargestProperty(t *testing.T) {
+	for last, want := range map[Status]Status{Settled: Settled, Moved: Absent} {
+		r := New(Accepted).With(resource.PropertyPath{"zone"}, Moved).With(resource.PropertyPath{"tags", "first"}, last)
+		for i := range maxMarks {
+			r.put(resource.PropertyPath{"tags", fmt.Sprint(i)}, Settled)
+		}
+		r = parseRecord(r.value())
+		assert.Equal(t, []Status{want, Moved, Accepted},
+			[]Status{r.Of(resource.PropertyPath{"tags", "7"}), r.Of(resource.PropertyPath{"zone"}), r.Of(resource.PropertyPath{"name"})})
+	}
 }
 
 func FuzzRecord(f *testing.F) {

@@ -33,6 +33,8 @@ type Record struct {
 type mark struct {
 	path   resource.PropertyPath
 	status Status
+	// adopted is set if it was the user who settled it.
+	adopted bool
 }
 
 // New returns a record in which every path has the same status.
@@ -62,15 +64,67 @@ func (r Record) With(path resource.PropertyPath, status Status) Record {
 	return r
 }
 
-func (r *Record) put(path resource.PropertyPath, status Status) {
-	if len(r.marks) >= maxMarks {
-		// Too much to tell apart: what is not known to be settled must not pass as such.
-		*r = Record{base: Moved}
+// Adopt returns the record with path settled on the user's word.
+func (r Record) Adopt(path resource.PropertyPath) Record {
+	r = r.With(path, Settled)
+	if last := len(r.marks) - 1; last >= 0 && r.marks[last].status == Settled {
+		r.marks[last].adopted = true
 	}
+	return r
+}
+
+// Adopted reports whether path is settled on the user's word.
+func (r Record) Adopted(path resource.PropertyPath) bool {
+	return r.Of(path) == Settled && slices.ContainsFunc(r.marks, func(m mark) bool { return m.adopted && values.Within(path, m.path) })
+}
+
+// Unsettle returns the record with nothing settled at or below path, and whether anything was. What is settled
+// holds only for the input that earned it.
+func (r Record) Unsettle(path resource.PropertyPath) (Record, bool) {
+	if r.Of(path) == Settled {
+		return r.With(path, Absent), true
+	}
+	found := false
+	r.marks = slices.Clone(r.marks)
+	for i, m := range r.marks {
+		if m.status == Settled && values.Within(m.path, path) {
+			r.marks[i], found = mark{path: m.path, status: Absent}, true
+		}
+	}
+	return r, found
+}
+
+func (r *Record) put(path resource.PropertyPath, status Status) {
 	r.marks = slices.DeleteFunc(r.marks, func(m mark) bool { return values.Within(m.path, path) })
 	if status != Moved || r.Of(path) != Moved {
-		r.marks = append(r.marks, mark{path, status})
+		r.marks = append(r.marks, mark{path: path, status: status})
 	}
+	if len(r.marks) > maxMarks {
+		r.coarsen()
+	}
+}
+
+// coarsen makes room by giving one mark to the whole of the property that has the most. Unless those all
+// agree, it says nothing, which neither hides a change nor ends in a replacement.
+func (r *Record) coarsen() {
+	counts, most := map[any]int{}, r.marks[0].path[:1]
+	for _, m := range r.marks {
+		if counts[m.path[0]]++; counts[m.path[0]] > counts[most[0]] {
+			most = m.path[:1]
+		}
+	}
+	if counts[most[0]] == 1 {
+		*r = Record{}
+		return
+	}
+	status := Settled
+	r.marks = slices.DeleteFunc(r.marks, func(m mark) bool {
+		if m.path[0] == most[0] && m.status != Settled {
+			status = Absent
+		}
+		return m.path[0] == most[0]
+	})
+	r.marks = append(r.marks, mark{path: most, status: status})
 }
 
 // follow carries the marks over to outputs in which the elements of a set may have changed places.
@@ -97,7 +151,7 @@ func (r Record) follow(before, after resource.PropertyMap) Record {
 			from, to = values.Child(from, step), values.Child(to, path[i])
 		}
 		if !gone {
-			followed.marks = append(followed.marks, mark{path, m.status})
+			followed.marks = append(followed.marks, mark{path, m.status, m.adopted})
 		}
 	}
 	return followed

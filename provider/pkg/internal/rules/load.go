@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
@@ -20,22 +21,29 @@ const rulesFileName = "holdfast.yaml"
 // rulesLookalike matches what people mean as the rules file, but not editors' backups of it.
 var rulesLookalike = regexp.MustCompile(`(?i)^\.?holdfast(\.ya?ml)+(\.txt)?$`)
 
-// Load reads the file that explicit names, or else the project's holdfast.yaml if it has one.
-// The project is the one around dir; outside any project, dir stands for its folder.
-func Load(explicit, dir string) (Rules, error) {
-	dir, err := filepath.Abs(dir)
+// Load reads the file that explicit names, or else the project's holdfast.yaml if it has one. The project is
+// the one around the first of dirs that has that file; outside any project, a folder stands for one. The last
+// of dirs is the program's.
+func Load(explicit string, dirs ...string) (Rules, error) {
+	program, err := filepath.Abs(dirs[len(dirs)-1])
 	if err != nil {
 		return Rules{}, fmt.Errorf("looking for %s: %w", rulesFileName, err)
 	}
-	root := dir
-	if project, err := workspace.DetectProjectPathFrom(dir); err == nil {
-		root = filepath.Dir(project)
-	} else if !errors.Is(err, workspace.ErrProjectNotFound) {
-		return Rules{}, fmt.Errorf("looking for %s: %w", rulesFileName, err)
+	explicit = strings.TrimSpace(explicit)
+	var root string
+	for _, dir := range dirs {
+		if root, err = projectAround(dir); err != nil {
+			return Rules{}, fmt.Errorf("looking for %s: %w", rulesFileName, err)
+		}
+		entries, _ := os.ReadDir(root) // The last one's error is reported below.
+		_, missing := os.Stat(filepath.Join(root, explicit))
+		if explicit != "" && missing == nil || explicit == "" && slices.ContainsFunc(entries, isLookalike) {
+			break
+		}
 	}
-	name, origin := strings.TrimSpace(explicit), "the file that HOLDFAST_RULES names"
+	name, origin := explicit, "the file that HOLDFAST_RULES names"
 	if name == "" {
-		if found, err := findRulesFile(root, dir); !found {
+		if found, err := findRulesFile(root, program); !found {
 			return Rules{}, err
 		}
 		name, origin = rulesFileName, rulesFileName
@@ -48,11 +56,27 @@ func Load(explicit, dir string) (Rules, error) {
 	if err != nil {
 		return Rules{}, errors.New(decision.Printable(fmt.Sprintf("cannot read %s: %v%s", origin, err, suggestFile(path))))
 	}
-	return Parse(name, data)
+	rules, err := Parse(name, data)
+	rules.dir = root
+	return rules, err
 }
 
+func projectAround(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	project, err := workspace.DetectProjectPathFrom(dir)
+	if errors.Is(err, workspace.ErrProjectNotFound) {
+		return dir, nil
+	}
+	return filepath.Dir(project), err
+}
+
+func isLookalike(entry os.DirEntry) bool { return rulesLookalike.MatchString(entry.Name()) }
+
 // findRulesFile refuses a file with nearly the right name or place, whose rules would protect nothing.
-// A project's `main` makes dir a folder below root.
+// A project's `main` makes dir another folder than root.
 func findRulesFile(root, dir string) (bool, error) {
 	wanted, found := filepath.Join(root, rulesFileName), false
 	for _, folder := range []string{root, dir} {
@@ -61,7 +85,7 @@ func findRulesFile(root, dir string) (bool, error) {
 			return false, fmt.Errorf("looking for %s: %w", rulesFileName, err)
 		}
 		for _, entry := range entries {
-			if !rulesLookalike.MatchString(entry.Name()) {
+			if !isLookalike(entry) {
 				continue
 			}
 			if path := filepath.Join(folder, entry.Name()); path != wanted {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,8 +15,12 @@ import (
 
 // A Matcher holds one resource's rules, and the values that their conditions see.
 type Matcher struct {
-	Rules      []*Rule
-	Olds, News resource.PropertyMap
+	Rules []*Rule
+	// Olds are the stored outputs, and Inputs the stored inputs. In Check, which has no outputs, Olds are the
+	// stored inputs and Inputs is nil. News are the program's inputs.
+	Inputs, Olds, News resource.PropertyMap
+	// InSet reports whether a path lies in a set. It is nil where that is not known.
+	InSet func(resource.PropertyPath) bool
 }
 
 // Same returns the first same rule that applies to the difference, or nil.
@@ -52,72 +57,65 @@ func (m Matcher) find(d values.Difference, wanted func(*Rule) bool) (*Rule, erro
 }
 
 func (m Matcher) applies(r *Rule, d values.Difference) (bool, error) {
+	if r.Then == decision.Keep && !values.Equal(d.Was, d.New) && r.Conditional() && m.Inputs != nil {
+		// Only Check can hold an edit back, and it is not given the outputs. All must see what it sees.
+		m.Olds, d.Old, d.Stored = m.Inputs, d.Was, d.Path
+	}
 	switch depth := len(r.Property); {
 	case depth == 0:
 		return m.holds(r, d.Old, d.New)
 	case depth <= len(d.Path):
-		return m.holds(r, values.Get(m.Olds, d.Stored[:depth]), values.Get(m.News, d.Path[:depth]))
+		return m.holdsForPart(r, part{d.Stored[:depth], values.Get(m.Olds, d.Stored[:depth]), values.Get(m.News, d.Path[:depth])})
 	}
 	// The rule is for part of what differs, as when a block is added, removed or unknown. One part is
 	// enough to stop or to replace, but the other outcomes must account for all of it.
-	parts, whole := differingParts(r.Property[len(d.Path):], d.Old, d.New)
-	anyPart := r.Then == decision.Deny || r.Then == decision.Replace
-	if !anyPart && !whole {
+	parts, whole := differingParts(r.Property[len(d.Path):], part{d.Stored, d.Old, d.New})
+	if !r.cautious() && !whole {
 		return false, nil
 	}
-	for _, part := range parts {
-		if ok, err := m.holds(r, part[0], part[1]); err != nil || ok == anyPart {
+	for _, p := range parts {
+		if ok, err := m.holdsForPart(r, p); err != nil || ok == r.cautious() {
 			return ok, err
 		}
 	}
-	return len(parts) > 0 && !anyPart, nil
+	return len(parts) > 0 && !r.cautious(), nil
 }
 
-// differingParts returns the pairs of values that pattern leads to, where they differ, and whether
-// nothing else does.
-func differingParts(pattern resource.PropertyPath, before, after resource.PropertyValue) (parts [][2]resource.PropertyValue, whole bool) {
-	if values.Equal(before, after) {
-		return nil, true
+// holdsForPart knows that a set's item is never edited: where one scalar took another's place, one was removed
+// and one added. Only a same rule compares the two, since it says that they are one item.
+func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
+	if !r.Conditional() || r.Then == decision.Same || !p.isSwappedItem() {
+		return m.holds(r, p.before, p.after)
 	}
-	if len(pattern) == 0 {
-		return [][2]resource.PropertyValue{{before, after}}, true
-	}
-	before, after = values.Plain(before), values.Plain(after)
-	whole = true
-	descend := func(before, after resource.PropertyValue) {
-		below, all := differingParts(pattern[1:], before, after)
-		parts, whole = append(parts, below...), whole && all
-	}
-	if after.IsComputed() || after.IsOutput() {
-		descend(values.Child(before, pattern[0]), after)
-		return parts, whole && pattern[0] == values.Wildcard
-	}
-	if pattern[0] == values.Wildcard && before.IsArray() && after.IsArray() {
-		pairs := values.Pair(before.ArrayValue(), after.ArrayValue())
-		for i, j := range pairs {
-			descend(values.Child(before, i), values.Child(after, j))
+	null := resource.NewNullProperty()
+	removed, removedErr := m.holds(r, p.before, null)
+	added, addedErr := m.holds(r, null, p.after)
+	switch {
+	case m.InSet != nil && !m.InSet(p.path):
+	case m.InSet == nil || m.InSet(p.path[:len(p.path)-1]):
+		// It may be a list, for which the condition need not allow for null.
+		if r.cautious() && (removed || added) {
+			return true, nil
 		}
-		for j, added := range after.ArrayValue() {
-			if !slices.Contains(pairs, j) {
-				descend(resource.NewNullProperty(), added)
-			}
+	case r.Then == decision.Update:
+		return removed && added, cmp.Or(removedErr, addedErr)
+	default:
+		edited, _ := m.holds(r, p.before, p.after)
+		if removed || added || r.cautious() && edited {
+			return true, nil
 		}
-		return parts, whole
+		return false, cmp.Or(removedErr, addedErr)
 	}
-	for _, step := range values.Steps(before, after) {
-		if was, now := values.Child(before, step), values.Child(after, step); pattern[0] == values.Wildcard || pattern[0] == step {
-			descend(was, now)
-		} else if !values.Alike(was, now) {
-			whole = false
-		}
-	}
-	return parts, whole
+	return m.holds(r, p.before, p.after)
 }
 
 func (m Matcher) holds(r *Rule, before, after resource.PropertyValue) (bool, error) {
+	unknown := before.ContainsUnknowns() || after.ContainsUnknowns()
 	switch {
-	case before.ContainsUnknowns() || after.ContainsUnknowns():
+	case unknown && (r.Then == decision.Same || r.when == nil || r.cautious()):
 		return r.Then != decision.Same, nil
+	case unknown && r.when.ReadsNews():
+		return false, nil // The engine's probe of a cascade passes the stored inputs for the program's.
 	case values.Equal(before, after):
 		// The provider objects to something that the values do not show, such as a date of renewal.
 		return r.Then != decision.Same && (r.when == nil || r.Property == nil && m.holdsForResource(r)), nil
@@ -125,8 +123,8 @@ func (m Matcher) holds(r *Rule, before, after resource.PropertyValue) (bool, err
 		return true, nil
 	}
 	ok, err := r.when.Eval(before, after, m.Olds, m.News)
-	if errors.Is(err, condition.ErrUnknown) {
-		return r.Then != decision.Same, nil
+	if errors.Is(err, condition.ErrUnknown) || err != nil && unknown {
+		return r.cautious(), nil
 	}
 	if err != nil {
 		return false, fmt.Errorf("%s: %w", r.whenSource, err)
@@ -134,10 +132,24 @@ func (m Matcher) holds(r *Rule, before, after resource.PropertyValue) (bool, err
 	return ok, nil
 }
 
-// holdsForResource keeps a deny rule on the whole resource in force where old and new say nothing:
-// it stands unless its condition is plainly false.
+// holdsForResource keeps a rule on the whole resource in force where old and new say nothing: it stands
+// unless its condition is plainly false.
 func (m Matcher) holdsForResource(r *Rule) bool {
+	if r.when == nil {
+		return true
+	}
 	null := resource.NewNullProperty()
 	ok, err := r.when.Eval(null, null, m.Olds, m.News)
 	return ok || err != nil
+}
+
+// ForResource returns the first rule on the whole resource that has one of the outcomes, where no property is
+// the cause.
+func (m Matcher) ForResource(among ...decision.Outcome) *Rule {
+	for _, r := range m.Rules {
+		if r.Property == nil && slices.Contains(among, r.Then) && m.holdsForResource(r) {
+			return r
+		}
+	}
+	return nil
 }

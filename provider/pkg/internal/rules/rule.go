@@ -28,10 +28,14 @@ type Rule struct {
 
 // String names the rule in a message.
 func (r *Rule) String() string {
-	if r.Reason == "" {
-		return "the rule at " + r.Source
+	name := "the rule at "
+	if r.Then == decision.Protect {
+		name = "the protect rule at "
 	}
-	return "the rule at " + r.Source + " (" + r.Reason + ")"
+	if r.Reason == "" {
+		return name + r.Source
+	}
+	return name + r.Source + " (" + r.Reason + ")"
 }
 
 // Is reports whether there is a rule, and it has the outcome.
@@ -39,13 +43,21 @@ func (r *Rule) Is(outcome decision.Outcome) bool { return r != nil && r.Then == 
 
 func (r *Rule) refuses() bool { return r.Then == decision.Deny || r.Then == decision.Protect }
 
+// cautious reports whether the rule stops or replaces. Those match what they may match, and the others only what
+// they surely do, so that a preview never shows less destruction than the update brings.
+func (r *Rule) cautious() bool { return r.refuses() || r.Then == decision.Replace }
+
 // Conditional reports whether the rule has a `when`.
 func (r *Rule) Conditional() bool { return r.when != nil }
 
 // Rules is a list of rules, in order. The zero value holds none.
 type Rules struct {
 	list []Rule
+	dir  string
 }
+
+// Dir returns the folder of the project that [Load] found the rules in, or "" if it found none.
+func (r Rules) Dir() string { return r.dir }
 
 // All returns the rules.
 func (r Rules) All() []Rule { return r.list }

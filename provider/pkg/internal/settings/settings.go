@@ -17,6 +17,7 @@ const (
 	HatchVariable   = "PROVIDER_DISABLE_REPLACEMENTS"
 	DenyVariable    = "PROVIDER_DENY_REPLACEMENTS"
 	AdoptVariable   = "HOLDFAST_ADOPT"
+	AllowVariable   = "HOLDFAST_ALLOW"
 	RulesVariable   = "HOLDFAST_RULES"
 	LiveVariable    = "HOLDFAST_LIVE"
 	TimeoutVariable = "HOLDFAST_READ_TIMEOUT"
@@ -29,14 +30,14 @@ const (
 
 // Settings holds the variables of one run, as they apply to one provider.
 type Settings struct {
-	Hatch, Deny, Adopt Scope
+	Hatch, Deny, Adopt, Allow Scope
 	// Live is whether the cloud may be read in order to decide, and ReadTimeout the limit on each read.
 	Live        bool
 	ReadTimeout time.Duration
 }
 
 // Scopes returns every variable that takes selectors.
-func (s Settings) Scopes() []Scope { return []Scope{s.Hatch, s.Deny, s.Adopt} }
+func (s Settings) Scopes() []Scope { return []Scope{s.Hatch, s.Deny, s.Adopt, s.Allow} }
 
 // A Scope is the value of a variable that takes true, false or selectors.
 type Scope struct {
@@ -75,7 +76,8 @@ func Read(provider string, getenv func(string) string) (Settings, error) {
 		}
 		return general
 	}
-	s.Hatch, s.Deny, s.Adopt = ownOrShared(HatchVariable), ownOrShared(DenyVariable), read(AdoptVariable, false)
+	s.Hatch, s.Deny = ownOrShared(HatchVariable), ownOrShared(DenyVariable)
+	s.Adopt, s.Allow = read(AdoptVariable, false), read(AllowVariable, false)
 
 	if text := strings.TrimSpace(getenv(LiveVariable)); text != "" {
 		var ok bool
