@@ -1,13 +1,21 @@
 package guard
 
 import (
+	"context"
 	"sync"
+	"sync/atomic"
 
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
 )
 
 // configChange is what DiffConfig has told the engine in this run.
 type configChange struct {
+	// kept is set if a replacement of the provider was dropped.
+	kept atomic.Bool
+
 	mu sync.Mutex
 	// replacements counts the answers that replace the provider, and latest is the cause of the last.
 	replacements int
@@ -24,4 +32,53 @@ func (c *configChange) cause() explain.Cause {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.latest
+}
+
+// DiffConfig lets the provider's configuration change without a replacement of all that it manages, where the
+// user asks for that.
+func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	resp, err := g.ResourceProviderServer.DiffConfig(ctx, req)
+	first := readAnswer(req, resp)
+	if err != nil || !first.Replace {
+		return resp, err
+	}
+	s, err := g.subject(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.decode()
+	if err != nil {
+		return nil, err
+	}
+	messages, err := s.policy.KeepProvider(r, first)
+	if err != nil {
+		return nil, stop(err)
+	}
+	change := &g.run.Load().config
+	if messages != nil {
+		change.kept.Store(true)
+		return respond(decide.Plan{Answer: first}, first), g.log(ctx, r.URN, messages)
+	}
+	change.mu.Lock()
+	defer change.mu.Unlock()
+	change.replacements++
+	if change.latest = (explain.Cause{URN: r.URN}); len(first.Causes) > 0 {
+		change.latest.Path = first.Causes[0]
+	}
+	return resp, nil
+}
+
+// confirmReach makes sure that a configuration which was kept in this way still leads to the resource.
+func (s *subject) confirmReach(ctx context.Context) error {
+	if !s.guard.run.Load().config.kept.Load() {
+		return nil
+	}
+	r, err := s.decode()
+	if err != nil {
+		return err
+	}
+	if err := s.policy.Reaches(ctx, r, s); err != nil {
+		return stop(err)
+	}
+	return nil
 }

@@ -1,8 +1,10 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -18,14 +20,27 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 	if err != nil {
 		return nil, err
 	}
-	g.run.Load().checked.Delete(req.GetUrn())
+	r := g.run.Load()
+	r.checked.Delete(req.GetUrn())
+	if req.GetPreview() {
+		return g.ResourceProviderServer.Create(ctx, req)
+	}
+	// This shows in good time whether the notes can be kept.
+	if err := cmp.Or(mayChange(p, false), r.holders.note(holder{URN: resource.URN(req.GetUrn()), Object: &decide.Object{}})); err != nil {
+		return nil, err
+	}
 	resp, err := g.ResourceProviderServer.Create(ctx, req)
+	if id := cmp.Or(resp.GetId(), partial(err).GetId()); id != "" {
+		_ = g.hold(p, &pulumirpc.ReadRequest{
+			Id: id, Urn: req.GetUrn(), Inputs: req.GetProperties(), Properties: cmp.Or(resp.GetProperties(), partial(err).GetProperties()),
+		}, true)
+	}
 	if failed := partial(err); failed != nil && hasRoom(failed.GetProperties()) {
 		// The engine stores the inputs of a failed Create too, so that they look unchanged next time.
 		failed.Properties = g.withRecord(failed.GetProperties(), record.New(record.Moved))
 		return nil, failWith(status.Code(err), status.Convert(err).Message(), failed)
 	}
-	if err != nil || req.GetPreview() || !hasRoom(resp.GetProperties()) {
+	if err != nil || !hasRoom(resp.GetProperties()) {
 		return resp, err
 	}
 	// Without a record the next run says unproven, which is safe.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,11 +17,10 @@ import (
 // one it is the engine's probe of what a delete-before-replace would take with it, if there are
 // unknowns, and otherwise the display of a refresh.
 func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	p, err := g.policy(ctx)
+	s, err := g.subject(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{guard: g, policy: p, req: req, memo: &memo{}}
 	first, err := s.ask(ctx, req)
 	if err != nil {
 		return nil, err
@@ -34,9 +34,9 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 		return nil, err
 	case r.News.ContainsUnknowns():
 		return s.probe(ctx, r, first)
-	case p.Concerns(r.URN, first):
+	case s.policy.Concerns(r.URN, first):
 		// An error would fail the refresh for the sake of its display.
-		if quiet, err := p.ForRefresh(ctx, r, first, s); err == nil {
+		if quiet, err := s.policy.ForRefresh(ctx, r, first, s); err == nil {
 			return source(quiet), nil
 		}
 	}
@@ -47,6 +47,9 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 func (s *subject) plan(ctx context.Context, c checked, first decide.Answer) (*pulumirpc.DiffResponse, error) {
 	run := s.guard.run.Load()
 	s.memo.kept = c.kept
+	if err := s.confirmReach(ctx); err != nil {
+		return nil, err
+	}
 	resp, replaced, err := s.answer(ctx, first)
 	if err != nil {
 		return nil, err
@@ -62,7 +65,12 @@ func (s *subject) plan(ctx context.Context, c checked, first decide.Answer) (*pu
 	if !replaced && (!unchanged || !s.memo.untouched) {
 		run.diffed.Store(s.req.GetUrn(), s.memo)
 	}
-	return resp, nil
+	if replaced {
+		return resp, s.guard.release(s.req.GetUrn())
+	}
+	return resp, s.guard.hold(s.policy, &pulumirpc.ReadRequest{
+		Id: s.req.GetId(), Urn: s.req.GetUrn(), Inputs: s.req.GetOldInputs(), Properties: s.req.GetOlds(),
+	}, false)
 }
 
 func (s *subject) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc.DiffResponse, replaced bool, err error) {
@@ -81,21 +89,53 @@ func (s *subject) answer(ctx context.Context, first decide.Answer) (resp *pulumi
 	switch {
 	case err != nil:
 		return nil, false, err
-	case plan.Has(decision.Deny):
-		return source(first), true, s.guard.refuse(ctx, s.policy, urn, plan.Messages, explain.Refusal)
 	case plan.Has(decision.Replace):
-		return respond(plan, first), true, s.guard.log(ctx, urn, plan.Messages)
+		return respond(plan, first), true, s.tell(ctx, plan.Messages)
 	}
-	return respond(plan, first), false, s.guard.log(ctx, urn, slices.Concat(s.memo.kept, plan.Messages))
+	return respond(plan, first), false, s.tell(ctx, slices.Concat(s.memo.kept, plan.Messages))
 }
 
-// decide is how both Diff and Update reach their decision.
+// decide is how both Diff and Update reach their decision. A refusal is its error. Where the run goes on past
+// that, it returns the plan that a person could allow.
 func (s *subject) decide(ctx context.Context, r decide.Resource, first decide.Answer) (decide.Plan, error) {
 	plan, err := s.policy.Decide(ctx, r, first, s)
+	if err == nil && !r.Stock && s.isStock(ctx, plan) {
+		r.Stock, s.memo.stock = true, true
+		plan, err = s.policy.Decide(ctx, r, first, s)
+	}
+	if err == nil && plan.Has(decision.Deny) {
+		if err := s.guard.refuse(ctx, s.policy, r.URN, plan.Messages, explain.Refusal); err != nil {
+			return plan, err
+		}
+		s.refused = true
+		plan, err = s.policy.Allowing().Decide(ctx, r, first, s)
+	}
 	if err != nil {
 		return plan, stop(err)
 	}
 	return plan, nil
+}
+
+// tell logs a plan's messages. Those of one that nobody has allowed yet would mislead, but for the wipes.
+func (s *subject) tell(ctx context.Context, messages []decision.Message) error {
+	return s.guard.log(ctx, resource.URN(s.req.GetUrn()), slices.DeleteFunc(slices.Clone(messages), func(m decision.Message) bool {
+		return s.refused && m.Outcome != decision.Destructive
+	}))
+}
+
+// isStock previews the update in place, to see whether the plugin is one that refuses it.
+func (s *subject) isStock(ctx context.Context, plan decide.Plan) bool {
+	if !plan.NeedsProvider() || !s.guard.opts.Installed || !s.guard.configured.Load().GetSupportsPreview() || !s.bridged() {
+		return false
+	}
+	req, err := s.request(plan.Question)
+	if err == nil {
+		_, err = s.guard.ResourceProviderServer.Update(ctx, &pulumirpc.UpdateRequest{
+			Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(), Preview: true,
+			OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
+		})
+	}
+	return refusesInPlace(err)
 }
 
 // probe answers whether the resource must be deleted because something that it depends on is about to
@@ -112,16 +152,17 @@ func (s *subject) probe(ctx context.Context, r decide.Resource, first decide.Ans
 	}
 	refusals := plan.RefuseCascade()
 	switch {
-	case plan.Has(decision.Deny):
-		refusals = plan.Messages
 	case plan.Has(decision.Replace):
 		note.replaced = true
-		return respond(plan, first), s.guard.log(ctx, r.URN, plan.Messages)
+		return respond(plan, first), cmp.Or(s.tell(ctx, plan.Messages), s.guard.release(s.req.GetUrn()))
 	case refusals == nil:
 		return respond(plan, first), nil
-	case s.policy.Allows(r.URN, plan.Forced()...):
+	case s.policy.AllowsEnd(r.URN, plan.Forced()...):
 		refusals = nil
 	}
 	note.replaced = first.Replace
-	return source(first), s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal)
+	if err := s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal); err != nil {
+		return nil, err
+	}
+	return source(first), s.guard.release(s.req.GetUrn())
 }

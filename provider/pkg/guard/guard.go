@@ -16,6 +16,8 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/engine"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
@@ -60,6 +62,8 @@ type guard struct {
 
 	subpackage atomic.Pointer[pulumirpc.ParameterizeResponse]
 	configured atomic.Pointer[pulumirpc.ConfigureResponse]
+	// configSum tells this provider's configuration from another's.
+	configSum atomic.Uint32
 
 	run atomic.Pointer[run]
 }
@@ -70,6 +74,7 @@ type run struct {
 	cancel    context.CancelFunc
 
 	attached bool
+	holders  holders
 	config   configChange
 	// policy loads the settings and the rules, once.
 	policy atomic.Pointer[func() (*decide.Policy, error)]
@@ -82,6 +87,7 @@ type run struct {
 
 func (g *guard) startRun(attached bool) {
 	r := &run{attached: attached}
+	r.holders.journal = sync.OnceValues(engine.Find().OpenJournal)
 	r.cancelled, r.cancel = context.WithCancel(context.Background())
 	g.run.Store(r)
 }
@@ -126,6 +132,9 @@ func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) 
 	if err != nil {
 		return nil, err
 	}
+	config := g.wire().read(req.GetArgs())
+	delete(config, "version")
+	g.configSum.Store(values.Hash(resource.NewProperty(config)))
 	resp, err := g.ResourceProviderServer.Configure(ctx, req)
 	if err == nil {
 		g.configured.CompareAndSwap(nil, resp)

@@ -17,6 +17,8 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
+var errNotFound = errors.New("the cloud does not find the resource")
+
 // refusesInPlace recognises a stock SDKv2 bridge, which stops before it calls the cloud.
 func refusesInPlace(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "expected diff to not require deletion or replacement")
@@ -73,7 +75,7 @@ func (u *update) repair(ctx context.Context, cause error) error {
 func (u *update) actualState(ctx context.Context, from record.State, succeeded bool) (record.State, error) {
 	fresh, found, err := u.readBack(ctx, from)
 	if err == nil && !found {
-		err = errors.New("the cloud does not find the resource")
+		err = errNotFound
 	}
 	if err != nil {
 		return record.State{}, err

@@ -22,6 +22,8 @@ import (
 type memo struct {
 	// untouched is set if there was nothing to decide.
 	untouched bool
+	// stock is set if the plugin has refused to preview an update in place.
+	stock bool
 	// kept holds the changes that Check took away, which the provider's answer no longer shows.
 	kept []decision.Message
 	// The looks at the cloud, so that both decide from the same.
@@ -35,13 +37,20 @@ type subject struct {
 	policy *decide.Policy
 	req    *pulumirpc.DiffRequest // as the engine asked
 	memo   *memo
+	// refused is set if the run has gone on past a refusal.
+	refused bool
+}
+
+func (g *guard) subject(ctx context.Context, req *pulumirpc.DiffRequest) (*subject, error) {
+	p, err := g.policy(ctx)
+	return &subject{guard: g, policy: p, req: req, memo: &memo{}}, err
 }
 
 func (s *subject) decode() (decide.Resource, error) {
 	w := s.guard.wire()
 	r := decide.Resource{
 		URN: resource.URN(s.req.GetUrn()), ID: s.req.GetId(),
-		State: w.state(s.req.GetOldInputs(), s.req.GetOlds()), News: w.read(s.req.GetNews()), Kept: s.memo.kept,
+		State: w.state(s.req.GetOldInputs(), s.req.GetOlds()), News: w.read(s.req.GetNews()), Kept: s.memo.kept, Stock: s.memo.stock,
 	}
 	return r, w.err
 }

@@ -30,8 +30,10 @@ func (g *guard) checkAnew(ctx context.Context, p *decide.Policy, req *pulumirpc.
 	refusal := explain.Refusal
 	before, again := load[*checked](&r.checked, req.GetUrn())
 	switch probe, wasProbed := load[*probed](&r.probed, req.GetUrn()); {
-	case !p.Guards(urn) || again && before.replaced || !again && !wasProbed:
+	case again && before.replaced || !again && !wasProbed:
 		return nil
+	case !p.Guards(urn):
+		return g.release(req.GetUrn())
 	case again:
 		u.State, u.News = w.state(before.inputs, cmp.Or(before.outputs, before.inputs)), w.read(before.news)
 		if u.Route = decision.ByEngine; before.diffed {
@@ -61,18 +63,10 @@ func (g *guard) refuseUnasked(ctx context.Context, p *decide.Policy, u decide.Un
 	if err != nil {
 		return stop(err)
 	}
-	return g.refuse(ctx, p, u.URN, refusals, refusal)
-}
-
-// A refusal words the error that stops the run.
-type refusal = func(resource.URN, []decision.Message) error
-
-// refuse stops the run if there is a reason to.
-func (g *guard) refuse(_ context.Context, _ *decide.Policy, urn resource.URN, refusals []decision.Message, refusal refusal) error {
-	if len(refusals) == 0 {
-		return nil
+	if err := g.refuse(ctx, p, u.URN, refusals, refusal); err != nil {
+		return err
 	}
-	return refusal(urn, refusals)
+	return g.release(string(u.URN))
 }
 
 // takenUnderAlias reports whether a cascade has taken this very resource under its old name. The engine

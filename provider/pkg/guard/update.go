@@ -21,14 +21,10 @@ import (
 
 // Update decides again, because the provider plans again: what Diff dropped must be dropped here too.
 func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
-	p, err := g.policy(ctx)
+	u, err := g.newUpdate(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	u := update{req: req, subject: &subject{guard: g, policy: p, memo: &memo{}, req: &pulumirpc.DiffRequest{
-		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
-		OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
-	}}}
 	if noted, ok := g.run.Load().diffed.LoadAndDelete(req.GetUrn()); ok {
 		u.memo, _ = noted.(*memo)
 	}
@@ -36,12 +32,28 @@ func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	if u.memo.untouched && req.GetPreview() {
 		return g.ResourceProviderServer.Update(ctx, req)
 	}
-	if u.resource, err = u.decode(); err != nil {
-		return nil, err
-	}
 	if err := u.decide(ctx); err != nil {
 		return nil, err
 	}
+	if len(u.plan.Recipes()) > 0 {
+		return u.followRecipes(ctx)
+	}
+	return u.finish(ctx)
+}
+
+func (g *guard) newUpdate(ctx context.Context, req *pulumirpc.UpdateRequest) (*update, error) {
+	s, err := g.subject(ctx, &pulumirpc.DiffRequest{
+		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
+		OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &update{subject: s, req: req}, mayChange(s.policy, req.GetPreview())
+}
+
+// finish carries out a plan that has no recipes.
+func (u *update) finish(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	switch {
 	case len(u.plan.Messages) == 0 && len(u.memo.kept) == 0:
 		return u.passThrough(ctx)
@@ -60,7 +72,10 @@ type update struct {
 	plan     decide.Plan
 }
 
-func (u *update) decide(ctx context.Context) error {
+func (u *update) decide(ctx context.Context) (err error) {
+	if u.resource, err = u.decode(); err != nil {
+		return err
+	}
 	u.plan = decide.Plan{Question: decide.Question{State: u.resource.State, News: u.resource.News}}
 	if u.memo.untouched && len(u.memo.kept) == 0 {
 		return nil
@@ -75,13 +90,10 @@ func (u *update) decide(ctx context.Context) error {
 	if u.plan, err = u.subject.decide(ctx, u.resource, first); err != nil {
 		return err
 	}
-	if u.plan.Has(decision.Deny) {
-		return explain.Refusal(u.resource.URN, u.plan.Messages)
-	}
 	if u.plan.Has(decision.Replace) {
 		return stop(errors.New("the resource has come to need a replacement since this update was planned, and was not touched; run again"))
 	}
-	return u.guard.log(ctx, u.resource.URN, u.plan.Messages)
+	return u.tell(ctx, u.plan.Messages)
 }
 
 // passThrough adds nothing to the provider's own update but the record.

@@ -61,6 +61,8 @@ func (d draft) obstacle(c values.Difference) decision.Obstacle {
 		return decision.Immutable
 	case updatable != nil && !updatable(string(d.URN.Type())):
 		return decision.NoUpdate
+	case d.Stock:
+		return decision.Stock
 	case d.look.unreadable:
 		return decision.Unreadable
 	case d.config.Installed && !d.declared.ListsIdentity():

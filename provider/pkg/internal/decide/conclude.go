@@ -100,7 +100,7 @@ func (d draft) withPlainUpdate(plan Plan, c values.Difference) (Plan, error) {
 	r, err := d.rule(c)
 	switch {
 	case err != nil:
-	case r.Is(decision.Deny) && !d.allows(c.Path):
+	case r.Is(decision.Deny) && !d.allowsUpdate(d.URN, c.Path):
 		plan.Messages = append(plan.Messages, d.about(c).DeniedUpdate(r))
 	case r.Is(decision.Replace) && !d.Settings.Hatch.Covers(d.URN, c.Path):
 		var v verdict
@@ -125,7 +125,9 @@ func (d draft) withWipes(plan Plan, first Answer) Plan {
 		about := explain.Cause{URN: d.URN, Path: path[:1]}
 		message := about.Destructive()
 		switch {
-		case d.allows(path[:1]):
+		case d.allowsUpdate(d.URN, path[:1]):
+		case d.bound():
+			message = about.Unapproved()
 		case !first.touches(path[:1]):
 			message = about.WipeUncovered()
 		case len(plan.forced) > 0:

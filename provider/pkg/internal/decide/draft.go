@@ -56,6 +56,8 @@ type verdict struct {
 	// For an update in place, about describes the cause, and by names what asked for it.
 	about explain.Cause
 	by    string
+	// recipe is the rule whose command makes that update, if the provider does not.
+	recipe *rules.Rule
 }
 
 func causesOf(verdicts []verdict) []values.Difference {

@@ -161,8 +161,15 @@ func (d draft) keepWhole(ctx context.Context, one drop, before Answer) (draft, e
 			return d, nil
 		}
 	}
-	one.message = d.about(c).CannotKeepUpdate()
-	return d.alsoDropping(one), nil
+	return d.cannotKeep(one), nil
+}
+
+func (d draft) cannotKeep(one drop) draft {
+	if d.allowsUpdate(d.URN, one.cause.Path) {
+		return d
+	}
+	one.message = d.about(one.cause).CannotKeepUpdate()
+	return d.alsoDropping(one)
 }
 
 // keepInElement keeps a value in an array whose other values may have to change. The provider's
@@ -176,7 +183,7 @@ func (d draft) keepInElement(ctx context.Context, one drop) (draft, error) {
 		return d, err
 	case !echo.touches(array):
 	case d.state.Record.Of(one.cause.Stored) == record.Moved:
-		one.message = d.about(one.cause).CannotKeepUpdate()
+		return d.cannotKeep(one), nil
 	default:
 		return d, nil // The output may only be a hash of the input.
 	}

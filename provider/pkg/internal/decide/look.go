@@ -97,9 +97,8 @@ func (d draft) refuseEchoes(ctx context.Context) draft {
 	for i, v := range d.verdicts {
 		if forced(v) {
 			v.about.Obstacle = decision.Unreadable
-			if d.verdicts[i].message = v.about.Obstructed(v.by); d.allows(v.cause.Path) {
-				d.verdicts[i].message = v.about.Allowed()
-			}
+			v.message = v.about.Obstructed(v.by)
+			d.verdicts[i] = d.afterAllowing(v)
 		}
 	}
 	return d

@@ -20,6 +20,8 @@ type Resource struct {
 
 	// Kept is what [Policy.Keep] decided for it in this run, which the provider's answer no longer shows.
 	Kept []decision.Message
+	// Stock is set if the plugin is known to refuse an update in place of it.
+	Stock bool
 }
 
 // A Plan is all that was decided for one resource.

@@ -88,8 +88,3 @@ func (p *Policy) inSet(urn resource.URN) func(resource.PropertyPath) bool {
 	}
 	return func(path resource.PropertyPath) bool { return p.config.InSet(string(urn.Type()), path) }
 }
-
-// Allows reports whether a person has named each of the paths. A nil path stands for the whole resource.
-func (p *Policy) Allows(urn resource.URN, paths ...resource.PropertyPath) bool {
-	return !slices.ContainsFunc(paths, func(path resource.PropertyPath) bool { return !p.Settings.Allow.Covers(urn, path) })
-}

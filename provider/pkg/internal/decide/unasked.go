@@ -14,7 +14,7 @@ import (
 
 // Guards reports whether a setting or a rule could refuse a replacement of the resource.
 func (p *Policy) Guards(urn resource.URN) bool {
-	return p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
+	return p.bound() || p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
 		slices.ContainsFunc(p.index.Of(urn), func(r *rules.Rule) bool { return r.Then != decision.Same && r.Then != decision.Replace })
 }
 
@@ -32,14 +32,14 @@ type Unasked struct {
 // Refuse returns the refusals of such a replacement, if it is forbidden and nobody has allowed it.
 func (p *Policy) Refuse(u Unasked) ([]decision.Message, error) {
 	d := draft{subject: subject{Policy: p, Resource: u.Resource, rules: p.index.Of(u.URN)}}.from(u.State)
-	if d.allows(nil) {
+	if d.AllowsEnd(d.URN, nil) {
 		return nil, nil
 	}
 	var refusals []decision.Message
 	edits := slices.DeleteFunc(slices.Clone(d.differences), func(c values.Difference) bool { return values.Equal(c.Was, c.New) })
 	named := len(edits) > 0 && u.Route == decision.ByOption
 	for _, c := range edits {
-		if d.allows(c.Path) {
+		if d.AllowsEnd(d.URN, c.Path) {
 			continue
 		}
 		named = false
@@ -52,7 +52,7 @@ func (p *Policy) Refuse(u Unasked) ([]decision.Message, error) {
 		}
 	}
 	if by := d.forbidsAnyReplacement(); refusals == nil && by != "" && !named && !u.Judged {
-		whole := explain.Cause{URN: u.URN, Path: resource.PropertyPath{values.MetaKey}}
+		whole := explain.Whole(u.URN)
 		if len(edits) > 0 && u.Route == decision.ByOption {
 			whole.Path = edits[0].Path
 		}
@@ -90,6 +90,8 @@ func (d draft) forbidsAnyReplacement() string {
 		return d.Settings.Deny.Variable
 	case d.Settings.Hatch.Touches(d.URN, nil):
 		return d.Settings.Hatch.Variable
+	case d.bound():
+		return "`holdfast up`, which had no approval for it"
 	case len(d.Kept) > 0:
 		return "a keep rule, which cannot hold for a resource that is deleted"
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
@@ -34,14 +32,18 @@ func (d draft) judge(_ context.Context, causes []values.Difference) (*draft, err
 // verdict is for a cause that is real. What a person has allowed is replaced where it would be refused.
 func (d draft) verdict(c values.Difference) (verdict, error) {
 	v, err := d.verdictBySettings(c)
-	if v.message.Outcome == decision.Deny && d.allows(c.Path) {
-		v.message = v.about.Allowed()
-	}
-	return v, err
+	return d.afterAllowing(v), err
 }
 
-// allows reports whether a person has named the path, or with a nil path, the whole resource.
-func (s subject) allows(path resource.PropertyPath) bool { return s.Allows(s.URN, path) }
+func (d draft) afterAllowing(v verdict) verdict {
+	switch allowed := d.AllowsEnd(d.URN, v.cause.Path); {
+	case v.message.Outcome == decision.Deny && allowed:
+		v.message = v.about.Allowed()
+	case v.message.Outcome == decision.Replace && !allowed && d.bound():
+		v.message = v.about.Unapproved()
+	}
+	return v
+}
 
 func (d draft) verdictBySettings(c values.Difference) (verdict, error) {
 	s, v := d.Settings, verdict{cause: c, about: d.about(c)}
@@ -49,6 +51,8 @@ func (d draft) verdictBySettings(c values.Difference) (verdict, error) {
 	switch {
 	case err != nil:
 		return v, err
+	case first.Is(decision.Update) && first.Run != nil:
+		return d.byRecipe(v, first)
 	case s.Hatch.Covers(d.URN, c.Path):
 		return v.inPlace(s.Hatch.Variable, s.Hatch.Selectors.Names(d.URN, c.Path) || first.Is(decision.Update)), nil
 	case first.Is(decision.Update):

@@ -3,6 +3,7 @@ package explain
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -59,6 +60,19 @@ func (c Cause) DeniedUpdate(by fmt.Stringer) decision.Message {
 	return c.refuse("this change is forbidden by "+by.String()+".", c.Remedies()...)
 }
 
+// Protected is for a deletion that a rule forbids.
+func (c Cause) Protected(by fmt.Stringer) decision.Message {
+	return c.refuse("the resource would be deleted. That is forbidden by "+by.String()+".",
+		decision.Remedy{Effect: "if it was renamed, give the new one this option", Setting: "aliases: [" + Quoted(string(c.URN)) + "]"},
+		decision.Remedy{Effect: "to leave it in the cloud and manage it no longer, run", Setting: "pulumi state delete " + Shell(string(c.URN))})
+}
+
+// Unapproved is for a loss that the preview of `holdfast up` did not show.
+func (c Cause) Unapproved() decision.Message {
+	return c.refuse("the resource or its data would be destroyed, which `holdfast up` had no approval for. Something has "+
+		"changed since its preview.", decision.Remedy{Effect: "to see what, run it again"})
+}
+
 // BesideHatch is for a cause on a resource of which the hatch covers only other properties.
 func (c Cause) BesideHatch() decision.Message {
 	return c.refuse("the resource would be replaced, "+c.because()+". "+c.Hatch.Variable+" covers only other properties of this resource.",
@@ -68,8 +82,14 @@ func (c Cause) BesideHatch() decision.Message {
 // Obstructed is for an update in place that is known not to work.
 func (c Cause) Obstructed(by string) decision.Message {
 	remedies := c.Remedies()
-	if c.Obstacle == decision.Stock {
-		remedies = append(remedies, decision.Remedy{Effect: "change the value in the cloud yourself and run again, or use a build of the provider that has Holdfast in it"})
+	switch c.Obstacle {
+	case decision.Stock:
+		remedies = slices.Insert(remedies, 0, c.recipe(),
+			decision.Remedy{Effect: "or change the value in the cloud yourself and run again, or use a build of the provider that has Holdfast in it"})
+	case decision.Identity, decision.Immutable, decision.NoUpdate, decision.Undeclared:
+		if remedies != nil {
+			remedies = append(remedies, c.recipe())
+		}
 	}
 	return c.refuse(by+" asks for an update in place, but "+obstacles[c.Obstacle]+".", remedies...)
 }
@@ -146,7 +166,7 @@ func (c Cause) Unconfirmed(respelled bool) string {
 	}
 	return decision.Printable("holdfast: could not update "+c.name()+" in place: the cloud does not report the new value. "+why+
 		" The resource was not replaced, and the state holds what the cloud reports.") + decision.RemedyLines([]decision.Remedy{
-		{Effect: "if the edit was not meant, undo it"}, c.Keep(), c.replace("to replace it on purpose"),
+		c.recipe(), {Effect: "if the edit was not meant, undo it"}, c.Keep(), c.replace("to replace it on purpose"),
 		c.Adopt("only if you can see in the cloud that it was applied, run once with"),
 	})
 }

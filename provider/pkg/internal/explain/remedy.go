@@ -26,6 +26,11 @@ type Cause struct {
 	Offline bool
 }
 
+// Whole is the cause of a message about no property in particular.
+func Whole(urn resource.URN) Cause {
+	return Cause{URN: urn, Path: resource.PropertyPath{values.MetaKey}}
+}
+
 // Remedies lists the ways to keep the resource that fit the cause, the likeliest first.
 func (c Cause) Remedies() []decision.Remedy {
 	switch {
@@ -83,6 +88,10 @@ func (c Cause) Allow(effect string) decision.Remedy {
 // Keep is the rule that leaves the cloud's value.
 func (c Cause) Keep() decision.Remedy {
 	return c.rule("to leave the cloud's value, add the rule", "then: keep")
+}
+
+func (c Cause) recipe() decision.Remedy {
+	return c.rule("if a command of yours can make the change in the cloud, add the recipe", "then: update, run: [./your-script]")
 }
 
 // AlwaysReplace is the rule that overrides a reason.

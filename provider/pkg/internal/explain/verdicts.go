@@ -78,6 +78,12 @@ func (c Cause) InPlace(by string) decision.Message {
 		"fails unless the cloud then reports the new value.")
 }
 
+// ByRecipe is for an update that a rule's command makes.
+func (c Cause) ByRecipe(rule fmt.Stringer) decision.Message {
+	return c.say(decision.Update, "updating in place instead of replacing, with the command of "+rule.String()+". This is an "+
+		"attempt: the update fails unless the cloud then reports the new value.")
+}
+
 // Replaced is for a replacement that nothing stops.
 func (c Cause) Replaced() decision.Message {
 	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+".", append(c.Remedies(), c.Deny())...)

@@ -44,7 +44,7 @@ func ParseDeclarations(name string, data []byte) (Declarations, error) {
 		keys = append(keys, list.key)
 	}
 	r := newReader(name)
-	r.lazy = true
+	r.declarations = true
 	fields := r.document(data, append(keys, "identityInId", "placeholders", "rules"))
 	for _, list := range d.lists() {
 		if field := fields[list.key]; field != nil {

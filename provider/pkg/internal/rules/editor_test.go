@@ -28,7 +28,9 @@ func TestEditorSchemaAgreesWithTheParser(t *testing.T) {
 		"resource": {"a:b:C", "a:b:C#d", "C"},
 		"property": {"d", nil},
 		"when":     {"old > new", true, " "},
-		"then":     {"same", "deny", "protect", "stale"},
+		"then":     {"same", "update", "deny", "protect", "stale"},
+		"run":      {[]any{"a", 1}, "a"},
+		"timeout":  {"5m"},
 		"reason":   {7, []any{}},
 		"other":    {"x"},
 	} {

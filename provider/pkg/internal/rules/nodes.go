@@ -41,12 +41,12 @@ const (
 // A reader reads one rules or declarations file.
 type reader struct {
 	faults
-	name       string
-	lines      []string
-	anchors    map[string]*yamlNode
-	conditions map[string]*condition.Condition
-	lazy       bool // leave conditions to be compiled when first used
-	overweight bool
+	name         string
+	lines        []string
+	anchors      map[string]*yamlNode
+	conditions   map[string]*condition.Condition
+	declarations bool // the file is a provider's, whose conditions are compiled only when first used
+	overweight   bool
 }
 
 func newReader(name string) *reader {

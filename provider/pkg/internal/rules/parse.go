@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	ruleKeys     = []string{"resource", "property", "when", "then", "reason"}
+	ruleKeys     = []string{"resource", "property", "when", "then", "run", "timeout", "reason"}
 	ruleOutcomes = []string{string(decision.Same), string(decision.Keep), string(decision.Update), string(decision.Replace), string(decision.Deny), string(decision.Protect)}
 )
 
@@ -34,7 +34,9 @@ func (r *reader) rules(n *yamlNode) Rules {
 	var rules Rules
 	for _, item := range r.items(n, "rules") {
 		if !r.full() && r.expect(item, yamlMapping, "a rule") {
-			rules.list = append(rules.list, r.rule(item))
+			parsed := r.rule(item)
+			parsed.Order = len(rules.list)
+			rules.list = append(rules.list, parsed)
 		}
 	}
 	return rules
@@ -70,6 +72,7 @@ func (r *reader) rule(n *yamlNode) Rule {
 	if field := fields["reason"]; field != nil && field.kind != yamlNull && r.expect(field, yamlText, "reason") {
 		parsed.Reason = strings.Join(strings.Fields(field.text), " ") // a decision is one line
 	}
+	r.recipe(&parsed, fields["run"], fields["timeout"])
 	switch named := parsed.Property != nil || fields["property"] != nil; {
 	case named && parsed.Then == decision.Protect:
 		r.failf(n.line, "a protect rule is for the whole resource; remove the property, or use deny")
@@ -161,7 +164,7 @@ func (r *reader) condition(n *yamlNode) *condition.Condition {
 		c = condition.New(text)
 		r.conditions[text] = c
 	}
-	if !r.lazy {
+	if !r.declarations {
 		if err := c.Check(); err != nil {
 			r.failf(n.line, "%v", err)
 		}

@@ -3,6 +3,8 @@
 package rules
 
 import (
+	"time"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/condition"
@@ -18,8 +20,13 @@ type Rule struct {
 	Property resource.PropertyPath
 	Then     decision.Outcome
 	Reason   string
+	// Run is the command of a recipe. Timeout is its limit, or 0 if the rule sets none.
+	Run     []string
+	Timeout time.Duration
 	// Source is the file and line.
 	Source string
+	// Order is its place in the file.
+	Order int
 
 	when *condition.Condition // nil if the rule always applies
 

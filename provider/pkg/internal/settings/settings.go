@@ -31,6 +31,7 @@ const (
 // Settings holds the variables of one run, as they apply to one provider.
 type Settings struct {
 	Hatch, Deny, Adopt, Allow Scope
+	Phase
 	// Live is whether the cloud may be read in order to decide, and ReadTimeout the limit on each read.
 	Live        bool
 	ReadTimeout time.Duration
@@ -91,7 +92,9 @@ func Read(provider string, getenv func(string) string) (Settings, error) {
 			faults = append(faults, fmt.Errorf("%s must be a time such as 30s or 5m, not %.80q", TimeoutVariable, text))
 		}
 	}
-	return s, errors.Join(faults...)
+	var err error
+	s.Phase, err = readPhase(getenv(PhaseVariable))
+	return s, errors.Join(append(faults, err)...)
 }
 
 func variablePart(provider string) string {

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"hash/crc32"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -54,4 +55,23 @@ func Empty(v resource.PropertyValue) bool {
 // Alike is [Equal], except that all empty values are the same.
 func Alike(a, b resource.PropertyValue) bool {
 	return Equal(a, b) || Empty(a) && Empty(b)
+}
+
+// Hash returns a short sum of v, which is 0 if v is empty. It passes over marks, empty members and the order of
+// elements. It is too short to stand for the value.
+func Hash(v resource.PropertyValue) uint32 {
+	if v = Plain(v); Empty(v) {
+		return 0
+	}
+	if !v.IsObject() && !v.IsArray() {
+		return crc32.ChecksumIEEE([]byte(v.String())) | 1
+	}
+	var sum uint32
+	for _, step := range Steps(v) {
+		if child := Hash(Child(v, step)); child != 0 {
+			key, _ := step.(string)
+			sum += crc32.Update(child, crc32.IEEETable, []byte(key+"."))
+		}
+	}
+	return sum
 }

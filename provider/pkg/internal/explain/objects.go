@@ -1,0 +1,39 @@
+package explain
+
+import (
+	"errors"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+)
+
+// SameObject is for a Delete that is skipped, because the object is now that of holder.
+func (c Cause) SameObject(holder resource.URN) decision.Message {
+	whose := string(holder) + " is"
+	if holder == c.URN {
+		whose = "Its replacement is"
+	}
+	return c.say(decision.Keep, "not deleting. "+whose+" the very same object in the cloud, and would be lost with it. Only "+
+		"the old entry leaves the state.")
+}
+
+// MaybeSameObject is for a Delete that may or may not take the object of holder with it.
+func (c Cause) MaybeSameObject(holder resource.URN) decision.Message {
+	return c.say(decision.Deny, "the old resource would be deleted, but the new "+string(holder)+" has the same ID, and Holdfast "+
+		"cannot tell whether they are one object in the cloud. Look there before you run again.",
+		decision.Remedy{Effect: "if they are one, drop only the old entry", Setting: "pulumi state delete " + Shell(string(c.URN))},
+		c.Allow("if they are two, run again with"))
+}
+
+// ProviderKept is for a change of a provider's configuration that no longer replaces the provider.
+func (c Cause) ProviderKept(by string) decision.Message {
+	return c.say(decision.Update, "keeping the provider and all that it manages, as "+by+" asks. The run stops unless each "+
+		"of its resources answers under the new configuration.")
+}
+
+// Elsewhere is the error for a resource that does not.
+func Elsewhere(urn resource.URN, why string) error {
+	return errors.New(decision.Printable("the provider's new configuration does not reach " + string(urn) + ": " + why +
+		". The resource was not touched. Undo the change to the provider, or stop asking for its update in place."))
+}
