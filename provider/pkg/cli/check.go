@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/preview"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
 )
 
 func newCheckCommand(catalog rules.Catalog) *cobra.Command {
@@ -22,6 +23,8 @@ func newCheckCommand(catalog rules.Catalog) *cobra.Command {
 		Long: `Check reads the output of "pulumi preview --json", of any provider, from FILE or standard
 input. It lists each replacement and deletion with its cause and with what would change the
 outcome, then what Holdfast kept or forced. It never prints a value.
+
+What a protect rule in this project's holdfast.yaml covers passes only if HOLDFAST_ALLOW names it.
 
 Preview with --show-replacement-steps: without it, Pulumi hides some deletions. Heed Pulumi's
 own exit status as well, as with "set -o pipefail".
@@ -45,10 +48,26 @@ Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something i
 		} else if stdin, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(stdin.Fd())) {
 			return report.Report{}, errors.New("name a file, or pipe `pulumi preview --json` into this command")
 		}
-		p, err := input.Read(name, cmd.InOrStdin(), func(r io.Reader) (*preview.Preview, error) { return preview.Read(r, catalog) })
+		own, err := readProject(".", os.Getenv(settings.AllowVariable), allow)
 		if err != nil {
 			return report.Report{}, err
 		}
-		return p.Check(allow), nil
+		p, err := readPreview(name, cmd.InOrStdin(), catalog)
+		if err != nil {
+			return report.Report{}, err
+		}
+		return p.Check(allow, own), nil
 	})
+}
+
+// readProject returns the rules of the project around dir, and adds a value of HOLDFAST_ALLOW to the list.
+func readProject(dir, allowed string, allow *report.AllowList) (rules.Rules, error) {
+	lifted, allowErr := settings.Allowed(allowed)
+	allow.Lift(lifted)
+	own, err := rules.Load(os.Getenv(settings.RulesVariable), dir)
+	return own, errors.Join(allowErr, err)
+}
+
+func readPreview(name string, stdin io.Reader, catalog rules.Catalog) (*preview.Preview, error) {
+	return input.Read(name, stdin, func(r io.Reader) (*preview.Preview, error) { return preview.Read(r, catalog) })
 }

@@ -32,7 +32,8 @@ func newRootCommand(version string, catalog rules.Catalog) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "holdfast",
 		Short: "Stop Pulumi from replacing resources that did not need it",
-		Example: `  holdfast run -- pulumi up
+		Example: `  holdfast up
+  holdfast run -- pulumi destroy
   pulumi preview --json --show-replacement-steps | holdfast check
   holdfast upgrade old-schema.json new-schema.json --state stack.json`,
 		Version:       version,
@@ -43,6 +44,7 @@ func newRootCommand(version string, catalog rules.Catalog) *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRunCommand(), newCheckCommand(catalog), newUpgradeCommand())
+	root.AddCommand(newPreviewCommand(catalog), newUpCommand(catalog))
 	return root
 }
 

@@ -26,20 +26,25 @@ func asGate(cmd *cobra.Command, judge func(args []string, allow *report.AllowLis
 		if err == nil {
 			found, err = judge(args, allow)
 		}
-		if err != nil {
-			// The other formats go to a file or a comment, which must not be left blank.
-			if format != report.Text {
-				_ = report.Failure(cmd.CommandPath(), err).Write(cmd.OutOrStdout(), format)
-			}
-			return err
-		}
-		if err := found.Write(cmd.OutOrStdout(), format); err != nil {
-			return err
-		}
-		if found.Status != report.Passed {
-			return exitBlocked
-		}
-		return nil
+		return conclude(cmd, format, found, err)
 	}
 	return cmd
+}
+
+// conclude writes the report, or the error that came in its place, and returns what decides the exit status.
+func conclude(cmd *cobra.Command, format report.Format, found report.Report, err error) error {
+	if err != nil {
+		// The other formats go to a file or a comment, which must not be left blank.
+		if format != report.Text {
+			_ = report.Failure(cmd.CommandPath(), err).Write(cmd.OutOrStdout(), format)
+		}
+		return err
+	}
+	if err := found.Write(cmd.OutOrStdout(), format); err != nil {
+		return err
+	}
+	if found.Status != report.Passed {
+		return exitBlocked
+	}
+	return nil
 }

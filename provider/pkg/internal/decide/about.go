@@ -50,15 +50,11 @@ func (d draft) ground(c values.Difference) decision.Ground {
 }
 
 func (d draft) obstacle(c values.Difference) decision.Obstacle {
-	switch updatable := d.config.Updatable; {
+	switch declared, updatable := d.declared.Obstacle(d.URN, d.ID, c), d.config.Updatable; {
 	case d.look.gone:
 		return decision.Missing
-	case d.declared.IsLocator(d.URN, c.Path):
-		return decision.Locator
-	case d.declared.IsIdentity(d.URN, d.ID, c):
-		return decision.Identity
-	case d.declared.IsImmutable(d.URN, c.Path):
-		return decision.Immutable
+	case declared != decision.NoObstacle:
+		return declared
 	case updatable != nil && !updatable(string(d.URN.Type())):
 		return decision.NoUpdate
 	case d.Stock:

@@ -39,8 +39,11 @@ func refusal(urn resource.URN, fate string, refusals []decision.Message) error {
 	return errors.New(strings.Join(lines, "\n"))
 }
 
+// LetItHappen is the effect of allowing what is refused.
+const LetItHappen = "to let it happen, run once with"
+
 func (c Cause) refuse(why string, remedies ...decision.Remedy) decision.Message {
-	return c.say(decision.Deny, why, append(remedies, c.Allow("to let it happen, run once with"))...)
+	return c.say(decision.Deny, why, append(remedies, c.Allow(LetItHappen))...)
 }
 
 // Denied is for a replacement that a variable or a rule forbids.
@@ -63,7 +66,7 @@ func (c Cause) DeniedUpdate(by fmt.Stringer) decision.Message {
 // Protected is for a deletion that a rule forbids.
 func (c Cause) Protected(by fmt.Stringer) decision.Message {
 	return c.refuse("the resource would be deleted. That is forbidden by "+by.String()+".",
-		decision.Remedy{Effect: "if it was renamed, give the new one this option", Setting: "aliases: [" + Quoted(string(c.URN)) + "]"},
+		c.Alias(),
 		decision.Remedy{Effect: "to leave it in the cloud and manage it no longer, run", Setting: "pulumi state delete " + Shell(string(c.URN))})
 }
 

@@ -104,6 +104,11 @@ func (c Cause) Adopt(effect string) decision.Remedy {
 	return decision.Remedy{Effect: effect, Setting: c.assign(settings.AdoptVariable)}
 }
 
+// Alias is the option that makes a deletion and a creation a rename.
+func (c Cause) Alias() decision.Remedy {
+	return decision.Remedy{Effect: "if it was renamed, give the new one this option", Setting: "aliases: [" + Quoted(string(c.URN)) + "]"}
+}
+
 // Deny is the setting that stops a replacement.
 func (c Cause) Deny() decision.Remedy {
 	return decision.Remedy{Effect: "to stop the run instead", Setting: Cause{URN: c.URN}.assign(settings.DenyVariable)}

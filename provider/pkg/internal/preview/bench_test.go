@@ -13,6 +13,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/input"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 )
 
 // realisticStep is as large as the CLI's: both states have inputs, outputs and a stack trace.
@@ -90,7 +91,7 @@ func BenchmarkCheck(b *testing.B) {
 				var err error
 				p, err = input.Read(input.Stdin, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
 				require.NoError(b, err)
-				found = p.Check(&report.AllowList{})
+				found = p.Check(&report.AllowList{}, rules.Rules{})
 				require.NoError(b, found.Write(io.Discard, report.Text))
 			}
 			require.Equal(b, n/2, found.Data.(result).Destroyed)

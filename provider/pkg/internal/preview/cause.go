@@ -21,6 +21,8 @@ const (
 	kindTainted          = "tainted"
 	kindProvider         = "provider"
 	kindReplaceWith      = "replaceWith"
+	kindDeletedWith      = "deletedWith"
+	kindUnseen           = "unknownProvider"
 	kindTrigger          = "replacementTrigger"
 	kindOtherID          = "otherId"
 	kindUnnamed          = "unnamed"
@@ -88,6 +90,8 @@ func (x *index) engineCause(s *step, key string) (cause, bool) {
 		return cause{Kind: kindRequested}, true
 	case key == "replaceWith":
 		return cause{Kind: kindReplaceWith, Parent: x.firstReplaced(s, s.New.ReplaceWith)}, true
+	case key == "deletedWith":
+		return cause{Kind: kindDeletedWith, Parent: x.firstReplaced(s, []resource.URN{s.New.DeletedWith})}, true
 	case key == "provider":
 		return cause{Kind: kindProvider, Parent: x.replacedProvider(s)}, true
 	}
@@ -142,6 +146,9 @@ func (x *index) inferredCauses(s *step) []cause {
 	}
 	if parent := x.firstReplaced(s, s.New.ReplaceWith); parent != "" {
 		return []cause{{Kind: kindReplaceWith, Parent: parent}}
+	}
+	if parent := x.firstReplaced(s, []resource.URN{s.Old.DeletedWith}); parent != "" {
+		return []cause{{Kind: kindDeletedWith, Parent: parent}}
 	}
 	var causes []cause
 	for _, key := range slices.Sorted(maps.Keys(s.Old.PropertyDependencies)) {

@@ -10,8 +10,13 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 )
 
-// actionWipe is an update that erases the resource's data. The other actions are opReplace and opDelete.
-const actionWipe = "wipe"
+// The actions besides opReplace, opDelete, and opUpdate for one that is refused.
+const (
+	// actionWipe is an update that erases the resource's data.
+	actionWipe = "wipe"
+	// actionUnknown is a step about which the provider was not asked, and which may turn out to be a replacement.
+	actionUnknown = "unknown"
+)
 
 // A change is a step that ends a resource. Its JSON form is documented in docs/ci.md.
 type change struct {
@@ -25,7 +30,13 @@ type change struct {
 	DeleteFirst bool              `json:"deleteFirst"`
 	Causes      []cause           `json:"causes"`
 	RenamedTo   resource.URN      `json:"renamedTo,omitempty"`
+	Refusals    []string          `json:"refusals,omitempty"` // why the update would stop at it
 	Remedies    []decision.Remedy `json:"remedies,omitempty"`
+
+	// was is its URN in the state, which differs under an alias.
+	was resource.URN
+	// locked is set if Pulumi's own protect option refuses it, which no approval can lift.
+	locked bool
 }
 
 // An index relates the steps of a preview to each other.
@@ -38,13 +49,17 @@ type index struct {
 	leftover      map[*step]bool        // delete-replaced steps that belong to no replacement in this run
 	underResource map[resource.URN]bool // in the stream: a cloud resource, or something below one
 	decisions     map[resource.URN][]logged
+	unseen        map[resource.URN]bool
 }
 
 func (p *Preview) index() *index {
 	x := &index{
 		replaced: map[resource.URN]*step{}, replacedIDs: map[string]resource.URN{}, deleted: map[resource.URN]bool{},
 		substeps: map[resource.URN]*step{}, deleteFirst: map[*step]bool{}, leftover: map[*step]bool{},
-		underResource: map[resource.URN]bool{}, decisions: map[resource.URN][]logged{},
+		underResource: map[resource.URN]bool{}, decisions: map[resource.URN][]logged{}, unseen: map[resource.URN]bool{},
+	}
+	for _, urn := range p.unseen {
+		x.unseen[urn] = true
 	}
 	for _, d := range p.decisions {
 		x.decisions[d.urn] = append(x.decisions[d.urn], d)
@@ -101,7 +116,7 @@ func (x *index) markDescendants(steps []*step) {
 func (p *Preview) changes(x *index) []*change {
 	changes := []*change{}
 	for _, s := range p.steps {
-		c := change{URN: s.URN}
+		c := change{URN: s.URN, was: s.object().urn}
 		switch {
 		case s.Op == opReplace:
 			c.Action, c.DeleteFirst, c.Causes = opReplace, x.deleteFirst[s], x.replacementCauses(s)
@@ -111,6 +126,9 @@ func (p *Preview) changes(x *index) []*change {
 			c.Action, c.Causes = opDelete, []cause{{Kind: kindLeftover}}
 		case s.Op == opUpdate:
 			c.Action, c.Causes = actionWipe, x.wipeCauses(s)
+			if x.unseen[s.URN] {
+				c.Action, c.Causes = actionUnknown, []cause{{Kind: kindUnseen}}
+			}
 		}
 		if len(c.Causes) == 0 {
 			continue

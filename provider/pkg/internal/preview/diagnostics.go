@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
@@ -16,12 +18,14 @@ import (
 const (
 	maxFailuresShown = 50
 
+	unknownConfiguration = "The provider for this resource has inputs that are not known during preview"
+
 	seeErrors = "its errors can hold values, so read them in the file or run `pulumi preview`"
 )
 
 // A logged is one of the guard's, and the resource that it is about.
 type logged struct {
-	decision.Decision
+	decision.Message
 	urn resource.URN
 }
 
@@ -29,10 +33,24 @@ type logged struct {
 type diagnostics struct {
 	decisions []logged
 	failed    []resource.URN // "" for an error of the whole run
-	seen      map[logged]bool
+	seen      map[string]bool
+	// locked holds what Pulumi's own protect option stops, and unseen what its provider was not asked about.
+	locked, unseen []resource.URN
 	// printedError is set if the program wrote an error to standard error. When a YAML program does
 	// not compile, that is the only trace of the failure in the single document.
 	printedError bool
+}
+
+var lockedError = regexp.MustCompile(`resource ("(?:[^"\\]|\\.)*")\s(?:cannot be deleted\sbecause it is protected|[^\n]*as it is currently marked for protection)`)
+
+// lockedIn returns the resource that an error of the engine's says to have the protect option, if it does.
+func lockedIn(message string) resource.URN {
+	m := lockedError.FindStringSubmatch(message)
+	if m == nil {
+		return ""
+	}
+	urn, _ := strconv.Unquote(m[1])
+	return resource.URN(urn)
 }
 
 func (d *diagnostics) read(dec *json.Decoder) error {
@@ -45,7 +63,14 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 		return err
 	}
 	if entry.Severity == "error" {
-		d.failed = append(d.failed, entry.URN)
+		if urn := lockedIn(entry.Message); urn.IsValid() {
+			d.locked = append(d.locked, urn)
+		} else if len(d.locked) == 0 || strings.TrimSpace(colors.Never.Colorize(entry.Message)) != "preview failed" {
+			d.failed = append(d.failed, entry.URN)
+		}
+	}
+	if entry.Severity == "warning" && strings.Contains(entry.Message, unknownConfiguration) {
+		d.unseen = append(d.unseen, entry.URN)
 	}
 	if entry.Severity == "info#err" && errorLine.MatchString(entry.Message) {
 		d.printedError = true
@@ -54,18 +79,18 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 		return nil
 	}
 	if d.seen == nil {
-		d.seen = map[logged]bool{}
+		d.seen = map[string]bool{}
 	}
 	// The stream keeps Pulumi's colour directives.
-	for _, found := range decision.Parse(colors.Never.Colorize(entry.Message)) {
+	for _, found := range decision.ParseMessages(colors.Never.Colorize(entry.Message)) {
 		// An error is the provider's text, in which only a refusal is the guard's.
 		if entry.Severity == "error" && found.Outcome != decision.Deny {
 			continue
 		}
 		found.Warn = entry.Severity == "warning"
-		if next := (logged{found, entry.URN}); !d.seen[next] {
-			d.seen[next] = true
-			d.decisions = append(d.decisions, next)
+		if key := string(entry.URN) + found.Decision.String(); !d.seen[key] {
+			d.seen[key] = true
+			d.decisions = append(d.decisions, logged{found, entry.URN})
 		}
 	}
 	return nil
@@ -78,7 +103,16 @@ func (d *diagnostics) failure() error {
 	for _, found := range d.decisions {
 		if found.Outcome == decision.Deny {
 			listed[found.urn] = true
-			lines = append(lines, report.Printable(label(found.urn)+": "+found.String()))
+			lines = append(lines, report.Printable(label(found.urn)+": "+found.Decision.String()))
+			for _, r := range found.Remedies {
+				lines = append(lines, report.Printable(strings.TrimSuffix("  "+r.Effect+": "+r.Setting, ": ")))
+			}
+		}
+	}
+	for _, urn := range d.locked {
+		if !listed[urn] {
+			listed[urn] = true
+			lines = append(lines, report.Printable(label(urn)+": it would be destroyed, and has Pulumi's protect option"))
 		}
 	}
 	for _, urn := range d.failed {

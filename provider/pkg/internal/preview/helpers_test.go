@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 )
 
 type obj = map[string]any
@@ -109,7 +110,7 @@ func checked(t testing.TB, text string, allow ...string) result {
 	require.NoError(t, err)
 	list, err := report.ParseAllowList(allow)
 	require.NoError(t, err)
-	return p.Check(list).Data.(result)
+	return p.Check(list, rules.Rules{}).Data.(result)
 }
 
 func catalog(provider string) []byte {

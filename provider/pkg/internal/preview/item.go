@@ -7,6 +7,8 @@ var causeProse = map[string]string{
 	kindTainted:     "it is tainted",
 	kindProvider:    "its provider changes",
 	kindReplaceWith: "its replaceWith option",
+	kindDeletedWith: "its deletedWith option",
+	kindUnseen:      "its provider's configuration is not known yet, so the provider was not asked",
 	kindTrigger:     "its replacementTrigger option changes",
 	kindOtherID:     "the program now reads, imports or creates another object under this name",
 	kindUnnamed:     "the preview names no property",
@@ -28,8 +30,11 @@ var sparedProse = map[string]string{
 func (c *change) item(level report.Level) report.Item {
 	order := ""
 	switch {
+	case c.Action == opUpdate:
 	case !c.Destroys:
 		order = " (" + sparedProse[c.Spared] + ")"
+	case c.Action == actionUnknown:
+		order = " (the update may replace it)"
 	case c.DeleteFirst:
 		order = " (the delete comes first)"
 	case c.Action == opReplace:
@@ -43,6 +48,9 @@ func (c *change) item(level report.Level) report.Item {
 		if cause.Why != "" {
 			item.Details = append(item.Details, report.Say("Holdfast says: %s", cause.Why))
 		}
+	}
+	for _, why := range c.Refusals {
+		item.Details = append(item.Details, report.Say("refused: %s", why))
 	}
 	if c.RenamedTo != "" {
 		item.Details = append(item.Details, report.Say("it may have been renamed: %s is created", label(c.RenamedTo)))

@@ -24,6 +24,9 @@ type Preview struct {
 	steps     []*step
 	decisions []logged
 	stream    bool
+	// locked and unseen are as in diagnostics.
+	locked, unseen []resource.URN
+	declared       declarations
 }
 
 // A reader gathers a preview from either form.
@@ -32,7 +35,6 @@ type reader struct {
 	counts      map[string]int // steps by operation
 	summary     map[string]int // nil until the change summary is read
 	diagnostics diagnostics
-	destructive destructives
 	failed      bool
 	succeeded   bool // only the stream says so
 	applied     bool // the events are those of an update
@@ -42,13 +44,18 @@ type reader struct {
 	known       bool // the current object has a key of a preview
 }
 
-// Read reads one preview. It returns an error for anything but a complete and successful one.
+// Read reads one preview. It returns an error for anything but a complete and successful one. If only Pulumi's
+// protect option made it fail, it returns the preview as well.
 func Read(r io.Reader, catalog rules.Catalog) (*Preview, error) {
-	in := reader{counts: map[string]int{}, destructive: destructives{catalog, map[string]rules.Declarations{}}}
+	in := reader{counts: map[string]int{}}
+	in.declared = declarations{catalog, map[string]rules.Declarations{}}
 	scan := scanner{r: bufio.NewReaderSize(unindented{r}, 64<<10)}
 	err := scan.each(in.field, in.endObject)
+	in.decisions, in.locked, in.unseen = in.diagnostics.decisions, in.diagnostics.locked, in.diagnostics.unseen
 	switch {
-	case in.failed || len(in.diagnostics.failed) > 0:
+	case len(in.locked) > 0 && len(in.diagnostics.failed) == 0 && err == nil:
+		return &in.Preview, in.diagnostics.failure()
+	case in.failed || len(in.diagnostics.failed)+len(in.locked) > 0:
 		return nil, in.diagnostics.failure()
 	case err != nil:
 		return nil, err
@@ -70,7 +77,6 @@ func Read(r io.Reader, catalog rules.Catalog) (*Preview, error) {
 	if err := in.reconcile(); err != nil {
 		return nil, err
 	}
-	in.decisions = in.diagnostics.decisions
 	return &in.Preview, nil
 }
 
@@ -166,7 +172,7 @@ func (in *reader) add(s *step, err error) error {
 		s.New = new(state)
 	}
 	if s.Op == opUpdate {
-		if s.wipes, err = in.destructive.changedBy(s); err != nil {
+		if s.wipes, err = in.declared.wipedBy(s); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 )
 
 var sample = []obj{
@@ -164,7 +165,7 @@ func FuzzCheck(f *testing.F) {
 		if p, err := Read(strings.NewReader(text), catalog); err != nil {
 			found = report.Failure("holdfast check", err)
 		} else {
-			found = p.Check(&report.AllowList{})
+			found = p.Check(&report.AllowList{}, rules.Rules{})
 			for _, s := range p.steps {
 				old := s.Old
 				if (s.Op == opDelete || s.Op == opReplace) && old.ID != "" && !old.External && !old.RetainOnDelete &&

@@ -6,27 +6,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 )
 
-// destructives holds the declarations of each provider met so far, which say what it updates by wiping data.
-type destructives struct {
+// declarations holds those of each provider met so far.
+type declarations struct {
 	catalog rules.Catalog
 	parsed  map[string]rules.Declarations
 }
 
-// changedBy returns the destructive properties that an update changes.
-func (d destructives) changedBy(s *step) ([]cause, error) {
-	provider, _, _ := strings.Cut(string(s.URN.Type()), ":")
+func (d declarations) of(urn resource.URN) (rules.Declarations, error) {
+	provider, _, _ := strings.Cut(string(urn.Type()), ":")
 	declared, loaded := d.parsed[provider]
 	if !loaded {
 		var err error
 		if declared, err = d.catalog.For(provider); err != nil {
-			return nil, fmt.Errorf("the built-in declarations of %s: %w", provider, err)
+			return declared, fmt.Errorf("the built-in declarations of %s: %w", provider, err)
 		}
 		d.parsed[provider] = declared
 	}
+	return declared, nil
+}
+
+// wipedBy returns the destructive properties that an update changes.
+func (d declarations) wipedBy(s *step) ([]cause, error) {
+	declared, err := d.of(s.URN)
 	var keys []string
 	for _, text := range slices.AppendSeq(s.Diffs, maps.Keys(s.DetailedDiff)) {
 		c := propertyCause(text)
@@ -34,7 +41,7 @@ func (d destructives) changedBy(s *step) ([]cause, error) {
 			keys = append(keys, c.path[:1].String())
 		}
 	}
-	return mergeCauses(nil, keys, nil), nil
+	return mergeCauses(nil, keys, nil), err
 }
 
 // wipeCauses goes by the guard wherever it has spoken of the resource, since it also shows as an

@@ -15,6 +15,8 @@ import (
 type AllowList struct {
 	selectors []selector.Selector
 	used      []bool
+	// lifted are those of HOLDFAST_ALLOW, which the guard obeys too.
+	lifted selector.List
 }
 
 // ParseAllowList reads one selector from each text.
@@ -32,6 +34,17 @@ func ParseAllowList(texts []string) (*AllowList, error) {
 		list.selectors = append(list.selectors, one)
 	}
 	return list, nil
+}
+
+// Lift adds the selectors of HOLDFAST_ALLOW. They are never named as unused, since what they allow may not show.
+func (l *AllowList) Lift(selectors selector.List) {
+	l.lifted, l.selectors = selectors, append(l.selectors, selectors...)
+	l.used = append(l.used, slices.Repeat([]bool{true}, len(selectors))...)
+}
+
+// Lifts is [AllowList.Allows] for those selectors alone.
+func (l *AllowList) Lifts(urn resource.URN, paths ...resource.PropertyPath) bool {
+	return (&AllowList{selectors: l.lifted, used: make([]bool, len(l.lifted))}).Allows(urn, paths...)
 }
 
 // Allows reports whether each of a resource's paths is covered by some selector. A nil path, like

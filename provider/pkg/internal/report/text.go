@@ -1,5 +1,10 @@
 package report
 
+import (
+	"bufio"
+	"strings"
+)
+
 func (r Report) writeText(out output) {
 	for _, section := range r.Sections {
 		if len(section.Items) == 0 {
@@ -23,4 +28,13 @@ func (i Item) writeText(out output) {
 	for _, line := range i.body() {
 		out.line("      ", line.String())
 	}
+}
+
+// String returns the item as the text format shows it.
+func (i Item) String() string {
+	var text strings.Builder
+	out := output{bufio.NewWriter(&text)}
+	i.writeText(out)
+	_ = out.w.Flush() // A Builder takes everything.
+	return text.String()
 }

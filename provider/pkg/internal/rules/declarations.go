@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
@@ -45,9 +46,17 @@ func (d Declarations) Wipes(urn resource.URN, property resource.PropertyPath) bo
 	return d.destructive.Touches(urn, property)
 }
 
-// IsImmutable reports whether an update in place of the property is known never to work.
-func (d Declarations) IsImmutable(urn resource.URN, property resource.PropertyPath) bool {
-	return d.immutable.Touches(urn, property)
+// Obstacle says what is declared to keep a cause from being updated in place.
+func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference) decision.Obstacle {
+	switch {
+	case d.IsLocator(urn, c.Path):
+		return decision.Locator
+	case d.IsIdentity(urn, id, c):
+		return decision.Identity
+	case d.immutable.Touches(urn, c.Path):
+		return decision.Immutable
+	}
+	return decision.NoObstacle
 }
 
 // HoldsData reports whether deleting the resource loses something that a new one would not have.

@@ -41,3 +41,10 @@ func readPhase(value string) (Phase, error) {
 	}
 	return phase, nil
 }
+
+// Add joins more approvals to these.
+func (a Approvals) Add(more Approvals) {
+	for urn, ends := range more {
+		a[urn] = a[urn] || ends
+	}
+}

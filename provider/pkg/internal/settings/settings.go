@@ -143,3 +143,9 @@ func parseScope(variable, text string, booleans bool) (Scope, error) {
 	}
 	return s, nil
 }
+
+// Allowed returns the selectors in a value of HOLDFAST_ALLOW.
+func Allowed(value string) (selector.List, error) {
+	s, err := parseScope(AllowVariable, value, false)
+	return s.Selectors, err
+}
