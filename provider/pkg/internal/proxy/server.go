@@ -49,6 +49,7 @@ func dial(address string) (*grpc.ClientConn, error) {
 	return grpc.NewClient("passthrough:///"+address,
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithNoProxy(),
+		grpc.WithUnaryInterceptor(bytesToPlugin),
 		grpc.WithIdleTimeout(0),
 		grpc.WithStaticStreamWindowSize(window),
 		grpc.WithStaticConnWindowSize(window),
@@ -80,7 +81,7 @@ func (r *router) handle(_ any, engine grpc.ServerStream) error {
 	}
 	if handler, ok := guardedMethods[method]; ok && !r.pluginHasGuard(engine.Context()) {
 		return answer(engine, method, func(ctx context.Context) (any, error) {
-			return handler(r.guarded, ctx, engine.RecvMsg, nil)
+			return handler(r.guarded, ctx, engine.RecvMsg, bytesFromEngine)
 		})
 	}
 	return forward(r.plugin.conn, method, engine)
