@@ -6,6 +6,8 @@
 #   provider/helm_release.go (cdd7cc16)  Diff and helmUpdate
 # and the answers of kube-apiserver 1.34 to an update.
 #
+# There are no `same` rules: the provider itself normalizes quantities and the like (clients/unstructured.go).
+#
 # This list is complete, so identityInId stays off: it would only refuse the many labels and
 # selectors that repeat an object's name.
 identity:
@@ -68,15 +70,3 @@ holdsData:
   # Deleting one of these deletes every object in it, or of its kind.
   - kubernetes:core/v1:Namespace
   - kubernetes:apiextensions.k8s.io/v1:CustomResourceDefinition
-
-# The API server stores a quantity in its canonical form (k8s.io/apimachinery, pkg/api/resource/quantity.go).
-rules:
-  # Binary units only: sameSize takes G for 1024M, and Kubernetes for 1000M.
-  - &bytes
-    resource: kubernetes:apps/v1:StatefulSet
-    property: spec.volumeClaimTemplates[*].spec.resources.requests.storage
-    when: "[old, new].all(size, type(size) == string && size.matches('^[0-9.]+[KMGTPE]i$')) && sameSize(old, new)"
-    then: same
-    reason: both are the same quantity
-  - {<<: *bytes, resource: "kubernetes:batch/v1:Job", property: "spec.template.spec.containers[*].resources.*.memory"}
-  - {<<: *bytes, resource: "kubernetes:core/v1:Pod", property: "spec.containers[*].resources.*.memory"}

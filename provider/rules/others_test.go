@@ -19,7 +19,6 @@ func TestSameRulesOfOtherProviders(t *testing.T) {
 		key    = "59faf88b-0912-4cca-8b6c-bd107a6ba8c4"
 		keyARN = "arn:aws:kms:us-east-1:123456789012:key/" + key
 		api    = "https://www.googleapis.com/compute/"
-		claim  = "spec.volumeClaimTemplates[0].spec.resources.requests.storage"
 	)
 	keys := []pair{
 		{keyARN, key, same},
@@ -32,7 +31,6 @@ func TestSameRulesOfOtherProviders(t *testing.T) {
 		{api + "v1/projects/p/zones/z/disks/a", api + "beta/projects/p/zones/z/disks/a", same},
 		{api + "v1/projects/p/zones/z/disks/a", api + "beta/projects/q/zones/z/disks/a", differs},
 	}
-	sizes := []pair{{"1Gi", "1024Mi", same}, {"1Gi", "1000Mi", differs}, {"1G", "1024M", differs}, {"1Gi", "1G", differs}}
 	for _, site := range []struct {
 		token, property string
 		pairs           []pair
@@ -46,9 +44,6 @@ func TestSameRulesOfOtherProviders(t *testing.T) {
 		{"gcp:compute/instanceTemplate:InstanceTemplate", "disks[0].source", links},
 		{"google:index/computeInstanceTemplate:ComputeInstanceTemplate", "disks[0].source", links},
 		{"google-beta:index/computeInstanceTemplate:ComputeInstanceTemplate", "disks[0].source", links},
-		{"kubernetes:apps/v1:StatefulSet", claim, sizes},
-		{"kubernetes:batch/v1:Job", "spec.template.spec.containers[0].resources.limits.memory", sizes},
-		{"kubernetes:core/v1:Pod", "spec.containers[0].resources.requests.memory", sizes},
 		{"postgresql:index/database:Database", "encoding", []pair{
 			{"UTF8", "utf-8", same},
 			{"UTF8", "Unicode", same},
