@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import urllib.error
 import urllib.request
+from collections.abc import Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -18,7 +19,7 @@ BIN = ROOT / "bin"
 CLOUD = str(ROOT / "tools" / "cloud" / "cloud")
 SERVICES = ("keystone", "neutron")
 REGION = "RegionOne"
-USER_SETTINGS = ("OS_", "PULUMI_", "PROVIDER_", "HOLDFAST_", "TF_")
+USER_SETTINGS = ("OS_", "PG", "PULUMI_", "PROVIDER_", "HOLDFAST_", "TF_")
 
 
 class DemoError(Exception):
@@ -99,14 +100,13 @@ class Update:
 
 
 class Stack:
-    """A project with a Pulumi home, a backend and an OpenStack plugin of its own."""
+    """A project with a Pulumi home, a backend and a plugin of its own."""
 
-    def __init__(self, folder: Path, plugin: Path, cloud: Cloud) -> None:
-        self._folder, self._plugin, self._exists = folder, plugin, False
+    def __init__(self, folder: Path, plugin: Path, variables: dict[str, str], wrapper: Sequence[str] = ()) -> None:
+        self._folder, self._plugin, self._wrapper, self._exists = folder, plugin, wrapper, False
         self._environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith(USER_SETTINGS)},
-            # The story begins with a user who has never named a region.
-            **{name: value for name, value in cloud.variables.items() if name != "OS_REGION_NAME"},
+            **variables,
             "PATH": os.pathsep.join([str(BIN), *os.get_exec_path()]),
             "PULUMI_HOME": str(folder / "home"),
             "PULUMI_BACKEND_URL": "file://.",
@@ -139,12 +139,12 @@ class Stack:
 
     def _create(self) -> None:
         version = run([str(self._plugin), "-version"], self._environment).strip().lstrip("v")
-        installed = self._folder / "home" / "plugins" / f"resource-openstack-v{version}"
+        installed = self._folder / "home" / "plugins" / f"{self._plugin.name.removeprefix('pulumi-')}-v{version}"
         installed.mkdir(parents=True)
         (installed / self._plugin.name).symlink_to(self._plugin)
         self._pulumi("stack init demo", {})
         self._exists = True
 
     def _pulumi(self, words: str, variables: dict[str, str]) -> str:
-        command = [str(BIN / "pulumi"), *words.split(), "--non-interactive", "--color=never"]
+        command = [*self._wrapper, str(BIN / "pulumi"), *words.split(), "--non-interactive", "--color=never"]
         return run(command, {**self._environment, **variables}, self._folder)

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import argparse
-import difflib
-import signal
 import subprocess
 import sys
 import tempfile
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+from show import paint, play, row, say, show_edit, show_messages
 from stage import BIN, CLOUD, REGION, SERVICES, Cloud, DemoError, Stack, Update, run, stopped_services
 
 PLUGINS = {"stock": BIN / "stock" / "pulumi-resource-openstack", "holdfast": BIN / "pulumi-resource-openstack"}
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 HATCH = "PROVIDER_DISABLE_REPLACEMENTS"
 
 FIRST = f"""\
@@ -40,22 +36,6 @@ resources:
 """
 PINNED = FIRST.replace("Production\n", f"Production\n      region: {REGION}\n")
 HANDED_OVER = PINNED.replace("team-blue", "team-green")
-
-
-def paint(text: str, style: str) -> str:
-    code = {"bold": 1, "red": 31, "green": 32}[style]
-    return f"\033[{code}m{text}\033[0m" if sys.stdout.isatty() else text
-
-
-def say(text: str = "") -> None:
-    print(text, flush=True)
-
-
-def show_edit(old: str, new: str, resource: str) -> None:
-    lines = [line for line in difflib.ndiff(old.splitlines(), new.splitlines()) if not line.startswith("?")]
-    last = max(number for number, line in enumerate(lines) if line[0] in "+-")
-    for line in lines[lines.index(f"    {resource}:") : last + 1]:
-        say("   " + (line if line[0] == " " else paint(line, "green" if line[0] == "+" else "red")))
 
 
 class Story:
@@ -92,33 +72,19 @@ class Story:
         after = [update.ids[resource] for update in self._updates]
         originals = [self._cloud.find(resource, identifier) for identifier in before]
 
-        def row(label: str, cells: list[str]) -> str:
-            return f"   {label:<14}{cells[0]:<18}{cells[1]}"
-
         say(paint(row("", ["stock provider", "Holdfast"]), "bold"))
         say(row("Pulumi's step", [update.operations[resource] for update in self._updates]))
         say(row("ID before", [identifier[:8] for identifier in before]))
         say(row("ID after", [identifier[:8] for identifier in after]))
         fates = row("The original", ["still there" if found else "destroyed" for found in originals])
         say(fates.replace("destroyed", paint("destroyed", "red")).replace("still there", paint("still there", "green")))
-        for message in self._updates[1].messages:
-            say("\n" + textwrap.fill(message, 100, initial_indent="   ", subsequent_indent="   "))
+        show_messages(self._updates[1].messages)
 
         if after[0] == before[0] or originals[0]:
             raise DemoError(f"the stock provider was expected to replace the {resource}, and did not")
         if after[1] != before[1] or not originals[1]:
             raise DemoError(f"Holdfast was expected to keep the {resource}, and did not")
         return originals[1]
-
-
-def ignore_stop_signals() -> None:
-    for number in STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
-
-
-def interrupt(*_: object) -> None:
-    ignore_stop_signals()
-    raise KeyboardInterrupt
 
 
 def destroy(stacks: list[Stack]) -> None:
@@ -136,7 +102,9 @@ def perform(cleanup: ExitStack) -> None:
         raise DemoError("the local cloud did not start")
     cloud = Cloud()
     folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="holdfast-demo-")))
-    stacks = [Stack(folder / name, plugin, cloud) for name, plugin in PLUGINS.items()]
+    # The story begins with a user who has never named a region.
+    variables = {name: value for name, value in cloud.variables.items() if name != "OS_REGION_NAME"}
+    stacks = [Stack(folder / name, plugin, variables) for name, plugin in PLUGINS.items()]
     cleanup.callback(destroy, stacks)
     # Leaving the pool waits for an update under way, so that the stacks know all that they made.
     pool = cleanup.enter_context(ThreadPoolExecutor())
@@ -144,23 +112,5 @@ def perform(cleanup: ExitStack) -> None:
     Story(cloud, stacks, pool).tell()
 
 
-def main() -> int:
-    argparse.ArgumentParser(prog="demo", description=__doc__).parse_args()
-    for number in STOP_SIGNALS:
-        signal.signal(number, interrupt)
-    try:
-        with ExitStack() as cleanup:
-            try:
-                perform(cleanup)
-            finally:
-                ignore_stop_signals()
-    except (DemoError, OSError) as error:
-        print(f"demo: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(play(perform, __doc__))
