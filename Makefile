@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 
 PULUMI_VERSION := $(shell awk '$$1 == "github.com/pulumi/pulumi/pkg/v3" {print $$2}' tools/go.mod)
 
-.PHONY: help build stock tools demo test test_provider bench lint cloud-up cloud-down cloud-env
+.PHONY: help build stock tools demo demo_postgres test test_provider test_wild test_newest bench lint cloud-up cloud-down cloud-env
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z_-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -24,12 +24,23 @@ tools: ## Build bin/pulumi and bin/pulumi-language-yaml
 demo: build stock tools ## Show the guard and the hatch on a local OpenStack
 	@tools/demo/demo
 
+demo_postgres: tools postgres_tools ## Show the guard on a real PostgreSQL, with no OpenStack
+	go build -o bin/ ./provider/cmd/holdfast
+	@tools/demo/postgres
+
 test_provider: ## Run the tests that need no cloud
 	go test ./provider/... ./provider/pkg/... ./tests/released/api/...
 
 test: test_provider build stock tools postgres_tools cloud-up ## Run all but test_wild, and leave the local OpenStack running
 	python3 -m unittest discover -s tools/cloud
 	go test -count=1 -timeout 60m -p 1 ./tests/...
+
+test_wild: build tools wild_tools ## Test on Kubernetes, AWS and Google, then run test_newest
+	go test -count=1 -timeout 60m -tags wild ./tests/wild
+	$(MAKE) test_newest
+
+test_newest: build stock wild_tools newest_cli cloud-up ## Run every test that uses the CLI on the newest one
+	go test -count=1 -timeout 60m -tags wild -p 1 ./tests/...
 
 bench: build stock tools cloud-up ## Measure Holdfast in turn with the stock provider
 	go test ./tests/bench -run '^$$' -bench . -benchtime 1x -timeout 60m $(BENCH)

@@ -12,7 +12,11 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, make test_wild]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -27,7 +31,10 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: .ci/run
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: ${{ matrix.command }}
 
   cross-compile:
     runs-on: ubuntu-24.04

@@ -48,9 +48,15 @@ func Google(t testing.TB, types ...string) *Stack {
 func Kubernetes(t testing.TB) *Stack {
 	t.Helper()
 	s := proxied(t)
-	s.Install("kubernetes", kubernetesVersion, built(t, "wild/pulumi-resource-kubernetes", "wild_tools"))
+	s.Install("kubernetes", kubernetesVersion, KubernetesPlugin(t))
 	s.serve("kubernetes")
 	return s
+}
+
+// KubernetesPlugin returns the path of pulumi-kubernetes.
+func KubernetesPlugin(t testing.TB) string {
+	t.Helper()
+	return built(t, "wild/pulumi-resource-kubernetes", "wild_tools")
 }
 
 // Terraform returns a stack that has a provider, such as "tls", through the terraform-provider plugin, and no service.

@@ -1,0 +1,18 @@
+# One resource a line. «a|b» is a before the edit, and b after it. No pod runs here, so nothing is awaited.
+clusterrolebinding: {type: "kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: «view|edit»}}}
+configmap: {type: "kubernetes:core/v1:ConfigMap", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, data: {mode: «a|b»}}}
+cronjob: {type: "kubernetes:batch/v1:CronJob", properties: {metadata: {name: name-«a|b», annotations: {pulumi.com/skipAwait: "true"}}, spec: {schedule: "@daily", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: web}]}}}}}}}
+daemonset: {type: "kubernetes:apps/v1:DaemonSet", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {selector: {matchLabels: {app: «a|b»}}, template: {metadata: {labels: {app: «a|b»}}, spec: {containers: [{name: main, image: web}]}}}}}
+deployment: {type: "kubernetes:apps/v1:Deployment", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {selector: {matchLabels: {app: «a|b»}}, template: {metadata: {labels: {app: «a|b»}}, spec: {containers: [{name: main, image: web}]}}}}}
+ingress: {type: "kubernetes:networking.k8s.io/v1:Ingress", properties: {metadata: {name: name-«a|b», annotations: {pulumi.com/skipAwait: "true"}}, spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}}}
+job: {type: "kubernetes:batch/v1:Job", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: "migrate:«1|2»"}]}}}}}
+namespace: {type: "kubernetes:core/v1:Namespace", properties: {metadata: {name: name-«a|b», annotations: {pulumi.com/skipAwait: "true"}}}}
+persistentvolume: {type: "kubernetes:core/v1:PersistentVolume", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: /«a|b»}}}}
+persistentvolumeclaim: {type: "kubernetes:core/v1:PersistentVolumeClaim", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {accessModes: [ReadWriteOnce], storageClassName: «a|b», resources: {requests: {storage: 1Gi}}}}}
+pod: {type: "kubernetes:core/v1:Pod", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {containers: [{name: main, image: web, args: [«a|b»]}]}}}
+resourcequota: {type: "kubernetes:core/v1:ResourceQuota", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {scopes: [«Terminating|NotTerminating»]}}}
+rolebinding: {type: "kubernetes:rbac.authorization.k8s.io/v1:RoleBinding", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: «view|edit»}}}
+secret: {type: "kubernetes:core/v1:Secret", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, stringData: {password: «a|b»}}}
+service: {type: "kubernetes:core/v1:Service", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {clusterIP: 10.96.0.«10|11», ports: [{port: 80}]}}}
+statefulset: {type: "kubernetes:apps/v1:StatefulSet", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {serviceName: «a|b», selector: {matchLabels: {app: db}}, template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: web}]}}}}}
+storageclass: {type: "kubernetes:storage.k8s.io/v1:StorageClass", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, provisioner: example.com/«a|b»}}
