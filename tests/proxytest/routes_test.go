@@ -1,13 +1,8 @@
 package proxytest
 
 import (
-	"archive/tar"
-	"compress/gzip"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,34 +59,6 @@ func TestAProviderInstalledDuringTheRun(t *testing.T) {
 		Says("tried to install a plugin where it would have run unguarded").NeverSays("to replace")
 }
 
-func TestNothingIsDownloadedBehindTheGuard(t *testing.T) {
-	t.Parallel()
-	s := newStack(t)
-	var downloads atomic.Int32
-	launcher := "#!/bin/sh\nexec '" + native(t) + "' \"$@\"\n"
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		downloads.Add(1)
-		zipped := gzip.NewWriter(w)
-		archive := tar.NewWriter(zipped)
-		assert.NoError(t, archive.WriteHeader(&tar.Header{Name: "pulumi-resource-native", Mode: 0o755, Size: int64(len(launcher))}))
-		_, err := archive.Write([]byte(launcher))
-		assert.NoError(t, err)
-		assert.NoError(t, archive.Close())
-		assert.NoError(t, zipped.Close())
-	}))
-	defer server.Close()
-	s.Program(`db: {type: "native:index:Store", properties: {tier: cold}, options: {version: 1.0.0, pluginDownloadURL: "` + server.URL + `"}}`)
-	s.Setenv("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=")
-
-	s.Pulumi("preview").Fails().Says("no resource plugin", "run `pulumi install` first")
-	assert.Zero(t, downloads.Load())
-
-	s.script(`PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION= "$CLI" preview`).Fails().Says("tried to install").NeverSays("native:index:Store db")
-
-	s.Pulumi("install").Succeeds()
-	assert.FileExists(t, filepath.Join(s.Home, "plugins/resource-native-v1.0.0/pulumi-resource-native"))
-}
-
 func TestProvidersThatCannotBeGuardedAreRefusedByName(t *testing.T) {
 	t.Parallel()
 	s := deployed(t)
@@ -113,6 +80,9 @@ func TestProvidersThatCannotBeGuardedAreRefusedByName(t *testing.T) {
 	elsewhere := s.Exec(harness.Holdfast(t), "run", "sh", "-c", `cd "$0" && pulumi preview`, s.Dir)
 	elsewhere.Dir = t.TempDir()
 	refused(s.Run(elsewhere), "Pulumi.yaml")
+	byVariable := s.With("PULUMI_OPTION_CWD=" + s.Dir)
+	byVariable.Dir = t.TempDir()
+	refused(byVariable.Pulumi("preview"), "Pulumi.yaml")
 
 	s.WriteFile("Pulumi.yaml", program)
 	cached := s.Install("native", "1.0.0", native(t))

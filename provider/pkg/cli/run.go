@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/launch"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
@@ -22,8 +24,8 @@ func newRunCommand() *cobra.Command {
 		Long: `Run the Pulumi CLI, or a script or Automation API program that calls it, with the guard in
 front of every provider plugin. The plugins run unmodified, in the versions asked for.
 
-Pulumi downloads no plugin on its own during the run, so run "pulumi install" first. A provider
-that cannot be guarded stops the run, unless --exempt or HOLDFAST_EXEMPT names it.
+A plugin that is missing is installed, and then guarded. A provider that cannot be guarded stops
+the run, unless --exempt or HOLDFAST_EXEMPT names it.
 
 The exit code is the command's.`,
 		Example: `  holdfast run -- pulumi up
@@ -51,18 +53,28 @@ The exit code is the command's.`,
 	return cmd
 }
 
-// servePlugin does this executable's work when it was started as one of a run's shims.
+// servePlugin does this executable's work when it was started as a run's shim, or by a project's.
 func servePlugin(catalog rules.Catalog) (code int, served bool) {
 	var err error
 	if name, ok := launch.ProviderShim(os.Args[0]); ok {
-		code, err = proxy.Serve(name, os.Args[0], os.Args[1:], catalog)
+		code, err = proxy.Serve(name, func() (string, error) { return launch.Target(os.Args[0]) }, os.Args[1:], catalog)
 	} else if launch.IsCLIShim(os.Args[0]) {
 		code, err = launch.Run(append([]string{"pulumi"}, os.Args[1:]...), nil)
+	} else if len(os.Args) > 2 && os.Args[1] == project.ShimCommand {
+		code, err = serveProjectShim(os.Args[2], os.Args[3:], catalog)
 	} else {
 		return 0, false
 	}
 	printRunError(os.Stderr, err)
 	return code, true
+}
+
+func serveProjectShim(script string, args []string, catalog rules.Catalog) (int, error) {
+	wanted, err := project.ReadShim(filepath.Dir(script))
+	if err != nil {
+		return 1, err
+	}
+	return proxy.Serve(wanted.Name, func() (string, error) { return launch.Resolve(wanted) }, args, catalog)
 }
 
 // printRunError marks each line as ours, since it appears among the command's output.

@@ -24,19 +24,23 @@ import (
 // grace is how long the engine, too, gives an interrupted plugin.
 const grace = 5 * time.Second
 
-// Serve plays the provider called name to the engine, which started the shim with args. It runs the
-// real plugin with the same arguments, environment and folder, and returns its exit code.
-func Serve(name, shim string, args []string, catalog rules.Catalog) (int, error) {
-	path, err := launch.Target(shim)
-	if err != nil {
-		return 1, err
-	}
+// Serve plays the provider called name to the engine, which started a shim with args. It runs the plugin
+// that find returns with the same arguments, environment and folder, and returns its exit code.
+func Serve(name string, find func() (string, error), args []string, catalog rules.Catalog) (int, error) {
 	if len(args) == 0 {
 		return 1, errors.New("a provider's shim needs the engine's address")
 	}
 	defer tune()()
 	engineGone := watchParent()
-	if err := checkExecutable(name, path); err != nil {
+	exempt, err := launch.ReadExemptions(nil)
+	if err != nil {
+		return refuse(err, engineGone)
+	}
+	path, err := find()
+	if err == nil {
+		err = checkExecutable(name, path)
+	}
+	if err != nil {
 		return refuse(err, engineGone)
 	}
 
@@ -53,7 +57,7 @@ func Serve(name, shim string, args []string, catalog rules.Catalog) (int, error)
 		supervisor.Stop(grace)
 	}()
 
-	wrap, err := newGuard(name, args[len(args)-1], catalog)
+	wrap, err := newGuard(name, args[len(args)-1], catalog, exempt)
 	if err != nil {
 		return 1, err
 	}

@@ -52,7 +52,7 @@ func serve(t *testing.T, server *grpc.Server) string {
 
 // connect returns an engine's connection to a plugin behind the proxy and the real guard.
 func connect(t *testing.T, plugin func(method string, s grpc.ServerStream) error) *grpc.ClientConn {
-	wrap, err := newGuard("demo", serve(t, grpc.NewServer()), nil)
+	wrap, err := newGuard("demo", serve(t, grpc.NewServer()), nil, nil)
 	require.NoError(t, err)
 	return connectThrough(t, wrap, plugin)
 }

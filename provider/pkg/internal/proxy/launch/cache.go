@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +20,7 @@ import (
 const tripwire = "holdfast.tmp0"
 
 // shimCache mirrors the real plugin cache, with a shim in place of each provider.
-func (f *folder) shimCache(exempt exemptions) error {
+func (f *folder) shimCache(exempt Exemptions) error {
 	if err := os.MkdirAll(filepath.Join(f.cache(), tripwire), 0o700); err != nil {
 		return err
 	}
@@ -39,14 +37,7 @@ func (f *folder) shimCache(exempt exemptions) error {
 		return err
 	}
 	for _, plugin := range plugins {
-		dir := filepath.Join(f.cache(), filepath.Base(plugin.Path))
-		if plugin.Kind == apitype.ResourcePlugin && !exempt[plugin.Name] {
-			err = shimPlugin(dir, plugin.Path, plugin.Name, "")
-		} else {
-			// The CLI skips a plugin folder that is itself a link.
-			err = linkEntries(dir, plugin.Path)
-		}
-		if err != nil {
+		if err := mirror(filepath.Join(f.cache(), filepath.Base(plugin.Path)), plugin, exempt); err != nil {
 			return err
 		}
 	}
@@ -54,15 +45,30 @@ func (f *folder) shimCache(exempt exemptions) error {
 	return nil
 }
 
+func mirror(dir string, plugin workspace.PluginInfo, exempt Exemptions) error {
+	if plugin.Kind == apitype.ResourcePlugin && !exempt[plugin.Name] {
+		return shimPlugin(dir, plugin.Path, plugin.Name, "")
+	}
+	return linkEntries(dir, plugin.Path) // The CLI skips a plugin folder that is itself a link.
+}
+
+// disarm takes the tripwire out of the route to the cache, for an install that will find a shim in place.
+func (f *folder) disarm() error {
+	link := filepath.Join(f.path, "link")
+	if f.disarmed.Swap(true) || runtime.GOOS == "windows" {
+		return nil
+	}
+	if err := os.Symlink(f.cache(), link); err != nil {
+		return err
+	}
+	return os.Rename(link, filepath.Join(f.home(), workspace.PluginDir))
+}
+
 // shimPlugin puts a shim where the CLI looks for the executable. For a plugin from Git that may be
 // a subfolder, whose path ends the plugin's name, with underscores for slashes.
 func shimPlugin(dir, source, name, suffix string) error {
 	if strings.HasSuffix(name, suffix) {
-		target := filepath.Join(source, providerPrefix+name)
-		if path, err := exec.LookPath(target); err == nil { // Adds the extension on Windows.
-			target = path
-		}
-		if err := writeProviderShim(dir, name, target); err != nil {
+		if err := writeProviderShim(dir, name, programIn(source, name)); err != nil {
 			return err
 		}
 	}
@@ -89,32 +95,23 @@ var schemaSuffix = regexp.MustCompile(`(-[0-9a-f]{12}){0,2}\.json$`)
 // keepSchemas dates the valid cached schemas to now. The CLI distrusts a schema that is older than
 // its plugin's folder, and would otherwise fetch each of them again on every run.
 func keepSchemas(dir string, plugins []workspace.PluginInfo) {
+	owners := map[string]*workspace.PluginInfo{}
+	for i, plugin := range plugins {
+		if plugin.Kind == apitype.ResourcePlugin {
+			owners[plugin.String()] = &plugins[i]
+		}
+	}
 	entries, _ := os.ReadDir(dir) // It is only a cache.
 	for _, entry := range entries {
-		owner := schemaSuffix.ReplaceAllString(entry.Name(), "")
-		for _, plugin := range plugins {
-			if plugin.Kind != apitype.ResourcePlugin || plugin.String() != owner {
-				continue
-			}
-			if info, err := entry.Info(); err == nil && info.ModTime().After(plugin.InstallTime()) {
-				_ = os.Chtimes(filepath.Join(dir, entry.Name()), time.Time{}, time.Now())
-			}
+		owner := owners[schemaSuffix.ReplaceAllString(entry.Name(), "")]
+		if info, err := entry.Info(); owner != nil && err == nil && info.ModTime().After(owner.InstallTime()) {
+			_ = os.Chtimes(filepath.Join(dir, entry.Name()), time.Time{}, time.Now())
 		}
 	}
 }
 
-// explainEmptyCache speaks to a fresh machine, where the CLI's own error does not say why it left a
-// missing plugin alone.
-func (f *folder) explainEmptyCache() error {
-	plugins, _ := workspace.GetPluginsFromDir(f.cache()) // It is only a hint.
-	if f.NoDownload != "" || slices.ContainsFunc(plugins, func(p workspace.PluginInfo) bool { return p.Kind == apitype.ResourcePlugin }) {
-		return nil
-	}
-	return errors.New("the plugin cache has no provider, and a run downloads none: if one is missing, run `pulumi install` first")
-}
-
 // checkNoInstall reports a CLI that went round its shim and installed a plugin, or tried to.
-func (f *folder) checkNoInstall(exempt exemptions) error {
+func (f *folder) checkNoInstall(exempt Exemptions) error {
 	const remedy = "install plugins before the run, or with the `pulumi` that is on PATH"
 	plugins, err := workspace.GetPluginsFromDir(f.cache())
 	if err != nil {
@@ -128,7 +125,7 @@ func (f *folder) checkNoInstall(exempt exemptions) error {
 				"and may have run unguarded; %s", plugin.Name, remedy))
 		}
 	}
-	if _, err := os.Stat(filepath.Join(f.cache(), tripwire)); err != nil && len(errs) == 0 {
+	if _, err := os.Stat(filepath.Join(f.cache(), tripwire)); err != nil && len(errs) == 0 && !f.disarmed.Load() {
 		return errors.New("the command tried to install a plugin where it would have run unguarded; " + remedy)
 	}
 	return errors.Join(errs...)

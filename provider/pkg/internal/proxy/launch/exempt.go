@@ -13,12 +13,12 @@ const exemptVariable = "HOLDFAST_EXEMPT"
 
 var providerName = regexp.MustCompile(`^[\w.-]+$`)
 
-// exemptions are the providers that may run without the guard.
-type exemptions map[string]bool
+// Exemptions are the providers that may run without the guard.
+type Exemptions map[string]bool
 
-// readExemptions joins the flag's names to the variable's, and hands them on to nested runs.
-func readExemptions(flagged []string) (exemptions, error) {
-	all := exemptions{}
+// ReadExemptions joins the flag's names to the variable's, and hands them on to nested runs.
+func ReadExemptions(flagged []string) (Exemptions, error) {
+	all := Exemptions{}
 	if err := all.add(exemptVariable, os.Getenv(exemptVariable)); err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func readExemptions(flagged []string) (exemptions, error) {
 	return all, os.Setenv(exemptVariable, strings.Join(slices.Sorted(maps.Keys(all)), ","))
 }
 
-func (e exemptions) add(source, list string) error {
+func (e Exemptions) add(source, list string) error {
 	for name := range strings.SplitSeq(list, ",") {
 		if name = strings.TrimSpace(name); name == "" {
 			continue

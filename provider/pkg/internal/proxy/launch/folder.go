@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 )
@@ -17,8 +18,7 @@ const (
 	folderPrefix = "holdfast-run-"
 	manifestFile = "run.json"
 
-	homeVariable       = "PULUMI_HOME"
-	noDownloadVariable = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION"
+	homeVariable = "PULUMI_HOME"
 
 	// maxDepth ends the loop between our shim and a wrapper that calls the next `pulumi` on PATH.
 	maxDepth = 16
@@ -27,8 +27,8 @@ const (
 // A manifest lets a nested run undo what its outer run did, and a later run clean up after it.
 type manifest struct {
 	RealHome string
-	// Home and NoDownload are what the two variables held before the run.
-	Home, NoDownload string
+	// Home and Overrides are what the two variables held before the run.
+	Home, Overrides string
 	// Depth counts this run and those around it.
 	Depth int
 }
@@ -41,6 +41,8 @@ type folder struct {
 	// ready is set for this process's own folder, once it is complete. Only there does a missing
 	// link tell what the command did: an abandoned folder may have been half removed.
 	ready bool
+	// disarmed is set once a download has gone through the run.
+	disarmed atomic.Bool
 }
 
 func (f *folder) home() string  { return filepath.Join(f.path, "home") }
@@ -55,7 +57,7 @@ func newFolder(depth int) (*folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{manifest: manifest{Home: os.Getenv(homeVariable), NoDownload: os.Getenv(noDownloadVariable), Depth: depth}}
+	f := &folder{manifest: manifest{Home: os.Getenv(homeVariable), Overrides: os.Getenv(overridesVariable), Depth: depth}}
 	if f.RealHome, err = filepath.Abs(realHome); err != nil {
 		return nil, err
 	}
@@ -73,7 +75,7 @@ func newFolder(depth int) (*folder, error) {
 }
 
 // prepare fills the folder, and points this process's environment at it.
-func (f *folder) prepare(call invocation, exempt exemptions) error {
+func (f *folder) prepare(call invocation, exempt Exemptions) error {
 	for _, step := range []func() error{
 		f.claim,
 		f.writeManifest,
@@ -91,7 +93,6 @@ func (f *folder) prepare(call invocation, exempt exemptions) error {
 	f.ready = true
 	return errors.Join(
 		os.Setenv(homeVariable, f.home()),
-		os.Setenv(noDownloadVariable, "true"),
 		os.Setenv("PATH", f.bin()+string(os.PathListSeparator)+os.Getenv("PATH")),
 	)
 }
@@ -173,8 +174,8 @@ func leaveOuterRun() (manifest, error) {
 		}
 		errs = append(errs, restore(homeVariable, f.Home))
 	}
-	if outer.Depth > 0 {
-		errs = append(errs, restore(noDownloadVariable, outer.NoDownload))
+	if strings.HasPrefix(os.Getenv(overridesVariable), overridePrefix) {
+		errs = append(errs, restore(overridesVariable, outer.Overrides))
 	}
 	return outer, errors.Join(errs...)
 }

@@ -3,13 +3,12 @@ package launch
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-)
 
-const cliName = "pulumi"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
+)
 
 // An invocation is the command that a run was given.
 type invocation struct {
@@ -19,24 +18,14 @@ type invocation struct {
 
 // lookCommand is exec.LookPath, except that it never takes a shim for the CLI.
 func lookCommand(name string) (string, error) {
-	if name != cliName {
-		return exec.LookPath(name)
+	if name == pulumicli.Name {
+		return pulumicli.Find()
 	}
-	for _, dir := range pathFolders() {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !isSelf(path) {
-			return path, nil
-		}
-	}
-	return "", exec.ErrNotFound
-}
-
-// pathFolders leaves out the relative entries of PATH, from which Go starts nothing.
-func pathFolders() []string {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	return exec.LookPath(name)
 }
 
 func (c invocation) isCLI() bool {
-	return programName(c.path) == cliName
+	return programName(c.path) == pulumicli.Name
 }
 
 // cli is where the CLI is that the command is or would call, or "".
@@ -44,7 +33,7 @@ func (c invocation) cli() string {
 	if c.isCLI() {
 		return c.path
 	}
-	path, _ := lookCommand(cliName)
+	path, _ := pulumicli.Find()
 	return path
 }
 
@@ -74,6 +63,9 @@ func (c invocation) deploysNothing() bool {
 	return false
 }
 
+// CwdVariable sets the CLI's --cwd, unless the flag is given.
+const CwdVariable = "PULUMI_OPTION_CWD"
+
 // cwdFlag matches --cwd and -C, the latter also at the end of a bundle such as -yC.
 var cwdFlag = regexp.MustCompile(`(?s)^(?:--cwd(?:=|$)|-([a-zA-Z]*?)C=?)(.*)$`)
 
@@ -95,8 +87,14 @@ func (c invocation) folders() []string {
 			moves = moves || c.isCLI() && !bundled // In a bundle, the C may be part of a value.
 		}
 	}
-	if !moves {
-		dirs = append(dirs, ".")
+	if moves {
+		return dirs
 	}
-	return dirs
+	if dir := os.Getenv(CwdVariable); dir != "" {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			dirs = append(dirs, dir)
+		}
+	}
+	// Even with the variable: a CLI that is too old for it stays here.
+	return append(dirs, ".")
 }

@@ -1,38 +1,35 @@
 package launch
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
 )
 
 // shimPath fills the folder that goes first on PATH.
-func (f *folder) shimPath(cli string, exempt exemptions) error {
-	if err := os.Mkdir(f.bin(), 0o700); err != nil {
+func (f *folder) shimPath(cli string, exempt Exemptions) error {
+	// A project's own shims look for this command on PATH.
+	if err := writeShim(f.bin(), "holdfast"); err != nil {
 		return err
 	}
 	// With no CLI to stand in for, a shim would only mislead a script that is about to install one.
-	if _, err := lookCommand(cliName); err == nil {
-		if err := writeShim(f.bin(), cliName); err != nil {
+	if _, err := pulumicli.Find(); err == nil {
+		if err := writeShim(f.bin(), pulumicli.Name); err != nil {
 			return err
 		}
 	}
 	if env.IgnoreAmbientPlugins.Value() {
 		return nil
 	}
-
-	providers := bundledProviders(cli)
-	dirs := pathFolders()
-	for i := len(dirs) - 1; i >= 0; i-- { // The first on PATH wins.
-		for name, path := range providersIn(dirs[i]) {
-			providers[name] = path
-		}
-	}
-	for name, path := range providers {
+	for name, path := range uncachedProviders(cli) {
 		if exempt[name] {
 			continue
 		}
@@ -41,6 +38,23 @@ func (f *folder) shimPath(cli string, exempt exemptions) error {
 		}
 	}
 	return nil
+}
+
+// uncachedProviders returns the providers that the CLI takes before it looks at its cache, whatever the version.
+func uncachedProviders(cli string) map[string]string {
+	providers := bundledProviders(cli)
+	if !env.IgnoreAmbientPlugins.Value() {
+		for _, dir := range slices.Backward(pulumicli.PathFolders()) { // The first on PATH wins.
+			maps.Copy(providers, providersIn(dir))
+		}
+	}
+	return providers
+}
+
+// IsUncached reports whether the provider is on PATH or beside the CLI.
+func IsUncached(name string) bool {
+	cli, _ := pulumicli.Find() // Without one, nothing is beside it.
+	return uncachedProviders(cli)[name] != ""
 }
 
 // bundledProviders returns the dynamic providers, which the CLI finds beside its own executable.

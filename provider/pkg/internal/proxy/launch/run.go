@@ -8,6 +8,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/process"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/terminal"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
 )
 
 func init() { terminal.Restore() }
@@ -19,7 +20,7 @@ func Run(command, exempt []string) (int, error) {
 	supervisor := process.NewSupervisor()
 	defer supervisor.Close()
 
-	exemptions, err := readExemptions(exempt)
+	exemptions, err := ReadExemptions(exempt)
 	if err != nil {
 		return 1, err
 	}
@@ -35,27 +36,44 @@ func Run(command, exempt []string) (int, error) {
 	if call.deploysNothing() {
 		return call.run(supervisor)
 	}
-	if err := refuseUnguardable(call, exemptions); err != nil {
+	projects, err := call.projects()
+	if err != nil {
 		return 1, err
+	}
+	if err := refuseUnguardable(call, projects, exemptions); err != nil {
+		return 1, err
+	}
+	if call.isCLI() && len(projects) > 0 {
+		fillEmptyCache(call.path, projects[0])
 	}
 
 	dir, err := newFolder(outer.Depth + 1)
 	if err != nil {
 		return 1, err
 	}
-	code := 1
-	if err = dir.prepare(call, exemptions); err == nil {
-		code, err = call.run(supervisor)
-		err = errors.Join(err, dir.checkNoInstall(exemptions))
-		if code != 0 && err == nil && call.isCLI() {
-			err = dir.explainEmptyCache()
-		}
-	}
+	code, err := dir.run(call, exemptions, supervisor)
 	if err = errors.Join(err, dir.remove()); err != nil && code == 0 {
 		code = 1
 	}
 	removeAbandoned()
 	return code, err
+}
+
+func (f *folder) run(call invocation, exempt Exemptions, supervisor *process.Supervisor) (int, error) {
+	installer := pulumicli.New(call.cli(), "") // Before the environment points at the run.
+	if err := f.prepare(call, exempt); err != nil {
+		return 1, err
+	}
+	downloads, err := interceptDownloads(f, installer, exempt)
+	if err != nil {
+		return 1, err
+	}
+	code, err := call.run(supervisor)
+	// The engine fetches ahead what it may never need, so a failed download alone fails nothing.
+	if failed := downloads.stop(); code != 0 {
+		err = errors.Join(err, failed)
+	}
+	return code, errors.Join(err, f.checkNoInstall(exempt))
 }
 
 func (c invocation) run(supervisor *process.Supervisor) (int, error) {

@@ -21,7 +21,8 @@ func machine(t *testing.T) string {
 	require.NoError(t, os.Mkdir("tmp", 0o700))
 	for name, value := range map[string]string{
 		"TMPDIR": root + "/tmp", "PATH": root + "/bin:/usr/bin:/bin", homeVariable: root + "/home", "ROOT": root,
-		noDownloadVariable: "", exemptVariable: "", "PULUMI_DEBUG_PROVIDERS": "", "PULUMI_IGNORE_AMBIENT_PLUGINS": "",
+		overridesVariable: "", CwdVariable: "", "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+		exemptVariable: "", "PULUMI_DEBUG_PROVIDERS": "", "PULUMI_IGNORE_AMBIENT_PLUGINS": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -42,7 +43,7 @@ func read(t *testing.T, file string) string {
 
 // run is Run with the environment put back afterwards.
 func run(t *testing.T, command []string, exempt ...string) (int, error) {
-	for _, name := range []string{"PATH", homeVariable, noDownloadVariable, exemptVariable} {
+	for _, name := range []string{"PATH", homeVariable, overridesVariable, exemptVariable} {
 		defer t.Setenv(name, os.Getenv(name))
 	}
 	return Run(command, exempt)

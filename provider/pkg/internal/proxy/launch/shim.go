@@ -6,10 +6,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
 )
 
 const (
-	providerPrefix = "pulumi-resource-"
+	providerPrefix = project.ProgramPrefix
 	// targetSuffix names the file beside a provider's shim that holds the real plugin's path. The
 	// engine tells a plugin nothing of the version that it wants, so each shim must know its own.
 	targetSuffix = ".holdfast"
@@ -17,7 +20,7 @@ const (
 
 // IsCLIShim reports whether a process with this first argument stands in for the Pulumi CLI.
 func IsCLIShim(arg0 string) bool {
-	return programName(arg0) == cliName
+	return programName(arg0) == pulumicli.Name
 }
 
 // ProviderShim returns the provider that a process with this first argument stands in for.
@@ -65,15 +68,4 @@ func writeProviderShim(dir, name, target string) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, providerPrefix+name+targetSuffix), []byte(target), 0o600)
-}
-
-func isSelf(path string) bool {
-	self, err := os.Executable()
-	return err == nil && sameFile(self, path)
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }

@@ -1,0 +1,197 @@
+package project
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// The file is edited as text, since no encoder gives back every byte. The edits are guesses, and
+// each counts only if the result means what it should.
+
+// mark follows a key that was added for the entries, so that it leaves with them.
+const mark = " # holdfast init"
+
+var keys = []string{"plugins", "providers"}
+
+// WithShims returns the text of a project file with the shims of exactly these plugins, in order.
+// With none, it returns what the text was before any were added.
+func WithShims(text string, plugins []Plugin) (string, error) {
+	if strings.ContainsRune(text, 0) {
+		return "", errors.New("it is not UTF-8; save it as that")
+	}
+	body := strings.TrimPrefix(text, byteOrderMark)
+	before, err := meaningOf(body)
+	if err != nil {
+		return "", err
+	}
+	if before.lists(plugins) {
+		return text, nil
+	}
+	bare, ok := before.choose(removals(body), nil)
+	if !ok {
+		return "", fmt.Errorf("its entries for %s have been rewritten; remove them from plugins.providers by hand", ShimFolder)
+	}
+	if len(plugins) == 0 {
+		return strings.TrimSuffix(text, body) + bare, nil
+	}
+	undoable := slices.DeleteFunc(insertions(bare, plugins), func(edited string) bool {
+		undone, _ := before.choose(removals(edited), nil)
+		return undone != bare
+	})
+	edited, ok := before.choose(undoable, plugins)
+	if !ok {
+		return "", errors.New("there is no safe place in it for plugins.providers; " +
+			"write those two keys out, with no anchor, alias, merge or null, and try again")
+	}
+	return strings.TrimSuffix(text, body) + edited, nil
+}
+
+// insertions returns texts that may have the entries at the start of plugins.providers.
+func insertions(text string, plugins []Plugin) []string {
+	var doc yaml.Node
+	if yaml.Unmarshal([]byte(text), &doc) != nil || len(doc.Content) == 0 {
+		return nil
+	}
+	var key *yaml.Node
+	node, missing := doc.Content[0], keys
+	for len(missing) > 0 && node.Kind == yaml.MappingNode {
+		at := -1
+		for i := 0; i < len(node.Content); i += 2 {
+			if node.Content[i].Value == missing[0] {
+				at = i
+			}
+		}
+		if at < 0 {
+			break
+		}
+		key, node, missing = node.Content[at], node.Content[at+1], missing[1:]
+	}
+
+	lines := strings.SplitAfter(text, "\n")
+	line := func(n *yaml.Node) int { return min(n.Line, len(lines)) - 1 }
+	if node.Style&yaml.FlowStyle != 0 {
+		return []string{insertFlow(lines, line(node), node, missing, plugins)}
+	}
+	var indent string
+	if len(node.Content) > 0 {
+		indent = indentOf(lines[line(node.Content[0])])
+	} else if key != nil {
+		indent = indentOf(lines[line(key)]) + "  "
+	}
+	block := blockLines(indent, missing, plugins)
+	if key != nil {
+		return []string{insertLines(lines, line(key)+1, block)}
+	}
+	// The end will not do after "...", or after a block of text that has no final line break.
+	return []string{insertLines(lines, len(lines), block), insertLines(lines, line(node), block)}
+}
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " "))] }
+
+func blockLines(indent string, missing []string, plugins []Plugin) []string {
+	var block []string
+	for _, key := range missing {
+		block = append(block, indent+key+":"+mark)
+		indent += "  "
+	}
+	for _, p := range plugins {
+		block = append(block, indent+"- "+entryText(p, yamlScalar))
+	}
+	return block
+}
+
+// insertLines keeps the file's line breaks, and its lack of a last one.
+func insertLines(lines []string, at int, block []string) string {
+	eol := "\n"
+	if strings.HasSuffix(lines[0], "\r\n") {
+		eol = "\r\n"
+	}
+	head, added := strings.Join(lines[:at], ""), strings.Join(block, eol)
+	if head != "" && !strings.HasSuffix(head, "\n") {
+		return head + eol + added
+	}
+	return head + added + eol + strings.Join(lines[at:], "")
+}
+
+// insertFlow writes JSON, which is YAML too, after the node's opening bracket. JSON has no
+// comments, so there the mark of an added key is a space before its colon.
+func insertFlow(lines []string, at int, node *yaml.Node, missing []string, plugins []Plugin) string {
+	var entries []string
+	for _, p := range plugins {
+		entries = append(entries, entryText(p, jsonString))
+	}
+	added := strings.Join(entries, ", ")
+	if len(missing) > 0 {
+		added = `"providers" :[` + added + `]`
+	}
+	if len(missing) > 1 {
+		added = `"plugins" :{` + added + `}`
+	}
+	if len(node.Content) > 0 {
+		added += ","
+	}
+	line := []rune(lines[at])
+	column := min(node.Column, len(line))
+	return strings.Join(lines[:at], "") + string(line[:column]) + added + string(line[column:]) + strings.Join(lines[at+1:], "")
+}
+
+func entryText(p Plugin, quote func(string) string) string {
+	fields := []string{quote("name") + ": " + quote(p.Name)}
+	if p.Version != "" {
+		fields = append(fields, quote("version")+": "+quote(p.Version))
+	}
+	return "{" + strings.Join(append(fields, quote("path")+": "+quote(shimDir(p))), ", ") + "}"
+}
+
+func yamlScalar(text string) string {
+	quoted, _ := yaml.Marshal(text) // Any string can be encoded.
+	return strings.TrimSpace(string(quoted))
+}
+
+func jsonString(text string) string {
+	quoted, _ := json.Marshal(text) // Any string can be encoded.
+	return string(quoted)
+}
+
+// These allow for what formatters, and Pulumi's own edits, do to white space.
+const (
+	entryPattern   = `\{[^{}#]*path["']?:\s*["']?\.holdfast/[^{}#]*\}`
+	entriesPattern = entryPattern + `(?:,\s*` + entryPattern + `)*`
+)
+
+var (
+	addedLine = regexp.MustCompile(`(?m)^ *- +` + entryPattern + `[ \t]*\r?\n`)
+	addedFlow = regexp.MustCompile(`"plugins" :\{"providers" :\[` + entriesPattern + `\]\},?|"providers" :\[` + entriesPattern + `\],?|` + entriesPattern + `,?`)
+	addedKeys = []*regexp.Regexp{
+		regexp.MustCompile(`(?m)^ *providers: *` + mark + `\r?\n`),
+		regexp.MustCompile(`(?m)^ *plugins: *` + mark + `\r?\n`),
+	}
+)
+
+// removals returns texts that may lack the entries, the barest first. A key stays if others have come to use it.
+func removals(text string) []string {
+	var texts []string
+	for _, patterns := range [][]*regexp.Regexp{
+		{addedLine, addedKeys[0], addedKeys[1]}, {addedLine, addedKeys[0]}, {addedLine}, {addedFlow},
+	} {
+		// A last line with no line break takes the one before it along.
+		bare, open := text, !strings.HasSuffix(text, "\n")
+		if open {
+			bare += "\n"
+		}
+		for _, pattern := range patterns {
+			bare = pattern.ReplaceAllString(bare, "")
+		}
+		if open {
+			bare = strings.TrimSuffix(strings.TrimSuffix(bare, "\n"), "\r")
+		}
+		texts = append(texts, bare)
+	}
+	return append(texts, text)
+}

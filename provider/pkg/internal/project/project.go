@@ -1,0 +1,140 @@
+package project
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/encoding"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+)
+
+const byteOrderMark = "\ufeff"
+
+// A Project is a Pulumi.yaml, as far as it says where providers are.
+type Project struct {
+	File string
+	// Entries are in the order in which Pulumi tries them.
+	Entries []Entry
+}
+
+// An Entry is a provider that a project loads by path.
+type Entry struct {
+	Plugin
+	Dir string
+	// Key is plugins or packages, and File is the file that has it.
+	Key, File string
+}
+
+// Find reads the project around dir. The error is workspace.ErrProjectNotFound if there is none.
+func Find(dir string) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	file, err := workspace.DetectProjectPathFrom(dir)
+	if err != nil {
+		return nil, err
+	}
+	found, err := readSources(file)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{File: file}
+	for _, listed := range found.Plugins.Providers {
+		named, err := NewPlugin(listed.Name, listed.Version)
+		if err != nil {
+			named = Plugin{Name: listed.Name, Version: listed.Version} // Whether it will do is for Pulumi to say.
+		}
+		p.Entries = append(p.Entries, Entry{Plugin: named, Dir: p.resolve(listed.Path), Key: "plugins", File: file})
+	}
+	return p, p.addLocalPackages(file, found, map[string]bool{})
+}
+
+// Root is the project's folder.
+func (p *Project) Root() string { return filepath.Dir(p.File) }
+
+func (p *Project) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.Root(), path)
+}
+
+// EntryFor returns the entry that Pulumi takes when it is asked for a plugin.
+func (p *Project) EntryFor(wanted Plugin) (Entry, bool) {
+	for _, e := range p.Entries {
+		if e.Name == wanted.Name && (e.Version == wanted.Version || e.Version == "" || wanted.Version == "") {
+			return e, true
+		}
+	}
+	return Entry{}, false
+}
+
+// HasOwnPlugin reports whether the entry's folder holds Holdfast's own plugin.
+func (e Entry) HasOwnPlugin() bool {
+	return isOwnProgram(filepath.Join(e.Dir, ProgramPrefix+e.Name+programSuffix()))
+}
+
+// HasProgram reports whether a folder holds a provider's executable.
+func HasProgram(dir, name string) bool {
+	_, err := exec.LookPath(filepath.Join(dir, ProgramPrefix+name))
+	return err == nil
+}
+
+// sources is the part of Pulumi.yaml and PulumiPlugin.yaml that says where providers are.
+// workspace.LoadProject would also validate the rest, and so reject what a newer CLI accepts.
+type sources struct {
+	Plugins  workspace.Plugins                `json:"plugins" yaml:"plugins"`
+	Packages map[string]workspace.PackageSpec `json:"packages" yaml:"packages"`
+}
+
+func readSources(file string) (sources, error) {
+	var found sources
+	data, err := os.ReadFile(file)
+	if err == nil {
+		marshaler, _ := encoding.Detect(file)
+		err = marshaler.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &found)
+	}
+	if err != nil {
+		return found, fmt.Errorf("cannot tell which providers %q uses: %w", file, err)
+	}
+	return found, nil
+}
+
+// addLocalPackages follows the engine, which also loads the local packages of local packages, and
+// resolves all their paths from the project's root.
+func (p *Project) addLocalPackages(file string, found sources, seen map[string]bool) error {
+	for _, name := range slices.Sorted(maps.Keys(found.Packages)) {
+		source := found.Packages[name].Source
+		dir := p.resolve(source)
+		// IsLocalPluginPath would ask a Git server about a URL, so it sees only what may be a path.
+		_, err := os.Stat(dir)
+		mayBePath := err == nil || strings.HasPrefix(source, ".") || filepath.IsAbs(source)
+		if seen[dir+"\x00"+name] || !mayBePath || !plugin.IsLocalPluginPath(context.Background(), source) {
+			continue
+		}
+		seen[dir+"\x00"+name] = true
+		p.Entries = append(p.Entries, Entry{Plugin: Plugin{Name: name}, Dir: dir, Key: "packages", File: file})
+
+		nested, err := workspace.DetectPluginPathFrom(dir)
+		if err != nil {
+			continue // It has no packages of its own.
+		}
+		inner, err := readSources(nested)
+		if err != nil {
+			return err
+		}
+		if err := p.addLocalPackages(nested, inner, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}

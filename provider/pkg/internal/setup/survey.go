@@ -1,0 +1,163 @@
+package setup
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
+)
+
+// A survey finds out which plugins a project uses.
+type survey struct {
+	project *project.Project
+	cli     pulumicli.CLI
+	exempt  launch.Exemptions
+
+	used  []project.Plugin
+	notes []report.Line
+}
+
+func (s *survey) note(prose string, names ...string) {
+	line := report.Say(prose, names...)
+	if !slices.ContainsFunc(s.notes, func(l report.Line) bool { return l.String() == line.String() }) {
+		s.notes = append(s.notes, line)
+	}
+}
+
+// look reads the program and every stack. It returns the resources of the selected stack, or with none, of all.
+func (s *survey) look() ([]pulumicli.Resource, error) {
+	stacks, err := s.cli.Stacks()
+	if err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.SetLimit(4)
+	var unread error
+	group.Go(func() error {
+		s.used, unread = s.cli.ProgramPlugins()
+		return nil
+	})
+	states := make([]pulumicli.State, len(stacks))
+	for i, stack := range stacks {
+		group.Go(func() (err error) {
+			states[i], err = s.cli.State(stack.Name)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	// That is no reason to stop: the cause may be a missing shim, which the plan puts back.
+	if unread != nil {
+		s.note("a provider that only the program uses may be left out, since Pulumi cannot list them: %s", unread.Error())
+	}
+
+	selected := slices.IndexFunc(stacks, func(stack pulumicli.Stack) bool { return stack.Current })
+	var resources []pulumicli.Resource
+	for i, state := range states {
+		s.used = append(s.used, state.Plugins...)
+		if selected < 0 || selected == i {
+			resources = append(resources, state.Resources...)
+		}
+	}
+	return resources, nil
+}
+
+// shims returns the entries that the project needs, in order.
+func (s *survey) shims(wanted []project.Plugin) ([]project.Plugin, error) {
+	servers := map[project.Plugin]string{}
+	add := func(p project.Plugin) {
+		key := project.Plugin{Name: p.Name, Version: p.Version}
+		servers[key] = cmp.Or(p.Server, servers[key])
+	}
+	for _, p := range s.project.Shims() {
+		add(p)
+	}
+	for _, p := range wanted {
+		installed, err := pulumicli.Installed(p.Name)
+		if err != nil {
+			return nil, err
+		}
+		if !s.canShim(p, installed) {
+			continue
+		}
+		add(project.Plugin{Name: p.Name})
+		if p.Version == "" {
+			if p, err = s.withVersion(p, installed); err != nil {
+				return nil, err
+			}
+		}
+		if p.Version != "" {
+			add(p)
+		}
+	}
+	shims := slices.SortedFunc(maps.Keys(servers), project.Plugin.Compare)
+	for i, p := range shims {
+		shims[i].Server = servers[p]
+		versioned := i > 0 && shims[i-1].Name == p.Name
+		if p.Version == "" && !versioned && !launch.IsUncached(p.Name) {
+			return nil, errors.New("no version of " + p.Name + " is asked for or installed; name one, as in: holdfast init " + p.Name + "@1.2.3")
+		}
+	}
+	return shims, nil
+}
+
+// canShim leaves a note where the answer is no, and the provider has no guard of its own.
+func (s *survey) canShim(p project.Plugin, installed map[project.Plugin]string) bool {
+	if s.exempt[p.Name] {
+		s.note("%s is exempt, and stays unguarded", p.Name)
+		return false
+	}
+	for _, e := range s.project.Entries {
+		if e.Name != p.Name || e.NamesShim() {
+			continue
+		}
+		if !e.HasOwnPlugin() || e.Version != "" {
+			s.note("%s is left as it is, since the project gives its path under %s", p.Name, e.Key)
+		}
+		return false
+	}
+	// A plugin from Git is named for its host and path.
+	source := strings.Contains(p.Name, ".") && strings.Contains(p.Name, "_")
+	for _, dir := range installed {
+		_, err := workspace.DetectPluginPathAt(dir)
+		source = source || err == nil && !project.HasProgram(dir, p.Name)
+	}
+	if source {
+		s.note("%s stays unguarded, since it is source code that a language host runs", p.Name)
+	}
+	return !source
+}
+
+// withVersion gives a request with no version the one that Pulumi would take now: the highest that is
+// installed, or else the latest. The first entry answers such requests, so it must not be a lower one.
+func (s *survey) withVersion(p project.Plugin, installed map[project.Plugin]string) (_ project.Plugin, err error) {
+	if launch.IsUncached(p.Name) {
+		return p, nil
+	}
+	if len(installed) == 0 && !env.DisableAutomaticPluginAcquisition.Value() && !slices.ContainsFunc(s.project.Shims(), func(q project.Plugin) bool { return q.Name == p.Name }) {
+		if err := s.cli.InstallForProgram(); err != nil {
+			s.note("%s", err.Error())
+		}
+		if installed, err = pulumicli.Installed(p.Name); err != nil {
+			return p, err
+		}
+	}
+	for _, candidate := range slices.SortedFunc(maps.Keys(installed), project.Plugin.Compare) {
+		// Holdfast's own plugin stands in for any other where it is installed. Listed, it would be needed everywhere.
+		if p.Version = candidate.Version; !candidate.IsOwn() {
+			break
+		}
+	}
+	return p, nil
+}
