@@ -19,6 +19,9 @@ import (
 // Delete refuses to delete what is protected, and never deletes an object that another resource now stands for.
 // It is not told why it is called, and no preview calls it.
 func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
+	if !resource.URN(req.GetUrn()).IsValid() {
+		return g.ResourceProviderServer.Delete(ctx, req) // It is for the provider to refuse.
+	}
 	s, err := g.subject(ctx, &pulumirpc.DiffRequest{
 		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(), OldInputs: req.GetOldInputs(), Olds: req.GetProperties(),
 	})

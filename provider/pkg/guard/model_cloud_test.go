@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strconv"
 
@@ -28,6 +29,11 @@ type modelCloud struct {
 	objects map[string]*object
 
 	failCreate, failRead bool
+	// over is the ID of an object that the next Create writes over, as one does that goes by a name.
+	over string
+	// ran is a file that a recipe leaves, and recipe what the cloud does once it is there.
+	ran    string
+	recipe func()
 	tally
 }
 
@@ -35,12 +41,13 @@ type modelCloud struct {
 type tally struct {
 	calls, failedReads int
 	wiped, misdirected bool
+	deleted            []string
 }
 
 func (c *modelCloud) resource() *schema.Resource {
 	r := &schema.Resource{
 		Schema: c.shape.schema(), CreateContext: c.create, ReadContext: c.read,
-		DeleteContext: schema.NoopContext, Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		DeleteContext: c.delete, Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 	}
 	if c.shape.Expires || slices.ContainsFunc(c.shape.Groups, func(g group) bool { return g.Fields[0].Replaces == "CustomizeDiff" }) {
 		r.CustomizeDiff = c.customize
@@ -84,7 +91,7 @@ func (c *modelCloud) create(_ context.Context, d *schema.ResourceData, _ any) di
 			made.values[at] = f.normal(halfMade)
 		}
 	}
-	d.SetId(strconv.Itoa(len(c.objects) + 1))
+	d.SetId(cmp.Or(c.over, strconv.Itoa(len(c.objects)+1)))
 	c.objects[d.Id()] = &object{content: made}
 	if diags := c.report(d); diags != nil || !c.failCreate {
 		return diags
@@ -94,6 +101,9 @@ func (c *modelCloud) create(_ context.Context, d *schema.ResourceData, _ any) di
 
 func (c *modelCloud) read(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 	c.calls++
+	if c.recipe != nil && os.Remove(c.ran) == nil {
+		c.recipe()
+	}
 	if c.failRead {
 		c.failedReads++
 		return diag.Errorf("the cloud does not answer")
@@ -103,6 +113,14 @@ func (c *modelCloud) read(_ context.Context, d *schema.ResourceData, _ any) diag
 		return nil
 	}
 	return c.report(d)
+}
+
+func (c *modelCloud) delete(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+	c.deleted = append(c.deleted, d.Id())
+	if !c.elsewhere(d) {
+		c.objects[d.Id()].gone = true
+	}
+	return nil
 }
 
 func (c *modelCloud) report(d *schema.ResourceData) diag.Diagnostics {

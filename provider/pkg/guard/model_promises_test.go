@@ -22,6 +22,8 @@ type run struct {
 	truthBefore        object
 	stock, preview, up enginetest.Result
 	previewSaid        []string
+	// promised is set if a preview in which a value was still unknown passed, and showed no replacement.
+	promised bool
 }
 
 var recordPath = resource.PropertyPath{values.DeltaKey, "holdfast"}
@@ -50,6 +52,7 @@ func (h *history) checkPromises(r run) {
 	h.dropsWhatIsNoChange(r)
 	h.keepsSecrets(r)
 
+	require.False(h.t, r.promised && r.up.Op == enginetest.Replace, "the update destroys what its preview did not show")
 	require.Equal(h.t, r.preview.Op, r.up.Op, "preview and up agree")
 	require.Equal(h.t, r.previewSaid, h.outcomes(), "preview and up give the same reasons")
 	require.Equal(h.t, r.up.Op == enginetest.Replace, h.saidAny(policy.Replace), "a replacement, and nothing else, is announced as one")
@@ -216,13 +219,16 @@ func (h *history) refreshesAsStockDoes() {
 	h.namesNoValue()
 }
 
-// unknownIsNeverEqual previews the program with one value that another resource has yet to supply.
-func (h *history) unknownIsNeverEqual(s settings) {
+// unknownIsNeverEqual previews the program with one value that another resource has yet to supply. It
+// reports whether that preview showed the resource to be safe.
+func (h *history) unknownIsNeverEqual(s settings) (safe bool) {
 	program := h.program.clone()
-	f, ok := h.touch(program)
-	if !ok {
-		return
+	if !program.has(h.touched) || oneIn(h.t, 3, "another") {
+		if _, ok := h.touch(program); !ok {
+			return false
+		}
 	}
+	f := h.shape.field(h.touched)
 	program.values[h.touched] = unknownValue
 	ctx, inputs := context.Background(), h.shape.inputs(program)
 	stock, _ := h.Plan(ctx, h.stock, inputs)
@@ -230,12 +236,16 @@ func (h *history) unknownIsNeverEqual(s settings) {
 	h.t.Logf("unknown %v under %v: stock %s %v, guard %s %v: %v", h.touched, s.vars, stock.Op, stock.Diff.GetDetailedDiff(), result.Op, h.outcomes(), result.Err)
 	h.namesNoValue(result.Err)
 	require.False(h.t, s.forbids && result.Op == enginetest.Replace, "replaced under %v", s.vars)
+	// Where the SDK misses the unknown, the guard is not told of it.
+	safe = result.Err == nil && result.Op != enginetest.Replace && stock.Op == enginetest.Replace &&
+		h.shape.inState(h.Outputs).values[h.touched] != "" && f.Mode != "computed"
 	if h.saidAny(policy.Keep) {
-		return
+		return safe
 	}
 	require.False(h.t, h.saidOf(h.touched, policy.Unchanged, policy.Same, policy.Stale, policy.Adopted, policy.Unproven), "an unknown was excused")
 	// The SDK itself misses an unknown that takes the place of an empty value in a block, or of a computed one.
 	if stock.Op != enginetest.Same && h.shape.inState(h.Outputs).values[h.touched] != "" && f.Mode != "computed" {
 		require.NotEqual(h.t, enginetest.Same, result.Op, "an unknown passed as no change")
 	}
+	return safe
 }

@@ -3,6 +3,8 @@ package guard_test
 import (
 	"context"
 	"flag"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,7 +40,7 @@ func TestModel(t *testing.T) {
 	t.Log(seen)
 	for _, what := range []string{
 		"unchanged", "same", "stale", "address", "adopted", "keep", "unproven", "update", "replace", "destructive",
-		"refused", "confirmed", "unconfirmed",
+		"refused", "confirmed", "unconfirmed", "recipe ran", "route refused", "route allowed", "same object", "bound",
 	} {
 		require.Positive(t, seen[what], "no history came to %s, so the promises about it went unchecked", what)
 	}
@@ -67,7 +69,7 @@ func newHistory(t *rapid.T, dir string, seen map[string]int) *history {
 	s := drawShape(t)
 	t.Logf("shape %+v", s)
 	h := &history{
-		t: t, shape: s, cloud: &modelCloud{shape: s, objects: map[string]*object{}}, program: s.empty(),
+		t: t, shape: s, cloud: &modelCloud{shape: s, objects: map[string]*object{}, ran: filepath.Join(dir, "ran")}, program: s.empty(),
 		answers: map[string]proto.Message{}, seen: seen,
 	}
 	h.rig = newRig(t, dir, h.cloud.resource())
@@ -107,6 +109,8 @@ func (h *history) step() {
 	}
 	if oneIn(h.t, 12, "turn") {
 		h.stockUp()
+	} else if h.ID != "" && oneIn(h.t, 5, "route") {
+		h.takeRoute()
 	} else {
 		h.guardedUp(h.drawSettings())
 	}
@@ -131,8 +135,8 @@ func (h *history) guardedUp(s settings) {
 		r.truthBefore = *h.truth()
 		r.truthBefore.content = r.truthBefore.clone()
 		r.stock = h.stockCanRead()
-		if oneIn(h.t, 8, "unknown") {
-			h.unknownIsNeverEqual(s)
+		if oneIn(h.t, 8, "unknown") || strings.Contains(s.vars["rules"], "when") && oneIn(h.t, 2, "unknown") {
+			r.promised = h.unknownIsNeverEqual(s)
 		}
 		r.preview = h.Preview(ctx, h.guarded(s.vars), program)
 		r.previewSaid = h.outcomes()
@@ -146,8 +150,13 @@ func (h *history) guardedUp(s settings) {
 	if r.up.Op == enginetest.Create || r.up.Op == enginetest.Replace {
 		h.pristine, h.vouched = r.up.Err == nil, map[slot]bool{}
 	}
-	h.cloud.failRead, h.cloud.failCreate = false, false
+	h.endRun()
 	h.count(r)
+}
+
+func (h *history) endRun() {
+	h.cloud.failRead, h.cloud.failCreate, h.cloud.recipe, h.cloud.over = false, false, nil, ""
+	require.NoError(h.t, os.RemoveAll(h.cloud.ran))
 }
 
 func (h *history) count(r run) {

@@ -36,6 +36,7 @@ func (h *history) hidesNoElement(r run, known content, i int) {
 	case !sameKeys(known.keys[i], r.truthBefore.keys[i]) && !h.saidOf(whole, policy.Stale):
 		// Nobody can act on drift that no Read has shown, but stale claims to have looked.
 	case h.shape.Groups[i].Mode == "computed" && len(h.program.keys[i]) == 0:
+	case r.wide && h.saidOf(whole, policy.Same):
 	case h.saidOf(whole, policy.Keep, policy.Unproven, policy.Adopted):
 	default:
 		require.ElementsMatch(h.t, h.program.keys[i], h.truth().keys[i], "group %d has other elements in the cloud, and the run did not say so", i)
@@ -54,7 +55,7 @@ func (h *history) hidesNoValue(r run, known content, at slot) {
 	case set == "" && f.Mode == "default" && h.shape.inState(h.Inputs).values[at] != want:
 		// The bridge reuses a stored input as the default, whatever the guard does.
 	case h.vouched[at] || h.saidOf(at, policy.Keep, policy.Unproven):
-	case h.saidOf(at, policy.Same) && strings.EqualFold(want, truth):
+	case h.saidOf(at, policy.Same) && (r.wide || strings.EqualFold(want, truth)):
 	default:
 		require.Contains(h.t, []string{want, f.stored(want)}, truth, "%v differs in the cloud, and the run did not say so", at)
 	}

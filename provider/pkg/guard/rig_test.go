@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
@@ -77,6 +78,9 @@ func (g *rig) guarded(vars env) pulumirpc.ResourceProviderServer {
 			return vars[name]
 		},
 		Log: func(_ context.Context, severity diag.Severity, _ resource.URN, message string) error {
+			if strings.HasPrefix(message, "holdfast: running ") {
+				return nil
+			}
 			found := policy.ParseDecisions(message)
 			require.Len(g.t, found, 1, message)
 			found[0].Warn = severity == diag.Warning

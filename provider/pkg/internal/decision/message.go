@@ -1,6 +1,9 @@
 package decision
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // A Remedy is something that a person can do about a decision.
 type Remedy struct {
@@ -17,6 +20,8 @@ type Message struct {
 }
 
 const remedyMark = "  - "
+
+var plainProse = regexp.MustCompile(`^[a-z][A-Za-z ,;'-]*$`)
 
 // String returns the decision's line, and one for each remedy.
 func (m Message) String() string { return m.Decision.String() + RemedyLines(m.Remedies) }
@@ -38,9 +43,11 @@ func ParseMessages(text string) []Message {
 	open := false
 	for line := range strings.Lines(text) {
 		if remedy, ok := strings.CutPrefix(strings.TrimRight(line, "\r\n"), remedyMark); ok && open {
-			effect, setting, _ := strings.Cut(remedy, ": ")
-			last := &found[len(found)-1]
-			last.Remedies = append(last.Remedies, Remedy{effect, setting})
+			// A program can write diagnostics too, and a report shows an effect as its own prose.
+			if effect, setting, _ := strings.Cut(remedy, ": "); plainProse.MatchString(effect) {
+				last := &found[len(found)-1]
+				last.Remedies = append(last.Remedies, Remedy{effect, setting})
+			}
 			continue
 		}
 		decisions := Parse(line)

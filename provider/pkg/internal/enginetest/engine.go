@@ -135,6 +135,10 @@ func (s Stack) Preview(ctx context.Context, p pulumirpc.ResourceProviderServer, 
 // Up is `pulumi up --skip-preview`. It leaves a replaced object in the cloud.
 func (s *Stack) Up(ctx context.Context, p pulumirpc.ResourceProviderServer, program resource.PropertyMap) Result {
 	result, news := s.Plan(ctx, p, program)
+	return s.apply(ctx, p, result, news)
+}
+
+func (s *Stack) apply(ctx context.Context, p pulumirpc.ResourceProviderServer, result Result, news *structpb.Struct) Result {
 	switch result.Op {
 	case Same:
 		s.Inputs = s.decode(news)

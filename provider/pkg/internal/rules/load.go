@@ -37,7 +37,7 @@ func Load(explicit string, dirs ...string) (Rules, error) {
 		}
 		entries, _ := os.ReadDir(root) // The last one's error is reported below.
 		_, missing := os.Stat(filepath.Join(root, explicit))
-		if explicit != "" && missing == nil || explicit == "" && slices.ContainsFunc(entries, isLookalike) {
+		if filepath.IsAbs(explicit) || explicit != "" && missing == nil || explicit == "" && slices.ContainsFunc(entries, isLookalike) {
 			break
 		}
 	}
