@@ -55,6 +55,8 @@ func (h *history) addSetting(s *settings, aim slot) {
 		setting = "same"
 	} else if f.Stores == "respells" && oneIn(h.t, 3, "wide same") {
 		setting = "wide same"
+	} else if f.forces() && f.Reports && h.shape.inState(h.Inputs).values[aim] != h.program.values[aim] && oneIn(h.t, 3, "edited") {
+		setting = pick(h.t, "for an edit", "recipe", "conditional")
 	} else if setting == "other" {
 		setting = pick(h.t, "other", "deny", "deny property", "deny resource", "offline", "read fails", "create fails", "broken")
 	}

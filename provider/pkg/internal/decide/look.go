@@ -28,6 +28,7 @@ func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*dr
 	}
 	from, seen := d.state, look{taken: true}
 	var fixed []values.Difference
+	inPlace := false
 	for _, c := range withoutServerFilled(causes) {
 		ok, err := d.excusable(c)
 		switch {
@@ -39,9 +40,13 @@ func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*dr
 			seen.suspects = append(seen.suspects, c)
 		default:
 			fixed = append(fixed, c)
+			// The update will look once the value is known, and the preview must show what else that uncovers.
+			if r, _ := d.rule(c); c.New.ContainsUnknowns() && (r.Is(decision.Update) || d.Settings.Hatch.Covers(d.URN, c.Path)) {
+				inPlace = true
+			}
 		}
 	}
-	if len(seen.suspects)+len(seen.addressed) == 0 {
+	if len(seen.suspects)+len(seen.addressed) == 0 && !inPlace {
 		return nil, nil
 	}
 	fresh, found, err := d.asker.Read(ctx, from)
@@ -51,7 +56,7 @@ func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*dr
 	}
 	if err != nil {
 		return nil, fmt.Errorf("could not read the resource to see whether %s really needs a replacement, so it was not touched "+
-			"(%s=false decides without the cloud): %w", explain.Names(slices.Concat(seen.addressed, seen.suspects)), settings.LiveVariable, err)
+			"(%s=false decides without the cloud): %w", explain.Names(withoutServerFilled(causes)), settings.LiveVariable, err)
 	}
 	if !found {
 		d.look = look{taken: true, gone: len(seen.addressed) == 0 || d.declared.IsGlobal(d.URN)}

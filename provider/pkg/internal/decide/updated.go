@@ -31,7 +31,7 @@ func (p Plan) settle(r Resource, next record.State, succeeded bool) record.State
 		// What had moved before the update is not the cloud's answer to it.
 		drifted := !values.Indexed(c.Stored) && p.Question.State.Record.Of(c.Stored) == record.Moved &&
 			!values.Empty(values.Get(p.Question.State.Outputs, c.Stored))
-		if !values.Equal(c.Was, c.New) {
+		if !values.Equal(c.Was, c.New) && (!c.Old.IsArray() || !c.New.IsArray()) { // an array's elements speak for themselves
 			next.Record, _ = next.Record.Unsettle(c.Stored)
 		}
 		if c.Added && c.Unset() && !drifted {

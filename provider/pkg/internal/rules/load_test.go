@@ -80,3 +80,16 @@ func TestLoadRulesRefusesWhatItCannotRead(t *testing.T) {
 	_, err = Load("", root)
 	assert.ErrorContains(t, err, "cannot read holdfast.yaml")
 }
+
+func TestTheRulesAreThoseOfTheProjectThatRuns(t *testing.T) {
+	project, program := rulesProject(t, "holdfast.yaml", "prod.yaml"), t.TempDir()
+	for _, explicit := range []string{"", "prod.yaml", filepath.Join(project, "prod.yaml")} {
+		rules, err := Load(explicit, filepath.Join(project, "src"), program)
+		require.NoError(t, err)
+		assert.Equal(t, project, rules.Dir())
+	}
+	// The Automation API makes up a project for an inline program.
+	rules, err := Load("", rulesProject(t), project)
+	require.NoError(t, err)
+	assert.Equal(t, project, rules.Dir())
+}
