@@ -5,6 +5,7 @@
 package neighbour
 
 import (
+	"context"
 	"debug/buildinfo"
 	"fmt"
 	"os"
@@ -16,6 +17,8 @@ import (
 	"time"
 
 	"github.com/mitchellh/go-ps"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 )
@@ -24,8 +27,9 @@ const guardModule = "github.com/holdfast-iac/holdfast/provider/pkg"
 
 // Watch warns once of each unguarded provider that this process's parent has started, unless it is
 // exempt. It looks once before it returns, and then every second for as long as the process lives.
-func Watch(exempt map[string]bool, warn func(message string)) {
-	if runtime.GOOS != "linux" {
+func Watch(log func(context.Context, diag.Severity, resource.URN, string) error) {
+	exempt, err := project.ReadExemptions(nil)
+	if err != nil || runtime.GOOS != "linux" {
 		return
 	}
 	told := map[string]bool{}
@@ -40,8 +44,9 @@ func Watch(exempt map[string]bool, warn func(message string)) {
 			cleared[p.Pid()] = isProvider // Anything else may be about to become one.
 			if isProvider && !exempt[name] && !told[name] && !mayHaveGuard(p.Pid()) {
 				told[name] = true
-				warn(fmt.Sprintf("holdfast: the provider %s is not guarded in this run, so no rule or setting applies to it. "+
-					"Run `holdfast init`, or name it in HOLDFAST_EXEMPT", name))
+				// This fails only when the engine has gone.
+				_ = log(context.Background(), diag.Warning, "", fmt.Sprintf("holdfast: the provider %s is not guarded in this run, "+
+					"so no rule applies to it. Run `holdfast init`, or name it in HOLDFAST_EXEMPT", name))
 			}
 		}
 	}

@@ -25,6 +25,9 @@ func WithShims(text string, plugins []Plugin) (string, error) {
 	if strings.ContainsRune(text, 0) {
 		return "", errors.New("it is not UTF-8; save it as that")
 	}
+	if strings.Count(text, "\r") > strings.Count(text, "\r\n") {
+		return "", errors.New("it has a line that ends in CR alone; save it with LF or CRLF")
+	}
 	body := strings.TrimPrefix(text, byteOrderMark)
 	before, err := meaningOf(body)
 	if err != nil {

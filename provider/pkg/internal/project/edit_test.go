@@ -104,6 +104,7 @@ func TestLaterEditsSurviveAnUndo(t *testing.T) {
 func TestWhatCannotBeEditedIsNamed(t *testing.T) {
 	for text, says := range map[string]string{
 		"":                    "empty",
+		"a: 1\rb: 2\r":        "CR alone",
 		"name: [":             "line 1",
 		"\xff\xfea\x00:\x00":  "UTF-8",
 		head + "plugins: ~\n": "no safe place",

@@ -16,6 +16,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"google.golang.org/grpc"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/launch"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/process"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
@@ -32,7 +33,7 @@ func Serve(name string, find func() (string, error), args []string, catalog rule
 	}
 	defer tune()()
 	engineGone := watchParent()
-	exempt, err := launch.ReadExemptions(nil)
+	exempt, err := project.ReadExemptions(nil)
 	if err != nil {
 		return refuse(err, engineGone)
 	}
@@ -57,7 +58,8 @@ func Serve(name string, find func() (string, error), args []string, catalog rule
 		supervisor.Stop(grace)
 	}()
 
-	wrap, err := newGuard(name, args[len(args)-1], catalog, exempt)
+	engine := args[len(args)-1]
+	wrap, err := newGuard(name, engine, catalog, exempt)
 	if err != nil {
 		return 1, err
 	}
@@ -74,7 +76,7 @@ func Serve(name string, find func() (string, error), args []string, catalog rule
 		return 1, err
 	}
 	conn.Connect()
-	server := newServer(newRouter(conn, filepath.Dir(path), wrap).handle)
+	server := newServer(watching(engine, newRouter(conn, filepath.Dir(path), wrap).handle))
 	if err := listen(server); err != nil {
 		return 1, err
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/launch"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
@@ -16,7 +15,7 @@ import (
 // Init plans a shim for each plugin that is named, listed already, or used by the program or a stack.
 // None is ever dropped: a stack in another backend may still need it.
 func Init(p *project.Project, named []project.Plugin, catalog rules.Catalog) (*Plan, error) {
-	exempt, err := launch.ReadExemptions(nil)
+	exempt, err := project.ReadExemptions(nil)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ import (
 type survey struct {
 	project *project.Project
 	cli     pulumicli.CLI
-	exempt  launch.Exemptions
+	exempt  project.Exemptions
 
 	used  []project.Plugin
 	notes []report.Line
@@ -42,24 +42,29 @@ func (s *survey) look() ([]pulumicli.Resource, error) {
 	}
 	var group errgroup.Group
 	group.SetLimit(4)
-	var unread error
+	var programErr error
 	group.Go(func() error {
-		s.used, unread = s.cli.ProgramPlugins()
+		s.used, programErr = s.cli.ProgramPlugins()
 		return nil
 	})
-	states := make([]pulumicli.State, len(stacks))
+	states, stateErrs := make([]pulumicli.State, len(stacks)), make([]error, len(stacks))
 	for i, stack := range stacks {
-		group.Go(func() (err error) {
-			states[i], err = s.cli.State(stack.Name)
-			return err
+		group.Go(func() error {
+			states[i], stateErrs[i] = s.cli.State(stack.Name)
+			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	_ = group.Wait() // Each has kept its own error.
+
+	// Neither is a reason to stop. The cause may be a missing shim, which the plan puts back, or a
+	// stack that this user may not read.
+	if programErr != nil {
+		s.note("a provider that only the program uses may be left out, since Pulumi cannot list them: %s", programErr.Error())
 	}
-	// That is no reason to stop: the cause may be a missing shim, which the plan puts back.
-	if unread != nil {
-		s.note("a provider that only the program uses may be left out, since Pulumi cannot list them: %s", unread.Error())
+	for i, err := range stateErrs {
+		if err != nil {
+			s.note("a provider that only the stack %s uses may be left out: %s", stacks[i].Name, err.Error())
+		}
 	}
 
 	selected := slices.IndexFunc(stacks, func(stack pulumicli.Stack) bool { return stack.Current })
@@ -145,7 +150,8 @@ func (s *survey) withVersion(p project.Plugin, installed map[project.Plugin]stri
 	if launch.IsUncached(p.Name) {
 		return p, nil
 	}
-	if len(installed) == 0 && !env.DisableAutomaticPluginAcquisition.Value() && !slices.ContainsFunc(s.project.Shims(), func(q project.Plugin) bool { return q.Name == p.Name }) {
+	_, listed := s.project.EntryFor(p)
+	if len(installed) == 0 && !listed && !env.DisableAutomaticPluginAcquisition.Value() {
 		if err := s.cli.InstallForProgram(); err != nil {
 			s.note("%s", err.Error())
 		}

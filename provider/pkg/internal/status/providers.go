@@ -27,7 +27,7 @@ type provider struct {
 
 func (p provider) fails() bool { return p.State == unguarded || p.State == stops }
 
-func providers(p *project.Project, used []project.Plugin, exempt launch.Exemptions) []provider {
+func providers(p *project.Project, used []project.Plugin, exempt project.Exemptions) []provider {
 	slices.SortFunc(used, project.Plugin.Compare)
 	found := []provider{}
 	for _, plugin := range slices.CompactFunc(used, func(a, b project.Plugin) bool { return a.Compare(b) == 0 }) {

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/launch"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
@@ -37,7 +36,7 @@ func Of(p *project.Project, stack string) (report.Report, error) {
 	asking.Go(func() { program, programErr = cli.ProgramPlugins() })
 	asking.Go(func() { state, stateErr = cli.State(stack) })
 	own, rulesErr := rules.Load(os.Getenv(settings.RulesVariable), p.Root())
-	exempt, exemptErr := launch.ReadExemptions(nil)
+	exempt, exemptErr := project.ReadExemptions(nil)
 	asking.Wait()
 	if err := errors.Join(stateErr, rulesErr, exemptErr); err != nil {
 		return report.Report{}, err

@@ -12,6 +12,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 )
 
 // tripwire is an empty folder in the run's plugin cache, named like the remains of a failed install.
@@ -20,7 +22,7 @@ import (
 const tripwire = "holdfast.tmp0"
 
 // shimCache mirrors the real plugin cache, with a shim in place of each provider.
-func (f *folder) shimCache(exempt Exemptions) error {
+func (f *folder) shimCache(exempt project.Exemptions) error {
 	if err := os.MkdirAll(filepath.Join(f.cache(), tripwire), 0o700); err != nil {
 		return err
 	}
@@ -45,7 +47,7 @@ func (f *folder) shimCache(exempt Exemptions) error {
 	return nil
 }
 
-func mirror(dir string, plugin workspace.PluginInfo, exempt Exemptions) error {
+func mirror(dir string, plugin workspace.PluginInfo, exempt project.Exemptions) error {
 	if plugin.Kind == apitype.ResourcePlugin && !exempt[plugin.Name] {
 		return shimPlugin(dir, plugin.Path, plugin.Name, "")
 	}
@@ -111,7 +113,7 @@ func keepSchemas(dir string, plugins []workspace.PluginInfo) {
 }
 
 // checkNoInstall reports a CLI that went round its shim and installed a plugin, or tried to.
-func (f *folder) checkNoInstall(exempt Exemptions) error {
+func (f *folder) checkNoInstall(exempt project.Exemptions) error {
 	const remedy = "install plugins before the run, or with the `pulumi` that is on PATH"
 	plugins, err := workspace.GetPluginsFromDir(f.cache())
 	if err != nil {

@@ -37,7 +37,7 @@ const (
 type downloads struct {
 	folder    *folder
 	installer pulumicli.CLI
-	exempt    Exemptions
+	exempt    project.Exemptions
 	server    *http.Server
 	// prefix has a secret, since anyone on the machine can connect.
 	prefix string
@@ -46,7 +46,7 @@ type downloads struct {
 	failed map[string]error
 }
 
-func interceptDownloads(f *folder, installer pulumicli.CLI, exempt Exemptions) (*downloads, error) {
+func interceptDownloads(f *folder, installer pulumicli.CLI, exempt project.Exemptions) (*downloads, error) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err

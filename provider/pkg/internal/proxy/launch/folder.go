@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 )
 
 const (
@@ -75,7 +77,7 @@ func newFolder(depth int) (*folder, error) {
 }
 
 // prepare fills the folder, and points this process's environment at it.
-func (f *folder) prepare(call invocation, exempt Exemptions) error {
+func (f *folder) prepare(call invocation, exempt project.Exemptions) error {
 	for _, step := range []func() error{
 		f.claim,
 		f.writeManifest,

@@ -11,11 +11,12 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
 )
 
 // shimPath fills the folder that goes first on PATH.
-func (f *folder) shimPath(cli string, exempt Exemptions) error {
+func (f *folder) shimPath(cli string, exempt project.Exemptions) error {
 	// A project's own shims look for this command on PATH.
 	if err := writeShim(f.bin(), "holdfast"); err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 
 // refuseUnguardable names each provider that the CLI would reach without looking at PATH or at the
 // plugin cache, and that has no guard of its own.
-func refuseUnguardable(call invocation, projects []*project.Project, exempt Exemptions) error {
+func refuseUnguardable(call invocation, projects []*project.Project, exempt project.Exemptions) error {
 	refusals := map[string]error{}
 	refuse := func(name, why, remedy string) {
 		if !exempt[name] {
@@ -77,4 +77,16 @@ func (c invocation) projects() ([]*project.Project, error) {
 		}
 	}
 	return projects, nil
+}
+
+// Refusal is the error for a provider that cannot be put behind the proxy.
+func Refusal(name, why, remedy string) error {
+	if remedy != "" {
+		remedy += ", or "
+	}
+	flag := "--exempt"
+	if _, err := project.NewPlugin(name, ""); err == nil {
+		flag += " " + name
+	}
+	return fmt.Errorf("cannot guard the provider %q: %s; %slet it run unguarded with %s", name, why, remedy, flag)
 }

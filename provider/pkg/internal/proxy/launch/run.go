@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/process"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/terminal"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
@@ -20,7 +21,7 @@ func Run(command, exempt []string) (int, error) {
 	supervisor := process.NewSupervisor()
 	defer supervisor.Close()
 
-	exemptions, err := ReadExemptions(exempt)
+	exemptions, err := project.ReadExemptions(exempt)
 	if err != nil {
 		return 1, err
 	}
@@ -59,7 +60,7 @@ func Run(command, exempt []string) (int, error) {
 	return code, err
 }
 
-func (f *folder) run(call invocation, exempt Exemptions, supervisor *process.Supervisor) (int, error) {
+func (f *folder) run(call invocation, exempt project.Exemptions, supervisor *process.Supervisor) (int, error) {
 	installer := pulumicli.New(call.cli(), "") // Before the environment points at the run.
 	if err := f.prepare(call, exempt); err != nil {
 		return 1, err

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 )
 
 // machine gives the test its own home, temporary folder and PATH, under the working folder.
@@ -22,7 +24,7 @@ func machine(t *testing.T) string {
 	for name, value := range map[string]string{
 		"TMPDIR": root + "/tmp", "PATH": root + "/bin:/usr/bin:/bin", homeVariable: root + "/home", "ROOT": root,
 		overridesVariable: "", CwdVariable: "", "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
-		exemptVariable: "", "PULUMI_DEBUG_PROVIDERS": "", "PULUMI_IGNORE_AMBIENT_PLUGINS": "",
+		project.ExemptVariable: "", "PULUMI_DEBUG_PROVIDERS": "", "PULUMI_IGNORE_AMBIENT_PLUGINS": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -43,7 +45,7 @@ func read(t *testing.T, file string) string {
 
 // run is Run with the environment put back afterwards.
 func run(t *testing.T, command []string, exempt ...string) (int, error) {
-	for _, name := range []string{"PATH", homeVariable, overridesVariable, exemptVariable} {
+	for _, name := range []string{"PATH", homeVariable, overridesVariable, project.ExemptVariable} {
 		defer t.Setenv(name, os.Getenv(name))
 	}
 	return Run(command, exempt)
@@ -218,6 +220,18 @@ func TestProvidersThatAProjectLoadsByPathAreRefused(t *testing.T) {
 	}
 }
 
+func TestOnlyAFreshMachineInstallsBeforeTheRun(t *testing.T) {
+	machine(t)
+	t.Setenv("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "")
+	write(t, "Pulumi.yaml", "name: p")
+	write(t, "bin/pulumi", "#!/bin/sh\necho \"$1\" >> calls; mkdir -p home/plugins/resource-aa-v1.0.0\n")
+	for range 2 {
+		_, err := run(t, []string{"pulumi", "up"})
+		require.NoError(t, err)
+	}
+	assert.Equal(t, "plugin\nup\nup", read(t, "calls"))
+}
+
 func TestBadInputIsNamed(t *testing.T) {
 	machine(t)
 	_, err := run(t, []string{"true"}, "a b")
@@ -228,7 +242,7 @@ func TestBadInputIsNamed(t *testing.T) {
 	write(t, "Pulumi.yaml", "plugins: [")
 	_, err = run(t, []string{"true"})
 	assert.ErrorContains(t, err, "Pulumi.yaml")
-	t.Setenv(exemptVariable, "*")
+	t.Setenv(project.ExemptVariable, "*")
 	_, err = run(t, []string{"true"})
-	assert.ErrorContains(t, err, exemptVariable)
+	assert.ErrorContains(t, err, project.ExemptVariable)
 }

@@ -1,4 +1,4 @@
-package launch
+package project
 
 import (
 	"fmt"
@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-const exemptVariable = "HOLDFAST_EXEMPT"
+// ExemptVariable names providers that may run without the guard.
+const ExemptVariable = "HOLDFAST_EXEMPT"
 
 var providerName = regexp.MustCompile(`^[\w.-]+$`)
 
@@ -19,7 +20,7 @@ type Exemptions map[string]bool
 // ReadExemptions joins the flag's names to the variable's, and hands them on to nested runs.
 func ReadExemptions(flagged []string) (Exemptions, error) {
 	all := Exemptions{}
-	if err := all.add(exemptVariable, os.Getenv(exemptVariable)); err != nil {
+	if err := all.add(ExemptVariable, os.Getenv(ExemptVariable)); err != nil {
 		return nil, err
 	}
 	if len(flagged) == 0 {
@@ -28,7 +29,7 @@ func ReadExemptions(flagged []string) (Exemptions, error) {
 	if err := all.add("--exempt", strings.Join(flagged, ",")); err != nil {
 		return nil, err
 	}
-	return all, os.Setenv(exemptVariable, strings.Join(slices.Sorted(maps.Keys(all)), ","))
+	return all, os.Setenv(ExemptVariable, strings.Join(slices.Sorted(maps.Keys(all)), ","))
 }
 
 func (e Exemptions) add(source, list string) error {
@@ -43,16 +44,4 @@ func (e Exemptions) add(source, list string) error {
 		e[name] = true
 	}
 	return nil
-}
-
-// Refusal is the error for a provider that cannot be put behind the proxy.
-func Refusal(name, why, remedy string) error {
-	if remedy != "" {
-		remedy += ", or "
-	}
-	flag := "--exempt"
-	if providerName.MatchString(name) {
-		flag += " " + name
-	}
-	return fmt.Errorf("cannot guard the provider %q: %s; %slet it run unguarded with %s", name, why, remedy, flag)
 }
