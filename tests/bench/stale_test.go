@@ -12,8 +12,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
 // stale changes each port behind Pulumi's back, in a way that would replace it, and has the program catch up.

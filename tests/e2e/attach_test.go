@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
 func TestAttachedProviderIsGuarded(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 	"github.com/holdfast-iac/holdfast/tests/internal/fixture/sdkv2/fake"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
 var recipes = map[string]func(*testing.T, recipe){

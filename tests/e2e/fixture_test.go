@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 	"github.com/holdfast-iac/holdfast/tests/internal/fixture/sdkv2/fake"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
 // deployedFixture returns a stack that the guarded fixture provider has deployed.

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
 // instanceStack returns a stack, not yet deployed, with an instance "vm" that has some more properties.

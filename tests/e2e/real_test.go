@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
+	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
 func TestRegionalResourcesMove(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 	"github.com/holdfast-iac/holdfast/tests/internal/fixture/sdkv2/fake"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
 func numbered(prefix string, count int) []string {

@@ -15,10 +15,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 	"github.com/holdfast-iac/holdfast/tests/internal/fixture/sdkv2/fake"
 	"github.com/holdfast-iac/holdfast/tests/internal/fixture/sdkv2/store"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
-	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
 // A stock SDKv2 plugin refuses an update in place. So here the owner is stale, and the description rides along.

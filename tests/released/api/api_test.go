@@ -40,7 +40,9 @@ var (
 	_ = policy.Provider.Planned
 )
 
-func sized(v string) resource.PropertyMap { return resource.PropertyMap{"size": resource.NewProperty(v)} }
+func sized(v string) resource.PropertyMap {
+	return resource.PropertyMap{"size": resource.NewProperty(v)}
+}
 
 func declared(t *testing.T) policy.Declarations {
 	d, err := policy.ParseDeclarations("acme.yaml", []byte(declares))
