@@ -52,9 +52,9 @@ func sweep(t *testing.T, s *harness.Stack, program string) {
 	require.Zero(t, stock.Code, stock.String())
 	require.Zero(t, guarded.Code, guarded.String())
 	for _, match := range edited.FindAllStringSubmatch(program, -1) {
-		t.Run(match[1], func(t *testing.T) {
-			require.Equal(t, "replace", stock.Op(match[1]))
-			assert.Equal(t, stock.Ops(match[1]), guarded.Ops(match[1]), "%v", guarded.Decisions(match[1]))
-		})
+		assert.Equal(t, "replace", stock.Op(match[1]), "the edit of %s", match[1])
+	}
+	for name := range s.Resources() {
+		assert.Equal(t, stock.Ops(name), guarded.Ops(name), "%s: %v", name, guarded.Decisions(name))
 	}
 }

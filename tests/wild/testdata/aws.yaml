@@ -1,4 +1,4 @@
-# One resource a line. «a|b» is a before the edit, and b after it. Nothing depends on an edited resource.
+# One resource a line. «a|b» is a before the edit, and b after it.
 lan: {type: "aws:index:Vpc", properties: {cidrBlock: 10.0.0.0/16}}
 base: {type: "aws:index:IamRole", properties: {name: base, assumeRolePolicy: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}]}'}}
 signer: {type: "aws:index:KmsKey"}
@@ -32,3 +32,16 @@ SqsQueue: {type: "aws:index:SqsQueue", properties: {name: jobs«|.fifo», fifoQu
 SsmParameter: {type: "aws:index:SsmParameter", properties: {name: «a|b», type: String, value: text}}
 Subnet: {type: "aws:index:Subnet", properties: {vpcId: "${lan.id}", cidrBlock: 10.0.«1|2».0/24}}
 Vpc: {type: "aws:index:Vpc", properties: {cidrBlock: 10.«1|2».0.0/16}}
+# Properties that the provider accepts only together.
+indexed: {type: "aws:index:DynamodbTable", properties: {name: indexed, billingMode: PAY_PER_REQUEST, hashKey: id, rangeKey: at, attributes: [{name: id, type: S}, {name: at, type: S}, {name: «a|b», type: N}], localSecondaryIndices: [{name: by-«a|b», rangeKey: «a|b», projectionType: ALL}]}}
+ranged: {type: "aws:index:DynamodbTable", properties: {name: ranged, billingMode: PAY_PER_REQUEST, hashKey: id, «|rangeKey: at, »attributes: [{name: id, type: S}«|, {name: at, type: S}»]}}
+prefixed: {type: "aws:index:CloudwatchLogGroup", properties: {«name|namePrefix»: prefixed}}
+function: {type: "aws:index:LbTargetGroup", properties: {name: function, «port: 80, protocol: HTTP, vpcId: "${lan.id}"|targetType: lambda»}}
+scripted: {type: "aws:index:Instance", properties: {ami: ami-12c6146b, instanceType: t3.micro, userData: «a|b», userDataReplaceOnChange: true}}
+opened: {type: "aws:index:SecurityGroupRule", properties: {securityGroupId: "${lan.defaultSecurityGroupId}", type: ingress, protocol: tcp, fromPort: 80, toPort: 80, «cidrBlocks: [10.0.0.0/8]|self: true»}}
+moved: {type: "aws:index:SsmParameter", properties: {name: moved, type: String, value: text«|, region: eu-west-1»}}
+# What depends on a replaced resource, which is deleted last or first.
+table: {type: "aws:index:RouteTable", properties: {vpcId: "${Vpc.id}"}}
+stream: {type: "aws:index:CloudwatchLogStream", properties: {name: app, logGroupName: "${CloudwatchLogGroup.name}"}}
+first: {type: "aws:index:Vpc", properties: {cidrBlock: 10.«3|4».0.0/16}, options: {deleteBeforeReplace: true}}
+inside: {type: "aws:index:SecurityGroup", properties: {name: inside, vpcId: "${first.id}"}}
