@@ -68,6 +68,20 @@ func TestUpChangesNothingUnlessAllIsApproved(t *testing.T) {
 	s.Run(elsewhere).Succeeds()
 	assert.Equal(t, []any{false, true, "second"}, []any{s.has(a), s.has(b), s.Output("c", "label")})
 
-	s.WriteFile("Pulumi.yaml", "name: app\nruntime: yaml\nresources: {x: {type: nonsense}}")
+	s.Program(`x: {type: "native:index:Store", properties: {zone: "${missing.zone}"}}`)
 	assert.Equal(t, 1, s.holdfast("up", "--yes").Says("the preview failed").Code)
+}
+
+// The default provider comes and goes with its resources, in steps that Pulumi does not count.
+func TestUpCreatesAndEmptiesAStack(t *testing.T) {
+	t.Parallel()
+	s := deployed(t, "{}")
+	s.Program(threeStores)
+	s.holdfast("up", "--yes").Succeeds()
+	require.Len(t, s.Resources(), 3)
+
+	s.Program("{}")
+	assert.Equal(t, 2, s.holdfast("up", "--yes").Says("3 resources would be destroyed").Code)
+	s.holdfast("up", "--yes", "--allow", "native:**").Succeeds()
+	assert.Empty(t, s.Resources())
 }

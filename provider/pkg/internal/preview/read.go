@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/input"
@@ -163,6 +164,8 @@ func (in *reader) add(s *step, err error) error {
 		return unknownOperation(s.Op)
 	case !s.URN.IsValid():
 		return fmt.Errorf("step %d has no valid URN", n)
+	case providers.IsDefaultProvider(s.URN):
+		return nil // Only an event log lists these steps, and no summary counts them.
 	}
 	// The CLI leaves out a state that it cannot serialize. An empty one counts as a real resource.
 	if s.Old == nil {

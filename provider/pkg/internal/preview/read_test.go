@@ -44,6 +44,13 @@ func TestEachWayToSaveAPreviewReadsTheSame(t *testing.T) {
 	}
 }
 
+func TestAnEventLogListsStepsThatItsSummaryDoesNotCount(t *testing.T) {
+	for _, op := range []string{"create", "update", "replace", "delete"} {
+		hidden := `{"sequence": 0, "resourcePreEvent": {"metadata": {"op": "` + op + `", "urn": "urn:pulumi:prod::shop::pulumi:providers:cloud::default_1_0_0"}}}`
+		assert.Equal(t, checked(t, stream(sample...)), checked(t, hidden+"\n"+stream(sample...)), op)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	good, events := document(sample...), stream(sample...)
 	edit := func(text, old, replacement string) string {
