@@ -12,6 +12,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
+	"github.com/holdfast-iac/holdfast/tests/internal/page"
 )
 
 func TestLibraryGuide(t *testing.T) {
@@ -40,7 +41,7 @@ data: {type: "acme:index/volume:Volume", properties: {region: east, size: 2G, po
 // buildFromGuide follows docs/library.md in a module outside the workspace, and returns the plugin.
 func buildFromGuide(t *testing.T) string {
 	const library, command = "github.com/holdfast-iac/holdfast/provider/pkg", "cmd/pulumi-resource-acme/"
-	guide, module := blocksOf(t, readPage(t, "library.md")), t.TempDir()
+	guide, module := page.BlocksOf(t, page.Read(t, "library.md")), t.TempDir()
 	write := func(name, text string) {
 		require.NoError(t, os.WriteFile(filepath.Join(module, name), []byte(text), 0o644))
 	}
@@ -57,16 +58,16 @@ func buildFromGuide(t *testing.T) string {
 	require.NoError(t, os.CopyFS(module, os.DirFS("testdata/acme")))
 	shell(`cp "$CHECKOUT/provider/pkg/go.mod" "$CHECKOUT/provider/pkg/go.sum" . && go mod edit -module example.com/acme`)
 
-	shell(guide.next("sh"))
+	shell(guide.Next("sh"))
 	require.Contains(t, shell("cat go.mod"), library+" => "+harness.Root(), "nothing may be downloaded from the placeholder path")
 
-	diff := guide.next("diff")
+	diff := guide.Next("diff")
 	assert.LessOrEqual(t, strings.Count(diff, "\n+"), 5, "lines that an author writes")
-	_, entryPoint := sides(diff)
+	_, entryPoint := page.Sides(diff)
 	write(command+"main.go", entryPoint)
-	write(command+"declarations.yaml", guide.next("yaml"))
-	write(command+"main_test.go", guide.next("go"))
-	shell(guide.next("sh"))
+	write(command+"declarations.yaml", guide.Next("yaml"))
+	write(command+"main_test.go", guide.Next("go"))
+	shell(guide.Next("sh"))
 
 	assert.NotContains(t, shell("go list -deps ./..."), "openstack")
 	assert.Equal(t, "0.3.0\n", shell("bin/pulumi-resource-acme -version"))

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,55 +11,42 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
+	"github.com/holdfast-iac/holdfast/tests/internal/page"
 )
 
-func readPage(t *testing.T, name string) string {
-	t.Helper()
-	page, err := os.ReadFile(harness.Root("docs", name))
-	require.NoError(t, err)
-	return string(page)
-}
+var (
+	link        = regexp.MustCompile(`\]\(([^):]+)\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
 
-var fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-
-// blocks hands out the code blocks of some Markdown in order, and fails the test if one is left unused.
-type blocks struct {
-	t    *testing.T
-	left [][]string
-}
-
-func blocksOf(t *testing.T, markdown string) *blocks {
-	b := &blocks{t: t, left: fenced.FindAllStringSubmatch(markdown, -1)}
-	t.Cleanup(func() {
-		if !t.Failed() {
-			assert.Empty(t, b.left, "the page has blocks that no test runs")
-		}
-	})
-	return b
-}
-
-func (b *blocks) next(language string) string {
-	b.t.Helper()
-	require.NotEmpty(b.t, b.left, "the page lacks a %s block", language)
-	block := b.left[0]
-	b.left = b.left[1:]
-	require.Equal(b.t, language, block[1], block[0])
-	return block[2]
-}
-
-// sides returns the texts before and after a diff.
-func sides(diff string) (before, after string) {
-	for line := range strings.Lines(diff) {
-		text := line
-		if line != "\n" {
-			text = line[1:]
-		}
-		if line[0] != '+' {
-			before += text
-		}
-		if line[0] != '-' {
-			after += text
+func TestLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	prose := func(file string) string {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		return page.Prose(string(text))
+	}
+	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*/*.md"} {
+		files, err := filepath.Glob(harness.Root(pattern))
+		require.NoError(t, err)
+		require.NotEmpty(t, files, pattern)
+		for _, file := range files {
+			for _, found := range link.FindAllStringSubmatch(prose(file), -1) {
+				name, anchor, _ := strings.Cut(found[1], "#")
+				target := file
+				if name != "" {
+					target = filepath.Join(filepath.Dir(file), name)
+				}
+				if _, err := os.Stat(target); !assert.NoError(t, err, file) || anchor == "" {
+					continue
+				}
+				var anchors []string
+				for _, title := range heading.FindAllStringSubmatch(prose(target), -1) {
+					anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
+				}
+				assert.Contains(t, anchors, anchor, "%s links to %s", file, found[1])
+			}
 		}
 	}
-	return before, after
 }

@@ -91,7 +91,7 @@ func stackOutputs(s *harness.Stack) map[string]any {
 
 func TestPinnedVersionsAreCurrent(t *testing.T) {
 	ours := regexp.MustCompile(`\b1\d\d\.\d+\.\d+\b`)
-	for _, file := range []string{"examples/yaml/sdks/openstack.yaml", "examples/typescript/package.json", "docs/sdks.md"} {
+	for _, file := range []string{"examples/yaml/sdks/openstack.yaml", "examples/typescript/package.json", "docs/install.md"} {
 		pins := ours.FindAllString(readFile(t, harness.Root(file)), -1)
 		assert.Equal(t, []string{version(t)}, slices.Compact(pins), file)
 	}

@@ -51,7 +51,7 @@ func prepareGo(t *testing.T, s *harness.Stack) runner {
 
 	// The driver needs more modules than the example. The repository's versions are compiled already.
 	mustRun(t, s.Dir, "env", "GOWORK="+filepath.Join(s.Dir, "go.work"), "go", "work", "init", ".",
-		harness.Root("sdk"), harness.Root("provider"), harness.Root("provider", "pkg"), harness.Root("examples"))
+		harness.Root("sdk"), harness.Root("provider"), harness.Root("provider", "pkg"), harness.Root("tests"))
 	if sums, err := os.ReadFile(harness.Root("go.work.sum")); err == nil {
 		s.WriteFile("go.work.sum", string(sums))
 	}

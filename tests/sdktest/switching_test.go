@@ -12,7 +12,7 @@ import (
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
-// These tests follow docs/switching.md. The unguarded build stands in for the official plugin.
+// These tests follow docs/install.md and docs/guide.md. The unguarded build stands in for the official plugin.
 
 // canary makes Holdfast fail, and means nothing to the official plugin.
 const canary = "PROVIDER_DENY_REPLACEMENTS=canary"
@@ -25,10 +25,7 @@ func ids(s *harness.Stack) map[string]string {
 	return found
 }
 
-// shell runs the page's own commands.
-func shell(t *testing.T, s *harness.Stack, text string, replacements ...string) harness.Result {
-	t.Helper()
-	script := strings.NewReplacer(replacements...).Replace(fenced(t, "switching.md", text))
+func shell(s *harness.Stack, script string) harness.Result {
 	return s.Run(s.With("PULUMI_SKIP_CONFIRMATIONS=true").Exec("sh", "-ec", script))
 }
 
@@ -40,7 +37,6 @@ func TestSwitchingFromTheOfficialSDK(t *testing.T) {
 	onOurSDK := s.ReadFile("bin/index.js")
 	require.Contains(t, onOurSDK, "@holdfast-iac/openstack")
 	onOfficialSDK := strings.ReplaceAll(onOurSDK, "@holdfast-iac/openstack", "@pulumi/openstack")
-	project := s.ReadFile("Pulumi.yaml")
 
 	s.WriteFile("bin/index.js", onOfficialSDK)
 	official := s.Install("openstack", "3.15.2", harness.Stock(t))
@@ -49,16 +45,16 @@ func TestSwitchingFromTheOfficialSDK(t *testing.T) {
 	run(s.With(canary), "up").Succeeds().NeverSays("holdfast:")
 	deployed := ids(s)
 
-	// The first way keeps the official SDK, and names the plugin in Pulumi.yaml.
-	s.WriteFile("Pulumi.yaml", project+fenced(t, "switching.md", "plugins:"))
-	run(s, "preview").Fails().Says("holdfast-plugin")
-	require.NoError(t, os.Symlink(ours, filepath.Join(s.Dir, "holdfast-plugin")))
+	// The first way keeps the official SDK, and gets our plugin through a shim.
+	shell(s, "holdfast init --yes").Succeeds()
 	s.Pulumi("config", "set", "credentialRegion", "RegionTwo").Succeeds()
 	run(s.With(deny), "up").Succeeds().Says("holdfast: address region").NeverSays("expected to have version")
+	s.Pulumi("config", "set", "deviceOwner", "red").Succeeds()
+	run(s.With(hatch), "up").Succeeds().Says("holdfast: update deviceOwner")
 	require.Equal(t, deployed, ids(s))
 
 	// The second way changes the SDK. The official plugin is not needed for it.
-	s.WriteFile("Pulumi.yaml", project)
+	shell(s, "holdfast init --undo --yes").Succeeds()
 	s.WriteFile("bin/index.js", onOurSDK)
 	require.NoError(t, os.RemoveAll(official))
 	run(s.With(deny), "up").Succeeds()
@@ -82,7 +78,7 @@ func TestSwitchingAProgramThatNamesNoVersion(t *testing.T) {
 	s.Program(`net: {type: "openstack:networking:Network"}
 port: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", deviceOwner: blue, description: one}}`)
 	s.Up().Succeeds()
-	shell(t, s, canary).Succeeds()
+	s.With(canary).Preview().Succeeds()
 
 	// An update reads this drift into the state, where nothing tells it from a respelling by the server.
 	harness.LocalCloud(t).Call("PUT", "network", "/v2.0/ports/"+s.ID("port"), `{"port": {"device_owner": "by-hand"}}`)
@@ -92,42 +88,35 @@ port: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", d
 
 	// The highest version runs, and that is ours.
 	installHoldfast(t, s)
-	shell(t, s, canary).Fails().Says("PROVIDER_DENY_REPLACEMENTS")
+	s.With(canary).Preview().Fails().Says("PROVIDER_DENY_REPLACEMENTS")
 
-	declaration := fenced(t, "sdks.md", "packageDeclarationVersion")
-	s.WriteFile("sdks/openstack.yaml", declaration)
-	shell(t, s, deny+" pulumi up").Succeeds().Says("holdfast: unproven deviceOwner", "HOLDFAST_ADOPT", "--replace")
+	shell(s, fenced(t, "install.md", "holdfast init")).Succeeds().Says("holdfast: unproven deviceOwner", "HOLDFAST_ADOPT", "--replace")
 	require.Equal(t, deployed, ids(s))
 
 	s.Up("--replace", string(s.Resource("port").URN)).Succeeds()
 	assert.Equal(t, "blue", s.Output("port", "deviceOwner"))
 	deployed = ids(s)
 
-	declaration, _, _ = strings.Cut(declaration, "downloadUrl:")
+	shell(s, "holdfast init --undo --yes").Succeeds()
+	declaration, _, _ := strings.Cut(fenced(t, "install.md", "packageDeclarationVersion"), "downloadUrl:")
 	s.WriteFile("sdks/openstack.yaml", strings.ReplaceAll(declaration, version(t), harness.OpenStackVersion))
 	s.With(canary).Up().Succeeds()
 	assert.Equal(t, deployed, ids(s))
 }
 
-func TestOnlyTheStateShowsAResourceLeftOnTheOfficialPlugin(t *testing.T) {
+func TestStatusShowsAResourceLeftOnTheOfficialPlugin(t *testing.T) {
 	t.Parallel()
 	s := harness.OnCloud(t)
 	s.UseStock()
 	installHoldfast(t, s)
-	s.WriteFile("sdks/openstack.yaml", fenced(t, "sdks.md", "packageDeclarationVersion"))
+	s.WriteFile("sdks/openstack.yaml", fenced(t, "install.md", "packageDeclarationVersion"))
 	s.Program(`switched: {type: "openstack:identity:Project"}
 pinned: {type: "openstack:identity:Project", options: {version: ` + harness.OpenStackVersion + `}}`)
 
-	shell(t, s, canary).Fails().Says("PROVIDER_DENY_REPLACEMENTS")
-
 	s.Up().Succeeds()
-	var versions []any
-	for _, r := range s.Export().Resources {
-		if r.Type == "pulumi:providers:openstack" {
-			versions = append(versions, r.Inputs["version"])
-		}
-	}
-	assert.ElementsMatch(t, []any{version(t), harness.OpenStackVersion}, versions)
+
+	shell(s, "holdfast status").Fails().Says("openstack@"+version(t)+": guarded", "openstack@"+harness.OpenStackVersion+": unguarded")
+	shell(s, "holdfast init --yes; holdfast status").Succeeds()
 }
 
 func TestPluginOnPathWinsUnlessIgnored(t *testing.T) {
@@ -149,12 +138,12 @@ func TestImportRecipe(t *testing.T) {
 	created := harness.LocalCloud(t).Call("POST", "network", "/v2.0/networks", `{"network": {"name": "legacy", "mtu": 1400}}`)
 	id := created.(map[string]any)["network"].(map[string]any)["id"].(string)
 
-	shell(t, s, "pulumi import", "NETWORK_ID", id+" --protect=false").Succeeds()
+	s.Pulumi("import", "openstack:networking/network:Network", "legacy", id, "--protect=false", "--yes").Succeeds()
 	// No Read returns valueSpecs, so the import cannot recover it.
 	s.Program(`legacy: {type: "openstack:networking:Network", properties: {name: legacy, valueSpecs: {mtu: "1400"}}}`)
 	s.With(deny).Pulumi("preview").Fails().Says("holdfast: deny valueSpecs")
 
-	shell(t, s, "HOLDFAST_ADOPT='").Succeeds().Says("holdfast: adopted valueSpecs")
+	shell(s, fenced(t, "guide.md", "HOLDFAST_ADOPT='")).Succeeds().Says("holdfast: adopted valueSpecs")
 	assert.Equal(t, id, s.ID("legacy"))
 	s.With(deny).Preview().Leaves("legacy")
 }

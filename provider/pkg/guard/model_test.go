@@ -20,7 +20,7 @@ import (
 )
 
 // TestModel runs random histories on random schemas and clouds, and checks the promises after every
-// step. docs/testing.md has the command for a longer run.
+// step. docs/contributing.md has the command for a longer run.
 func TestModel(t *testing.T) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "600", "rapid.nofailfile": "true"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {

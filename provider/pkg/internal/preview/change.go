@@ -18,7 +18,7 @@ const (
 	actionUnknown = "unknown"
 )
 
-// A change is a step that ends a resource. Its JSON form is documented in docs/ci.md.
+// A change is a step that ends a resource. Its JSON form is documented in docs/commands.md.
 type change struct {
 	Action      string            `json:"action"`
 	URN         resource.URN      `json:"urn"`

@@ -11,7 +11,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 )
 
-// A result is the report for programs. It is documented in docs/ci.md.
+// A result is the report for programs. It is documented in docs/commands.md.
 type result struct {
 	Status    report.Status    `json:"status"`
 	Destroyed int              `json:"destroyed"`

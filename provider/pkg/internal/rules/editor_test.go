@@ -56,6 +56,17 @@ func TestEditorSchemaAgreesWithTheParser(t *testing.T) {
 	}
 }
 
+func TestTheGuidesRulesParse(t *testing.T) {
+	page, err := os.ReadFile("../../../../docs/guide.md")
+	require.NoError(t, err)
+	blocks := regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllSubmatch(page, -1)
+	require.NotEmpty(t, blocks)
+	for _, block := range blocks {
+		_, err := Parse("guide.md", block[1])
+		assert.NoError(t, err)
+	}
+}
+
 func TestRulesReferenceIsTrue(t *testing.T) {
 	page, err := os.ReadFile("../../../../docs/rules.md")
 	require.NoError(t, err)

@@ -17,7 +17,7 @@ import (
 // maxFindings is far above what any two real versions give.
 const maxFindings = 200_000
 
-// A result is the report for programs. It is documented in docs/upgrades.md.
+// A result is the report for programs. It is documented in docs/commands.md.
 type result struct {
 	Status   report.Status `json:"status"`
 	Provider string        `json:"provider"`
