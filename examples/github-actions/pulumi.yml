@@ -1,8 +1,11 @@
-# Copy this file to .github/workflows/. docs/ci.md explains it.
+# Copy this file to .github/workflows/, in a project where `holdfast init` has run. docs/team.md explains it.
 #
 # Set these in the repository:
 #   variables  HOLDFAST_REPOSITORY (owner/name of your copy of Holdfast's source), HOLDFAST_REF (a commit of it)
 #   secrets    PULUMI_ACCESS_TOKEN, and your cloud's credentials
+#
+# To approve a destruction, end a commit message with a line such as
+#   Holdfast-Allow: **::scratch
 name: Pulumi
 
 on:
@@ -19,60 +22,72 @@ concurrency: pulumi-${{ github.ref }}
 env:
   PULUMI_STACK: production
   PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
-  PULUMI_EXPERIMENTAL: "true" # for update plans
 
 jobs:
   pulumi:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0 # for the commits' trailers
 
-      # Holdfast has no published release, so it is built from source.
+      # Holdfast has no published binaries, so it is built from source. .holdfast is taken: it holds the shims.
       - uses: actions/checkout@v6
         with:
           repository: ${{ vars.HOLDFAST_REPOSITORY }}
           ref: ${{ vars.HOLDFAST_REF }}
-          path: .holdfast
+          path: .holdfast-source
       - uses: actions/setup-go@v6
         with:
-          go-version-file: .holdfast/provider/go.mod
-          cache-dependency-path: .holdfast/provider/go.sum
+          go-version-file: .holdfast-source/provider/go.mod
+          cache-dependency-path: .holdfast-source/provider/go.sum
       - name: Build holdfast
         run: |
-          go -C .holdfast build -o "$RUNNER_TEMP/bin/" ./provider/cmd/holdfast
+          go -C .holdfast-source build -o "$RUNNER_TEMP/bin/" ./provider/cmd/holdfast
           echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
 
       - uses: pulumi/actions@v6 # With no command, this only installs the CLI.
       - run: pulumi install
 
-      # The preview and the plan hold your resources' values. Do not upload them.
+      # Only the new commits count, so an approval is used once. A pull request is checked out as a merge into its base.
+      - name: Read the approvals
+        id: approvals
+        env:
+          BASE: ${{ github.event_name == 'push' && github.event.before || 'HEAD^1' }}
+        run: |
+          if git merge-base --is-ancestor "$BASE" HEAD; then
+            trailers=$(git log --format='%(trailers:key=Holdfast-Allow,valueonly,unfold)' "$BASE..HEAD")
+          else
+            trailers=
+            echo "::warning::This is a first or a forced push, so no Holdfast-Allow trailer counts."
+          fi
+          # As one line, a message's text cannot set another variable.
+          echo "HOLDFAST_ALLOW=$(printf '%s\n' "$trailers" | tr -d '\r' | sed '/^$/d' | paste -sd, -)" >> "$GITHUB_ENV"
+
       - name: Preview
         id: preview
+        if: github.event_name == 'pull_request'
         run: |
-          holdfast run -- pulumi preview --json --show-replacement-steps \
-            --save-plan "$RUNNER_TEMP/plan.json" > "$RUNNER_TEMP/preview.json"
-
-      - name: Gate
-        id: gate
-        if: ${{ !cancelled() && steps.preview.outcome != 'skipped' }}
-        run: |
-          allow=(
-            # What you mean to destroy, for reviewers to see. For example:
-            # --allow '**::scratch-volume'
-          )
-          holdfast check "$RUNNER_TEMP/preview.json" "${allow[@]}" --format markdown > "$RUNNER_TEMP/report.md" || true
+          status=0
+          holdfast preview --format markdown > "$RUNNER_TEMP/report.md" || status=$?
           cat "$RUNNER_TEMP/report.md" >> "$GITHUB_STEP_SUMMARY"
-          holdfast check "$RUNNER_TEMP/preview.json" "${allow[@]}" --format github
+          exit "$status"
 
       - name: Comment
-        if: ${{ !cancelled() && steps.gate.outcome != 'skipped' && github.event_name == 'pull_request' }}
+        if: ${{ !cancelled() && steps.preview.outcome != 'skipped' }}
         env:
           GH_TOKEN: ${{ github.token }}
           PULL_REQUEST: ${{ github.event.pull_request.number }}
         run: gh pr comment "$PULL_REQUEST" --body-file "$RUNNER_TEMP/report.md" --edit-last --create-if-none
 
-      # The cloud can move after the preview. Under the plan, Pulumi refuses any step that the gate did not see.
+      # --yes approves no destruction.
       - name: Up
         id: up
         if: github.event_name == 'push'
-        run: holdfast run -- pulumi up --yes --skip-preview --plan "$RUNNER_TEMP/plan.json"
+        run: holdfast up --yes --format github
+
+      # After the update, since a rule for a new resource matches nothing before it.
+      - name: Status
+        id: status
+        if: github.event_name == 'push'
+        run: holdfast status --format github
