@@ -59,7 +59,7 @@ func TestCookbookOnOpenStack(t *testing.T) {
 	s.Edit(blocks.Diff())
 	s.Preview().Replaces("port")
 
-	// The local cloud's Python has openstacksdk.
+	// The local cloud's Python has keystoneauth1.
 	pythons, err := filepath.Glob(harness.Root(".cache", "cloud", "venv-*", "bin"))
 	require.NoError(t, err)
 	require.NotEmpty(t, pythons)
