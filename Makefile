@@ -42,7 +42,7 @@ test_wild: build tools wild_tools ## Test on Kubernetes, AWS and Google, then ru
 test_newest: build stock wild_tools newest_cli cloud-up ## Run every test that uses the CLI on the newest one
 	go test -count=1 -timeout 60m -tags wild -p 1 ./tests/...
 
-bench: build stock tools cloud-up ## Measure Holdfast in turn with the stock provider
+bench: build stock tools postgres_tools cloud-up ## Measure Holdfast in turn with the stock provider
 	go test ./tests/bench -run '^$$' -bench . -benchtime 1x -timeout 60m $(BENCH)
 
 lint: lint_examples ## Lint all hand-written code

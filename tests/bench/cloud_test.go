@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -73,7 +74,10 @@ func (t *tenant) remove() {
 	t.Call(http.MethodDelete, "identity", "/projects/"+t.id, "")
 }
 
-// A counter stands in front of Neutron, and notes each request.
+// latency is added to each request, for the network between a user and a cloud.
+const latency = 50 * time.Millisecond
+
+// A counter stands in front of Neutron, and notes and delays each request.
 type counter struct {
 	url string
 
@@ -90,6 +94,7 @@ func newCounter(b *testing.B, cloud harness.Cloud) *counter {
 	c := &counter{}
 	server := httptest.NewServer(&httputil.ReverseProxy{Transport: &http.Transport{DisableKeepAlives: true}, Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(neutron)
+		time.Sleep(latency)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.requests = append(c.requests, r.In.Method+" "+r.In.URL.Path)

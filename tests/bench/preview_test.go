@@ -7,32 +7,31 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
-// previews holds what one contender's previews took, and what its plugin used in them.
-type previews struct{ wall, cpu, memory sample }
+// previews holds what one contender's previews took, what its plugin used in them, and the memory of the plugin's parent.
+type previews struct{ wall, cpu, memory, parent sample }
 
 // run times a preview, and returns its output.
 func (p *previews) run(b *testing.B, s *harness.Stack, args ...string) harness.Result {
 	require.NoError(b, os.RemoveAll(meterLog(s)))
-	start := time.Now()
-	result := s.Pulumi(append([]string{"preview"}, args...)...).Succeeds()
-	p.wall = append(p.wall, time.Since(start).Seconds())
+	result := p.wall.time(s, s.Command(append([]string{"preview"}, args...)...)).Succeeds()
 
 	// The engine may start the plugin more than once, as it does for a schema that is not in its cache.
-	var cpu, peak float64
-	for line := range strings.Lines(s.ReadFile("meter.log")) {
-		var micros, kibibytes float64
-		_, err := fmt.Sscan(line, &micros, &kibibytes)
+	var cpu, peak, parentPeak float64
+	log, err := os.ReadFile(meterLog(s))
+	require.NoError(b, err)
+	for line := range strings.Lines(string(log)) {
+		var micros, kibibytes, parent float64
+		_, err := fmt.Sscan(line, &micros, &kibibytes, &parent)
 		require.NoError(b, err)
-		cpu, peak = cpu+micros/1e6, max(peak, kibibytes/1024)
+		cpu, peak, parentPeak = cpu+micros/1e6, max(peak, kibibytes/1024), max(parentPeak, parent/1024)
 	}
-	p.cpu, p.memory = append(p.cpu, cpu), append(p.memory, peak)
+	p.cpu, p.memory, p.parent = append(p.cpu, cpu), append(p.memory, peak), append(p.parent, parentPeak)
 	return result
 }
 
@@ -56,11 +55,14 @@ func (w *workload) unchanged(b *testing.B, results *table) {
 			require.Empty(b, w.neutron.take(), "an unchanged preview must not call the cloud")
 		}
 	}
-	var stock, ours, proxied previews
-	inTurn(rounds(9), contender(&stock, w.stock), contender(&ours, w.ours), contender(&proxied, w.stock.Through(harness.Holdfast(b), "run", "--")))
+	var stock, ours, proxied, shimmed previews
+	inTurn(rounds(9), contender(&stock, w.stock), contender(&ours, w.ours),
+		contender(&proxied, underRun(b, w.stock)), contender(&shimmed, afterInit(b, w.stock)))
 
 	results.compare("Preview of 1,000 unchanged resources", seconds, stock.wall, ours.wall, 1.03)
-	results.compare("The same, stock plugin through the proxy", seconds, stock.wall, proxied.wall, 1.10)
+	results.compare("The same, stock plugin under `holdfast run`", seconds, stock.wall, proxied.wall, 1.05)
+	results.compare("The same, stock plugin after `holdfast init`", seconds, stock.wall, shimmed.wall, 1.05)
+	results.compare("The proxy's peak memory, against the stock plugin's", mebibytes, stock.memory, proxied.parent, 0.50)
 	results.compare("The plugin's CPU time in that preview", seconds, stock.cpu, ours.cpu, 0.70)
 	results.compare("The plugin's peak memory in that preview", mebibytes, stock.memory, ours.memory, 1.25)
 }

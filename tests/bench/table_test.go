@@ -2,11 +2,15 @@ package bench
 
 import (
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
 // A sample is one quantity, measured once in each round.
@@ -15,6 +19,14 @@ type sample []float64
 func (s sample) median() float64 {
 	sorted := slices.Sorted(slices.Values(s))
 	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
+}
+
+// time runs a command, and adds how many seconds it took.
+func (s *sample) time(stack *harness.Stack, cmd *exec.Cmd) harness.Result {
+	start := time.Now()
+	result := stack.Run(cmd)
+	*s = append(*s, time.Since(start).Seconds())
+	return result
 }
 
 // A unit is a symbol, and the number of decimals that are worth showing.

@@ -87,7 +87,7 @@ func (w *workload) copyRules(s *harness.Stack) {
 	w.program(s, ports, w.rules)
 }
 
-func meterLog(s *harness.Stack) string { return filepath.Join(s.Dir, "meter.log") }
+func meterLog(s *harness.Stack) string { return filepath.Join(s.Backend, "meter.log") }
 
 func (r rule) state(model apitype.ResourceV3, name string) apitype.ResourceV3 {
 	s := model

@@ -37,9 +37,6 @@ port:
 	t.Run("the hatch", func(t *testing.T) {
 		assert.Contains(t, outcomes(t, found.setting(t, "PROVIDER_DISABLE_REPLACEMENTS=")), "update deviceId")
 	})
-	t.Run("adoption, in the stream", func(t *testing.T) {
-		assert.Contains(t, outcomes(t, streaming+" "+found.setting(t, "HOLDFAST_ADOPT=")), "adopted deviceId")
-	})
 	t.Run("a rule", func(t *testing.T) {
 		s.WriteFile("rules.yaml", "rules:\n  - "+found.setting(t, "{resource:")+"\n")
 		assert.Contains(t, outcomes(t, "HOLDFAST_RULES=rules.yaml"), "keep deviceId")
@@ -52,6 +49,12 @@ port:
 	t.Run("a refusal is an error that names the property", func(t *testing.T) {
 		refused := preview(s.For(t).With("PROVIDER_DENY_REPLACEMENTS=true")).Fails()
 		assert.Equal(t, 1, holdfast(t, s, refused.Stdout, "check").Says("holdfast: deny deviceId: ").Code)
+	})
+	t.Run("adoption, in the stream, only of a value that the cloud may have", func(t *testing.T) {
+		assert.NotContains(t, previewed, "HOLDFAST_ADOPT")
+		s.Edit("planted-value-2", "planted-value-1, valueSpecs: {description: unread}")
+		unread := check(t, s, preview(s.For(t)).Succeeds().Stdout, 2)
+		assert.Contains(t, outcomes(t, streaming+" "+unread.setting(t, "HOLDFAST_ADOPT=")), "adopted valueSpecs")
 	})
 }
 

@@ -32,7 +32,9 @@ func newRootCommand(version string, catalog rules.Catalog) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "holdfast",
 		Short: "Stop Pulumi from replacing resources that did not need it",
-		Example: `  holdfast up
+		Example: `  holdfast init
+  holdfast status
+  holdfast up
   holdfast run -- pulumi destroy
   pulumi preview --json --show-replacement-steps | holdfast check
   holdfast upgrade old-schema.json new-schema.json --state stack.json`,

@@ -161,3 +161,12 @@ func TestAnApprovalOfAWipeIsNoneOfAnEnd(t *testing.T) {
 	assert.ErrorContains(t, th.take(bound, enginetest.Turn{Route: enginetest.Removed}, nil).Err, "no approval")
 	assert.Zero(t, deletes)
 }
+
+func TestProtectRefusesAWipe(t *testing.T) {
+	var deletes int
+	th := named(t, &deletes, nothing)
+	th.declare(`destructive: ["THING#image"]`)
+	wiped := props{"name": "a", "region": "north", "bucket": "one", "image": "x"}
+	th.must(rules("then: protect"), wiped, enginetest.Stopped, "deny image")
+	th.must(rules("then: protect").and(env{allow: "**::thing"}), wiped, enginetest.Update, "destructive image")
+}

@@ -1,5 +1,5 @@
 // Command meter stands in for a plugin. It runs $METER_PLUGIN, and adds a line to the file $METER_LOG
-// with that process's CPU time in microseconds and its peak memory in KiB.
+// with that process's CPU time in microseconds, its peak memory in KiB, and the peak of whatever started the meter.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"regexp"
 	"syscall"
 )
 
@@ -33,11 +34,16 @@ func run() error {
 		return err
 	}
 
+	parent, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", os.Getppid()))
+	if err != nil {
+		return err
+	}
 	file, err := os.OpenFile(os.Getenv("METER_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
 	if err != nil {
 		return err
 	}
 	used := plugin.ProcessState
-	_, err = fmt.Fprintln(file, (used.UserTime() + used.SystemTime()).Microseconds(), used.SysUsage().(*syscall.Rusage).Maxrss)
+	_, err = fmt.Fprintln(file, (used.UserTime() + used.SystemTime()).Microseconds(), used.SysUsage().(*syscall.Rusage).Maxrss,
+		string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(parent)[1]))
 	return errors.Join(err, file.Close())
 }

@@ -110,8 +110,8 @@ func (d draft) withPlainUpdate(plan Plan, c values.Difference) (Plan, error) {
 	return plan, err
 }
 
-// withWipes warns of updates that wipe data. It refuses one that would ride along with a forced update,
-// or that only our own look at the cloud brought about.
+// withWipes warns of updates that wipe data. It refuses one of a protected resource, one that would ride
+// along with a forced update, and one that only our own look at the cloud brought about.
 func (d draft) withWipes(plan Plan, first Answer) Plan {
 	if plan.Has(decision.Replace) {
 		return plan
@@ -124,8 +124,10 @@ func (d draft) withWipes(plan Plan, first Answer) Plan {
 		seen[path[0]] = true
 		about := explain.Cause{URN: d.URN, Path: path[:1]}
 		message := about.Destructive()
-		switch {
+		switch protecting := d.matcher().ForResource(decision.Protect); {
 		case d.allowsUpdate(d.URN, path[:1]):
+		case protecting != nil:
+			message = about.WipeProtected(protecting)
 		case d.bound():
 			message = about.Unapproved()
 		case !first.touches(path[:1]):

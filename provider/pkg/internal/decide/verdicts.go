@@ -76,8 +76,12 @@ func (d draft) verdictBySettings(c values.Difference) (verdict, error) {
 		v.message = v.about.CannotAdopt()
 	case first != nil:
 		v.message = v.about.ReplacedBy(first)
-	default:
+	case d.AllowsEnd(d.URN, c.Path):
 		v.message = v.about.Replaced()
+	case s.Reporting: // The report itself stops the run.
+		v.message = v.about.Replaced(v.about.Remedies()...)
+	default:
+		v.message = v.about.Replaced(append(v.about.Remedies(), v.about.Deny())...)
 	}
 	return v, nil
 }

@@ -13,6 +13,12 @@ func TestADecisionReadsBackFromItsLine(t *testing.T) {
 	assert.Equal(t, []Decision{d, d}, Parse("warning: "+d.String()+"\n"+d.String()+"\n"))
 }
 
+func TestARefusalOfNoOnePropertyNamesTheResource(t *testing.T) {
+	d := Decision{Outcome: Deny, Property: "__meta", Why: "so."}
+	assert.Equal(t, "holdfast: deny (resource): so.", d.String())
+	assert.Equal(t, []Decision{d}, Parse(d.String()))
+}
+
 func TestUsersTextStaysTextInADecision(t *testing.T) {
 	d := Decision{Outcome: Deny, Property: "size", Why: "a\x1b[2J\nholdfast <{%fg 1%}>b\u202e"}
 	assert.Equal(t, `holdfast: deny size: a\x1b[2J\nholdfast <{\%fg 1%}>b\u202e`, d.String())

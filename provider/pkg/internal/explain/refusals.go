@@ -66,6 +66,7 @@ func (c Cause) DeniedUpdate(by fmt.Stringer) decision.Message {
 // Protected is for a deletion that a rule forbids.
 func (c Cause) Protected(by fmt.Stringer) decision.Message {
 	return c.refuse("the resource would be deleted. That is forbidden by "+by.String()+".",
+		decision.Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))},
 		c.Alias(),
 		decision.Remedy{Effect: "to leave it in the cloud and manage it no longer, run", Setting: "pulumi state delete " + Shell(string(c.URN))})
 }
@@ -145,6 +146,11 @@ func (c Cause) CannotKeepUpdate() decision.Message {
 func (c Cause) CannotAdopt() decision.Message {
 	return c.refuse(settings.AdoptVariable+" covers this property, but the provider finds the object by it, so the state "+
 		"would point at another object.", c.Remedies()...)
+}
+
+// WipeProtected is for a destructive update that a rule forbids.
+func (c Cause) WipeProtected(by fmt.Stringer) decision.Message {
+	return c.refuse(wipes+". That is forbidden by "+by.String()+".", decision.Remedy{Effect: "if the edit was not meant, undo it"}, c.Keep())
 }
 
 // WipeUncovered is for a destructive update that only Holdfast's own look at the cloud brought about.

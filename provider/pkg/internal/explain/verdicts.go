@@ -85,8 +85,8 @@ func (c Cause) ByRecipe(rule fmt.Stringer) decision.Message {
 }
 
 // Replaced is for a replacement that nothing stops.
-func (c Cause) Replaced() decision.Message {
-	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+".", append(c.Remedies(), c.Deny())...)
+func (c Cause) Replaced(remedies ...decision.Remedy) decision.Message {
+	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+".", remedies...)
 }
 
 // Allowed is for a replacement that would be refused, had a person not named it.

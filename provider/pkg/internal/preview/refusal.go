@@ -18,7 +18,7 @@ func (p *Preview) withRefusals(x *index, changes []*change, own *rules.Index, al
 	byURN := map[resource.URN]*change{}
 	for _, c := range changes {
 		byURN[c.URN], byURN[c.was] = c, c
-		if !c.Destroys || c.Action != opReplace && c.Action != opDelete || allow.Lifts(c.URN, c.paths()...) || x.refuses(c.URN) {
+		if !c.Destroys || c.Action == actionUnknown || allow.Lifts(c.URN, c.paths()...) || x.refuses(c.URN) {
 			continue
 		}
 		// No preview calls Delete, so the guard has had no say.
