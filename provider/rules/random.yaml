@@ -5,4 +5,6 @@
 # no object to address or to change.
 identity: []
 immutable: ["random:**#*"]
+# Its Delete does nothing, so a value that comes out the same again may as well be the same object.
+uid: ["random:index:*Integer#id", "random:index:*Pet#id", "random:index:*Id#id", "random:**#result", "random:**#results"]
 holdsData: ["random:index:*Password", "random:index:*Bytes"]

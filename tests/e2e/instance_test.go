@@ -75,7 +75,7 @@ func TestInstanceDeployedByTheStockProvider(t *testing.T) {
 	s.Preview().Leaves("vm").Decides("vm", policy.Unproven, "availabilityZone")
 
 	s.With(adopt+"**::vm#availabilityZone").Keeps("vm").Decides("vm", policy.Adopted, "availabilityZone")
-	s.Preview().Leaves("vm").NeverSays("unproven", "adopted")
+	s.Preview().Leaves("vm").NeverSays("holdfast: unproven", "holdfast: adopted")
 
 	s.UseStock()
 	s.Refresh().Succeeds()

@@ -50,6 +50,7 @@ before: {type: "native:index:Store"}`)
 	}, got)
 	assert.Len(t, found.OrphanedRules, 1)
 	assert.Equal(t, 2, r.Code)
+	assert.True(t, json.Valid([]byte(s.holdfast("preview", "--json").Says("would be refused").Stdout)))
 	s.holdfast("up", "--yes", "--allow", "native:**").Fails().Says("pulumi state unprotect", "nothing was changed")
 }
 

@@ -1,6 +1,8 @@
 package routetest
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,7 +23,7 @@ triggered: {type: "native:index:Store", options: {replacementTrigger: old}}`)
 	for name, route := range map[string]string{"strict": "replaceOnChanges", "follower": "replaceWith", "triggered": "replacementTrigger"} {
 		s.With(hatch+"**::"+name).Preview().Fails().Says(route, "HOLDFAST_ALLOW='"+storeURN+name+"'")
 	}
-	s.With(deny, allow+"**::lead#zone,**::follower,**::triggered").Refuses("strict")
+	s.With(deny, allow+"**::lead#zone,**::follower,**::triggered").Preview().Fails().Says("stopped the run at " + storeURN + "strict")
 	s.With(deny, allow+"native:index:Store").Replaces("strict")
 }
 
@@ -80,6 +82,12 @@ func TestTheRulesAreFoundBesideAProjectWhoseProgramIsElsewhere(t *testing.T) {
 	cmd := s.Command("preview", "-C", s.Dir)
 	cmd.Dir = s.Home
 	s.Run(cmd).Fails().Says("holdfast: deny zone")
+
+	link := filepath.Join(s.Dir, "link")
+	require.NoError(t, os.Symlink(t.TempDir(), link))
+	cmd = s.With("PWD=" + link).Command("preview")
+	cmd.Dir = link
+	s.Run(cmd).Fails().Says("holdfast: deny zone")
 }
 
 func TestProtectAndTheCascade(t *testing.T) {
@@ -97,5 +105,52 @@ range: {type: "openstack:networking:Subnet", properties: {networkId: "${lan.id}"
 		s.Preview().Replaces("lan", "range")
 		s.Edit("10.7.", "10.8.")
 		s.Preview().Fails().Says("holdfast: deny cidr", "If this is a preview, nothing is deleted")
+	})
+}
+
+// The engine asks no provider about these, so the preview passes, and the first that is heard of them is the Delete.
+func TestDenyStopsWhatFollowsAResourceThatIsDeletedFirst(t *testing.T) {
+	t.Parallel()
+	for _, program := range []string{`
+lead: {type: "native:index:Store", properties: {zone: north}, options: {deleteBeforeReplace: true}}
+db: {type: "native:index:Store", options: {replaceWith: ["${lead}"]}}`, `
+cloud: {type: "pulumi:providers:native", properties: {endpoint: "CLOUD/north/.."}, options: {deleteBeforeReplace: true}}
+db: {type: "native:index:Store", options: {provider: "${cloud}"}}`,
+	} {
+		s := deployed(t, program+`
+spare: {type: "native:index:Store"}`)
+		id := s.ID("db")
+		s.Rules(`rules: [{resource: "**::db", then: deny}, {resource: "**::spare", then: deny}]`)
+		s.Edit("north", "south")
+		for range 2 {
+			s.Up().Fails().Says("is deleted before its replacement is made", allow+"'"+storeURN+"db'")
+			require.True(t, s.has(id))
+		}
+
+		s.Edit(`spare: {type: "native:index:Store"}`, `other: {type: "native:index:Store"}`)
+		s.With(allow + "**::db").Up().Succeeds()
+		assert.False(t, s.has(id))
+		assert.NotContains(t, s.Resources(), "spare", "deny lets a removal pass")
+	}
+}
+
+func TestARunGoesOnWithoutATemporaryFolder(t *testing.T) {
+	t.Parallel()
+	s := harness.OpenStack(t)
+	s.Program(`net: {type: "openstack:networking:Network"}`)
+	s.With("TMPDIR=" + os.DevNull).Up().Succeeds().SaysOnce("cannot write to the temporary folder")
+}
+
+func TestARecipesPreviewShowsWhatTheRestOfTheUpdateReplaces(t *testing.T) {
+	bothForms(t, func(t *testing.T, s *harness.Stack) {
+		s.Program(`
+net: {type: "openstack:networking:Network"}
+port: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", deviceOwner: first, description: text}}
+follower: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", deviceOwner: "x${port.description}"}}
+bystander: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", deviceOwner: "x${port.macAddress}"}}`)
+		s.Up().Succeeds()
+		s.Rules(`rules: [{resource: "**::port#deviceOwner", then: update, run: ["true"]}]`)
+		s.Edit("first, description: text", "second")
+		s.Preview().Updates("port").Replaces("follower").Leaves("bystander")
 	})
 }

@@ -81,3 +81,19 @@ func TestUpIsHeldToItsPreviewWhenTheCloudMoves(t *testing.T) {
 	assert.Contains(t, screen, "no approval")
 	assert.True(t, s.has(id))
 }
+
+func TestUpIsHeldToTheStackOfItsPreview(t *testing.T) {
+	t.Parallel()
+	s := deployed(t, threeStores)
+	s.Stack = s.Without("PULUMI_STACK")
+	s.Pulumi("stack", "init", "prod").Succeeds()
+	up := s.upInTerminal()
+	up.until("Perform this update? [y/N] ")
+	s.Pulumi("stack", "select", harness.StackName).Succeeds()
+	s.Edit("first", "second")
+	up.answer("y")
+	code, screen := up.end()
+	assert.NotZero(t, code)
+	assert.Contains(t, screen, "previewed the stack prod")
+	assert.Equal(t, "first", s.Output("c", "label"))
+}

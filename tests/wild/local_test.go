@@ -32,3 +32,14 @@ func TestALongerRandomValueIsDrawnAgain(t *testing.T) {
 	s.Replaces("suffix")
 	assert.Len(t, s.Output("suffix", "result"), 8)
 }
+
+func TestARandomValueThatComesOutTheSameIsReplaced(t *testing.T) {
+	s := harness.Terraform(t, "random")
+	s.Program(`
+zone: {type: "random:index:Integer", properties: {min: 0, max: 0, keepers: {image: first}}}
+order: {type: "random:index:Shuffle", properties: {inputs: [a], keepers: {image: first}}}
+secret: {type: "random:index:Password", properties: {length: 20, keepers: {image: first}}}`)
+	s.Up().Succeeds()
+	s.Edit("first", "second")
+	s.Up().Succeeds().Says("3 replaced")
+}

@@ -59,8 +59,21 @@ refused, 1 on error.`,
 	}
 	return asDeployment(cmd, func(d deployment) error {
 		found, err := d.report(cmd, catalog)
-		return conclude(cmd, d.format, found, err)
+		return d.conclude(cmd, found, err)
 	})
+}
+
+func (d deployment) conclude(cmd *cobra.Command, found report.Report, err error) error {
+	if d.json && !d.reportIsOutput() {
+		defer cmd.SetOut(cmd.OutOrStdout())
+		cmd.SetOut(cmd.ErrOrStderr())
+	}
+	return conclude(cmd, d.format, found, err)
+}
+
+// reportIsOutput is true of the formats that go to a file, which must hold nothing else.
+func (d deployment) reportIsOutput() bool {
+	return d.format == report.JSON || d.format == report.Markdown
 }
 
 // allowed returns HOLDFAST_ALLOW with the selectors of --allow.
@@ -111,8 +124,8 @@ func (d deployment) pulumi(cmd *cobra.Command, args []string, env ...string) (in
 	run := exec.Command(self, slices.Concat([]string{"run"}, d.exempt, []string{"--", "pulumi"}, args)...)
 	run.Env = slices.Concat(os.Environ(), env, []string{settings.AllowVariable + "=" + d.allowed()})
 	run.Stdin, run.Stdout, run.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-	if d.format == report.JSON || d.format == report.Markdown {
-		run.Stdout = run.Stderr // The report is then all that standard output holds.
+	if d.reportIsOutput() {
+		run.Stdout = run.Stderr
 	}
 	supervisor := process.NewSupervisor()
 	defer supervisor.Close()

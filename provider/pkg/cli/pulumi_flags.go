@@ -18,6 +18,8 @@ type deployment struct {
 	allow, exempt []string
 	format        report.Format
 	help, yes     bool
+	// json is set if Pulumi writes JSON, which no report may follow.
+	json bool
 	// dir is where Pulumi looks for its project.
 	dir             string
 	preview, update []string
@@ -25,8 +27,8 @@ type deployment struct {
 
 // Of Pulumi's flags, only these must be told from the word that follows them.
 var (
-	shortFlags = map[byte]string{'C': "cwd", 'f': "skip-preview", 'h': "help", 'y': "yes"}
-	takesValue = strings.Fields(`allow exempt format cwd plan secrets-provider event-log
+	shortFlags = map[byte]string{'C': "cwd", 'f': "skip-preview", 'h': "help", 'j': "json", 'y': "yes"}
+	takesValue = strings.Fields(`allow exempt format cwd plan save-plan import-file secrets-provider event-log
 		c m p s t v x config message parallel stack target verbose exclude replace target-replace config-file`)
 )
 
@@ -53,9 +55,14 @@ func parseDeployment(args []string) (deployment, error) {
 		case "skip-preview": // There is one preview in any case, and the update makes no other.
 		case "remote":
 			return d, errors.New("--remote runs Pulumi elsewhere, where Holdfast cannot guard it")
-		case "continue-on-error", "plan", "secrets-provider", "strict", "event-log":
+		case "strict":
+			return d, errors.New("--strict needs a preview of Pulumi's own; `holdfast up` holds the update to its preview in any case")
+		case "save-plan", "import-file":
+			d.preview = append(d.preview, words...)
+		case "continue-on-error", "plan", "secrets-provider", "event-log":
 			d.update = append(d.update, words...)
 		default:
+			d.json = d.json || name == "json" && value != "false"
 			if name == "cwd" {
 				d.dir = value
 			}

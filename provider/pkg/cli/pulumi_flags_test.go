@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,13 +20,13 @@ func TestEachFlagGoesWhereItBelongs(t *testing.T) {
 		preview: strings.Fields("-C infra -s prod -m --yes --refresh -t urn -r -v3"),
 		update:  strings.Fields("-C infra -s prod -m --yes --refresh --continue-on-error --plan p.json -t urn -r -v3"),
 	}, d)
-	for args, says := range map[string]string{"--allow": "needs a value", "--format xml": "the formats are", "--remote": "cannot guard"} {
+	for args, says := range map[string]string{"--allow": "needs a value", "--format xml": "the formats are", "--remote": "cannot guard", "--strict": "in any case"} {
 		_, err := parseDeployment(strings.Fields(args))
 		assert.ErrorContains(t, err, says)
 	}
 }
 
-// No word may be made up, and the preview has no flag that the update lacks.
+// No word may be made up, and the preview has no flag that the update lacks, but for those that write a file.
 func FuzzDeployment(f *testing.F) {
 	f.Add("-yfC infra --allow a -m -f --plan=p -- - -= -y=false")
 	f.Fuzz(func(t *testing.T, line string) {
@@ -33,8 +34,10 @@ func FuzzDeployment(f *testing.F) {
 		if err != nil {
 			return
 		}
-		require.Subset(t, d.update, d.preview)
-		for _, word := range d.update {
+		if !strings.Contains(line, "--save-plan") && !strings.Contains(line, "--import-file") {
+			require.Subset(t, d.update, d.preview)
+		}
+		for _, word := range slices.Concat(d.preview, d.update) {
 			require.Contains(t, line, strings.TrimPrefix(word, "-"))
 		}
 	})

@@ -35,7 +35,7 @@ Exit status: 2 if something was not approved, 1 on error, and otherwise that of 
 	}
 	return asDeployment(cmd, func(d deployment) error {
 		found, err := d.report(cmd, catalog)
-		if err := conclude(cmd, d.format, found, err); err != nil && !errors.Is(err, exitBlocked) {
+		if err := d.conclude(cmd, found, err); err != nil && !errors.Is(err, exitBlocked) {
 			return err
 		}
 		approved, err := d.approve(cmd, found)

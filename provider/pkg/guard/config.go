@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
@@ -15,6 +17,8 @@ import (
 type configChange struct {
 	// kept is set if a replacement of the provider was dropped.
 	kept atomic.Bool
+	// awaited is the URN of the provider that this plugin is to become.
+	awaited atomic.Pointer[string]
 
 	mu sync.Mutex
 	// replacements counts the answers that replace the provider, and latest is the cause of the last.
@@ -32,6 +36,31 @@ func (c *configChange) cause() explain.Cause {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.latest
+}
+
+// CheckConfig with no old inputs is for a provider that is to be created, which for a provider is its Configure.
+func (g *guard) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	if r, urn := g.run.Load(), req.GetUrn(); len(req.GetOlds().GetFields()) == 0 && resource.URN(urn).IsValid() {
+		r.config.awaited.Store(&urn)
+		if err := r.holders.await(urn); err != nil {
+			return nil, err
+		}
+	}
+	return g.ResourceProviderServer.CheckConfig(ctx, req)
+}
+
+// openNotes comes before any resource is touched. Without a temporary folder a run can still go on.
+func (g *guard) openNotes(ctx context.Context) error {
+	r := g.run.Load()
+	if _, err := r.holders.journal(); err != nil && g.opts.Log != nil {
+		if err := g.opts.Log(ctx, diag.Warning, "", explain.NoNotes(err)); err != nil {
+			return err
+		}
+	}
+	if urn := r.config.awaited.Swap(nil); urn != nil {
+		return r.holders.begin(*urn)
+	}
+	return nil
 }
 
 // DiffConfig lets the provider's configuration change without a replacement of all that it manages, where the

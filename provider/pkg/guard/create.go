@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -26,7 +25,7 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 		return g.ResourceProviderServer.Create(ctx, req)
 	}
 	// This shows in good time whether the notes can be kept.
-	if err := cmp.Or(mayChange(p, false), r.holders.note(holder{URN: resource.URN(req.GetUrn()), Object: &decide.Object{}})); err != nil {
+	if err := cmp.Or(mayChange(p, false), r.holders.begin(req.GetUrn())); err != nil {
 		return nil, err
 	}
 	resp, err := g.ResourceProviderServer.Create(ctx, req)

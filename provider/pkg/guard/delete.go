@@ -32,11 +32,11 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 	if err = cmp.Or(err, mayChange(s.policy, false)); err != nil {
 		return nil, err
 	}
-	others, replaced, err := g.run.Load().holders.of(r.URN, r.ID)
+	others, why, err := g.run.Load().holders.of(r.URN, r.ID)
 	if err != nil {
 		return nil, err
 	}
-	if refusals := s.policy.RefuseDelete(r.URN, r.State, replaced); refusals != nil {
+	if refusals := s.policy.RefuseDelete(r, why); refusals != nil {
 		return nil, explain.Refusal(r.URN, refusals)
 	}
 	if err := s.confirmReach(ctx); err != nil {
@@ -49,7 +49,7 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 		case decide.One:
 			return &emptypb.Empty{}, g.log(ctx, r.URN, []decision.Message{explain.Whole(r.URN).SameObject(other.URN)})
 		case decide.Unsure:
-			if other.Created || other.URN == r.URN && !s.policy.Settings.Allow.Covers(r.URN, nil) {
+			if (other.Created || other.URN == r.URN) && !s.policy.ToldApart(r.URN) {
 				doubted = other.URN
 			}
 		case decide.Apart:

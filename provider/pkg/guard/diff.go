@@ -66,7 +66,7 @@ func (s *subject) plan(ctx context.Context, c checked, first decide.Answer) (*pu
 		run.diffed.Store(s.req.GetUrn(), s.memo)
 	}
 	if replaced {
-		return resp, s.guard.release(s.req.GetUrn())
+		return resp, s.guard.release(s.req.GetUrn(), s.req.GetId())
 	}
 	return resp, s.guard.hold(s.policy, &pulumirpc.ReadRequest{
 		Id: s.req.GetId(), Urn: s.req.GetUrn(), Inputs: s.req.GetOldInputs(), Properties: s.req.GetOlds(),
@@ -154,9 +154,9 @@ func (s *subject) probe(ctx context.Context, r decide.Resource, first decide.Ans
 	switch {
 	case plan.Has(decision.Replace):
 		note.replaced = true
-		return respond(plan, first), cmp.Or(s.tell(ctx, plan.Messages), s.guard.release(s.req.GetUrn()))
+		return respond(plan, first), cmp.Or(s.tell(ctx, plan.Messages), s.guard.release(s.req.GetUrn(), s.req.GetId()))
 	case refusals == nil:
-		return respond(plan, first), nil
+		return respond(plan, first), s.guard.refuse(ctx, s.policy, r.URN, s.policy.RefuseKeptReference(r, plan), explain.Refusal)
 	case s.policy.AllowsEnd(r.URN, plan.Forced()...):
 		refusals = nil
 	}
@@ -164,5 +164,5 @@ func (s *subject) probe(ctx context.Context, r decide.Resource, first decide.Ans
 	if err := s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal); err != nil {
 		return nil, err
 	}
-	return source(first), s.guard.release(s.req.GetUrn())
+	return source(first), s.guard.release(s.req.GetUrn(), s.req.GetId())
 }

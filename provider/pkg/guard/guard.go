@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -127,7 +128,7 @@ func (g *guard) Handshake(ctx context.Context, req *pulumirpc.ProviderHandshakeR
 func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
 	p, err := g.policy(ctx)
 	if err == nil {
-		err = g.warnIfLost(ctx, p)
+		err = cmp.Or(g.warnIfLost(ctx, p), g.openNotes(ctx))
 	}
 	if err != nil {
 		return nil, err

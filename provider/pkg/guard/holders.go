@@ -20,12 +20,15 @@ type holder struct {
 	ID  string
 	// Object is nil once the resource is to be replaced.
 	Object *decide.Object `json:",omitempty"`
+	// Awaited is set, with nothing else, from when the engine plans to create the resource until it begins to.
+	Awaited bool `json:",omitempty"`
 	// Created is set if this run created it.
 	Created bool `json:",omitempty"`
 }
 
 // holders knows them for all the plugins of a run.
 type holders struct {
+	// With an error, the journal is one of this plugin's own.
 	journal func() (*engine.Journal, error)
 	// states has what this plugin's own Creates returned, by URN, as encoded ReadRequests.
 	states sync.Map
@@ -34,58 +37,70 @@ type holders struct {
 	mu       sync.Mutex
 	byURN    map[resource.URN]holder
 	byID     map[[2]string][]resource.URN
-	replaced map[resource.URN]bool
+	replaced map[[2]string]bool // by URN and "", and by type and ID
+	awaited  map[resource.URN]bool
 }
 
 func (h *holders) note(one holder) error {
-	journal, err := h.journal()
-	if err == nil {
-		line, _ := json.Marshal(one) // It holds only texts and numbers.
-		err = journal.Add(line)
-	}
-	if err != nil {
+	journal, _ := h.journal()
+	line, _ := json.Marshal(one) // It holds only texts and numbers.
+	if err := journal.Add(line); err != nil {
 		return stop(fmt.Errorf("cannot keep the run's notes in the temporary folder, and a new object could be deleted without them: %w", err))
 	}
 	return nil
 }
 
-// of returns the holders of an ID, and whether the guard has let the resource be replaced in this run.
-func (h *holders) of(urn resource.URN, id string) (found []holder, replaced bool, err error) {
+// of returns the holders of an ID, and what the run so far shows of why the resource is being deleted.
+func (h *holders) of(urn resource.URN, id string) (found []holder, why decide.Deletion, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if err := h.catchUp(); err != nil {
-		return nil, false, stop(fmt.Errorf("cannot read the run's notes, so nothing was deleted: %w", err))
+		return nil, why, stop(fmt.Errorf("cannot read the run's notes, so nothing was deleted: %w", err))
 	}
-	for _, other := range h.byID[[2]string{string(urn.Type()), id}] {
+	key := [2]string{string(urn.Type()), id}
+	for _, other := range h.byID[key] {
 		if one := h.byURN[other]; one.Object != nil && one.ID == id {
 			found = append(found, one)
 		}
 	}
-	return found, h.replaced[urn], nil
+	why.Replaced, why.Superseded = h.replaced[[2]string{string(urn)}], h.byURN[urn].Object != nil
+	// The engine deletes what the program no longer has only when all else is done.
+	why.MakesWay = len(h.awaited) > 0 && !h.awaited[urn] && !why.Replaced && !why.Superseded && !h.replaced[key]
+	return found, why, nil
 }
 
 func (h *holders) catchUp() error {
-	journal, err := h.journal()
-	if err != nil {
-		return err
-	}
+	journal, _ := h.journal()
 	lines, err := journal.Next()
 	if h.byURN == nil {
-		h.byURN, h.byID, h.replaced = map[resource.URN]holder{}, map[[2]string][]resource.URN{}, map[resource.URN]bool{}
+		h.byURN, h.byID = map[resource.URN]holder{}, map[[2]string][]resource.URN{}
+		h.replaced, h.awaited = map[[2]string]bool{}, map[resource.URN]bool{}
 	}
 	for line := range bytes.Lines(lines) {
 		var one holder
 		if err := json.Unmarshal(line, &one); err != nil {
 			return err
 		}
-		if h.byURN[one.URN] = one; one.Object == nil {
-			h.replaced[one.URN] = true
-		} else {
-			key := [2]string{string(one.URN.Type()), one.ID}
-			h.byID[key] = append(h.byID[key], one.URN)
+		switch key := [2]string{string(one.URN.Type()), one.ID}; {
+		case one.Awaited:
+			h.awaited[one.URN] = true
+		case one.Object == nil:
+			h.byURN[one.URN], h.replaced[[2]string{string(one.URN)}], h.replaced[key] = one, true, true
+		default:
+			h.byURN[one.URN], h.byID[key] = one, append(h.byID[key], one.URN)
+			delete(h.awaited, one.URN)
 		}
 	}
 	return err
+}
+
+// await notes that the engine means to create a resource, and begin that it now does.
+func (h *holders) await(urn string) error {
+	return h.note(holder{URN: resource.URN(urn), Awaited: true})
+}
+
+func (h *holders) begin(urn string) error {
+	return h.note(holder{URN: resource.URN(urn), Object: &decide.Object{}})
 }
 
 // hold notes that a resource stands for an object.
@@ -99,7 +114,7 @@ func (g *guard) hold(p *decide.Policy, req *pulumirpc.ReadRequest, created bool)
 	return h.note(holder{URN: urn, ID: req.GetId(), Object: &object, Created: created})
 }
 
-// release notes that a resource is to be replaced.
-func (g *guard) release(urn string) error {
-	return g.run.Load().holders.note(holder{URN: resource.URN(urn)})
+// release notes that a resource is to be replaced. Its ID, where known, tells it under an alias.
+func (g *guard) release(urn, id string) error {
+	return g.run.Load().holders.note(holder{URN: resource.URN(urn), ID: id})
 }

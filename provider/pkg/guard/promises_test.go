@@ -125,6 +125,41 @@ func TestAnItemThatTakesAnothersPlace(t *testing.T) {
 	}
 }
 
+func TestABlockThatTakesAnothersPlaceInASet(t *testing.T) {
+	blocks := func(ips ...string) props {
+		var all []any
+		for _, ip := range ips {
+			all = append(all, props{"ip": ip})
+		}
+		return props{"pairs": all}
+	}
+	for _, property := range []string{"pairs[*]", "pairs[*].ip"} {
+		th := newThing(t, map[string]*schema.Schema{"pairs": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{"ip": optional()}}}})
+		th.must(nil, blocks("x", "y"), enginetest.Create)
+		noRemoval := rules("property: '" + property + "', when: new == null, then: deny")
+		assert.Equal(t, enginetest.Stopped, th.preview(noRemoval, blocks("z", "x")).Op, property)
+		assert.Equal(t, enginetest.Update, th.preview(noRemoval, blocks("z", "y", "x")).Op, property)
+	}
+}
+
+func TestAChangeThatASameRuleHidIsNoRenewal(t *testing.T) {
+	th, edited := owned(t), props{"owner": "b"}
+	require.NoError(t, th.Up(t.Context(), th.guarded(rules("property: owner, then: same")), resource.NewPropertyMapFromMap(edited)).Err)
+	assert.ErrorContains(t, th.preview(deny, edited).Err, "not the one in the state")
+}
+
+func TestADroppedValueThatARuleAccountsForIsNoWarning(t *testing.T) {
+	th, program := newThing(t, map[string]*schema.Schema{"owner": forceNew()}), props{"owner": "a"}
+	th.reports["owner"] = ""
+	th.must(nil, program, enginetest.Create)
+	th.must(rules("property: owner, then: same"), program, enginetest.Same, "unchanged owner")
+	assert.False(t, th.said[0].Warn)
+}
+
+func TestASuggestedRuleSaysWhereItGoes(t *testing.T) {
+	assert.ErrorContains(t, owned(t).preview(rules("property: owner, then: deny"), props{"owner": "b"}).Err, "add the rule above the one that matches now")
+}
+
 func TestFollowingAWarningsAdviceEndsIt(t *testing.T) {
 	th, program := newThing(t, map[string]*schema.Schema{"owner": forceNew()}), props{"owner": "a"}
 	th.reports["owner"] = ""

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -27,15 +28,10 @@ const (
 
 // followRecipes has the user's commands make the changes that would replace the resource, and the provider the rest.
 func (u *update) followRecipes(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
-	state := u.plan.Question.State
 	if u.req.GetPreview() {
-		for _, path := range u.plan.Answer.Changes {
-			if v := values.Get(u.plan.Question.News, path[:1]); !v.IsNull() {
-				state = state.Edit(path[:1], v)
-			}
-		}
-		return u.succeed(state.Outputs, nil)
+		return u.previewRecipes(ctx)
 	}
+	state := u.plan.Question.State
 	for _, r := range u.plan.Recipes() {
 		var err error
 		if state, err = u.follow(ctx, r, state); err != nil {
@@ -48,6 +44,28 @@ func (u *update) followRecipes(ctx context.Context) (*pulumirpc.UpdateResponse, 
 		return nil, u.fail(state, status.Convert(err).Message())
 	}
 	return resp, err
+}
+
+// previewRecipes has the provider preview its own part, since other resources are planned from the outputs.
+func (u *update) previewRecipes(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
+	rest := u.plan.Question
+	outputs, changed := rest.State.Outputs, u.plan.Forced()
+	for _, r := range u.plan.Recipes() {
+		rest.News = values.Set(rest.News, r.Path[:1], values.Get(outputs, r.Stored[:1]))
+	}
+	if resp, err := u.send(ctx, rest); err == nil && resp.GetProperties() != nil {
+		outputs = u.guard.wire().read(resp.GetProperties())
+	} else {
+		changed = append(changed, u.plan.Answer.Changes...) // The type may have no Update at all.
+	}
+	for _, path := range changed {
+		v := values.Get(u.plan.Question.News, path[:1])
+		if v.IsNull() {
+			v = resource.MakeComputed(resource.NewProperty(""))
+		}
+		outputs = values.Set(outputs, path[:1], v)
+	}
+	return u.succeed(outputs, nil)
 }
 
 // follow runs one command, unless the cloud already has the value. It returns what the cloud last reported.
@@ -85,8 +103,8 @@ func (u *update) follow(ctx context.Context, r decide.Recipe, state record.State
 	case failure != nil:
 		return state, fmt.Errorf("the command failed: %w", failure)
 	case err == nil && !done:
-		err = errors.New("the command succeeded, but the cloud does not report the new value. If it takes a while to, give the " +
-			"rule a timeout, and Holdfast waits that long")
+		err = errors.New("the command succeeded, but the cloud does not report the new value. If it takes a while to, " +
+			"Holdfast waits for as long as the rule's timeout says")
 	}
 	return state, err
 }

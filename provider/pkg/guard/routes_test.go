@@ -11,8 +11,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/enginetest"
 )
@@ -125,7 +128,9 @@ func TestADeleteLeftInDoubtWaitsForAPerson(t *testing.T) {
 	th := named(t, &deletes, nothing)
 	out := th.take(nil, enginetest.Turn{Route: enginetest.Diffed}, program)
 	require.ErrorContains(t, out.Err, "cannot tell")
-	for want, vars := range []env{nil, {allow: "**::thing"}} {
+	require.ErrorContains(t, out.Err, allow+"='"+rigURN+","+rigURN+"#id'")
+	for i, vars := range []env{nil, {allow: "**::thing"}, {allow: "**::thing#id"}} {
+		want := i / 2 // To allow the replacement is not enough.
 		server := th.guarded(vars)
 		result, _ := th.Plan(t.Context(), server, resource.NewPropertyMapFromMap(program))
 		require.Equal(t, enginetest.Same, result.Op)
@@ -169,4 +174,25 @@ func TestProtectRefusesAWipe(t *testing.T) {
 	wiped := props{"name": "a", "region": "north", "bucket": "one", "image": "x"}
 	th.must(rules("then: protect"), wiped, enginetest.Stopped, "deny image")
 	th.must(rules("then: protect").and(env{allow: "**::thing"}), wiped, enginetest.Update, "destructive image")
+}
+
+func TestAProtectedResourceIsNotLeftOnOneThatIsDeleted(t *testing.T) {
+	for vars, refused := range map[*env]bool{
+		new(rules("property: owner, then: keep")):                                               false,
+		new(rules("property: owner, then: keep", "then: protect")):                              true,
+		new(rules("property: owner, then: keep", "then: protect").and(env{allow: "**::thing"})): false,
+	} {
+		th := owned(t)
+		_, err := th.guarded(*vars).Diff(t.Context(), &pulumirpc.DiffRequest{
+			Id: th.ID, Urn: rigURN, Olds: wired(t, th.Outputs), OldInputs: wired(t, th.Inputs), News: wired(t, resource.NewPropertyMapFromMap(props{"owner": unknown()})),
+		})
+		assert.Equal(t, refused, err != nil, "%v: %v", *vars, err)
+	}
+	assert.NotContains(t, owned(t).preview(deny, props{"owner": unknown()}).Err.Error(), "then: keep")
+}
+
+func wired(t *testing.T, properties resource.PropertyMap) *structpb.Struct {
+	encoded, err := plugin.MarshalProperties(properties, plugin.MarshalOptions{KeepUnknowns: true})
+	require.NoError(t, err)
+	return encoded
 }

@@ -33,7 +33,7 @@ func (g *guard) checkAnew(ctx context.Context, p *decide.Policy, req *pulumirpc.
 	case again && before.replaced || !again && !wasProbed:
 		return nil
 	case !p.Guards(urn):
-		return g.release(req.GetUrn())
+		return g.release(req.GetUrn(), "")
 	case again:
 		u.State, u.News = w.state(before.inputs, cmp.Or(before.outputs, before.inputs)), w.read(before.news)
 		if u.Route = decision.ByEngine; before.diffed {
@@ -66,7 +66,7 @@ func (g *guard) refuseUnasked(ctx context.Context, p *decide.Policy, u decide.Un
 	if err := g.refuse(ctx, p, u.URN, refusals, refusal); err != nil {
 		return err
 	}
-	return g.release(string(u.URN))
+	return g.release(string(u.URN), "")
 }
 
 // takenUnderAlias reports whether a cascade has taken this very resource under its old name. The engine

@@ -144,25 +144,9 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	if !u.req.GetPreview() {
 		q = u.withoutNulls(ctx, q)
 	}
-	asked, err := u.request(q)
-	if err != nil {
-		return nil, err
-	}
-	req := proto.CloneOf(u.req)
-	req.OldInputs, req.Olds, req.News, req.IgnoreChanges = asked.GetOldInputs(), asked.GetOlds(), asked.GetNews(), asked.GetIgnoreChanges()
-	forced, call := u.plan.Has(decision.Update), ctx
-	if forced {
-		call = seam.InPlace(ctx)
-	}
-	if limit := time.Duration(req.GetTimeout() * float64(time.Second)); limit > 0 {
-		// The bridge ignores customTimeouts for a type that declares no timeout of its own.
-		var cancel context.CancelFunc
-		call, cancel = context.WithTimeout(call, limit)
-		defer cancel()
-	}
-	resp, err := u.guard.ResourceProviderServer.Update(call, req)
+	resp, err := u.send(ctx, q)
 	switch {
-	case forced && refusesInPlace(err):
+	case u.plan.Has(decision.Update) && refusesInPlace(err):
 		return nil, explain.Refusal(u.resource.URN, u.plan.RefuseStock())
 	case u.req.GetPreview():
 		return resp, err
@@ -173,4 +157,24 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	}
 	resp.Properties = u.recorded(resp.GetProperties(), true)
 	return resp, nil
+}
+
+// send is the engine's call of Update, with the question in place of its own.
+func (u *update) send(ctx context.Context, q decide.Question) (*pulumirpc.UpdateResponse, error) {
+	asked, err := u.request(q)
+	if err != nil {
+		return nil, err
+	}
+	req := proto.CloneOf(u.req)
+	req.OldInputs, req.Olds, req.News, req.IgnoreChanges = asked.GetOldInputs(), asked.GetOlds(), asked.GetNews(), asked.GetIgnoreChanges()
+	if u.plan.Has(decision.Update) {
+		ctx = seam.InPlace(ctx)
+	}
+	if limit := time.Duration(req.GetTimeout() * float64(time.Second)); limit > 0 {
+		// The bridge ignores customTimeouts for a type that declares no timeout of its own.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
+	return u.guard.ResourceProviderServer.Update(ctx, req)
 }

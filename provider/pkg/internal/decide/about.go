@@ -10,8 +10,9 @@ import (
 
 // about describes a cause for its message.
 func (d draft) about(c values.Difference) explain.Cause {
+	first, _ := d.rule(c) // The verdict reports a rule that fails.
 	return explain.Cause{
-		URN: d.URN, Path: c.Path, Ground: d.ground(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.Old, c.New),
+		URN: d.URN, Path: c.Path, Ruled: first != nil, Ground: d.ground(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.Old, c.New),
 		Hatch: d.Settings.Hatch, Offline: !d.Settings.Live,
 	}
 }
@@ -35,6 +36,8 @@ func (d draft) ground(c values.Difference) decision.Ground {
 		return decision.Drifted
 	case (c.Unedited || c.Was.IsNull()) && values.Empty(c.Old) && !values.Empty(c.New):
 		return decision.NotInState
+	case c.Unedited && !values.Alike(c.Old, c.New) && !values.Empty(c.New) && !values.Defaulted(d.News, c.Path):
+		return decision.Differs // A same rule may have let the input into the state.
 	case c.Unedited:
 		return decision.Due
 	case c.New.IsNull():

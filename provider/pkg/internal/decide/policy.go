@@ -69,7 +69,7 @@ func Load(config Config) (*Policy, error) {
 // keep rule applies to the resource.
 func (p *Policy) Check(urn resource.URN) (keeps bool, err error) {
 	matching := p.index.Of(urn)
-	return anyKeeps(matching), p.names.CheckResource(urn, matching, p.Settings.Scopes())
+	return anyKeeps(matching), errors.Join(p.checkStack(urn), p.names.CheckResource(urn, matching, p.Settings.Scopes()))
 }
 
 // Concerns reports whether there can be anything to decide about the provider's answer.

@@ -44,12 +44,13 @@ func (d draft) unchanged(c values.Difference) (*drop, error) {
 	}
 	// With no output to offer, the provider would put its default there.
 	found := &drop{cause: c, mayIgnore: c.Old.IsNull()}
+	same, err := d.matcher().Same(c)
 	switch about := d.about(c); {
 	case blank:
 		found.message = about.Blank()
 	case c.New.IsNull():
 		found.message = about.ServerFilled()
-	case values.Empty(c.Old):
+	case values.Empty(c.Old) && (same == nil || err != nil):
 		adopted := d.state.Record.Adopted(c.Stored)
 		if !adopted && d.Settings.Adopt.Covers(d.URN, c.Path) {
 			return nil, nil // The user is following the warning's advice.

@@ -47,13 +47,13 @@ type Decision struct {
 
 // String returns the line that the engine shows.
 func (d Decision) String() string {
-	if d.Outcome == Deny && d.Property == noProperty {
+	if d.Property == noProperty {
 		d.Property = wholeResource
 	}
 	return Printable("holdfast: " + string(d.Outcome) + " " + d.Property + ": " + d.Why)
 }
 
-// A refusal that concerns no one property, such as that of a deletion, says so in words.
+// A decision that concerns no one property, such as the refusal of a deletion, says so in words.
 const noProperty, wholeResource = "__meta", "(resource)"
 
 var decisionLine = regexp.MustCompile(
@@ -64,7 +64,7 @@ var decisionLine = regexp.MustCompile(
 func Parse(message string) []Decision {
 	var found []Decision
 	for _, m := range decisionLine.FindAllStringSubmatch(message, -1) {
-		if m[1] == string(Deny) && m[2] == wholeResource {
+		if m[2] == wholeResource {
 			m[2] = noProperty
 		}
 		found = append(found, Decision{Outcome: Outcome(m[1]), Property: m[2], Why: strings.TrimSpace(m[3])})

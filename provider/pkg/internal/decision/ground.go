@@ -68,4 +68,6 @@ const (
 	ByProvider
 	// ByCascade is the deletion of a resource that it depends on.
 	ByCascade
+	// ByFollowing is the same for its provider or for replaceWith, where the engine asks no provider first.
+	ByFollowing
 )

@@ -5,7 +5,9 @@ package engine
 import (
 	"net/netip"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -40,5 +42,18 @@ var Find = sync.OnceValue(func() *Engine {
 	e := &Engine{PID: parent.Pid, Address: address}
 	e.Started, _ = parent.CreateTime() // Without it, the PID and the address must do.
 	e.Dir, _ = parent.Cwd()
+	// Like any Go program, the CLI goes by PWD, and so finds its project above a link and not above the link's target.
+	variables, _ := parent.Environ()
+	for _, variable := range variables {
+		if dir, ok := strings.CutPrefix(variable, "PWD="); ok && filepath.IsAbs(dir) && sameFolder(dir, e.Dir) {
+			e.Dir = dir
+		}
+	}
 	return e
 })
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

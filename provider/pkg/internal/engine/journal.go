@@ -24,7 +24,7 @@ type Journal struct {
 	unread []byte
 }
 
-// OpenJournal returns the journal of the run. With no engine, it is one of this process's own.
+// OpenJournal returns the journal of the run. With no engine, or beside an error, it is one of this process's own.
 func (e *Engine) OpenJournal() (*Journal, error) {
 	if e == nil {
 		return &Journal{}, nil
@@ -32,7 +32,7 @@ func (e *Engine) OpenJournal() (*Journal, error) {
 	// One folder a user. In one that is somebody else's, Chmod fails.
 	dir := filepath.Join(os.TempDir(), fmt.Sprint("holdfast.", os.Getuid()))
 	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
-		return nil, err
+		return &Journal{}, err
 	}
 	removeEnded(dir)
 	name := fmt.Sprint(e.PID, "-", e.Started, "-", e.Address[strings.LastIndexByte(e.Address, ':')+1:])

@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
 )
 
 // SameObject is for a Delete that is skipped, because the object is now that of holder.
@@ -20,10 +21,17 @@ func (c Cause) SameObject(holder resource.URN) decision.Message {
 
 // MaybeSameObject is for a Delete that may or may not take the object of holder with it.
 func (c Cause) MaybeSameObject(holder resource.URN) decision.Message {
+	name := Pattern(string(c.URN))
 	return c.say(decision.Deny, "the old resource would be deleted, but the new "+string(holder)+" has the same ID, and Holdfast "+
 		"cannot tell whether they are one object in the cloud. Look there before you run again.",
-		decision.Remedy{Effect: "if they are one, drop only the old entry", Setting: "pulumi state delete " + Shell(string(c.URN))},
-		c.Allow("if they are two, run again with"))
+		c.forget("if they are one, drop the old entry, which is the one pending deletion if it asks"),
+		decision.Remedy{Effect: "if they are two, run again with", Setting: settings.AllowVariable + "=" + Shell(name+","+name+"#id")})
+}
+
+// NoNotes warns that the plugins of a run cannot tell each other what they create.
+func NoNotes(err error) string {
+	return decision.Printable("holdfast: cannot write to the temporary folder (" + err.Error() + "), so an object that one provider " +
+		"creates is not safe from a deletion by another. Set TMPDIR to a folder that can be written.")
 }
 
 // ProviderKept is for a change of a provider's configuration that no longer replaces the provider.

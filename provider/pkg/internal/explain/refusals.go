@@ -63,12 +63,23 @@ func (c Cause) DeniedUpdate(by fmt.Stringer) decision.Message {
 	return c.refuse("this change is forbidden by "+by.String()+".", c.Remedies()...)
 }
 
-// Protected is for a deletion that a rule forbids.
-func (c Cause) Protected(by fmt.Stringer) decision.Message {
+// Protected is for a deletion that a rule forbids. A superseded resource is the old half of a replacement.
+func (c Cause) Protected(by fmt.Stringer, superseded bool) decision.Message {
+	if superseded {
+		return c.refuse("the old half of a replacement would be deleted. That is forbidden by "+by.String()+".",
+			c.forget("to leave it in the cloud and manage it no longer, pick the entry that is pending deletion in"))
+	}
+	alias := c.Alias()
+	alias.Effect = "if it was renamed, destroy the new one with --target if that has been created, and give it this option"
 	return c.refuse("the resource would be deleted. That is forbidden by "+by.String()+".",
 		decision.Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))},
-		c.Alias(),
-		decision.Remedy{Effect: "to leave it in the cloud and manage it no longer, run", Setting: "pulumi state delete " + Shell(string(c.URN))})
+		alias, c.forget("to leave it in the cloud and manage it no longer, run"))
+}
+
+// KeptReference is for a protected resource whose kept value comes from one that is about to be deleted.
+func (c Cause) KeptReference(by fmt.Stringer) decision.Message {
+	return c.refuse("a keep rule leaves this value, but it comes from a resource that is about to be deleted, and the cloud "+
+		"may delete this one with it. That is forbidden by "+by.String()+".", decision.Remedy{Effect: "undo the change to the other resource"})
 }
 
 // Unapproved is for a loss that the preview of `holdfast up` did not show.
@@ -99,10 +110,11 @@ func (c Cause) Obstructed(by string) decision.Message {
 }
 
 var routes = map[decision.Route]string{
-	decision.ByOption:   "because its replaceOnChanges option names a property that changes",
-	decision.ByEngine:   "because of its replaceWith, replacementTrigger or deletedWith option",
-	decision.ByProvider: "because its provider changes in a way that replaces the provider",
-	decision.ByCascade:  "because a resource that it depends on is deleted before its replacement is made",
+	decision.ByOption:    "because its replaceOnChanges option names a property that changes",
+	decision.ByEngine:    "because of its replaceWith, replacementTrigger or deletedWith option",
+	decision.ByProvider:  "because its provider changes in a way that replaces the provider",
+	decision.ByCascade:   "because a resource that it depends on is deleted before its replacement is made",
+	decision.ByFollowing: "because its provider, or a resource in its replaceWith option, is deleted before its replacement is made",
 }
 
 // Unasked is for a replacement that Pulumi decides on, and that by forbids. provider is the URN of the provider
@@ -112,7 +124,7 @@ func (c Cause) Unasked(route decision.Route, by string, provider Cause) decision
 	switch route {
 	case decision.ByOption:
 		remedy.Effect = "to prevent it, undo the change, or take the property out of replaceOnChanges if your program put it there"
-	case decision.ByCascade:
+	case decision.ByCascade, decision.ByFollowing:
 		remedy = decision.Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"}
 	case decision.ByProvider:
 		if remedy.Effect = "to prevent it, undo the change to the provider"; provider.Path != nil {

@@ -22,6 +22,8 @@ type Cause struct {
 	Helper string
 	// Hatch is the hatch as it is set for this provider.
 	Hatch settings.Scope
+	// Ruled is set if a rule already gives the cause a verdict. Only the first that matches counts.
+	Ruled bool
 	// Offline is set if the cloud may not be read.
 	Offline bool
 }
@@ -49,7 +51,9 @@ func (c Cause) Remedies() []decision.Remedy {
 	case decision.Drifted, decision.NewDefault, decision.HalfCreated:
 		all = append(all, decision.Remedy{Effect: "if the cloud's value is right, put it in the program"})
 	case decision.Unknown:
-		all = append(all, decision.Remedy{Effect: "to learn the value, deploy what it comes from first, with --target"})
+		// To keep the value would leave the resource attached to one that may be about to go.
+		return append(all, decision.Remedy{Effect: "if the change to what it comes from was not meant, undo that"},
+			decision.Remedy{Effect: "to learn the value, deploy that first with --target, unless it is deleted before its replacement is made"})
 	default:
 		all = append(all, decision.Remedy{Effect: "if the edit was not meant, undo it"})
 	}
@@ -114,12 +118,19 @@ func (c Cause) Deny() decision.Remedy {
 	return decision.Remedy{Effect: "to stop the run instead", Setting: Cause{URN: c.URN}.assign(settings.DenyVariable)}
 }
 
+func (c Cause) forget(effect string) decision.Remedy {
+	return decision.Remedy{Effect: effect, Setting: "pulumi state delete " + Shell(string(c.URN))}
+}
+
 // replace spells out the URN, since a pattern could take a namesake with it.
 func (c Cause) replace(effect string) decision.Remedy {
 	return decision.Remedy{Effect: effect, Setting: "pulumi up --replace " + Shell(string(c.URN))}
 }
 
 func (c Cause) rule(effect, rest string) decision.Remedy {
+	if c.Ruled {
+		effect += " above the one that matches now"
+	}
 	return decision.Remedy{
 		Effect:  effect,
 		Setting: fmt.Sprintf("{resource: %s, property: %s, %s}", Quoted(Pattern(string(c.URN))), Quoted(Property(c.Path)), rest),

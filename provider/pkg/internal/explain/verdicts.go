@@ -91,7 +91,7 @@ func (c Cause) Replaced(remedies ...decision.Remedy) decision.Message {
 
 // Allowed is for a replacement that would be refused, had a person not named it.
 func (c Cause) Allowed() decision.Message {
-	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+". "+settings.AllowVariable+" allows that.")
+	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+". That is allowed for this run.")
 }
 
 // ReplacedBy is for one that a rule asks for.

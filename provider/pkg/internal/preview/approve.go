@@ -19,9 +19,15 @@ type Question struct {
 func Questions(checked report.Report) (approved settings.Approvals, questions []Question, ok bool) {
 	res, _ := checked.Data.(result)
 	approved, ok = settings.Approvals{}, len(res.Orphans) == 0
+	if res.stack != "" {
+		approved[res.stack] = false
+	}
 	for _, c := range res.Changes {
 		ends := c.Action == opReplace || c.Action == opDelete
 		approval := settings.Approvals{c.URN: ends, c.was: ends}
+		if c.leftover != "" {
+			approval = settings.Approvals{settings.OldHalf(c.was, c.leftover): true}
+		}
 		switch {
 		case c.locked:
 			ok = false

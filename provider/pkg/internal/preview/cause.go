@@ -98,13 +98,15 @@ func (x *index) engineCause(s *step, key string) (cause, bool) {
 	return cause{}, false
 }
 
+// Providers' keys are a few levels deep at most; the cap keeps a very long path cheap.
+const maxDepth = 16
+
 // mergeCauses lists each property once, as deep as any source names it.
 func mergeCauses(diff map[string]propertyDiff, keys []string, logged []cause) []cause {
 	found, above := map[string]cause{}, map[string]bool{}
 	add := func(c cause) {
 		found[c.Property] = c
-		// Providers' keys are a few levels deep at most; the cap keeps a very long path cheap.
-		for i := 1; i < min(len(c.path), 16); i++ {
+		for i := 1; i < min(len(c.path), maxDepth); i++ {
 			above[values.PathString(c.path[:i])] = true
 		}
 	}
@@ -122,6 +124,12 @@ func mergeCauses(diff map[string]propertyDiff, keys []string, logged []cause) []
 	for _, c := range logged {
 		if !above[c.Property] {
 			found[c.Property] = c
+		}
+		// The guard may name the key of a map that the provider blames whole.
+		for i := 1; i < min(len(c.path), maxDepth); i++ {
+			if parent := values.PathString(c.path[:i]); found[parent].Why == "" {
+				delete(found, parent)
+			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b cause) int { return strings.Compare(a.Property, b.Property) })

@@ -35,6 +35,8 @@ type change struct {
 
 	// was is its URN in the state, which differs under an alias.
 	was resource.URN
+	// leftover is the ID of an old half that an earlier run did not delete.
+	leftover string
 	// locked is set if Pulumi's own protect option refuses it, which no approval can lift.
 	locked bool
 }
@@ -123,7 +125,7 @@ func (p *Preview) changes(x *index) []*change {
 		case s.Op == opDelete:
 			c.Action, c.Causes = opDelete, []cause{x.deletionCause(s)}
 		case x.leftover[s]:
-			c.Action, c.Causes = opDelete, []cause{{Kind: kindLeftover}}
+			c.Action, c.Causes, c.leftover = opDelete, []cause{{Kind: kindLeftover}}, s.Old.ID
 		case s.Op == opUpdate:
 			c.Action, c.Causes = actionWipe, x.wipeCauses(s)
 			if x.unseen[s.URN] {

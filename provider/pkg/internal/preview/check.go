@@ -21,6 +21,9 @@ type result struct {
 	Decisions []decisionResult `json:"decisions"`
 	Orphans   []orphan         `json:"orphanedRules,omitempty"`
 	Notes     []report.Line    `json:"notes"`
+
+	// stack is the URN of the stack's own resource, where the preview lists it.
+	stack resource.URN
 }
 
 type decisionResult struct {
@@ -38,6 +41,9 @@ func (p *Preview) Check(allow *report.AllowList, own rules.Rules) report.Report 
 	x, index := p.index(), rules.NewIndex(own, rules.Declarations{})
 	res := result{Status: report.Passed, Decisions: []decisionResult{}, Orphans: p.orphans(index, allow)}
 	res.Changes = p.withRefusals(x, p.changes(x), index, allow)
+	if at := slices.IndexFunc(p.steps, func(s *step) bool { return s.URN.Type() == resource.RootStackType }); at >= 0 {
+		res.stack = p.steps[at].URN
+	}
 	var refused, blocking, orphaned, allowed, spared, decided []report.Item
 	for _, c := range res.Changes {
 		if c.Destroys {

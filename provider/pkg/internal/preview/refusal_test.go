@@ -91,3 +91,15 @@ func TestAHugeValueIsRefusedBeforeItIsHeld(t *testing.T) {
 		assert.ErrorContains(t, err, "larger than the limit")
 	}
 }
+
+func TestAYesToAnOldHalfIsNoneToItsSuccessor(t *testing.T) {
+	_, questions, _ := Questions(under(t, "", "", stream(stepOf("same", "db", nil), stepOf("delete-replaced", "db", obj{"old.id": "old"}))))
+	require.Len(t, questions, 1)
+	assert.Equal(t, settings.Approvals{settings.OldHalf(resource.URN(urnOf("db")), "old"): true}, questions[0].Approval)
+}
+
+func TestAKeyThatTheGuardNamesIsTheCauseAndItsMapIsNot(t *testing.T) {
+	text := stream(stepOf("replace", "db", replacing("keepers")), said("warning", "db", "holdfast: replace keepers.a: so."))
+	assert.Equal(t, report.Passed, under(t, "", "", text, "**::db#keepers.a").Status)
+	assert.Equal(t, report.Blocked, under(t, "", "", text, "**::db#keepers.b").Status)
+}

@@ -91,6 +91,10 @@ func (c client) Delete(ctx context.Context, req *rpc.DeleteRequest) (*emptypb.Em
 	return invoke[emptypb.Empty](ctx, c, rpc.ResourceProvider_Delete_FullMethodName, req)
 }
 
+func (c client) CheckConfig(ctx context.Context, req *rpc.CheckRequest) (*rpc.CheckResponse, error) {
+	return invoke[rpc.CheckResponse](ctx, c, rpc.ResourceProvider_CheckConfig_FullMethodName, req)
+}
+
 func (c client) DiffConfig(ctx context.Context, req *rpc.DiffRequest) (*rpc.DiffResponse, error) {
 	return invoke[rpc.DiffResponse](ctx, c, rpc.ResourceProvider_DiffConfig_FullMethodName, req)
 }

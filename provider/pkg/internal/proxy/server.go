@@ -23,7 +23,7 @@ const (
 
 // guardedMethods are the handlers of the calls that the guard acts on, by full method name.
 var guardedMethods = func() map[string]grpc.MethodHandler {
-	names := []string{"GetPluginInfo", "Parameterize", "Configure", "Check", "Diff", "Create", "Read", "Update", "Delete", "DiffConfig", "Cancel"}
+	names := []string{"GetPluginInfo", "Parameterize", "Configure", "Check", "Diff", "Create", "Read", "Update", "Delete", "CheckConfig", "DiffConfig", "Cancel"}
 	service := &rpc.ResourceProvider_ServiceDesc
 	handlers := map[string]grpc.MethodHandler{}
 	for _, method := range service.Methods {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -86,6 +87,12 @@ func spellings(v any) []string {
 		all = []string{quoted[1 : len(quoted)-1], url.QueryEscape(v), base64.RawStdEncoding.EncodeToString([]byte(v)), strings.ReplaceAll(v, "'", `'\''`)}
 		for line := range strings.Lines(v) {
 			all = append(all, strings.TrimSpace(line))
+		}
+		// A command may quote one word of it, or escape what lies between the words in a way of its own.
+		for word := range strings.FieldsFuncSeq(v, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			if len(word) >= shortValue {
+				all = append(all, word, strings.Trim(strconv.QuoteToASCII(word), `"`))
+			}
 		}
 	}
 	slices.Sort(all)

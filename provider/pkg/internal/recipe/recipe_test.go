@@ -34,14 +34,32 @@ func TestOutputShowsNoValueInAnySpelling(t *testing.T) {
 	assert.Empty(t, decision.Parse(err.Error()))
 }
 
+func TestOutputShowsNoPartOfAValue(t *testing.T) {
+	for secret, printed := range map[string]string{
+		"postgresql://me:Tr0ub%zzdor@db/shop": `invalid token: "Tr0ub%zzdor"`,
+		"password=correct horseBattery9":      `missing "=" after "horseBattery9"`,
+		"Grüße-s3cret":                        `"Gr\u00fc\u00dfe-s3cret"`,
+		`a\b"s3cret`:                          `\'a\\\\b"s3cret\'`,
+	} {
+		err := Run(t.Context(), t.TempDir(), []string{"sh", "-c", `printf %s "$0"; exit 1`, printed}, Change{New: resource.NewProperty(secret)})
+		require.ErrorContains(t, err, "[value]")
+		assert.NotRegexp(t, "Tr0ub|zzdor|horse|u00fc|s3cret", err.Error())
+	}
+}
+
 func TestTheEndOfTheContextEndsTheChildrenToo(t *testing.T) {
+	endsWithItsChild(t, "sh", `(trap '' TERM; exec sleep 1000 > pipe) & wait`)
+	endsWithItsChild(t, "bash", `set -m; (trap '' TERM; exec sleep 1000 > pipe) & wait`) // in a group of its own
+}
+
+func endsWithItsChild(t *testing.T, shell, script string) {
 	dir := t.TempDir()
 	pipe := filepath.Join(dir, "pipe")
 	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() {
-		done <- Run(ctx, dir, []string{"sh", "-c", `(trap '' TERM; exec sleep 1000 > pipe) & wait`}, Change{})
+		done <- Run(ctx, dir, []string{shell, "-c", script}, Change{})
 	}()
 
 	child, err := os.Open(pipe)

@@ -65,11 +65,11 @@ func (m Matcher) applies(r *Rule, d values.Difference) (bool, error) {
 	case depth == 0:
 		return m.holds(r, d.Old, d.New)
 	case depth <= len(d.Path):
-		return m.holdsForPart(r, part{d.Stored[:depth], values.Get(m.Olds, d.Stored[:depth]), values.Get(m.News, d.Path[:depth])})
+		return m.holdsForPart(r, m.partOf(d, depth))
 	}
 	// The rule is for part of what differs, as when a block is added, removed or unknown. One part is
 	// enough to stop or to replace, but the other outcomes must account for all of it.
-	parts, whole := differingParts(r.Property[len(d.Path):], part{d.Stored, d.Old, d.New})
+	parts, whole := differingParts(r.Property[len(d.Path):], part{d.Stored, d.Old, d.New, m.partOf(d, len(d.Path)).swapped})
 	if !r.cautious() && !whole {
 		return false, nil
 	}
@@ -81,20 +81,20 @@ func (m Matcher) applies(r *Rule, d values.Difference) (bool, error) {
 	return len(parts) > 0 && !r.cautious(), nil
 }
 
-// holdsForPart knows that a set's item is never edited: where one scalar took another's place, one was removed
+// holdsForPart knows that a set's item is never edited: where one took another's place, one was removed
 // and one added. Only a same rule compares the two, since it says that they are one item.
 func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
-	if !r.Conditional() || r.Then == decision.Same || !p.isSwappedItem() {
+	if !r.Conditional() || r.Then == decision.Same || p.swapped == nil {
 		return m.holds(r, p.before, p.after)
 	}
 	null := resource.NewNullProperty()
 	removed, removedErr := m.holds(r, p.before, null)
 	added, addedErr := m.holds(r, null, p.after)
 	switch {
-	case m.InSet != nil && !m.InSet(p.path):
-	case m.InSet == nil || m.InSet(p.path[:len(p.path)-1]):
+	case m.InSet != nil && !m.InSet(p.swapped):
+	case m.InSet == nil || m.InSet(p.swapped[:len(p.swapped)-1]):
 		// It may be a list, for which the condition need not allow for null.
-		if r.cautious() && (removed || added) {
+		if r.Then != decision.Update && (removed || added) {
 			return true, nil
 		}
 	case r.Then == decision.Update:

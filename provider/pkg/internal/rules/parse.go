@@ -77,7 +77,7 @@ func (r *reader) rule(n *yamlNode) Rule {
 	case named && parsed.Then == decision.Protect:
 		r.failf(n.line, "a protect rule is for the whole resource; remove the property, or use deny")
 	case selected && !named && parsed.Then != "" && !parsed.refuses():
-		r.failf(n.line, "a %s rule needs a property; only deny and protect can go without", parsed.Then)
+		r.failf(n.line, "a rule with `then: %s` needs a property; only deny and protect can go without", parsed.Then)
 	}
 	return parsed
 }

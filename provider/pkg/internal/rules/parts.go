@@ -12,15 +12,26 @@ import (
 type part struct {
 	path          resource.PropertyPath
 	before, after resource.PropertyValue
+	// swapped is the path of the array's item that the part is or lies in, if another item has taken its place.
+	swapped resource.PropertyPath
 }
 
-func (p part) isSwappedItem() bool {
-	scalar := func(v resource.PropertyValue) bool {
-		v = values.Plain(v)
-		return v.IsString() || v.IsNumber() || v.IsBool()
+// partOf returns the part at the first steps of a difference's path.
+func (m Matcher) partOf(d values.Difference, depth int) (p part) {
+	for i := 1; i <= depth; i++ {
+		p = p.below(d.Stored[i-1], values.Get(m.Olds, d.Stored[:i]), values.Get(m.News, d.Path[:i]))
 	}
-	_, item := p.path[len(p.path)-1].(int)
-	return item && scalar(p.before) && scalar(p.after) && !values.Equal(p.before, p.after)
+	return p
+}
+
+// below takes two items for different ones if they have no value in common.
+func (p part) below(step any, before, after resource.PropertyValue) part {
+	next := part{values.Below(p.path, step), before, after, p.swapped}
+	if _, item := step.(int); item && !values.Plain(before).IsNull() && !values.Plain(after).IsNull() && !after.ContainsUnknowns() &&
+		!values.Equal(before, after) && !values.Related(before, after) {
+		next.swapped = next.path
+	}
+	return next
 }
 
 // differingParts returns the parts of p that pattern leads to, where they differ, and whether nothing else does.
@@ -34,7 +45,7 @@ func differingParts(pattern resource.PropertyPath, p part) (parts []part, whole 
 	before, after := values.Plain(p.before), values.Plain(p.after)
 	whole = true
 	descend := func(step any, before, after resource.PropertyValue) {
-		below, all := differingParts(pattern[1:], part{values.Below(p.path, step), before, after})
+		below, all := differingParts(pattern[1:], p.below(step, before, after))
 		parts, whole = append(parts, below...), whole && all
 	}
 	if after.IsComputed() || after.IsOutput() {

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
 // PhaseVariable is how `holdfast preview` and `holdfast up` speak to the guard. It holds [Reporting], or the
@@ -21,6 +22,8 @@ type Phase struct {
 	Reporting bool
 	// Approved is set for the update, in which all else is protected.
 	Approved Approvals
+	// Previewed is the stack that they were given for, if its own resource is among them.
+	Previewed tokens.QName
 }
 
 // Approvals holds the resources that a person has approved of: true for one that may be replaced or deleted,
@@ -39,8 +42,16 @@ func readPhase(value string) (Phase, error) {
 	if err != nil || phase.Approved == nil {
 		return Phase{}, fmt.Errorf("%s is for `holdfast up` alone, and names no list of approvals; unset it", PhaseVariable)
 	}
+	for urn := range phase.Approved {
+		if urn.IsValid() && urn.Type() == resource.RootStackType {
+			phase.Previewed = urn.Stack()
+		}
+	}
 	return phase, nil
 }
+
+// OldHalf is the key that approves of an object which an earlier run left to be deleted, and not of its successor.
+func OldHalf(urn resource.URN, id string) resource.URN { return resource.URN(id+"\n") + urn }
 
 // Add joins more approvals to these.
 func (a Approvals) Add(more Approvals) {

@@ -4,6 +4,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,8 +38,14 @@ type Settings struct {
 	ReadTimeout time.Duration
 }
 
-// Scopes returns every variable that takes selectors.
-func (s Settings) Scopes() []Scope { return []Scope{s.Hatch, s.Deny, s.Adopt, s.Allow} }
+// ID is the property by which HOLDFAST_ALLOW says that a resource is another object than one with the same ID.
+var ID = resource.PropertyPath{"id"}
+
+// Scopes returns the selectors of every variable, as far as a schema can have their names.
+func (s Settings) Scopes() []Scope {
+	s.Allow.Selectors = slices.DeleteFunc(slices.Clone(s.Allow.Selectors), func(one selector.Selector) bool { return slices.Equal(one.Property(), ID) })
+	return []Scope{s.Hatch, s.Deny, s.Adopt, s.Allow}
+}
 
 // A Scope is the value of a variable that takes true, false or selectors.
 type Scope struct {

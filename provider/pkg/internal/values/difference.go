@@ -100,7 +100,7 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 			inOld[i] = wasInOld[w]
 		}
 		// After a failed update the outputs are ahead of the stored inputs, which then lead astray.
-		like := func(old resource.PropertyValue) bool { return related(news[i], old) }
+		like := func(old resource.PropertyValue) bool { return Related(news[i], old) }
 		if inOld[i] >= 0 && Plain(news[i]).IsObject() && !Equal(news[i], was[w]) && !like(olds[inOld[i]]) && slices.ContainsFunc(olds, like) {
 			inOld[i] = -1
 		}
@@ -126,7 +126,7 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 		edited := !Equal(element.Was, element.New)
 		// Once elements come, go or change places, position no longer says which output is whose.
 		guessed := chained[i] < 0 && inWas[i] >= 0 && o < len(olds) ||
-			rearranged && len(olds) > 1 && !related(element.Was, element.Old) ||
+			rearranged && len(olds) > 1 && !Related(element.Was, element.Old) ||
 			d.Shuffled && edited
 		found = element.collect(found, sure && !guessed)
 	}

@@ -114,8 +114,8 @@ func traits(element resource.PropertyValue) map[trait]bool {
 	return found
 }
 
-// related reports whether two elements share any value.
-func related(a, b resource.PropertyValue) bool {
+// Related reports whether two elements share any value.
+func Related(a, b resource.PropertyValue) bool {
 	ofB := traits(b)
 	for t := range traits(a) {
 		if ofB[t] {
