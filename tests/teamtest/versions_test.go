@@ -52,3 +52,19 @@ func TestARequestWithNoVersionGetsTheHighestThatInitSaw(t *testing.T) {
 	c.Up().Succeeds()
 	assert.Equal(t, "2.0.0", c.servedBy("new"))
 }
+
+func TestInitAgainKeepsTheVersionThatTheTeamHas(t *testing.T) {
+	t.Parallel()
+	c := on(t, harness.New(t))
+	install := func(version string) { c.Install("openstack", version, harness.Stock(t)) }
+	c.Program(`net: {type: "openstack:networking:Network"}`)
+	install("100.1.0")
+	c.init().Says("gets 100.1.0: that is Holdfast's own plugin")
+	c.init("--undo")
+
+	c.init("openstack@5.5.1").Says("gets 5.5.1 on every machine").NeverSays("100.1.0")
+	c.init().Says("Nothing to change").NeverSays("note:")
+	install("6.0.0")
+	c.init().Says("Nothing to change").NeverSays("note:")
+	c.init("openstack@6.0.0").Says("gets 6.0.0 on every machine")
+}

@@ -3,7 +3,6 @@ package setup
 import (
 	"errors"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
@@ -28,7 +27,7 @@ func Init(p *project.Project, named []project.Plugin, catalog rules.Catalog) (*P
 	if err != nil {
 		return nil, err
 	}
-	shims, err := s.shims(slices.Concat(named, s.used))
+	shims, err := s.shims(named)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (s *survey) note(prose string, names ...string) {
 	}
 }
 
-// look reads the program and every stack. It returns the resources of the selected stack, or with none, of all.
+// look reads the program and every stack, and returns the resources of all.
 func (s *survey) look() ([]pulumicli.Resource, error) {
 	stacks, err := s.cli.Stacks()
 	if err != nil {
@@ -67,19 +67,16 @@ func (s *survey) look() ([]pulumicli.Resource, error) {
 		}
 	}
 
-	selected := slices.IndexFunc(stacks, func(stack pulumicli.Stack) bool { return stack.Current })
 	var resources []pulumicli.Resource
-	for i, state := range states {
+	for _, state := range states {
 		s.used = append(s.used, state.Plugins...)
-		if selected < 0 || selected == i {
-			resources = append(resources, state.Resources...)
-		}
+		resources = append(resources, state.Resources...)
 	}
 	return resources, nil
 }
 
 // shims returns the entries that the project needs, in order.
-func (s *survey) shims(wanted []project.Plugin) ([]project.Plugin, error) {
+func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
 	servers := map[project.Plugin]string{}
 	add := func(p project.Plugin) {
 		key := project.Plugin{Name: p.Name, Version: p.Version}
@@ -88,7 +85,8 @@ func (s *survey) shims(wanted []project.Plugin) ([]project.Plugin, error) {
 	for _, p := range s.project.Shims() {
 		add(p)
 	}
-	for _, p := range wanted {
+	chosen := slices.Concat(s.project.Shims(), named)
+	for _, p := range slices.Concat(named, s.used) {
 		installed, err := pulumicli.Installed(p.Name)
 		if err != nil {
 			return nil, err
@@ -97,7 +95,8 @@ func (s *survey) shims(wanted []project.Plugin) ([]project.Plugin, error) {
 			continue
 		}
 		add(project.Plugin{Name: p.Name})
-		if p.Version == "" {
+		// What one machine happens to have installed must not change what the team has chosen.
+		if p.Version == "" && highest(chosen, p.Name).Version == "" {
 			if p, err = s.withVersion(p, installed); err != nil {
 				return nil, err
 			}
@@ -114,7 +113,33 @@ func (s *survey) shims(wanted []project.Plugin) ([]project.Plugin, error) {
 			return nil, errors.New("no version of " + p.Name + " is asked for or installed; name one, as in: holdfast init " + p.Name + "@1.2.3")
 		}
 	}
+	s.noteDefaults(shims)
 	return shims, nil
+}
+
+// highest returns the plugin of that name which a request with no version would get, or the zero value.
+func highest(plugins []project.Plugin, name string) project.Plugin {
+	for _, p := range slices.SortedFunc(slices.Values(plugins), project.Plugin.Compare) {
+		if p.Name == name {
+			return p
+		}
+	}
+	return project.Plugin{}
+}
+
+// noteDefaults says what the requests with no version get, where that is news or may not work elsewhere.
+func (s *survey) noteDefaults(shims []project.Plugin) {
+	for _, p := range s.used {
+		switch first := highest(shims, p.Name); {
+		case p.Version != "" || first.Version == "":
+		case first.IsOwn():
+			s.note("%s is asked for with no version, and gets %s: that is Holdfast's own plugin, which every machine must then "+
+				"have installed. To avoid that, list only official versions: holdfast init --undo; holdfast init %s@VERSION",
+				p.Name, first.Version, p.Name)
+		case first.Version != highest(s.project.Shims(), p.Name).Version:
+			s.note("%s is asked for with no version, and from now on gets %s on every machine", p.Name, first.Version)
+		}
+	}
 }
 
 // canShim leaves a note where the answer is no, and the provider has no guard of its own.
@@ -159,11 +184,11 @@ func (s *survey) withVersion(p project.Plugin, installed map[project.Plugin]stri
 			return p, err
 		}
 	}
-	for _, candidate := range slices.SortedFunc(maps.Keys(installed), project.Plugin.Compare) {
-		// Holdfast's own plugin stands in for any other where it is installed. Listed, it would be needed everywhere.
-		if p.Version = candidate.Version; !candidate.IsOwn() {
-			break
-		}
+	// Holdfast's own plugin stands in for any other where it is installed. Listed, it would be needed everywhere.
+	all := slices.Collect(maps.Keys(installed))
+	official := func(plugins []project.Plugin) string {
+		return highest(slices.DeleteFunc(slices.Clone(plugins), project.Plugin.IsOwn), p.Name).Version
 	}
+	p.Version = cmp.Or(official(all), official(s.used), highest(all, p.Name).Version)
 	return p, nil
 }
