@@ -14,7 +14,7 @@ import (
 // The file is edited as text, since no encoder gives back every byte. The edits are guesses, and
 // each counts only if the result means what it should.
 
-// mark follows a key that was added for the entries, so that it leaves with them.
+// mark tells a reader where a key came from.
 const mark = " # holdfast init"
 
 var keys = []string{"plugins", "providers"}
@@ -38,7 +38,8 @@ func WithShims(text string, plugins []Plugin) (string, error) {
 	}
 	bare, ok := before.choose(removals(body), nil)
 	if !ok {
-		return "", fmt.Errorf("its entries for %s have been rewritten; remove them from plugins.providers by hand", ShimFolder)
+		return "", fmt.Errorf("its entries for %s have been rewritten; remove them from plugins.providers by hand, "+
+			"and each of those two keys if that leaves it empty", ShimFolder)
 	}
 	if len(plugins) == 0 {
 		return strings.TrimSuffix(text, body) + bare, nil
@@ -57,12 +58,36 @@ func WithShims(text string, plugins []Plugin) (string, error) {
 
 // insertions returns texts that may have the entries at the start of plugins.providers.
 func insertions(text string, plugins []Plugin) []string {
-	var doc yaml.Node
-	if yaml.Unmarshal([]byte(text), &doc) != nil || len(doc.Content) == 0 {
+	key, node, missing := descend(text)
+	if node == nil {
 		return nil
 	}
-	var key *yaml.Node
-	node, missing := doc.Content[0], keys
+	lines := strings.SplitAfter(text, "\n")
+	line := func(n *yaml.Node) int { return min(n.Line, len(lines)) - 1 }
+	if node.Style&yaml.FlowStyle != 0 {
+		return []string{insertFlow(lines, line(node), node, missing, plugins)}
+	}
+	var indent string
+	if node.Kind == yaml.SequenceNode { // Its first item may start on the line after the dash.
+		indent = indentOf(lines[line(node)])
+	} else if len(node.Content) > 0 {
+		indent = indentOf(lines[line(node.Content[0])])
+	}
+	block := blockLines(indent, missing, plugins)
+	if key != nil {
+		return []string{insertLines(lines, line(key)+1, block)}
+	}
+	// The end will not do after "...", or after a block of text that has no final line break.
+	return []string{insertLines(lines, len(lines), block), insertLines(lines, line(node), block)}
+}
+
+// descend follows plugins.providers as far as the text has it, and returns the last key with its value.
+func descend(text string) (key, node *yaml.Node, missing []string) {
+	var doc yaml.Node
+	if yaml.Unmarshal([]byte(text), &doc) != nil || len(doc.Content) == 0 {
+		return nil, nil, nil
+	}
+	node, missing = doc.Content[0], keys
 	for len(missing) > 0 && node.Kind == yaml.MappingNode {
 		at := -1
 		for i := 0; i < len(node.Content); i += 2 {
@@ -75,24 +100,7 @@ func insertions(text string, plugins []Plugin) []string {
 		}
 		key, node, missing = node.Content[at], node.Content[at+1], missing[1:]
 	}
-
-	lines := strings.SplitAfter(text, "\n")
-	line := func(n *yaml.Node) int { return min(n.Line, len(lines)) - 1 }
-	if node.Style&yaml.FlowStyle != 0 {
-		return []string{insertFlow(lines, line(node), node, missing, plugins)}
-	}
-	var indent string
-	if len(node.Content) > 0 {
-		indent = indentOf(lines[line(node.Content[0])])
-	} else if key != nil {
-		indent = indentOf(lines[line(key)]) + "  "
-	}
-	block := blockLines(indent, missing, plugins)
-	if key != nil {
-		return []string{insertLines(lines, line(key)+1, block)}
-	}
-	// The end will not do after "...", or after a block of text that has no final line break.
-	return []string{insertLines(lines, len(lines), block), insertLines(lines, line(node), block)}
+	return key, node, missing
 }
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " "))] }
@@ -166,35 +174,33 @@ func jsonString(text string) string {
 const (
 	entryPattern   = `\{[^{}#]*path["']?:\s*["']?\.holdfast/[^{}#]*\}`
 	entriesPattern = entryPattern + `(?:,\s*` + entryPattern + `)*`
+	// An entry that a YAML library has written out again, with its keys in any order.
+	blockPattern = `(?:(?:name|version): .*\n +)*path: +["']?\.holdfast/.*\n(?: +(?:name|version): .*\n)*`
 )
 
 var (
-	addedLine = regexp.MustCompile(`(?m)^ *- +` + entryPattern + `[ \t]*\r?\n`)
+	addedLine = regexp.MustCompile(`(?m)^ *-\s+(?:` + entryPattern + `[ \t]*\r?\n|` + blockPattern + `)`)
 	addedFlow = regexp.MustCompile(`"plugins" :\{"providers" :\[` + entriesPattern + `\]\},?|"providers" :\[` + entriesPattern + `\],?|` + entriesPattern + `,?`)
-	addedKeys = []*regexp.Regexp{
-		regexp.MustCompile(`(?m)^ *providers: *` + mark + `\r?\n`),
-		regexp.MustCompile(`(?m)^ *plugins: *` + mark + `\r?\n`),
-	}
 )
 
-// removals returns texts that may lack the entries, the barest first. A key stays if others have come to use it.
+// removals returns texts that may lack the entries.
 func removals(text string) []string {
-	var texts []string
-	for _, patterns := range [][]*regexp.Regexp{
-		{addedLine, addedKeys[0], addedKeys[1]}, {addedLine, addedKeys[0]}, {addedLine}, {addedFlow},
-	} {
-		// A last line with no line break takes the one before it along.
-		bare, open := text, !strings.HasSuffix(text, "\n")
-		if open {
-			bare += "\n"
-		}
-		for _, pattern := range patterns {
-			bare = pattern.ReplaceAllString(bare, "")
-		}
-		if open {
-			bare = strings.TrimSuffix(strings.TrimSuffix(bare, "\n"), "\r")
-		}
-		texts = append(texts, bare)
+	// A last line with no line break takes the one before it along.
+	bare, open := text, !strings.HasSuffix(text, "\n")
+	if open {
+		bare += "\n"
 	}
-	return append(texts, text)
+	bare = addedLine.ReplaceAllString(bare, "")
+	for range keys {
+		// Pulumi rejects either key with nothing under it.
+		if key, node, _ := descend(bare); key != nil && node.Tag == "!!null" && node.Value == "" {
+			lines := strings.SplitAfter(bare, "\n")
+			at := min(key.Line, len(lines))
+			bare = strings.Join(slices.Delete(lines, at-1, at), "")
+		}
+	}
+	if open {
+		bare = strings.TrimSuffix(strings.TrimSuffix(bare, "\n"), "\r")
+	}
+	return []string{bare, addedFlow.ReplaceAllString(text, ""), text}
 }

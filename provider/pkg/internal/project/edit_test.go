@@ -30,8 +30,7 @@ var layouts = map[string]string{
 	"open text":         head + "description: |\n  text",
 	"kept breaks":       head + "description: |+\n  text\n\n",
 	"anchors":           head + "variables:\n  a: &a {x: 1}\n  b: *a\n  c: {<<: *a}\n",
-	"empty plugins":     "plugins:\n" + head,
-	"empty providers":   head + "plugins:\n  providers:",
+	"dash alone":        head + "plugins:\n  providers:\n    -\n      name: a\n      path: ./a\n",
 	"other kinds":       head + "plugins:\n    analyzers:\n        - {name: a, path: a}\n",
 	"own providers":     head + "plugins:\n  providers: # mine\n    # first\n    - name: a\n      path: ./a\n",
 	"unindented list":   head + "plugins:\n  providers:\n  - name: a\n    path: ./a\n",
@@ -101,6 +100,29 @@ func TestLaterEditsSurviveAnUndo(t *testing.T) {
 	assert.Equal(t, head, undone)
 }
 
+func TestAFileThatALibraryRewroteLosesItsEmptyKeys(t *testing.T) {
+	const (
+		block = "  - name: aws\n    path: .holdfast/aws@7.1.0\n    version: 7.1.0\n  - name: aws\n    path: .holdfast/aws\n"
+		flow  = "  - {name: aws, path: .holdfast/aws}\n"
+		own   = "  - name: a\n    path: ./a\n"
+		start = "plugins:\n  providers:\n"
+		other = "options:\n  providers:\n  - a\n"
+	)
+	for text, want := range map[string]string{
+		start + block + head:                       head,
+		head + other + start + flow:                head + other,
+		head + start + block + own:                 head + start + own,
+		head + start + block + "  analyzers: []\n": head + "plugins:\n  analyzers: []\n",
+	} {
+		undone, err := WithShims(text, nil)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, undone)
+		edited, err := WithShims(text, []Plugin{{Name: "b"}})
+		require.NoError(t, err, text)
+		assert.NotContains(t, edited, "aws")
+	}
+}
+
 func TestWhatCannotBeEditedIsNamed(t *testing.T) {
 	for text, says := range map[string]string{
 		"":                    "empty",
@@ -108,10 +130,10 @@ func TestWhatCannotBeEditedIsNamed(t *testing.T) {
 		"name: [":             "line 1",
 		"\xff\xfea\x00:\x00":  "UTF-8",
 		head + "plugins: ~\n": "no safe place",
-		head + "x: &p {providers: []}\nplugins: *p\n":                             "alias",
-		head + "plugins: &p\n  providers: []\nx: *p\n":                            "anchor",
-		head + "x: &p {plugins: {analyzers: [a]}}\n<<: *p\n":                      "merge",
-		head + "plugins:\n  providers:\n    - name: b\n      path: .holdfast/b\n": "by hand",
+		head + "x: &p {providers: []}\nplugins: *p\n":                          "alias",
+		head + "plugins: &p\n  providers: []\nx: *p\n":                         "anchor",
+		head + "x: &p {plugins: {analyzers: [a]}}\n<<: *p\n":                   "merge",
+		head + "plugins:\n  providers:\n    - path: >-\n        .holdfast/b\n": "by hand, and each of those two keys",
 	} {
 		_, err := WithShims(text, two)
 		assert.ErrorContains(t, err, says, text)
