@@ -111,10 +111,35 @@ func TestInitNamesWhatItCannotDo(t *testing.T) {
 
 	c.WriteFile("Pulumi.yaml", program+"plugins:\n  providers:\n    - {name: native, path: .}\n")
 	c.init("other@1.0.0").Says("native is left as it is")
+	c.init().Says("not every provider is guarded").NeverSays("Nothing to change")
 	c.status(2).Says("native@1.0.0: unguarded", "gives its path")
 
 	c.Rules("rules: [")
 	fails("holdfast.yaml:1")
 	c.Dir = t.TempDir()
 	fails("no Pulumi.yaml")
+}
+
+func TestTerraformProviderWorksInTheProgramsFolder(t *testing.T) {
+	t.Parallel()
+	c := on(t, harness.Terraform(t, "random"))
+	c.Program(`pw: {type: "random:index:Password", properties: {length: 12}}`)
+	c.WriteFile("prog/Main.yaml", c.ReadFile("Pulumi.yaml"))
+	require.NoError(t, os.Rename(filepath.Join(c.Dir, "sdks"), filepath.Join(c.Dir, "prog", "sdks")))
+	c.WriteFile("Pulumi.yaml", "name: app\nruntime: yaml\nmain: prog/\n")
+	c.Rules("rules:\n  - {resource: '**::pw#length', then: deny}\n")
+	c.Up().Succeeds()
+	before := c.files()
+	c.init().Says("+ prog/.holdfast/terraform-provider@1.1.0/", "`pulumi import`")
+
+	colleague := c.clone()
+	colleague.status(0)
+	colleague.WriteFile("prog/Main.yaml", strings.Replace(before["prog/Main.yaml"], "12", "13", 1))
+	colleague.Pulumi("preview").Fails().Says("holdfast: deny length")
+	require.NoError(t, os.RemoveAll(filepath.Join(colleague.Dir, "prog", ".holdfast")))
+	colleague.status(2).Says("terraform-provider@1.1.0: stops", "the program's folder, prog/")
+
+	require.NoError(t, os.RemoveAll(filepath.Join(c.Dir, ".git")))
+	c.init("--undo")
+	assert.Equal(t, before, c.files())
 }

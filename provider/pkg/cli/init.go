@@ -45,7 +45,11 @@ only a component uses.`,
 				return err
 			}
 			if plan.Empty() {
-				_, err := fmt.Fprintln(out, "Nothing to change.")
+				verdict := "Nothing to change."
+				if plan.Unguarded {
+					verdict = "No file was changed, and not every provider is guarded: see the notes above."
+				}
+				_, err := fmt.Fprintln(out, verdict)
 				return err
 			}
 			if !yes && !agreesToChanges(cmd) {

@@ -23,6 +23,8 @@ type Project struct {
 	File string
 	// Entries are in the order in which Pulumi tries them.
 	Entries []Entry
+
+	main string
 }
 
 // An Entry is a provider that a project loads by path.
@@ -47,7 +49,7 @@ func Find(dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{File: file}
+	p := &Project{File: file, main: found.Main}
 	for _, listed := range found.Plugins.Providers {
 		named, err := NewPlugin(listed.Name, listed.Version)
 		if err != nil {
@@ -92,6 +94,7 @@ func HasProgram(dir, name string) bool {
 // sources is the part of Pulumi.yaml and PulumiPlugin.yaml that says where providers are.
 // workspace.LoadProject would also validate the rest, and so reject what a newer CLI accepts.
 type sources struct {
+	Main     string                           `json:"main" yaml:"main"`
 	Plugins  workspace.Plugins                `json:"plugins" yaml:"plugins"`
 	Packages map[string]workspace.PackageSpec `json:"packages" yaml:"packages"`
 }

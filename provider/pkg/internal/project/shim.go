@@ -45,15 +45,15 @@ type File struct {
 
 func shimDir(p Plugin) string { return ShimFolder + "/" + p.String() }
 
-// ShimFiles returns all that the shims of the plugins consist of.
-func ShimFiles(plugins []Plugin) []File {
-	files := []File{{Path: ShimFolder + "/.gitattributes", Text: gitAttributes}}
+// ShimFiles returns all that the shims of the plugins consist of, in a folder that is "" or ends in a slash.
+func ShimFiles(folder string, plugins []Plugin) []File {
+	files := []File{{Path: folder + ShimFolder + "/.gitattributes", Text: gitAttributes}}
 	for _, p := range plugins {
-		script := shimDir(p) + "/" + ProgramPrefix + p.Name
+		script := folder + shimDir(p) + "/" + ProgramPrefix + p.Name
 		files = append(files, File{Path: script, Text: unixScript, Executable: true}, File{Path: script + ".cmd", Text: windowsScript})
 		// A password or a token in the address stays out of the repository.
 		if u, err := url.Parse(p.Server); err == nil && p.Server != "" && u.User == nil && u.RawQuery == "" {
-			files = append(files, File{Path: shimDir(p) + "/" + serverFile, Text: p.Server + "\n"})
+			files = append(files, File{Path: folder + shimDir(p) + "/" + serverFile, Text: p.Server + "\n"})
 		}
 	}
 	return files

@@ -3,6 +3,7 @@ package setup
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
@@ -43,12 +44,19 @@ func Init(p *project.Project, named []project.Plugin, catalog rules.Catalog) (*P
 	if err != nil {
 		return nil, err
 	}
-	plan.Notes = s.notes
 	if len(shims) > 0 {
-		for _, f := range project.ShimFiles(shims) {
-			plan.want(f)
+		plan.want(project.ShimFiles("", shims)...)
+		if folder := p.ProgramFolder(); folder != "" && slices.ContainsFunc(slices.Concat(shims, s.used), project.Plugin.ReadsEntries) {
+			plan.want(project.ShimFiles(folder, shims)...)
+			s.note("%s has a copy of the shims, since terraform-provider looks for them in the program's folder; "+
+				"commit it, and keep your build from removing it", folder+project.ShimFolder)
+		}
+		if len(p.Shims()) == 0 {
+			s.note("run `pulumi import` and `pulumi package` in the project's own folder from now on, and give `pulumi convert` " +
+				"an --out outside it: in a subfolder they look for the shims there, and fail")
 		}
 	}
+	plan.Notes, plan.Unguarded = s.notes, s.unguarded
 	if !plan.exists(rulesFile) {
 		text, err := starterRules(resources, catalog)
 		if err != nil {

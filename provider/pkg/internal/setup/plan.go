@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ import (
 type Plan struct {
 	// Notes say what the plan leaves out.
 	Notes []report.Line
+	// Unguarded is set if that includes a provider.
+	Unguarded bool
 
 	project *project.Project
 	// before and after are the project file's text.
@@ -45,15 +48,19 @@ func Undo(p *project.Project) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	// By the folders, so that an undo that was interrupted can be finished.
-	dirs, _ := os.ReadDir(plan.path(project.ShimFolder)) // With no folder there is nothing to remove.
-	var plugins []project.Plugin
-	for _, dir := range dirs {
-		if shimmed, err := project.ReadShim(plan.path(project.ShimFolder + "/" + dir.Name())); err == nil && dir.IsDir() {
-			plugins = append(plugins, shimmed)
+	for _, folder := range slices.Compact([]string{"", p.ProgramFolder()}) {
+		// By the folders, so that an undo that was interrupted can be finished.
+		shims := plan.path(folder + project.ShimFolder)
+		dirs, _ := os.ReadDir(shims) // With no folder there is nothing to remove.
+		var plugins []project.Plugin
+		for _, dir := range dirs {
+			if shimmed, err := project.ReadShim(filepath.Join(shims, dir.Name())); err == nil && dir.IsDir() {
+				plugins = append(plugins, shimmed)
+			}
 		}
+		plan.remove = append(plan.remove, project.ShimFiles(folder, plugins)...)
 	}
-	plan.remove = slices.DeleteFunc(project.ShimFiles(plugins), func(f project.File) bool { return !plan.exists(f.Path) })
+	plan.remove = slices.DeleteFunc(plan.remove, func(f project.File) bool { return !plan.exists(f.Path) })
 	if plan.exists(rulesFile) {
 		plan.Notes = append(plan.Notes, report.Say(rulesFile+" stays, and a plain `pulumi` will ignore it"))
 	}
@@ -69,11 +76,13 @@ func (p *Plan) exists(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// want adds a file, unless it is there already.
-func (p *Plan) want(f project.File) {
-	text, err := os.ReadFile(p.path(f.Path))
-	if err != nil || string(text) != f.Text || f.Executable && !project.IsExecutable(p.path(f.Path)) {
-		p.write = append(p.write, f)
+// want adds the files that are not there already.
+func (p *Plan) want(files ...project.File) {
+	for _, f := range files {
+		text, err := os.ReadFile(p.path(f.Path))
+		if err != nil || string(text) != f.Text || f.Executable && !project.IsExecutable(p.path(f.Path)) {
+			p.write = append(p.write, f)
+		}
 	}
 }
 
@@ -103,8 +112,9 @@ func (p *Plan) Apply() error {
 		if err := os.Remove(p.path(f.Path)); err != nil {
 			return err
 		}
-		_ = os.Remove(filepath.Dir(p.path(f.Path))) // A folder stays for as long as anything is in it.
-		_ = os.Remove(p.path(project.ShimFolder))
+		for dir := path.Dir(f.Path); strings.Contains(dir, project.ShimFolder); dir = path.Dir(dir) {
+			_ = os.Remove(p.path(dir)) // A folder stays for as long as anything is in it.
+		}
 	}
 	return nil
 }

@@ -54,7 +54,7 @@ func linesOnlyIn(text, other, sign string) []string {
 func shimFolders(files []project.File, sign string) []string {
 	var lines []string
 	for _, f := range files {
-		if dir := path.Dir(f.Path); dir == project.ShimFolder {
+		if dir := path.Dir(f.Path); path.Base(dir) == project.ShimFolder {
 			lines = append(lines, sign+f.Path)
 		} else if dir != "." {
 			lines = append(lines, sign+dir+"/")

@@ -23,8 +23,9 @@ type survey struct {
 	cli     pulumicli.CLI
 	exempt  project.Exemptions
 
-	used  []project.Plugin
-	notes []report.Line
+	used      []project.Plugin
+	notes     []report.Line
+	unguarded bool
 }
 
 func (s *survey) note(prose string, names ...string) {
@@ -32,6 +33,12 @@ func (s *survey) note(prose string, names ...string) {
 	if !slices.ContainsFunc(s.notes, func(l report.Line) bool { return l.String() == line.String() }) {
 		s.notes = append(s.notes, line)
 	}
+}
+
+// leaveOut notes a provider that stays unguarded.
+func (s *survey) leaveOut(prose string, names ...string) {
+	s.unguarded = true
+	s.note(prose, names...)
 }
 
 // look reads the program and every stack, and returns the resources of all.
@@ -145,7 +152,7 @@ func (s *survey) noteDefaults(shims []project.Plugin) {
 // canShim leaves a note where the answer is no, and the provider has no guard of its own.
 func (s *survey) canShim(p project.Plugin, installed map[project.Plugin]string) bool {
 	if s.exempt[p.Name] {
-		s.note("%s is exempt, and stays unguarded", p.Name)
+		s.leaveOut("%s is exempt, and stays unguarded", p.Name)
 		return false
 	}
 	for _, e := range s.project.Entries {
@@ -153,6 +160,7 @@ func (s *survey) canShim(p project.Plugin, installed map[project.Plugin]string) 
 			continue
 		}
 		if !e.HasOwnPlugin() || e.Version != "" {
+			s.unguarded = s.unguarded || !e.HasOwnPlugin()
 			s.note("%s is left as it is, since the project gives its path under %s", p.Name, e.Key)
 		}
 		return false
@@ -164,7 +172,7 @@ func (s *survey) canShim(p project.Plugin, installed map[project.Plugin]string) 
 		source = source || err == nil && !project.HasProgram(dir, p.Name)
 	}
 	if source {
-		s.note("%s stays unguarded, since it is source code that a language host runs", p.Name)
+		s.leaveOut("%s stays unguarded, since it is source code that a language host runs", p.Name)
 	}
 	return !source
 }

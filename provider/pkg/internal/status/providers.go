@@ -41,6 +41,8 @@ func providers(p *project.Project, used []project.Plugin, exempt project.Exempti
 func guardingOf(p *project.Project, plugin project.Plugin, exempt bool) (guarding, report.Line) {
 	e, listed := p.EntryFor(plugin)
 	switch {
+	case plugin.ReadsEntries() && p.LacksCopy():
+		return stops, report.Say("it looks for the shims in the program's folder, %s, which lacks them; run `holdfast init`", p.ProgramFolder())
 	case listed && e.HasOwnPlugin(), !listed && plugin.IsOwn() && !launch.IsUncached(plugin.Name):
 		return guarded, report.Say("it is Holdfast's own plugin")
 	case listed && e.NamesShim() && !e.HasShim():
