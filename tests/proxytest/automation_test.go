@@ -2,9 +2,11 @@ package proxytest
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/require"
 
@@ -24,7 +26,9 @@ func TestAutomationAPI(t *testing.T) {
 	s.Install("native", "1.0.0", native(t))
 	self, err := os.Executable()
 	require.NoError(t, err)
-	s.Setenv(ownHome+"="+s.Home, "PULUMI_HOME="+t.TempDir(), "PULUMI_STACK=", deny)
+	// An inline program runs in a folder of its own, which has no rules.
+	s.Rules("rules:\n  - {resource: '**::db', then: deny}\n")
+	s.Setenv(ownHome+"="+s.Home, "PULUMI_HOME="+t.TempDir(), "PULUMI_STACK=", "HOLDFAST_RULES="+filepath.Join(s.Dir, "holdfast.yaml"))
 	s.Run(s.Exec(harness.Holdfast(t), "run", "--", self, "-test.v", "-test.run=^TestAutomationAPI$")).Succeeds().Says("--- PASS")
 }
 
@@ -39,6 +43,13 @@ func automate(t *testing.T, home string) {
 	require.NoError(t, err)
 
 	zone = "south"
+	_, err = stack.Up(t.Context())
+	require.ErrorContains(t, err, "holdfast: deny zone")
+
+	// Project settings replace Pulumi.yaml, and with it any shims.
+	stack, err = auto.SelectStackInlineSource(t.Context(), "inline", "inline", program, auto.PulumiHome(home), auto.WorkDir(t.TempDir()),
+		auto.Project(workspace.Project{Name: "inline", Runtime: workspace.NewProjectRuntimeInfo("go", nil)}))
+	require.NoError(t, err)
 	_, err = stack.Up(t.Context())
 	require.ErrorContains(t, err, "holdfast: deny zone")
 }

@@ -100,6 +100,8 @@ func TestAPluginThatCannotBeInstalledIsNamed(t *testing.T) {
 	c.init()
 	c.Pulumi("preview").Fails().Says("cannot install the plugin native@1.0.0", "404")
 	c.With("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true").Pulumi("preview").Fails().Says("pulumi plugin install resource native 1.0.0")
+	c.WriteFile(".holdfast/native@1.0.0/server", server+"/none\n")
+	c.With("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true").Pulumi("preview").Fails().Says("native 1.0.0 --server", server+"/none")
 	assert.NoDirExists(t, filepath.Join(c.Home, "plugins", "resource-native-v1.0.0"), "the default server is no substitute")
 }
 

@@ -54,3 +54,20 @@ func TestAnEntryForTheOwnPluginCountsAsGuarded(t *testing.T) {
 	c.holdfast("run", "true").Fails().Says(`cannot guard the provider "openstack"`)
 	c.status(2).Says("openstack: unguarded")
 }
+
+func TestOutsideTheProjectOnlyNamedRulesApply(t *testing.T) {
+	t.Parallel()
+	const warning = "holdfast: warning: no rules apply"
+	c := deployed(t)
+	c.Rules("rules:\n  - {resource: '**::db', then: protect}\n")
+	c.init()
+	away := c.with()
+	away.Dir = t.TempDir()
+	destroy := []string{"destroy", "--yes", "--skip-preview", "-s", "organization/" + harness.Project + "/" + harness.StackName}
+
+	away.with("HOLDFAST_RULES=" + filepath.Join(c.Dir, "holdfast.yaml")).underRun().Pulumi(destroy...).Fails().Says("HOLDFAST_ALLOW").NeverSays(warning)
+	away.Rules(c.ReadFile("holdfast.yaml"))
+	away.underRun().Pulumi(destroy...).Fails().Says("HOLDFAST_ALLOW").NeverSays(warning)
+	away.Dir = t.TempDir()
+	require.Contains(t, away.underRun().Pulumi(destroy...).Succeeds().Stderr, warning)
+}

@@ -13,6 +13,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
 )
 
 // refuseUnguardable names each provider that the CLI would reach without looking at PATH or at the
@@ -25,10 +27,8 @@ func refuseUnguardable(call invocation, projects []*project.Project, exempt proj
 		}
 	}
 
-	for entry := range strings.SplitSeq(os.Getenv("PULUMI_DEBUG_PROVIDERS"), ",") {
-		if name, port, _ := strings.Cut(entry, ":"); port != "" {
-			refuse(name, "PULUMI_DEBUG_PROVIDERS attaches to it directly", "unset that variable")
-		}
+	for _, name := range Attached() {
+		refuse(name, "PULUMI_DEBUG_PROVIDERS attaches to it directly", "unset that variable")
 	}
 	if env.IgnoreAmbientPlugins.Value() {
 		for name := range bundledProviders(call.cli()) {
@@ -53,6 +53,31 @@ func refuseUnguardable(call invocation, projects []*project.Project, exempt proj
 		errs = append(errs, refusals[name])
 	}
 	return errors.Join(errs...)
+}
+
+// Attached returns the providers that the CLI connects to, and does not start.
+func Attached() []string {
+	var names []string
+	for entry := range strings.SplitSeq(os.Getenv("PULUMI_DEBUG_PROVIDERS"), ",") {
+		if name, port, _ := strings.Cut(entry, ":"); port != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// needNoProject are the CLI's commands that change a stack with no project, given its full name.
+var needNoProject = []string{"destroy", "down", "dn", "refresh"}
+
+// warnOfNoRules is for a command outside any project, where a folder stands for one.
+func (c invocation) warnOfNoRules() {
+	if !c.isCLI() || !slices.ContainsFunc(c.args, func(arg string) bool { return slices.Contains(needNoProject, arg) }) {
+		return
+	}
+	if found, err := rules.Load(os.Getenv(settings.RulesVariable), c.folders()[0]); err == nil && found.Dir() == "" {
+		_, _ = fmt.Fprintln(os.Stderr, "holdfast: warning: no rules apply, since there is no Pulumi.yaml in this folder or above it. "+
+			"Run this in the project's folder, or name its holdfast.yaml in "+settings.RulesVariable)
+	}
 }
 
 // projects returns every project that the command may deploy.

@@ -13,13 +13,23 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
 )
 
 // Resolve returns the path of the plugin behind a project's shim: the one that Pulumi would have
 // started, and installed if need be, except that Holdfast's own plugin takes the official one's place.
-func Resolve(wanted project.Plugin) (path string, err error) {
+func Resolve(wanted project.Plugin) (string, error) {
+	return outsideRun(func() (string, error) { return resolve(wanted) })
+}
+
+// Locate is [Resolve], but installs nothing. It returns "" for a plugin that is missing.
+func Locate(wanted project.Plugin) (string, error) {
+	return outsideRun(func() (string, error) { return locate(wanted) })
+}
+
+func outsideRun(find func() (string, error)) (path string, err error) {
 	// Inside a run, the cache and PATH hold shims. The plugin still gets the run's environment, as it may call the CLI.
 	for _, variable := range []string{"PATH", homeVariable, overridesVariable} {
 		defer func(value string) { err = errors.Join(err, restore(variable, value)) }(os.Getenv(variable))
@@ -27,23 +37,34 @@ func Resolve(wanted project.Plugin) (path string, err error) {
 	if _, err := leaveOuterRun(); err != nil {
 		return "", err
 	}
+	return find()
+}
 
-	cli, _ := pulumicli.Find() // Only an install needs it.
-	if path := uncachedProviders(cli)[wanted.Name]; path != "" {
+func locate(wanted project.Plugin) (string, error) {
+	cli, _ := pulumicli.Find() // Without one, nothing is beside it.
+	if path := uncachedProviders(cli)[wanted.Name]; path != "" || wanted.Version == "" {
 		return path, nil
+	}
+	return inCache(wanted)
+}
+
+func resolve(wanted project.Plugin) (string, error) {
+	path, err := locate(wanted)
+	if path != "" || err != nil {
+		return path, err
 	}
 	if wanted.Version == "" {
 		return "", fmt.Errorf("the project lists no shim for this version of the provider %q; run `holdfast init`, "+
 			"and commit what it writes. If that finds no new version, name it: `holdfast init %s@VERSION`", wanted.Name, wanted.Name)
 	}
-	if path, err := inCache(wanted); path != "" || err != nil {
-		return path, err
-	}
 	if env.DisableAutomaticPluginAcquisition.Value() {
-		return "", fmt.Errorf("the plugin %s is not installed, and PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION is set; "+
-			"run `pulumi plugin install resource %s %s`", wanted, wanted.Name, wanted.Version)
+		command := "pulumi plugin install resource " + wanted.Name + " " + wanted.Version
+		if wanted.Server != "" {
+			command += " --server " + explain.Shell(wanted.Server)
+		}
+		return "", fmt.Errorf("the plugin %s is not installed, and PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION is set; run `%s`", wanted, command)
 	}
-	if path, err = install(pulumicli.New(cli, "."), wanted); path == "" {
+	if path, err = install(pulumicli.New("", "."), wanted); path == "" {
 		return "", errors.Join(fmt.Errorf("cannot install the plugin %s", wanted), err)
 	}
 	return path, nil

@@ -44,6 +44,9 @@ func Run(command, exempt []string) (int, error) {
 	if err := refuseUnguardable(call, projects, exemptions); err != nil {
 		return 1, err
 	}
+	if len(projects) == 0 {
+		call.warnOfNoRules()
+	}
 	if call.isCLI() && len(projects) > 0 {
 		fillEmptyCache(call.path, projects[0])
 	}
