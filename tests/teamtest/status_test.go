@@ -4,7 +4,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/stretchr/testify/assert"
+
+	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
 func TestStatusNamesARuleThatMatchesNothing(t *testing.T) {
@@ -34,4 +37,47 @@ func TestStatusNamesARuleThatMatchesNothing(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(c.Dir, "ran"))
 
 	c.holdfast("status", "--stack", "prod", "--format", "json").Fails().Says(`"status": "failed"`, "prod")
+}
+
+func TestStatusGoesByThisMachine(t *testing.T) {
+	t.Parallel()
+	c := deployed(t)
+	c.Rules(denyDB)
+	c.init()
+	c.with("HOLDFAST_EXEMPT=native").status(2).Says("native@1.0.0: exempt", "only resources of a provider in HOLDFAST_EXEMPT")
+	c.with("HOLDFAST_ALLOW=**::db").status(0).Says("note: HOLDFAST_ALLOW is set")
+	c.with("PULUMI_DEBUG_PROVIDERS=native:1").status(2).Says("native@1.0.0: unguarded", "PULUMI_DEBUG_PROVIDERS")
+	c.with("PROVIDER_DENY_REPLACEMENTS=ture").status(1).Says("PROVIDER_DENY_REPLACEMENTS")
+	c.with("PULUMI_NATIVE_DISABLE_REPLACEMENTS=ture").status(1).Says("PULUMI_NATIVE_DISABLE_REPLACEMENTS")
+	c.withoutHoldfast().status(2).Says("native@1.0.0: stops", "holdfast is not on PATH")
+}
+
+func TestStatusSaysWhichOpenStackPluginRuns(t *testing.T) {
+	t.Parallel()
+	c := on(t, harness.New(t))
+	c.Program(`net: {type: "openstack:networking:Network"}`)
+	c.Install("openstack", "5.5.1", harness.Stock(t))
+	c.init()
+	c.status(0).Says("this machine runs the official plugin, behind the shim")
+	c.Install("openstack", "100.1.0", harness.Provider(t))
+	c.status(0).Says("this machine runs Holdfast's own plugin")
+	c.with("HOLDFAST_EXEMPT=openstack").status(0).Says("openstack: guarded")
+}
+
+func TestRulesAreForEveryStack(t *testing.T) {
+	t.Parallel()
+	const volume = "openstack:blockstorage/volume:Volume"
+	c := deployed(t)
+	c.EditState(func(d *apitype.DeploymentV3) {
+		d.Resources[len(d.Resources)-1].URN, d.Resources[len(d.Resources)-1].Type = "urn:pulumi:test::app::"+volume+"::db", volume
+	})
+	c.status(2).Says("note: there is no rule", volume)
+
+	dev := c
+	dev.Stack = c.Without("PULUMI_STACK")
+	dev.Pulumi("stack", "init", "dev").Succeeds()
+	dev.init().Says(`resource: "` + volume + `"`)
+	dev.status(0).Says("for another stack")
+	dev.Rules("rules:\n  - {resource: '**::nowhere', then: protect}\n")
+	dev.status(2).Says("no stack has such a resource")
 }

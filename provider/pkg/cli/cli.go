@@ -45,7 +45,7 @@ func newRootCommand(version string, catalog rules.Catalog) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newInitCommand(catalog), newStatusCommand())
+	root.AddCommand(newInitCommand(catalog), newStatusCommand(catalog))
 	root.AddCommand(newRunCommand(), newCheckCommand(catalog), newUpgradeCommand())
 	root.AddCommand(newPreviewCommand(catalog), newUpCommand(catalog))
 	return root

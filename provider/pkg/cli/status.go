@@ -1,15 +1,14 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/status"
 )
 
-func newStatusCommand() *cobra.Command {
+func newStatusCommand(catalog rules.Catalog) *cobra.Command {
 	var stack string
 	format := report.Text
 	cmd := &cobra.Command{
@@ -19,13 +18,13 @@ func newStatusCommand() *cobra.Command {
 matches in the state, and what is kept or unproven. It starts no provider, and needs no cloud
 credentials.
 
-Exit status: 0 if all is well, 2 if a provider is not guarded or a rule matches nothing, 1 on error.`,
+Exit status: 0 if all is well, 2 if a provider is not guarded or a rule matches in no stack, 1 on error.`,
 		Example: `  holdfast status
   holdfast status --stack prod --format json`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			found, err := statusHere(stack)
+			found, err := statusHere(stack, catalog)
 			if err != nil {
 				if format != report.Text {
 					_ = report.Failure(cmd.CommandPath(), err).Write(cmd.OutOrStdout(), format) // The error matters more.
@@ -44,14 +43,10 @@ Exit status: 0 if all is well, 2 if a provider is not guarded or a rule matches 
 	return cmd
 }
 
-func statusHere(stack string) (report.Report, error) {
+func statusHere(stack string, catalog rules.Catalog) (report.Report, error) {
 	p, err := projectHere()
 	if err != nil {
 		return report.Report{}, err
 	}
-	found, err := status.Of(p, stack)
-	if len(p.Shims()) > 0 {
-		found.Notes = slices.Concat(found.Notes, notOnPath())
-	}
-	return found, err
+	return status.Of(p, stack, catalog)
 }

@@ -73,11 +73,14 @@ func (p Plugin) semver() semver.Version {
 	return semver.Version{Pre: []semver.PRVersion{{IsNum: true}}} // 0.0.0-0 is the lowest that there is.
 }
 
+// HasStandIn reports whether Holdfast has a plugin of its own for this provider.
+func (p Plugin) HasStandIn() bool { return p.Name == ownName }
+
 // IsOwn reports whether this is Holdfast's own plugin, which has the guard built in.
 func (p Plugin) IsOwn() bool { return p.Name == ownName && p.semver().Major >= ownMajor }
 
-// isOwnProgram tells the same from an executable, without starting it.
-func isOwnProgram(path string) bool {
+// IsOwnProgram tells the same from an executable, without starting it.
+func IsOwnProgram(path string) bool {
 	info, err := buildinfo.ReadFile(path)
 	return err == nil && info.Path == ownMain
 }

@@ -82,7 +82,7 @@ func (p *Project) EntryFor(wanted Plugin) (Entry, bool) {
 
 // HasOwnPlugin reports whether the entry's folder holds Holdfast's own plugin.
 func (e Entry) HasOwnPlugin() bool {
-	return isOwnProgram(filepath.Join(e.Dir, ProgramPrefix+e.Name+programSuffix()))
+	return IsOwnProgram(filepath.Join(e.Dir, ProgramPrefix+e.Name+programSuffix()))
 }
 
 // HasProgram reports whether a folder holds a provider's executable.

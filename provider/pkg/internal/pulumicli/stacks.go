@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/segmentio/encoding/json"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 )
@@ -40,11 +41,15 @@ type State struct {
 
 // A Resource leaves its properties undecoded, since few of them are ever needed.
 type Resource struct {
-	URN      resource.URN    `json:"urn"`
-	Custom   bool            `json:"custom"`
-	External bool            `json:"external"`
-	Inputs   json.RawMessage `json:"inputs"`
-	Outputs  json.RawMessage `json:"outputs"`
+	URN      resource.URN `json:"urn"`
+	Custom   bool         `json:"custom"`
+	External bool         `json:"external"`
+	// Provider is the URN and the ID of its provider resource.
+	Provider string `json:"provider"`
+	// Plugin is the name of that provider's plugin.
+	Plugin  string          `json:"-"`
+	Inputs  json.RawMessage `json:"inputs"`
+	Outputs json.RawMessage `json:"outputs"`
 }
 
 // Managed reports whether a provider could be asked to replace or delete the resource.
@@ -63,6 +68,21 @@ func (c CLI) State(stack string) (State, error) {
 	return ParseState(out)
 }
 
+// States exports the stacks, a few at a time. Each has its own error.
+func (c CLI) States(stacks []Stack) ([]State, []error) {
+	states, errs := make([]State, len(stacks)), make([]error, len(stacks))
+	var group errgroup.Group
+	group.SetLimit(4)
+	for i, stack := range stacks {
+		group.Go(func() error {
+			states[i], errs[i] = c.State(stack.Name)
+			return nil
+		})
+	}
+	_ = group.Wait() // Each has kept its own error.
+	return states, errs
+}
+
 // ParseState reads what `pulumi stack export` prints.
 func ParseState(data []byte) (State, error) {
 	var export struct {
@@ -75,7 +95,8 @@ func ParseState(data []byte) (State, error) {
 		return State{}, fmt.Errorf("`pulumi stack export` printed %d bytes that are not a state", len(data))
 	}
 	state := State{Resources: export.Deployment.Resources}
-	for i, r := range state.Resources {
+	plugins := map[string]string{}
+	for i, r := range state.Resources { // A provider comes before its resources.
 		if !r.URN.IsValid() {
 			return State{}, fmt.Errorf("resource %d of the state has no valid URN", i+1)
 		}
@@ -84,8 +105,9 @@ func ParseState(data []byte) (State, error) {
 			if err != nil {
 				return State{}, fmt.Errorf("cannot tell which plugin %s uses: %w", r.URN, err)
 			}
-			state.Plugins = append(state.Plugins, p)
+			state.Plugins, plugins[string(r.URN)] = append(state.Plugins, p), p.Name
 		}
+		state.Resources[i].Plugin = plugins[r.Provider[:max(0, strings.LastIndex(r.Provider, "::"))]]
 	}
 	return state, nil
 }

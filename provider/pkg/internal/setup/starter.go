@@ -22,8 +22,8 @@ rules:
 `
 )
 
-// starterRules protects each type among the resources that is declared to hold data.
-func starterRules(resources []pulumicli.Resource, catalog rules.Catalog) (string, error) {
+// DataTypes returns a selector for each type among the resources that is declared to hold data.
+func DataTypes(resources []pulumicli.Resource, catalog rules.Catalog) ([]string, error) {
 	declared := map[string]rules.Declarations{}
 	types := map[string]bool{}
 	for _, r := range resources {
@@ -32,7 +32,7 @@ func starterRules(resources []pulumicli.Resource, catalog rules.Catalog) (string
 		if _, ok := declared[provider]; !ok {
 			d, err := catalog.For(provider)
 			if err != nil {
-				return "", err
+				return nil, err
 			}
 			declared[provider] = d
 		}
@@ -40,11 +40,17 @@ func starterRules(resources []pulumicli.Resource, catalog rules.Catalog) (string
 			types[explain.Pattern(token)] = true
 		}
 	}
+	return slices.Sorted(maps.Keys(types)), nil
+}
+
+// starterRules protects each type that holds data.
+func starterRules(resources []pulumicli.Resource, catalog rules.Catalog) (string, error) {
+	types, err := DataTypes(resources, catalog)
 	if len(types) == 0 {
-		return starterHead + starterExample, nil
+		return starterHead + starterExample, err
 	}
 	var b strings.Builder
-	for _, token := range slices.Sorted(maps.Keys(types)) {
+	for _, token := range types {
 		b.WriteString("  - resource: " + explain.Quoted(token) + "\n    then: protect\n    reason: it holds data\n")
 	}
 	return starterHead + b.String(), nil

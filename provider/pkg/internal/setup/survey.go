@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/proxy/launch"
@@ -47,21 +47,13 @@ func (s *survey) look() ([]pulumicli.Resource, error) {
 	if err != nil {
 		return nil, err
 	}
-	var group errgroup.Group
-	group.SetLimit(4)
-	var programErr error
-	group.Go(func() error {
-		s.used, programErr = s.cli.ProgramPlugins()
-		return nil
-	})
-	states, stateErrs := make([]pulumicli.State, len(stacks)), make([]error, len(stacks))
-	for i, stack := range stacks {
-		group.Go(func() error {
-			states[i], stateErrs[i] = s.cli.State(stack.Name)
-			return nil
-		})
-	}
-	_ = group.Wait() // Each has kept its own error.
+	var (
+		asking     sync.WaitGroup
+		programErr error
+	)
+	asking.Go(func() { s.used, programErr = s.cli.ProgramPlugins() })
+	states, stateErrs := s.cli.States(stacks)
+	asking.Wait()
 
 	// Neither is a reason to stop. The cause may be a missing shim, which the plan puts back, or a
 	// stack that this user may not read.

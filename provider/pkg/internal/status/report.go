@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -14,7 +15,7 @@ import (
 const maxListed = 20
 
 func (f findings) report() report.Report {
-	r := report.Report{Command: "holdfast status"}
+	r := report.Report{Command: "holdfast status", Notes: slices.Clone(f.Notes)}
 	var providers, rules []report.Item
 	for _, p := range f.Providers {
 		providers = append(providers, p.item())
@@ -71,8 +72,13 @@ func blocking(items []report.Item) (n int) {
 
 func (p provider) item() report.Item {
 	item := report.Item{Title: report.Say("%s: "+string(p.State), project.Plugin{Name: p.Name, Version: p.Version}.String())}
-	if p.fails() {
+	switch {
+	case p.fails():
 		item.Level, item.Details = report.Blocking, []report.Line{p.Detail}
+	case p.Runs == ownPlugin:
+		item.Details = []report.Line{report.Say("this machine runs Holdfast's own plugin")}
+	case p.Runs == officialPlugin:
+		item.Details = []report.Line{report.Say("this machine runs the official plugin, behind the shim")}
 	}
 	return item
 }
@@ -84,10 +90,14 @@ func (r rule) item() report.Item {
 	switch {
 	case r.OtherStack:
 		return report.Item{Title: title("for another stack")}
-	case r.fails() && r.Nearest != "":
-		return report.Item{Level: report.Blocking, Title: title("matches nothing"), Details: []report.Line{report.Say("did you mean %s?", r.Nearest)}}
 	case r.fails():
-		return report.Item{Level: report.Blocking, Title: title("matches nothing")}
+		remedy := report.Say("no stack has such a resource: correct the rule by `pulumi stack --show-urns`, remove it, or deploy the resource")
+		if r.Exempt > 0 {
+			remedy = report.Say("it names only resources of a provider in HOLDFAST_EXEMPT; take the provider out of that, or remove the rule")
+		} else if r.Nearest != "" {
+			remedy = report.Say("did you mean %s?", r.Nearest)
+		}
+		return report.Item{Level: report.Blocking, Title: title("matches nothing"), Details: []report.Line{remedy}}
 	}
 	var names []string
 	for _, urn := range r.Examples {
@@ -96,7 +106,19 @@ func (r rule) item() report.Item {
 	if r.Matches > len(names) {
 		names = append(names, "...")
 	}
-	return report.Item{Title: title(report.Count(r.Matches, "resource")), Details: []report.Line{report.List("", names)}}
+	item := report.Item{Title: title(report.Count(r.Matches, "resource")), Details: []report.Line{report.List("", names)}}
+	warn := func(prose string, names ...string) {
+		item.Level, item.Details = report.Warning, append(item.Details, report.Say("note: "+prose, names...))
+	}
+	if r.Exempt > 0 {
+		warn("it does nothing for " + report.Count(r.Exempt, "other resource") + ", whose provider is in HOLDFAST_EXEMPT")
+	}
+	if r.NearestProperty != "" {
+		warn("none of them has the property %s; did you mean %s?", r.UnseenProperty, r.NearestProperty)
+	} else if r.UnseenProperty != "" {
+		warn("none of them has the property %s", r.UnseenProperty)
+	}
+	return item
 }
 
 func (f findings) listed(level report.Level, properties func(recorded) []string) []report.Item {

@@ -2,14 +2,16 @@ package status
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/segmentio/encoding/json"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/suggest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
 const (
@@ -22,108 +24,103 @@ type rule struct {
 	Source   string           `json:"source"`
 	Selector string           `json:"selector"`
 	Then     decision.Outcome `json:"then"`
-	Matches  int              `json:"matches"`
+	// Matches leaves out the resources of exempt providers, which Exempt counts.
+	Matches int `json:"matches"`
+	Exempt  int `json:"exempt,omitempty"`
 	// Examples are the first URNs that it matches.
 	Examples []string `json:"examples"`
-	// OtherStack is set for a rule that names another of the project's stacks.
+	// OtherStack is set for a rule that matches only in another of the project's stacks.
 	OtherStack bool   `json:"otherStack,omitempty"`
 	Nearest    string `json:"nearest,omitempty"`
+	// UnseenProperty is the rule's property, if no resource that it matches has it. It may be one that none has set.
+	UnseenProperty  string `json:"unseenProperty,omitempty"`
+	NearestProperty string `json:"nearestProperty,omitempty"`
 }
 
 func (r rule) fails() bool { return r.Matches == 0 && !r.OtherStack }
 
-// matchRules counts only what a provider manages: a rule for a component protects none of its children.
-func matchRules(own rules.Rules, resources []pulumicli.Resource, stacks func() ([]pulumicli.Stack, error)) []rule {
-	found := make([]rule, len(own.All()))
-	// Two rules of a flow list can share a line, but with the same selector they also share their matches.
-	type key struct{ source, pattern string }
-	places := map[key][]int{}
+// matchRules asks for the other stacks' resources only if a rule matches none of this one's.
+func matchRules(own rules.Rules, resources []pulumicli.Resource, exempt map[string]bool, others func() []pulumicli.Resource) []rule {
+	var (
+		found       = make([]rule, len(own.All()))
+		here        = matches(own, resources)
+		elsewhere   [][]*pulumicli.Resource
+		known       *names
+		properties  = propertyNames{}
+		suggestions int
+	)
+	isExempt := func(r *pulumicli.Resource) bool { return exempt[r.Plugin] }
 	for i, r := range own.All() {
-		found[i] = rule{Source: r.Source, Selector: r.Resource.WithProperty(r.Property).String(), Then: r.Then, Examples: []string{}}
-		places[key{r.Source, r.Resource.Pattern()}] = append(places[key{r.Source, r.Resource.Pattern()}], i)
-	}
+		f := rule{Source: r.Source, Selector: r.Resource.WithProperty(r.Property).String(), Then: r.Then, Examples: []string{}}
+		reached := slices.DeleteFunc(slices.Clone(here[i]), isExempt)
+		f.Matches, f.Exempt = len(reached), len(here[i])-len(reached)
+		for _, res := range reached[:min(len(reached), maxExamples)] {
+			f.Examples = append(f.Examples, string(res.URN))
+		}
+		f.UnseenProperty, f.NearestProperty = properties.unseen(r.Property, reached)
 
-	index := rules.NewIndex(own, rules.Declarations{})
-	assigned := map[*rules.Rule]*rule{}
-	for _, res := range resources {
-		if !res.Managed() {
-			continue
-		}
-		for _, r := range index.Of(res.URN) {
-			tally := assigned[r]
-			if tally == nil {
-				k := key{r.Source, r.Resource.Pattern()}
-				tally, places[k] = &found[places[k][0]], places[k][1:]
-				assigned[r] = tally
-			}
-			if tally.Matches++; tally.Matches <= maxExamples {
-				tally.Examples = append(tally.Examples, string(res.URN))
-			}
-		}
-	}
-
-	var known *names
-	suggestions := 0
-	for i, r := range own.All() {
-		if found[i].Matches > 0 {
-			continue
-		}
-		found[i].OtherStack = namesOtherStack(r.Resource.Pattern(), resources, stacks)
-		if suggestions++; !found[i].OtherStack && suggestions <= maxSuggestions {
+		if len(here[i]) == 0 {
 			if known == nil {
-				known = namesOf(resources)
+				rest := others()
+				elsewhere, known = matches(own, rest), namesOf(slices.Concat(resources, rest))
 			}
-			found[i].Nearest = known.nearest(r.Resource.Pattern())
+			if f.OtherStack = len(elsewhere[i]) > 0; !f.OtherStack && suggestions < maxSuggestions {
+				suggestions++
+				f.Nearest = known.nearest(r.Resource.WithProperty(r.Property))
+			}
+		}
+		found[i] = f
+	}
+	return found
+}
+
+// matches returns each rule's resources. Only what a provider manages counts: a rule for a component protects
+// none of its children.
+func matches(own rules.Rules, resources []pulumicli.Resource) [][]*pulumicli.Resource {
+	found := make([][]*pulumicli.Resource, len(own.All()))
+	index := rules.NewIndex(own, rules.Declarations{})
+	for i, res := range resources {
+		if res.Managed() {
+			for _, r := range index.Of(res.URN) {
+				found[r.Order] = append(found[r.Order], &resources[i])
+			}
 		}
 	}
 	return found
 }
 
-// namesOtherStack requires that the stack exists, or a slip in its name would pass everywhere.
-func namesOtherStack(pattern string, resources []pulumicli.Resource, stacks func() ([]pulumicli.Stack, error)) bool {
-	rest, isURN := strings.CutPrefix(pattern, "urn:pulumi:")
-	name, _, _ := strings.Cut(rest, "::")
-	if !isURN || len(resources) == 0 || name == string(resources[0].URN.Stack()) {
-		return false
+// propertyNames holds the top-level names of the resources that have been decoded.
+type propertyNames map[*pulumicli.Resource][]string
+
+func (p propertyNames) of(r *pulumicli.Resource) []string {
+	if _, ok := p[r]; !ok {
+		all := map[string]json.RawMessage{}
+		for _, part := range []json.RawMessage{r.Inputs, r.Outputs} {
+			var some map[string]json.RawMessage
+			_, _ = json.Parse(part, &some, json.DontCopyRawMessage) // Either may be missing.
+			maps.Copy(all, some)
+		}
+		p[r] = slices.Collect(maps.Keys(all))
 	}
-	all, _ := stacks() // Then the rule is reported.
-	return slices.ContainsFunc(all, func(s pulumicli.Stack) bool { return path.Base(s.Name) == name })
+	return p[r]
 }
 
-// names are what a selector may have meant.
-type names struct{ resources, types []string }
-
-func namesOf(resources []pulumicli.Resource) *names {
-	var n names
-	types := map[string]bool{}
+// unseen returns the path's first key if none of the resources has it, and the nearest that one has.
+func (p propertyNames) unseen(path resource.PropertyPath, resources []*pulumicli.Resource) (key, nearest string) {
+	if len(path) > 0 {
+		key, _ = path[0].(string)
+	}
+	if key == "" || key == values.Wildcard || len(resources) == 0 {
+		return "", ""
+	}
+	seen := map[string]bool{}
 	for _, r := range resources {
-		if !r.Managed() {
-			continue
+		for _, name := range p.of(r) {
+			seen[name] = true
 		}
-		n.resources = append(n.resources, r.URN.Name())
-		token := string(r.URN.Type())
-		types[token] = true
-		// The CLI shows a type without the part after the slash.
-		if slash, last := strings.IndexByte(token, '/'), strings.LastIndexByte(token, ':'); 0 < slash && slash < last {
-			types[token[:slash]+token[last:]] = true
+		if seen[key] {
+			return "", ""
 		}
 	}
-	n.types = slices.Sorted(maps.Keys(types))
-	return &n
-}
-
-// nearest returns the pattern with its name or its type put right, or "".
-func (n *names) nearest(pattern string) string {
-	at := strings.LastIndex(pattern, "::")
-	if at < 0 {
-		return suggest.Nearest(pattern, n.types)
-	}
-	switch name := suggest.Nearest(pattern[at+2:], n.resources); name {
-	case "":
-		return ""
-	case pattern[at+2:]: // The slip is before the name.
-		return "**::" + name
-	default:
-		return pattern[:at+2] + name
-	}
+	return key, suggest.Nearest(key, slices.Sorted(maps.Keys(seen)))
 }

@@ -4,7 +4,10 @@ package status
 
 import (
 	"errors"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/project"
@@ -12,6 +15,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/setup"
 )
 
 // findings is the report for programs.
@@ -21,11 +25,12 @@ type findings struct {
 	Rules     []rule        `json:"rules"`
 	Resources []recorded    `json:"resources"`
 	// ProgramError says why the providers are only those of the state.
-	ProgramError string `json:"programError,omitempty"`
+	ProgramError string        `json:"programError,omitempty"`
+	Notes        []report.Line `json:"notes,omitempty"`
 }
 
 // Of reports on a stack, or with "" on the selected one.
-func Of(p *project.Project, stack string) (report.Report, error) {
+func Of(p *project.Project, stack string, catalog rules.Catalog) (report.Report, error) {
 	cli := pulumicli.New("", p.Root())
 	var (
 		asking               sync.WaitGroup
@@ -42,13 +47,69 @@ func Of(p *project.Project, stack string) (report.Report, error) {
 		return report.Report{}, err
 	}
 
-	f := findings{
-		Providers: providers(p, append(program, state.Plugins...), exempt),
-		Rules:     matchRules(own, state.Resources, sync.OnceValues(cli.Stacks)),
-		Resources: records(state.Resources),
+	f := findings{Providers: providers(p, append(program, state.Plugins...), exempt), Resources: records(state.Resources)}
+	if err := f.checkSettings(state.Resources); err != nil {
+		return report.Report{}, err
+	}
+	f.Rules = matchRules(own, state.Resources, f.exempt(), func() []pulumicli.Resource { return f.otherStacks(cli, state) })
+	if len(f.Rules) == 0 {
+		types, err := setup.DataTypes(state.Resources, catalog)
+		if err != nil {
+			return report.Report{}, err
+		} else if len(types) > 0 {
+			f.Notes = append(f.Notes, report.List("there is no rule, so nothing protects the types that hold data: ", types))
+		}
 	}
 	if programErr != nil {
 		f.ProgramError = programErr.Error()
 	}
 	return f.report(), nil
+}
+
+// checkSettings reads the variables as each guard will, under its plugin's name or its package's.
+func (f *findings) checkSettings(resources []pulumicli.Resource) error {
+	names := map[string]bool{"": true}
+	for _, p := range f.Providers {
+		names[p.Name] = true
+	}
+	for _, r := range resources {
+		name, _, _ := strings.Cut(string(r.URN.Type()), ":")
+		names[name] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if _, err := settings.Read(name, os.Getenv); err != nil {
+			return err
+		}
+	}
+	if allowed := strings.TrimSpace(os.Getenv(settings.AllowVariable)); allowed != "" {
+		f.Notes = append(f.Notes, report.Say(settings.AllowVariable+" is set, and lifts deny and protect from: %s", allowed))
+	}
+	return nil
+}
+
+func (f *findings) exempt() map[string]bool {
+	names := map[string]bool{}
+	for _, p := range f.Providers {
+		names[p.Name] = names[p.Name] || p.State == exempted
+	}
+	return names
+}
+
+// otherStacks returns their resources, and notes those that it cannot read.
+func (f *findings) otherStacks(cli pulumicli.CLI, own pulumicli.State) []pulumicli.Resource {
+	stacks, err := cli.Stacks()
+	if err != nil {
+		f.Notes = append(f.Notes, report.Say("a rule may match in another stack: %s", err.Error()))
+	}
+	stacks = slices.DeleteFunc(stacks, func(s pulumicli.Stack) bool {
+		return len(own.Resources) > 0 && s.Name == string(own.Resources[0].URN.Stack())
+	})
+	var resources []pulumicli.Resource
+	states, errs := cli.States(stacks)
+	for i, state := range states {
+		if resources = append(resources, state.Resources...); errs[i] != nil {
+			f.Notes = append(f.Notes, report.Say("a rule may match in the stack %s: %s", stacks[i].Name, errs[i].Error()))
+		}
+	}
+	return resources
 }

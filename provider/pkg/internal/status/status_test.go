@@ -36,10 +36,12 @@ func survey(t testing.TB, data []byte, text string) findings {
 	require.NoError(t, err)
 	own, err := rules.Parse("holdfast.yaml", []byte(text))
 	require.NoError(t, err)
-	stacks := func() ([]pulumicli.Stack, error) { return []pulumicli.Stack{{Name: "dev"}, {Name: "org/prod"}}, nil }
+	others := func() []pulumicli.Resource {
+		return []pulumicli.Resource{{URN: "urn:pulumi:prod::app::acme:block/disk:Disk::something", Custom: true}}
+	}
 	return findings{
 		Providers: providers(&project.Project{}, state.Plugins, nil),
-		Rules:     matchRules(own, state.Resources, stacks),
+		Rules:     matchRules(own, state.Resources, map[string]bool{"exempt": true}, others),
 		Resources: records(state.Resources),
 	}
 }
@@ -56,7 +58,15 @@ func TestWhatARuleMatches(t *testing.T) {
 		"**::group":                           {},
 		"**::only-read":                       {},
 		"urn:pulumi:prod::app::**::something": {OtherStack: true},
-		"urn:pulumi:prdo::app::**::logs":      {Nearest: "**::logs"},
+		"**::something":                       {OtherStack: true},
+		"urn:pulumi:prod::app::**::nowhere":   {},
+		"urn:pulumi:prdo::app::**::something": {Nearest: "urn:pulumi:prod::app::**::something"},
+		"urn:pulumi:deb::app::**::logs":       {Nearest: "urn:pulumi:dev::app::**::logs"},
+		"**::acme:block/disk:Disc::logs":      {Nearest: "**::acme:block/disk:Disk::logs"},
+		"**::logz#size":                       {Nearest: "**::logs#size"},
+		"**::databse*":                        {Nearest: "**::database*"},
+		"**::dsta*":                           {Nearest: "**::data*"},
+		"**::*bose":                           {Nearest: "**::*base"},
 	} {
 		twice := strings.Repeat(`{resource: "`+selector+`", then: deny}, `, 2)
 		f := survey(t, data, "rules: ["+twice+"]")
@@ -66,6 +76,28 @@ func TestWhatARuleMatches(t *testing.T) {
 		}
 		assert.Equal(t, want.Matches == 0 && !want.OtherStack, f.report().Status == report.Blocked, selector)
 	}
+}
+
+func TestAPropertyThatNoResourceHasIsANote(t *testing.T) {
+	for property, want := range map[string]string{
+		"size": "", "notes[0]": "", "*": "", "sze.a": "property sze; did you mean size?\n", "colour": "property colour\n",
+	} {
+		f := survey(t, export(t, disk("database", nil)), `rules: [{resource: "**::data*", property: "`+property+`", then: deny}]`)
+		_, note, _ := strings.Cut(f.Rules[0].item().String(), "note: none of them has the ")
+		assert.Equal(t, want, note)
+		assert.Equal(t, report.Passed, f.report().Status)
+	}
+}
+
+func TestARuleDoesNothingForAnExemptProvider(t *testing.T) {
+	const provider = prefix + "pulumi:providers:exempt::default"
+	logs := disk("logs", nil)
+	logs["provider"] = provider + "::id"
+	f := survey(t, export(t, map[string]any{"urn": provider}, logs, disk("database", nil)),
+		`rules: [{resource: "**::logs", then: protect}, {resource: "acme:**", then: protect}]`)
+	assert.Equal(t, []report.Level{report.Blocking, report.Warning}, []report.Level{f.Rules[0].item().Level, f.Rules[1].item().Level})
+	assert.Contains(t, f.Rules[0].item().String(), "only resources of a provider in HOLDFAST_EXEMPT")
+	assert.Contains(t, f.Rules[1].item().String(), "does nothing for 1 other resource")
 }
 
 func TestRecordsAreListedAndNamesStayText(t *testing.T) {
