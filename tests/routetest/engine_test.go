@@ -1,8 +1,10 @@
 package routetest
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -153,4 +155,25 @@ bystander: {type: "openstack:networking:Port", properties: {networkId: "${net.id
 		s.Edit("first, description: text", "second")
 		s.Preview().Updates("port").Replaces("follower").Leaves("bystander")
 	})
+}
+
+// A creation that the engine checks and then does not make must not make a later removal look like half of a replacement.
+func TestDenyLetsARemovalPassBesideWhatIsNotCreated(t *testing.T) {
+	t.Parallel()
+	const stays = `
+cloud: {type: "pulumi:providers:native"}
+bare: {type: "native:index:Store", options: {provider: "${cloud}"}}
+`
+	s := deployed(t, stays+`
+first: {type: "native:index:Store"}
+second: {type: "native:index:Store"}`, deny)
+	require.NoError(t, s.cloud.Save("found", store.Object{"zone": "north"}))
+	s.Program(stays + `
+unused: {type: "pulumi:providers:native"}
+imported: {type: "native:index:Store", properties: {zone: north}, options: {import: found}}
+later: {type: "native:index:Store", properties: {zone: north}}`)
+	s.Up("--target", "**::first").Succeeds()
+	s.Up().Succeeds()
+	assert.ElementsMatch(t, []string{"bare", "imported", "later"}, slices.Collect(maps.Keys(s.Resources())))
+	s.Destroy("--run-program").Succeeds()
 }
