@@ -5,7 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
@@ -38,7 +37,7 @@ func (c *configChange) cause() explain.Cause {
 	return c.latest
 }
 
-// CheckConfig with no old inputs is for a provider that is to be created, which for a provider is its Configure.
+// CheckConfig with no old inputs is for a provider that is to be created, unless a DiffConfig follows.
 func (g *guard) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	if r, urn := g.run.Load(), req.GetUrn(); len(req.GetOlds().GetFields()) == 0 && resource.URN(urn).IsValid() {
 		r.config.awaited.Store(&urn)
@@ -49,14 +48,8 @@ func (g *guard) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (*
 	return g.ResourceProviderServer.CheckConfig(ctx, req)
 }
 
-// openNotes comes before any resource is touched. Without a temporary folder a run can still go on.
-func (g *guard) openNotes(ctx context.Context) error {
-	r := g.run.Load()
-	if _, err := r.holders.journal(); err != nil && g.opts.Log != nil {
-		if err := g.opts.Log(ctx, diag.Warning, "", explain.NoNotes(err)); err != nil {
-			return err
-		}
-	}
+// providerArrived ends the wait for the provider's creation. What Create is to a resource, Configure is to it.
+func (r *run) providerArrived() error {
 	if urn := r.config.awaited.Swap(nil); urn != nil {
 		return r.holders.begin(*urn)
 	}
@@ -66,6 +59,9 @@ func (g *guard) openNotes(ctx context.Context) error {
 // DiffConfig lets the provider's configuration change without a replacement of all that it manages, where the
 // user asks for that.
 func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	if err := g.run.Load().providerArrived(); err != nil {
+		return nil, err
+	}
 	resp, err := g.ResourceProviderServer.DiffConfig(ctx, req)
 	first := readAnswer(req, resp)
 	if err != nil || !first.Replace {

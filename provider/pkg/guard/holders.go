@@ -2,16 +2,19 @@ package guard
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"sync"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/engine"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
 )
 
 // A holder is a resource that the program still has, and the object that it stands for.
@@ -101,6 +104,17 @@ func (h *holders) await(urn string) error {
 
 func (h *holders) begin(urn string) error {
 	return h.note(holder{URN: resource.URN(urn), Object: &decide.Object{}})
+}
+
+// openNotes comes before any resource is touched. Without a temporary folder a run can still go on.
+func (g *guard) openNotes(ctx context.Context) error {
+	r := g.run.Load()
+	if _, err := r.holders.journal(); err != nil && g.opts.Log != nil {
+		if err := g.opts.Log(ctx, diag.Warning, "", explain.NoNotes(err)); err != nil {
+			return err
+		}
+	}
+	return r.providerArrived()
 }
 
 // hold notes that a resource stands for an object.
