@@ -144,7 +144,7 @@ func TestARunGoesOnWithoutATemporaryFolder(t *testing.T) {
 }
 
 func TestARecipesPreviewShowsWhatTheRestOfTheUpdateReplaces(t *testing.T) {
-	bothForms(t, func(t *testing.T, s *harness.Stack) {
+	bothForms(t, func(_ *testing.T, s *harness.Stack) {
 		s.Program(`
 net: {type: "openstack:networking:Network"}
 port: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", deviceOwner: first, description: text}}

@@ -33,7 +33,7 @@ func reportOn(name string) Report {
 	line := Say("before %s after %s", name, "end")
 	return Report{
 		Command: "holdfast check", Status: Blocked, Summary: line, Notes: []Line{line}, Data: name,
-		Sections: []Section{{"Title", []Item{{Blocking, line, []Line{line}, []decision.Remedy{{"do", name}}}}}},
+		Sections: []Section{{"Title", []Item{{Blocking, line, []Line{line}, []decision.Remedy{{Effect: "do", Setting: name}}}}}},
 	}
 }
 
