@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -38,7 +40,8 @@ def install(group: str) -> None:
     if not _has(prefix, packages):
         if not shutil.which("micromamba"):
             raise WildError("micromamba is missing: https://mamba.readthedocs.io says how to install it, with no root")
-        _build(prefix, packages, ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, *channel, *packages])
+        folder = _outside(prefix) if group == "postgres" and os.geteuid() == 0 else prefix
+        _build(folder, packages, ["micromamba", "create", "--yes", "--quiet", "--prefix", folder, *channel, *packages])
     for binary in prefix.glob("plugins/*/*/*/*/*/terraform-provider-*"):
         # Pulumi takes the package's name from the file's, which must not end in a version.
         link = CACHE / binary.name.partition("_v")[0]
@@ -56,6 +59,17 @@ def program(group: str, name: str) -> Path:
     if not path.exists():
         raise WildError(f"{path} is missing: run `make {'postgres_tools' if group == 'postgres' else 'wild_tools'}`")
     return path
+
+
+def _outside(link: Path) -> Path:
+    """Root runs PostgreSQL as a user who may not reach this checkout, and the programs cannot be moved later."""
+    parent = Path(tempfile.mkdtemp(prefix="holdfast-programs-", dir="/var/tmp"))
+    parent.chmod(0o755)
+    shutil.rmtree(link.resolve(), ignore_errors=True)
+    link.unlink(missing_ok=True)
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(parent / link.name)
+    return parent / link.name
 
 
 def _has(folder: Path, packages: list[str]) -> bool:

@@ -6,7 +6,6 @@ import json
 import os
 import pwd
 import secrets
-import shutil
 import signal
 import sys
 
@@ -15,13 +14,11 @@ from servers import HOST, Servers, listens, succeeds
 
 
 def postgres(servers: Servers) -> dict[str, str]:
-    folder, user = program("postgres", "postgres").parent, None
+    folder, user = program("postgres", "postgres").resolve().parent, None
     if os.geteuid() == 0:
-        # PostgreSQL refuses to run as root, and another user may not be able to reach this checkout.
+        # PostgreSQL refuses to run as root.
         user = pwd.getpwnam("nobody").pw_uid
         os.chown(servers.folder, user, -1)
-        unused = shutil.ignore_patterns("plugins", "include", "man", "doc", "terminfo", "*.a")
-        folder = shutil.copytree(folder.parent, servers.folder / "programs", symlinks=True, ignore=unused) / "bin"
     # A superuser can run commands, so the machine's other users must not get in.
     port, password = servers.port(), secrets.token_hex()
     (servers.folder / "password").write_text(password)
