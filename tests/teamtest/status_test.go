@@ -66,12 +66,12 @@ func TestStatusSaysWhichOpenStackPluginRuns(t *testing.T) {
 
 func TestRulesAreForEveryStack(t *testing.T) {
 	t.Parallel()
-	const volume = "openstack:blockstorage/volume:Volume"
+	const volume, unprotected = "openstack:blockstorage/volume:Volume", "hold data and have no protect rule"
 	c := deployed(t)
 	c.EditState(func(d *apitype.DeploymentV3) {
 		d.Resources[len(d.Resources)-1].URN, d.Resources[len(d.Resources)-1].Type = "urn:pulumi:test::app::"+volume+"::db", volume
 	})
-	c.status(2).Says("note: there is no rule", volume)
+	c.status(2).Says(unprotected, volume)
 
 	dev := c
 	dev.Stack = c.Without("PULUMI_STACK")
@@ -80,4 +80,8 @@ func TestRulesAreForEveryStack(t *testing.T) {
 	dev.status(0).Says("for another stack")
 	dev.Rules("rules:\n  - {resource: '**::nowhere', then: protect}\n")
 	dev.status(2).Says("no stack has such a resource")
+	dev.init().Says(unprotected, volume)
+	c.status(2).Says(unprotected, volume)
+	c.Rules("rules:\n  - {resource: '**::db', then: protect}\n")
+	c.status(0).NeverSays(unprotected)
 }

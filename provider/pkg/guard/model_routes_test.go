@@ -110,7 +110,7 @@ func (h *history) previewRefuses(s settings, turn enginetest.Turn, preview engin
 func (h *history) bind(s settings, turn enginetest.Turn, destroys bool) {
 	approved := "{}"
 	if destroys {
-		approved = fmt.Sprintf("{%q: true, %q: true}", h.URN, turn.URN)
+		approved = fmt.Sprintf(`{%q: %[3]s, %[2]q: %[3]s}`, h.URN, turn.URN, `{"Ends": true, "Destroys": true}`)
 	}
 	s.vars["HOLDFAST_PHASE"] = filepath.Join(h.dir, "approved.json")
 	require.NoError(h.t, os.WriteFile(s.vars["HOLDFAST_PHASE"], []byte(approved), 0o600))

@@ -153,15 +153,21 @@ func TestThePreviewsLeniencyReachesNoUpdate(t *testing.T) {
 	assert.Equal(t, []any{"a", 0, 0}, []any{th.ID, deletes, th.updates})
 }
 
-func TestAnApprovalOfAWipeIsNoneOfAnEnd(t *testing.T) {
+func TestAnApprovalGoesNoFurtherThanWhatWasShown(t *testing.T) {
 	deletes, file := 0, filepath.Join(t.TempDir(), "approved")
 	th, bound := named(t, &deletes, nothing), env{"HOLDFAST_PHASE": file}
 	th.declare(`destructive: ["THING#image"]`)
 	wiped := props{"name": "a", "region": "north", "bucket": "one", "image": "x"}
-	require.NoError(t, os.WriteFile(file, []byte("{}"), 0o600))
-	th.must(bound, wiped, enginetest.Stopped, "deny image")
+	approve := func(approval string) {
+		require.NoError(t, os.WriteFile(file, []byte(`{"`+rigURN+`": `+approval+`}`), 0o600))
+	}
+	// The last is for a replacement that retainOnDelete makes harmless.
+	for _, less := range []string{`{}`, `{"Updates": ["bucket"]}`, `{"Ends": true}`} {
+		approve(less)
+		th.must(bound, wiped, enginetest.Stopped, "deny image")
+	}
 
-	require.NoError(t, os.WriteFile(file, []byte(`{"`+rigURN+`": false}`), 0o600))
+	approve(`{"Updates": ["image"]}`)
 	th.must(bound, wiped, enginetest.Update, "destructive image")
 	assert.ErrorContains(t, th.take(bound, enginetest.Turn{Route: enginetest.Removed}, nil).Err, "no approval")
 	assert.Zero(t, deletes)

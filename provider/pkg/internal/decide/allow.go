@@ -17,14 +17,13 @@ import (
 // AllowsEnd reports whether a person has named each of the paths as a cause for which the resource may go. A nil
 // path stands for any cause, and for a deletion.
 func (p *Policy) AllowsEnd(urn resource.URN, paths ...resource.PropertyPath) bool {
-	return p.Settings.Approved[urn] ||
+	return p.Settings.Approved[urn].Ends ||
 		!slices.ContainsFunc(paths, func(path resource.PropertyPath) bool { return !p.Settings.Allow.Covers(urn, path) })
 }
 
 // allowsUpdate is for an update that would be refused.
 func (p *Policy) allowsUpdate(urn resource.URN, path resource.PropertyPath) bool {
-	_, approved := p.Settings.Approved[urn]
-	return approved || p.Settings.Allow.Covers(urn, path)
+	return p.Settings.Approved[urn].CoversUpdate(path) || p.Settings.Allow.Covers(urn, path)
 }
 
 // bound reports whether all is protected that `holdfast up` had no approval for.
@@ -49,11 +48,11 @@ type Deletion struct {
 
 // RefuseDelete returns the refusal of a deletion that is protected against, or that is half of a forbidden replacement.
 func (p *Policy) RefuseDelete(r Resource, why Deletion) []decision.Message {
-	if p.AllowsEnd(r.URN, nil) || p.Settings.Approved[settings.OldHalf(r.URN, r.ID)] || why.Replaced && p.Settings.Allow.Touches(r.URN, nil) {
+	if p.AllowsEnd(r.URN, nil) || p.Settings.Approved[settings.OldHalf(r.URN, r.ID)].Ends || why.Replaced && p.Settings.Allow.Touches(r.URN, nil) {
 		return nil
 	}
 	r.News = r.State.Inputs
-	d, whole := draft{subject: subject{Policy: p, Resource: r, rules: p.index.Of(r.URN)}}.from(r.State), explain.Whole(r.URN)
+	d, whole := p.draftOf(r), explain.Whole(r.URN)
 	switch protecting, forbidding := d.matcher().ForResource(decision.Protect), d.forbidsAnyReplacement(); {
 	case protecting != nil:
 		return []decision.Message{whole.Protected(protecting, why.Superseded)}

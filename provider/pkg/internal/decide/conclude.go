@@ -13,7 +13,7 @@ import (
 )
 
 // conclude turns what was decided about single causes into the plan for the resource.
-func (d draft) conclude(ctx context.Context, first Answer) (Plan, error) {
+func (d draft) conclude(ctx context.Context) (Plan, error) {
 	answer, err := d.asker.ask(ctx, d.question())
 	if err != nil {
 		return Plan{}, err
@@ -48,16 +48,16 @@ func (d draft) conclude(ctx context.Context, first Answer) (Plan, error) {
 			return Plan{}, err
 		}
 	}
-	plan = d.withWipes(plan, first)
-
-	// One deny wins over everything, and otherwise one replace: what was to be kept or updated goes too.
-	for _, outcome := range []decision.Outcome{decision.Deny, decision.Replace} {
-		if plan.Has(outcome) {
-			plan.Messages = slices.DeleteFunc(plan.Messages, func(m decision.Message) bool { return m.Outcome != outcome })
-		}
-	}
-	plan.Messages = explain.Joined(plan.Messages)
 	return plan, nil
+}
+
+// overruledBy leaves only the messages of the first outcome that the plan has: what was to be kept or updated goes too.
+func (p Plan) overruledBy(outcomes ...decision.Outcome) Plan {
+	if at := slices.IndexFunc(outcomes, p.Has); at >= 0 {
+		p.Messages = slices.DeleteFunc(p.Messages, func(m decision.Message) bool { return m.Outcome != outcomes[at] })
+	}
+	p.Messages = explain.Joined(p.Messages)
+	return p
 }
 
 // withRewrites gives a reason to each cause that went when the state was replaced by a fresher one.
@@ -104,7 +104,7 @@ func (d draft) withPlainUpdate(plan Plan, c values.Difference) (Plan, error) {
 		plan.Messages = append(plan.Messages, d.about(c).DeniedUpdate(r))
 	case r.Is(decision.Replace) && !d.Settings.Hatch.Covers(d.URN, c.Path):
 		var v verdict
-		v, err = d.verdict(c)
+		v, err = d.firstVerdict(c, draft.deny, draft.replace)
 		plan.Messages, plan.Promoted = append(plan.Messages, v.message), append(plan.Promoted, c.Path)
 	}
 	return plan, err

@@ -47,7 +47,8 @@ func (p Plan) ReadBackFrom(updated record.State, succeeded bool) record.State {
 func (p *Policy) Confirm(ctx context.Context, r Resource, plan Plan, fresh record.State, provider Provider) ([]string, error) {
 	// A native provider compares inputs, so it is given the new ones and the outputs have to speak.
 	fresh.Inputs = plan.Question.News
-	d := draft{subject: subject{Policy: p, Resource: r, rules: p.index.Of(r.URN), asker: &asker{Provider: provider}}}
+	d := p.draftOf(r)
+	d.asker = &asker{Provider: provider}
 	d, err := d.from(fresh).through(ctx, dropping(draft.unchanged), dropping(draft.same), dropping(draft.keep), dropping(draft.unproven))
 	if err != nil {
 		return nil, err

@@ -7,10 +7,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
-// Decide works out what becomes of the provider's first answer for a resource.
+// Decide works out what becomes of the provider's first answer for a resource. A replacement that the provider
+// did not ask for has no causes to weigh, and goes to [Policy.Refuse] instead.
 func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider Provider) (Plan, error) {
 	d, err := p.newDraft(r, first, provider).through(ctx,
 		// First the reasons why a cause is no change,
@@ -21,16 +23,21 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 		// then the verdicts on what is real.
 		dropping(draft.keep),
 		dropping(draft.unproven),
-		draft.judge, // update, deny or replace
+		judging(draft.update, draft.deny, draft.replace),
 	)
 	if err != nil {
 		return Plan{}, err
 	}
-	// Last, the changes that need no replacement.
+	// Then the changes that need no replacement.
 	if d, err = d.refuseEchoes(ctx).keepUpdates(ctx); err != nil {
 		return Plan{}, err
 	}
-	return d.conclude(ctx, first)
+	plan, err := d.conclude(ctx)
+	if err != nil {
+		return Plan{}, err
+	}
+	// For the resource as a whole, one deny wins over everything, and otherwise one replace.
+	return d.withWipes(plan, first).overruledBy(decision.Deny, decision.Replace), nil
 }
 
 // ForRefresh drops only the causes that the record shows to be no change. It is for the diff that a

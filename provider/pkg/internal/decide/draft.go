@@ -68,8 +68,13 @@ func causesOf(verdicts []verdict) []values.Difference {
 	return causes
 }
 
+// draftOf returns a draft that has no provider to ask.
+func (p *Policy) draftOf(r Resource) draft {
+	return draft{subject: subject{Policy: p, Resource: r, rules: p.index.Of(r.URN)}}.from(r.State)
+}
+
 func (p *Policy) newDraft(r Resource, first Answer, provider Provider) draft {
-	d := draft{subject: subject{Policy: p, Resource: r, rules: p.index.Of(r.URN)}}.from(r.State)
+	d := p.draftOf(r)
 	d.asker = &asker{Provider: provider, questions: []Question{d.question()}, answers: []Answer{first}}
 	return d
 }

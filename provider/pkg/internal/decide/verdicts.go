@@ -5,36 +5,48 @@ import (
 	"slices"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
 
-// judge sets aside the updates in place first: the provider may have no objection to the rest.
-func (d draft) judge(_ context.Context, causes []values.Difference) (*draft, error) {
-	var updates, others []verdict
-	for _, c := range d.blameOrder(withoutServerFilled(causes)) {
-		v, err := d.verdict(c)
-		if err != nil {
-			return nil, err
+// A judge gives a real cause its verdict, or leaves the message empty. first is the cause's first rule, or nil.
+type judge func(d draft, v verdict, first *rules.Rule) (verdict, error)
+
+// judging makes a stage of judges. It sets aside the updates in place first: the provider may have no objection to the rest.
+func judging(judges ...judge) stage {
+	return func(d draft, _ context.Context, causes []values.Difference) (*draft, error) {
+		var updates, others []verdict
+		for _, c := range d.blameOrder(withoutServerFilled(causes)) {
+			v, err := d.firstVerdict(c, judges...)
+			if err != nil {
+				return nil, err
+			}
+			if v.message.Outcome == decision.Update {
+				updates = append(updates, v)
+			} else {
+				others = append(others, v)
+			}
 		}
-		if v.message.Outcome == decision.Update {
-			updates = append(updates, v)
-		} else {
-			others = append(others, v)
+		if updates != nil {
+			others = updates
 		}
+		d.verdicts = slices.Concat(d.verdicts, others)
+		return &d, nil
 	}
-	if updates != nil {
-		others = updates
-	}
-	d.verdicts = slices.Concat(d.verdicts, others)
-	return &d, nil
 }
 
-// verdict is for a cause that is real. What a person has allowed is replaced where it would be refused.
-func (d draft) verdict(c values.Difference) (verdict, error) {
-	v, err := d.verdictBySettings(c)
+func (d draft) firstVerdict(c values.Difference, judges ...judge) (verdict, error) {
+	v := verdict{cause: c, about: d.about(c)}
+	first, err := d.rule(c)
+	for _, j := range judges {
+		if err == nil && v.message.Outcome == "" {
+			v, err = j(d, v, first)
+		}
+	}
 	return d.afterAllowing(v), err
 }
 
+// afterAllowing replaces what would be refused if a person has allowed it, and refuses what `holdfast up` was not allowed.
 func (d draft) afterAllowing(v verdict) verdict {
 	switch allowed := d.AllowsEnd(d.URN, v.cause.Path); {
 	case v.message.Outcome == decision.Deny && allowed:
@@ -45,19 +57,20 @@ func (d draft) afterAllowing(v verdict) verdict {
 	return v
 }
 
-func (d draft) verdictBySettings(c values.Difference) (verdict, error) {
-	s, v := d.Settings, verdict{cause: c, about: d.about(c)}
-	first, err := d.rule(c)
-	switch {
-	case err != nil:
-		return v, err
+func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
+	switch hatch, path := d.Settings.Hatch, v.cause.Path; {
 	case first.Is(decision.Update) && first.Run != nil:
 		return d.byRecipe(v, first)
-	case s.Hatch.Covers(d.URN, c.Path):
-		return v.inPlace(s.Hatch.Variable, s.Hatch.Selectors.Names(d.URN, c.Path) || first.Is(decision.Update)), nil
+	case hatch.Covers(d.URN, path):
+		return v.inPlace(hatch.Variable, hatch.Selectors.Names(d.URN, path) || first.Is(decision.Update)), nil
 	case first.Is(decision.Update):
 		return v.inPlace(first.String(), true), nil
 	}
+	return v, nil
+}
+
+func (d draft) deny(v verdict, first *rules.Rule) (verdict, error) {
+	s, c := d.Settings, v.cause
 	denying, err := d.matcher().Denying(c)
 	switch denied := s.Deny.Touches(d.URN, c.Path); {
 	case err != nil:
@@ -74,11 +87,17 @@ func (d draft) verdictBySettings(c values.Difference) (verdict, error) {
 		v.message = v.about.CannotKeep(first)
 	case s.Adopt.Covers(d.URN, c.Path) && d.pointsElsewhere(c):
 		v.message = v.about.CannotAdopt()
+	}
+	return v, nil
+}
+
+func (d draft) replace(v verdict, first *rules.Rule) (verdict, error) {
+	switch {
 	case first != nil:
 		v.message = v.about.ReplacedBy(first)
-	case d.AllowsEnd(d.URN, c.Path):
+	case d.AllowsEnd(d.URN, v.cause.Path):
 		v.message = v.about.Replaced()
-	case s.Reporting: // The report itself stops the run.
+	case d.Settings.Reporting: // The report itself stops the run.
 		v.message = v.about.Replaced(v.about.Remedies()...)
 	default:
 		v.message = v.about.Replaced(append(v.about.Remedies(), v.about.Deny())...)

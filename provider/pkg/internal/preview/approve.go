@@ -1,6 +1,8 @@
 package preview
 
 import (
+	"slices"
+
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
 )
@@ -20,14 +22,10 @@ func Questions(checked report.Report) (approved settings.Approvals, questions []
 	res, _ := checked.Data.(result)
 	approved, ok = settings.Approvals{}, len(res.Orphans) == 0
 	if res.stack != "" {
-		approved[res.stack] = false
+		approved[res.stack] = settings.Approval{}
 	}
 	for _, c := range res.Changes {
-		ends := c.Action == opReplace || c.Action == opDelete
-		approval := settings.Approvals{c.URN: ends, c.was: ends}
-		if c.leftover != "" {
-			approval = settings.Approvals{settings.OldHalf(c.was, c.leftover): true}
-		}
+		approval := c.approvals()
 		switch {
 		case c.locked:
 			ok = false
@@ -42,4 +40,23 @@ func Questions(checked report.Report) (approved settings.Approvals, questions []
 		}
 	}
 	return approved, questions, ok
+}
+
+// approvals is what a yes to the change stands for.
+func (c *change) approvals() settings.Approvals {
+	a := settings.Approval{Ends: c.Action == opReplace || c.Action == opDelete}
+	if c.leftover != "" {
+		return settings.Approvals{settings.OldHalf(c.was, c.leftover): a}
+	}
+	a.Destroys = a.Ends && c.Destroys
+	shown := c.refused
+	if c.Action == actionWipe {
+		shown = slices.Concat(shown, c.paths())
+	}
+	for _, path := range shown {
+		if len(path) > 0 {
+			a.Updates = append(a.Updates, path[:1].String())
+		}
+	}
+	return settings.Approvals{c.URN: a, c.was: a}
 }

@@ -37,6 +37,8 @@ type change struct {
 	was resource.URN
 	// leftover is the ID of an old half that an earlier run did not delete.
 	leftover string
+	// refused holds the properties for which the guard refuses it.
+	refused []resource.PropertyPath
 	// locked is set if Pulumi's own protect option refuses it, which no approval can lift.
 	locked bool
 }
@@ -145,6 +147,10 @@ func (p *Preview) changes(x *index) []*change {
 		}
 		c.Type, c.Name, c.Destroys = string(s.URN.Type()), s.URN.Name(), c.Spared == ""
 		changes = append(changes, new(c))
+		if c.Action == opReplace && c.Spared == sparedRetained && bool(s.New.Uncertain) && len(s.wipes) > 0 {
+			// The replacement would spare the data, but once the values are known, it may be an update that does not.
+			changes = append(changes, &change{Action: actionWipe, URN: c.URN, was: c.was, Type: c.Type, Name: c.Name, Destroys: true, Causes: s.wipes})
+		}
 	}
 	p.findRenames(changes)
 	return changes

@@ -174,7 +174,7 @@ func (in *reader) add(s *step, err error) error {
 	if s.New == nil {
 		s.New = new(state)
 	}
-	if s.Op == opUpdate {
+	if s.Op == opUpdate || s.Op == opReplace {
 		if s.wipes, err = in.declared.wipedBy(s); err != nil {
 			return err
 		}

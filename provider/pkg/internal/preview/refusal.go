@@ -40,7 +40,8 @@ func (p *Preview) withRefusals(x *index, changes []*change, own *rules.Index, al
 	}
 	for _, d := range p.decisions {
 		if d.Outcome == decision.Deny {
-			refuse(d.urn, strings.TrimPrefix(d.Property+": ", values.MetaKey+": ")+d.Why)
+			c := refuse(d.urn, strings.TrimPrefix(d.Property+": ", values.MetaKey+": ")+d.Why)
+			c.refused = append(c.refused, propertyCause(d.Property).path)
 		}
 	}
 	for _, urn := range p.locked {

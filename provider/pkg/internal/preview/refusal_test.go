@@ -61,10 +61,11 @@ func TestWhatAnUpdateAsksAndWhatItTakesAsApproved(t *testing.T) {
 	), "**::allowed"))
 	urn := func(name string) resource.URN { return resource.URN(urnOf(name)) }
 	require.True(t, ok)
-	assert.Equal(t, settings.Approvals{urn("allowed"): true, urn("retained"): true}, approved)
+	destroys := settings.Approval{Ends: true, Destroys: true}
+	assert.Equal(t, settings.Approvals{urn("allowed"): destroys, urn("retained"): {Ends: true}}, approved)
 	require.Len(t, questions, 2)
-	assert.Equal(t, settings.Approvals{urn("new"): true, urn("old"): true}, questions[0].Approval)
-	assert.Equal(t, settings.Approvals{urn("denied"): false}, questions[1].Approval)
+	assert.Equal(t, settings.Approvals{urn("new"): destroys, urn("old"): destroys}, questions[0].Approval)
+	assert.Equal(t, settings.Approvals{urn("denied"): {Updates: []string{"size"}}}, questions[1].Approval)
 }
 
 func TestAResourceThatItsProviderWasNotAskedAboutBlocks(t *testing.T) {
@@ -95,7 +96,7 @@ func TestAHugeValueIsRefusedBeforeItIsHeld(t *testing.T) {
 func TestAYesToAnOldHalfIsNoneToItsSuccessor(t *testing.T) {
 	_, questions, _ := Questions(under(t, "", "", stream(stepOf("same", "db", nil), stepOf("delete-replaced", "db", obj{"old.id": "old"}))))
 	require.Len(t, questions, 1)
-	assert.Equal(t, settings.Approvals{settings.OldHalf(resource.URN(urnOf("db")), "old"): true}, questions[0].Approval)
+	assert.Equal(t, settings.Approvals{settings.OldHalf(resource.URN(urnOf("db")), "old"): {Ends: true}}, questions[0].Approval)
 }
 
 func TestAKeyThatTheGuardNamesIsTheCauseAndItsMapIsNot(t *testing.T) {

@@ -1,10 +1,12 @@
 package preview
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 )
 
 // The engine's operations that need a name here.
@@ -63,6 +65,7 @@ type state struct {
 	External       bool         `json:"external"`
 	RetainOnDelete bool         `json:"retainOnDelete"`
 	Taint          bool         `json:"taint"`
+	Uncertain      uncertain    `json:"inputs"`
 
 	PendingReplacement   bool                      `json:"pendingReplacement"`
 	PropertyDependencies map[string][]resource.URN `json:"propertyDependencies"`
@@ -81,6 +84,14 @@ type present bool
 
 func (p *present) UnmarshalJSON(data []byte) error {
 	*p = string(data) != "null"
+	return nil
+}
+
+// uncertain records that values are unknown, or masked so that they may be, without keeping them.
+type uncertain bool
+
+func (u *uncertain) UnmarshalJSON(data []byte) error {
+	*u = uncertain(bytes.Contains(data, []byte(plugin.UnknownStringValue)) || bytes.Contains(data, []byte("[secret]")))
 	return nil
 }
 

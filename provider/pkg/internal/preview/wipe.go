@@ -45,9 +45,9 @@ func (d declarations) wipedBy(s *step) ([]cause, error) {
 }
 
 // wipeCauses goes by the guard wherever it has spoken of the resource, since it also shows as an
-// update what it only writes to the state.
+// update what it only writes to the state. A refusal takes the place of all that it would have said.
 func (x *index) wipeCauses(s *step) []cause {
-	if len(x.decisions[s.URN]) > 0 {
+	if len(x.decisions[s.URN]) > 0 && !x.refuses(s.URN) {
 		return x.loggedCauses(s.URN, decision.Destructive)
 	}
 	return s.wipes

@@ -3,6 +3,7 @@ package preview
 import (
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -20,6 +21,9 @@ func TestAWipeBlocksWithoutTheGuard(t *testing.T) {
 		}})}, []string{"personalities"}},
 		"a harmless update": {[]obj{update(obj{"diffReasons": []string{"name", "__meta"}})}, nil},
 		"another provider":  {[]obj{stepOf("update", "a", obj{"diffReasons": []string{"imageId"}})}, nil},
+		"a wipe that the guard refuses": {
+			[]obj{image, with(said("warning", "server", "holdfast: deny imageId: it is protected"), obj{"urn": server})}, []string{"imageId"},
+		},
 		"a value that the guard only writes to the state": {
 			[]obj{image, with(said("info", "server", "holdfast: stale imageId: the cloud has it"), obj{"urn": server})}, nil,
 		},
@@ -38,4 +42,16 @@ func TestAWipeBlocksWithoutTheGuard(t *testing.T) {
 		})
 	}
 	assert.Equal(t, 1, checked(t, document(image), "**::server#imageId").Allowed)
+}
+
+func TestASparedReplacementThatMayBecomeAWipeBlocks(t *testing.T) {
+	for userData, destroyed := range map[string]int{"known": 0, plugin.UnknownStringValue: 1, "[secret]": 1} {
+		replaced := stepOf("replace", "server", with(replacing("userData"), obj{
+			"urn": "urn:pulumi:prod::shop::openstack:compute/instance:Instance::server", "diffReasons": []string{"imageId", "userData"},
+			"old.retainOnDelete": true, "new.inputs": obj{"userData": userData},
+		}))
+		for _, text := range []string{document(replaced), stream(replaced)} {
+			assert.Equal(t, destroyed, checked(t, text).Destroyed, userData)
+		}
+	}
 }

@@ -15,8 +15,7 @@ import (
 
 // A Stack is one of the project's stacks in the current backend.
 type Stack struct {
-	Name    string `json:"name"`
-	Current bool   `json:"current"`
+	Name string `json:"name"`
 }
 
 // Stacks lists the project's stacks.

@@ -22,8 +22,8 @@ const MaxBytes = 4096
 // the CLI shows it (openstack:networking:Port).
 type Selector struct {
 	pattern  string
-	glob     *regexp.Regexp // nil if the pattern has no values.Wildcard
-	literal  string         // the longest run without a values.Wildcard, which rules out most URNs cheaply
+	glob     *regexp.Regexp // nil if the pattern has no wildcard
+	literal  string         // the longest run without a wildcard, which rules out most URNs cheaply
 	property resource.PropertyPath
 }
 

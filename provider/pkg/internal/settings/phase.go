@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
@@ -26,9 +27,23 @@ type Phase struct {
 	Previewed tokens.QName
 }
 
-// Approvals holds the resources that a person has approved of: true for one that may be replaced or deleted,
-// and false for one that may only be updated against a rule, or in a way that wipes data.
-type Approvals map[resource.URN]bool
+// Approvals holds what a person has approved of, by resource.
+type Approvals map[resource.URN]Approval
+
+// An Approval goes no further than what the preview showed.
+type Approval struct {
+	// Ends is set if the resource may be replaced or deleted. That may leave it in the cloud, with its data.
+	Ends bool
+	// Destroys is set if its data may go with it. An update can then do no worse.
+	Destroys bool
+	// Updates are the top-level properties that may be updated against a rule, or in a way that wipes data.
+	Updates []string
+}
+
+// CoversUpdate reports whether the path may be updated where that would be refused.
+func (a Approval) CoversUpdate(path resource.PropertyPath) bool {
+	return a.Destroys || len(path) > 0 && slices.Contains(a.Updates, path[:1].String())
+}
 
 func readPhase(value string) (Phase, error) {
 	if value == "" || value == Reporting {
@@ -55,7 +70,7 @@ func OldHalf(urn resource.URN, id string) resource.URN { return resource.URN(id+
 
 // Add joins more approvals to these.
 func (a Approvals) Add(more Approvals) {
-	for urn, ends := range more {
-		a[urn] = a[urn] || ends
+	for urn, m := range more {
+		a[urn] = Approval{a[urn].Ends || m.Ends, a[urn].Destroys || m.Destroys, slices.Concat(a[urn].Updates, m.Updates)}
 	}
 }

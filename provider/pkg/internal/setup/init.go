@@ -20,7 +20,8 @@ func Init(p *project.Project, named []project.Plugin, catalog rules.Catalog) (*P
 		return nil, err
 	}
 	// Rules that cannot be read would stop every run from now on.
-	if _, err := rules.Load(os.Getenv(settings.RulesVariable), p.Root()); err != nil {
+	own, err := rules.Load(os.Getenv(settings.RulesVariable), p.Root())
+	if err != nil {
 		return nil, err
 	}
 	s := &survey{project: p, cli: pulumicli.New("", p.Root()), exempt: exempt}
@@ -57,12 +58,13 @@ func Init(p *project.Project, named []project.Plugin, catalog rules.Catalog) (*P
 		}
 	}
 	plan.Notes, plan.Unguarded = s.notes, s.unguarded
-	if !plan.exists(rulesFile) {
-		text, err := starterRules(resources, catalog)
-		if err != nil {
-			return nil, err
-		}
-		plan.want(project.File{Path: rulesFile, Text: text})
+	if plan.exists(rulesFile) {
+		// The file is the user's now, who may have taken a rule out.
+		notes, err := Unprotected(resources, own, catalog)
+		plan.Notes = append(plan.Notes, notes...)
+		return plan, err
 	}
-	return plan, nil
+	text, err := starterRules(resources, catalog)
+	plan.want(project.File{Path: rulesFile, Text: text})
+	return plan, err
 }

@@ -5,8 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/rules"
 )
 
@@ -22,8 +26,21 @@ rules:
 `
 )
 
-// DataTypes returns a selector for each type among the resources that is declared to hold data.
-func DataTypes(resources []pulumicli.Resource, catalog rules.Catalog) ([]string, error) {
+// Unprotected returns a note on the resources that hold data and have no protect rule, if there are any.
+func Unprotected(resources []pulumicli.Resource, own rules.Rules, catalog rules.Catalog) ([]report.Line, error) {
+	index := rules.NewIndex(own, rules.Declarations{})
+	types, err := dataTypes(resources, catalog, func(urn resource.URN) bool {
+		return slices.ContainsFunc(index.Of(urn), func(r *rules.Rule) bool { return r.Then == decision.Protect })
+	})
+	if len(types) == 0 {
+		return nil, err
+	}
+	return []report.Line{report.List("resources of these types hold data and have no protect rule; "+
+		"to add one, write {resource: TYPE, then: protect} in "+rulesFile+": ", types)}, nil
+}
+
+// dataTypes returns a selector for each type that is declared to hold data, and has a resource that is not protected.
+func dataTypes(resources []pulumicli.Resource, catalog rules.Catalog, protected func(resource.URN) bool) ([]string, error) {
 	declared := map[string]rules.Declarations{}
 	types := map[string]bool{}
 	for _, r := range resources {
@@ -36,7 +53,7 @@ func DataTypes(resources []pulumicli.Resource, catalog rules.Catalog) ([]string,
 			}
 			declared[provider] = d
 		}
-		if r.Managed() && declared[provider].HoldsData(r.URN) {
+		if r.Managed() && declared[provider].HoldsData(r.URN) && !protected(r.URN) {
 			types[explain.Pattern(token)] = true
 		}
 	}
@@ -45,7 +62,7 @@ func DataTypes(resources []pulumicli.Resource, catalog rules.Catalog) ([]string,
 
 // starterRules protects each type that holds data.
 func starterRules(resources []pulumicli.Resource, catalog rules.Catalog) (string, error) {
-	types, err := DataTypes(resources, catalog)
+	types, err := dataTypes(resources, catalog, func(resource.URN) bool { return false })
 	if len(types) == 0 {
 		return starterHead + starterExample, err
 	}

@@ -52,14 +52,11 @@ func Of(p *project.Project, stack string, catalog rules.Catalog) (report.Report,
 		return report.Report{}, err
 	}
 	f.Rules = matchRules(own, state.Resources, f.exempt(), func() []pulumicli.Resource { return f.otherStacks(cli, state) })
-	if len(f.Rules) == 0 {
-		types, err := setup.DataTypes(state.Resources, catalog)
-		if err != nil {
-			return report.Report{}, err
-		} else if len(types) > 0 {
-			f.Notes = append(f.Notes, report.List("there is no rule, so nothing protects the types that hold data: ", types))
-		}
+	unprotected, err := setup.Unprotected(state.Resources, own, catalog)
+	if err != nil {
+		return report.Report{}, err
 	}
+	f.Notes = append(f.Notes, unprotected...)
 	if programErr != nil {
 		f.ProgramError = programErr.Error()
 	}

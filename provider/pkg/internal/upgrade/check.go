@@ -172,7 +172,7 @@ func sameSchema(from, to *Schema) []report.Line {
 func blindSpots(to *Schema) []report.Line {
 	notes := []report.Line{report.Say(
 		"A schema cannot show replacements or defaults that the provider's code decides, values that it now reads back "+
-			"differently, or migrations of the state. Before you apply the upgrade, run %s on a preview.", "holdfast check")}
+			"differently, or migrations of the state. Before you apply the upgrade, run %s.", "holdfast preview --refresh")}
 	for _, spec := range to.resources {
 		for _, in := range spec.Inputs {
 			if in.replaces() {
