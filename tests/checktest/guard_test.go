@@ -65,7 +65,11 @@ func TestAnUpdateThatWipesAServerBlocks(t *testing.T) {
 one: {type: "openstack:images:Image", properties: {localFilePath: disk.img, containerFormat: bare, diskFormat: raw}}
 two: {type: "openstack:images:Image", properties: {localFilePath: disk.img, containerFormat: bare, diskFormat: raw}}
 size: {type: "openstack:compute:Flavor", properties: {ram: 64, vcpus: 1, disk: 1, isPublic: true}}
-server: {type: "openstack:compute:Instance", properties: {imageId: "${one.id}", flavorId: "${size.id}", networkMode: none}}`)
+first: {type: "openstack:networking:Network"}
+server:
+  type: openstack:compute:Instance
+  options: {retainOnDelete: false}
+  properties: {imageId: "${one.id}", flavorId: "${size.id}", networkMode: none, userData: "${first.tenantId}"}`)
 	s.Up().Succeeds()
 	s.Edit("${one.id}", "${two.id}")
 	previewed := preview(s).Succeeds().Stdout
@@ -74,4 +78,19 @@ server: {type: "openstack:compute:Instance", properties: {imageId: "${one.id}", 
 
 	s.UseStock()
 	assert.Equal(t, map[string]string{"server": "wipe property imageId"}, check(t, s, preview(s).Succeeds().Stdout, 2).digest())
+
+	// The preview has a harmless replacement for an unknown, which the update finds to be the old value.
+	s.UseGuarded()
+	s.Edit("${two.id}", "${one.id}", "retainOnDelete: false", "retainOnDelete: true")
+	s.Up().Succeeds()
+	s.Edit("${one.id}", "${two.id}", "first", "second")
+	id := s.ID("server")
+	up := func(allowed ...string) harness.Result {
+		return s.Run(s.Exec(harness.Holdfast(t), append([]string{"up", "--yes", "--allow", "**::first"}, allowed...)...))
+	}
+	assert.Equal(t, 2, up().Says("an update that erases its data", "nothing was changed").Code)
+	up("--allow", "**::server#imageId").Succeeds()
+	assert.Equal(t, []any{id, s.ID("two")}, []any{s.ID("server"), s.Output("server", "imageId")})
+	s.Edit("retainOnDelete: true", "retainOnDelete: false")
+	s.Up().Succeeds()
 }
