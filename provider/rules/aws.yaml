@@ -104,6 +104,15 @@ immutable: [
   # [api]: ModifyVolume takes neither.
   aws:ebs:Volume#availabilityZone, aws:index:EbsVolume#availabilityZone,
   aws:ebs:Volume#encrypted, aws:index:EbsVolume#encrypted,
+  # [api]: no call changes these. A secret's or a layer's version is made anew.
+  aws:dynamodb:Table#hashKey, aws:index:DynamodbTable#hashKey,
+  aws:dynamodb:Table#rangeKey, aws:index:DynamodbTable#rangeKey,
+  aws:kms:Key#customerMasterKeySpec, aws:index:KmsKey#customerMasterKeySpec,
+  aws:kms:Key#keyUsage, aws:index:KmsKey#keyUsage,
+  aws:lambda:LayerVersion#description, aws:index:LambdaLayerVersion#description,
+  aws:secretsmanager:SecretVersion#secretString, aws:index:SecretsmanagerSecretVersion#secretString,
+  aws:sns:TopicSubscription#endpoint, aws:index:SnsTopicSubscription#endpoint,
+  aws:sns:TopicSubscription#protocol, aws:index:SnsTopicSubscription#protocol,
 ]
 
 holdsData: [

@@ -19,7 +19,10 @@ identity:
   - kubernetes:helm.sh/v3:Release#name
   - kubernetes:helm.sh/v3:Release#namespace
 
-uid: ["*:**#metadata.uid"]
+uid:
+  - "*:**#metadata.uid"
+  # A patch owns only the fields of its manager, and its Delete gives those up.
+  - "*:**Patch#__fieldManager"
 
 # What the provider replaces for and the API server rejects too. The rest of the provider's list can
 # change in place, such as a ConfigMap's data, a Pod's image and a Job's parallelism.
@@ -37,6 +40,7 @@ immutable:
   - kubernetes:batch/v1:Job#spec.template.spec.containers[*].env
   - kubernetes:batch/v1:Job#spec.template.spec.containers[*].image
   - kubernetes:batch/v1:Job#spec.template.spec.restartPolicy
+  - kubernetes:batch/v1:Job#spec.template.spec.serviceAccountName
   - kubernetes:batch/v1:Job#spec.template.spec.volumes
   - kubernetes:core/v1:PersistentVolume#spec.csi.driver
   - kubernetes:core/v1:PersistentVolume#spec.csi.volumeHandle

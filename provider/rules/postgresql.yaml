@@ -27,6 +27,10 @@ immutable:
   - postgresql:index:Database#lcCollate
   - postgresql:index:Database#lcCtype
   - postgresql:index:Database#template
+  # The server refuses to change the first, and has no statement for the second. The third type has no Update.
+  - postgresql:index:Function#returns
+  - postgresql:index:Publication#allTables
+  - postgresql:index:GrantRole#withAdminOption
 
 holdsData:
   - postgresql:index:Database
@@ -36,12 +40,14 @@ holdsData:
 
 rules:
   # The server ignores case and punctuation in an encoding's name (clean_encoding_name), and reports
-  # the official one.
+  # the official one of several (pg_encname_tbl).
   - resource: postgresql:index:Database
     property: encoding
     when: >-
       type(old) == string && type(new) == string &&
-      old.upperAscii().replace('-', '').replace('_', '') ==
-      new.upperAscii().replace('-', '').replace('_', '').replace('UNICODE', 'UTF8')
+      [new.upperAscii().replace('-', '').replace('_', '').replace('WINDOWS', 'WIN')].exists(name,
+      old.upperAscii().replace('-', '').replace('_', '') == name || old + '=' + name in [
+      'UTF8=UNICODE', 'LATIN1=ISO88591', 'LATIN2=ISO88592', 'LATIN3=ISO88593', 'LATIN4=ISO88594', 'LATIN5=ISO88599',
+      'LATIN6=ISO885910', 'LATIN7=ISO885913', 'LATIN8=ISO885914', 'LATIN9=ISO885915', 'LATIN10=ISO885916'])
     then: same
     reason: both name the same encoding

@@ -34,3 +34,19 @@ logs: {type: "aws:index:CloudwatchLogGroup", properties: {name: app, logGroupCla
 	s.FailsToUpdate("logs").Says("logGroupClass")
 	assert.NotEqual(t, "INFREQUENT_ACCESS", s.Output("logs", "logGroupClass"))
 }
+
+func TestAFilterMovesToAnotherLogGroup(t *testing.T) {
+	s := harness.AWS(t, "aws_cloudwatch_log_group", "aws_cloudwatch_log_metric_filter")
+	s.Program(`
+one: {type: "aws:index:CloudwatchLogGroup", properties: {name: one}}
+two: {type: "aws:index:CloudwatchLogGroup", properties: {name: two}}
+filter:
+  type: aws:index:CloudwatchLogMetricFilter
+  properties: {name: errors, logGroupName: "${one.name}", pattern: ERROR, metricTransformation: {name: e, namespace: app, value: "1"}}`)
+	s.Up().Succeeds()
+
+	// Its ID is its name, whichever group it is in.
+	s.Edit("${one.name}", "${two.name}")
+	s.Up().Succeeds().NeverSays("not deleting")
+	assert.Equal(t, "two", s.Output("filter", "logGroupName"))
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
@@ -45,4 +46,31 @@ migrate:
 	s.Through().Preview().Replaces("migrate")
 	s.Replaces("migrate")
 	s.With("PROVIDER_DENY_REPLACEMENTS=true").Refuses("migrate").Says("pulumi.com/replaceUnready")
+}
+
+func TestOneOfTwoPatchesIsTakenBack(t *testing.T) {
+	const second = `
+second: {type: "kubernetes:core/v1:NamespacePatch", properties: {metadata: {name: default, labels: {second: b}}}}`
+	s := harness.Kubernetes(t)
+	s.Program(`first: {type: "kubernetes:core/v1:NamespacePatch", properties: {metadata: {name: default, labels: {first: a}}}}` + second)
+	s.Up().Succeeds()
+	s.Program(`first: {type: "kubernetes:core/v1:NamespacePatch", properties: {metadata: {name: default, labels: {first: a}}}}`)
+	s.Up().Succeeds()
+	assert.Equal(t, "a", s.Kubectl("get", "namespace/default", "-o=jsonpath={.metadata.labels.first}{.metadata.labels.second}").Stdout)
+}
+
+func TestSpellingOutWhatTheServerFilledInKeepsTheObject(t *testing.T) {
+	s := harness.Kubernetes(t)
+	s.Program(`
+same: {type: "kubernetes:core/v1:Secret", properties: {metadata: {name: same}, stringData: {a: x}}}
+other: {type: "kubernetes:core/v1:Secret", properties: {metadata: {name: other}, stringData: {a: x}}}`)
+	s.Up().Succeeds()
+
+	s.Edit("{name: same},", "{name: same}, type: Opaque,")
+	s.Through().Preview().Replaces("same")
+	s.Updates("same").Decides("same", policy.Stale, "type")
+	s.Through().Preview().Leaves("same")
+
+	s.Edit("{name: other},", "{name: other}, type: custom,")
+	s.Preview().Replaces("other")
 }

@@ -56,7 +56,7 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 		}
 	}
 	if doubted != "" {
-		return nil, explain.Refusal(r.URN, []decision.Message{explain.Whole(r.URN).MaybeSameObject(doubted)})
+		return nil, explain.MaybeSameObject(r.URN, doubted)
 	}
 	return g.ResourceProviderServer.Delete(ctx, req)
 }

@@ -134,3 +134,14 @@ func TestKeepOnAnEmptyMapStopsNoOtherUpdate(t *testing.T) {
 	filled := props{"net": props{"name": "n", "specs": props{"a": "1"}}, "note": "x"}
 	th.must(rules("property: net.specs, then: keep"), filled, enginetest.Same, "keep net.specs")
 }
+
+func TestKeepStopsAnUpdateOfAListThatGoesByPosition(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"disk": {
+		Type: schema.TypeList, Optional: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{"name": optional(), "kind": optional(), "tier": optional()}},
+	}})
+	disk := func(name, both string) props { return props{"name": name, "kind": both, "tier": both} }
+	program := props{"disks": []any{disk("a", "x"), disk("b", "y")}}
+	th.reports["disk"] = []any{disk("a", "y"), disk("b", "x")}
+	th.must(nil, program, enginetest.Create)
+	assert.ErrorContains(t, th.preview(rules("property: 'disks[*].tier', then: keep"), program).Err, "deny disks[0].tier")
+}

@@ -143,6 +143,8 @@ func (u *update) updateRest(ctx context.Context, state record.State) (*pulumirpc
 		return nil, stop(errors.New("the commands have run, and the resource now differs from the program in a way that was not planned; run again"))
 	case !rest.plan.Answer.Replace && len(rest.plan.Answer.Changes) == 0:
 		return rest.succeed(rest.plan.Question.State.Stored(), nil)
+	case len(rest.plan.Messages) == 0:
+		return rest.apply(ctx) // Unlike a plain update, it is read back if it fails.
 	}
 	return rest.finish(ctx)
 }

@@ -22,7 +22,7 @@ type kitchen struct {
 	cloud string
 }
 
-func newKitchen(t *testing.T) kitchen {
+func newKitchen(t *testing.T, changes ...func(*schema.Resource)) kitchen {
 	cloud := t.TempDir()
 	th := newThing(t, map[string]*schema.Schema{"size": forceNew(), "zone": forceNew()}, func(r *schema.Resource) {
 		r.ReadContext = func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
@@ -32,6 +32,9 @@ func newKitchen(t *testing.T) kitchen {
 				}
 			}
 			return nil
+		}
+		for _, change := range changes {
+			change(r)
 		}
 	})
 	th.must(nil, props{"size": "1", "zone": "north"}, enginetest.Create)
@@ -84,6 +87,16 @@ func TestAFailedRecipeLeavesTheStateTrueForThoseThatRan(t *testing.T) {
 		k.must(rules(k.recipe("size", writes), k.recipe("zone", writes)), program, enginetest.Update, "update zone")
 		assert.Equal(t, []any{"size\nzone\n", "2 south"}, []any{k.file("ran"), k.stored()})
 	}
+}
+
+func TestAnUpdateThatFailsAfterARecipeIsNotStored(t *testing.T) {
+	k := newKitchen(t, func(r *schema.Resource) {
+		r.UpdateContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics { return diag.Errorf("no notes") }
+	})
+	err := k.up(rules(k.recipe("size", writes)), props{"size": "2", "zone": "north", "note": "x"}, enginetest.Update, "update size")
+	assert.ErrorContains(t, err, "no notes")
+	assert.Equal(t, "2 north", k.stored())
+	assert.NotEqual(t, "x", k.Outputs["note"].V)
 }
 
 func TestARecipeRunsOnlyWhereItIsNeeded(t *testing.T) {

@@ -123,6 +123,16 @@ func TestAnEqualIDIsNoProofOfTheSameObject(t *testing.T) {
 	}
 }
 
+func TestAnIDMayBeANameWithinAParent(t *testing.T) {
+	for bucket, want := range map[string]int{"two": 1, "arn:cloud:storage/One": 0} {
+		deletes := 0
+		th := named(t, &deletes, nothing)
+		th.declare(`identity: ["THING#bucket"]`)
+		out := th.take(nil, enginetest.Turn{Route: enginetest.Diffed}, props{"name": "a", "region": "north", "bucket": bucket})
+		assert.Equal(t, []any{want, want == 0}, []any{deletes, out.Err != nil}, "%s: %v", bucket, out.Err)
+	}
+}
+
 func TestADeleteLeftInDoubtWaitsForAPerson(t *testing.T) {
 	deletes, program := 0, props{"name": "a", "region": "north", "bucket": "two"}
 	th := named(t, &deletes, nothing)

@@ -136,6 +136,28 @@ func (d draft) keepUpdates(ctx context.Context) (draft, error) {
 			return d, err
 		}
 	}
+	return d.refuseByPosition(ctx, m)
+}
+
+// refuseByPosition is for an unedited list that the cloud seems to store in another order. Its elements are paired by
+// their values here and by position in the provider, which may therefore be about to overwrite a kept value after all.
+func (d draft) refuseByPosition(ctx context.Context, m rules.Matcher) (draft, error) {
+	after, err := d.asker.ask(ctx, d.question())
+	if err != nil || m.InSet == nil {
+		return d, err
+	}
+	for _, path := range after.Changes {
+		if !values.Indexed(path) || m.InSet(path) || d.isDecided(path) || !slices.ContainsFunc(d.differences, func(c values.Difference) bool {
+			return c.Shuffled && c.Unedited && values.Within(path, c.Path)
+		}) {
+			continue
+		}
+		if kept, _, err := d.kept(m, d.at(path)); err != nil {
+			return d, err
+		} else if kept != nil {
+			d = d.cannotKeep(drop{cause: d.at(path)})
+		}
+	}
 	return d, nil
 }
 

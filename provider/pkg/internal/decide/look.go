@@ -10,6 +10,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/values"
 )
@@ -72,9 +73,21 @@ func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*dr
 			fresh = fresh.PutBack(d.state, c.Stored)
 		}
 	}
-	next := d.from(d.AfterRead(d.URN, from, fresh))
+	next := d.from(d.AfterRead(d.URN, from, withMentioned(fresh, seen.suspects)))
 	d.look, next.look = look{taken: true}, seen
 	return d.unlessRejected(ctx, next)
+}
+
+// withMentioned is for a provider that keeps a copy of the inputs among the outputs, and looks only at what that
+// mentions, as Kubernetes does. A newly set value goes into the copy if the cloud has just reported it.
+func withMentioned(fresh record.State, causes []values.Difference) record.State {
+	const copied = "__inputs"
+	for _, c := range causes {
+		if fresh.Outputs.HasValue(copied) && c.Was.IsNull() && !values.Empty(c.New) && values.Equal(c.New, values.Get(fresh.Outputs, c.Path)) {
+			fresh = fresh.Edit(slices.Concat(resource.PropertyPath{copied}, c.Path), values.Get(fresh.Outputs, c.Path))
+		}
+	}
+	return fresh
 }
 
 // refuseEchoes refuses the updates in place that could never be confirmed, because a native provider's Read

@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"strings"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/record"
@@ -14,11 +16,15 @@ type Object struct {
 	Config, UID uint32
 	// Given holds the outputs that the program sets, and Chosen the others, where they are not empty.
 	Given, Chosen map[string]uint32
+	// Names holds the given outputs by which the provider finds the object. Only the last part of each counts, which
+	// a name has in common with its ARN or link.
+	Names map[string]uint32
 }
 
 // Object describes what a state stands for.
 func (p *Policy) Object(urn resource.URN, config uint32, s record.State) Object {
 	o := Object{Config: config, UID: values.Hash(p.declared.UID(urn, s.Outputs)), Given: map[string]uint32{}, Chosen: map[string]uint32{}}
+	o.Names = map[string]uint32{}
 	for key, v := range s.Outputs {
 		into := o.Chosen
 		if s.Inputs.HasValue(key) {
@@ -29,6 +35,10 @@ func (p *Policy) Object(urn resource.URN, config uint32, s record.State) Object 
 		}
 		if sum := values.Hash(v); sum != 0 {
 			into[string(key)] = sum
+		}
+		if v = values.Plain(v); s.Inputs.HasValue(key) && v.IsString() && p.declared.IsIdentity(urn, "", values.Difference{Path: resource.PropertyPath{string(key)}}) {
+			name := strings.TrimRight(v.StringValue(), ":/*")
+			o.Names[string(key)] = values.Hash(resource.NewProperty(strings.ToLower(name[strings.LastIndexAny(name, ":/")+1:])))
 		}
 	}
 	return o
@@ -71,6 +81,12 @@ func (p *Policy) Compare(urn resource.URN, old, now, other Object) Sameness {
 			return One
 		}
 		return Apart
+	}
+	// The ID may be a name within a parent.
+	for key, name := range now.Names {
+		if name != 0 && other.Names[key] != 0 && name != other.Names[key] {
+			return Apart
+		}
 	}
 	var overwritten, chosenDiffers, givenDiffers bool
 	for _, outputs := range []map[string]uint32{now.Given, now.Chosen, other.Given} {

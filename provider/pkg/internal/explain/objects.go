@@ -19,13 +19,14 @@ func (c Cause) SameObject(holder resource.URN) decision.Message {
 		"the old entry leaves the state.")
 }
 
-// MaybeSameObject is for a Delete that may or may not take the object of holder with it.
-func (c Cause) MaybeSameObject(holder resource.URN) decision.Message {
-	name := Pattern(string(c.URN))
-	return c.say(decision.Deny, "the old resource would be deleted, but the new "+string(holder)+" has the same ID, and Holdfast "+
-		"cannot tell whether they are one object in the cloud. Look there before you run again.",
+// MaybeSameObject is the error for a Delete that may or may not take the object of holder with it.
+func MaybeSameObject(urn, holder resource.URN) error {
+	c, name := Whole(urn), Pattern(string(urn))
+	return refusal(urn, "The new resource is there, and the old one has not been deleted.", []decision.Message{c.say(decision.Deny,
+		"the old resource would be deleted, but the new "+string(holder)+" has the same ID, and Holdfast "+
+			"cannot tell whether they are one object in the cloud. Look there before you run again.",
 		c.forget("if they are one, drop the old entry, which is the one pending deletion if it asks"),
-		decision.Remedy{Effect: "if they are two, run again with", Setting: settings.AllowVariable + "=" + Shell(name+","+name+"#id")})
+		decision.Remedy{Effect: "if they are two, run again with", Setting: settings.AllowVariable + "=" + Shell(name+","+name+"#id")})})
 }
 
 // NoNotes warns that the plugins of a run cannot tell each other what they create.

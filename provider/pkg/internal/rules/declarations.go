@@ -62,14 +62,18 @@ func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference)
 // HoldsData reports whether deleting the resource loses something that a new one would not have.
 func (d Declarations) HoldsData(urn resource.URN) bool { return d.holdsData.Matches(urn) }
 
-// UID returns the output that tells the object from any other with its ID, or null.
+// UID returns the outputs that together tell the object from any other with its ID, or null.
 func (d Declarations) UID(urn resource.URN, outputs resource.PropertyMap) resource.PropertyValue {
+	parts := resource.PropertyMap{}
 	for _, s := range d.uid {
 		if v := values.Plain(values.Get(outputs, s.Property())); !values.Empty(v) && s.Matches(urn) {
-			return v
+			parts[resource.PropertyKey(s.Property().String())] = v
 		}
 	}
-	return resource.NewNullProperty()
+	if len(parts) == 0 {
+		return resource.NewNullProperty()
+	}
+	return resource.NewProperty(parts)
 }
 
 // Watches reports whether even a plain update of the resource can call for a decision.
