@@ -87,5 +87,10 @@ func (s *subject) compare(ctx context.Context, r decide.Resource, other holder) 
 			theirs = describe(created.Inputs, now.Outputs)
 		}
 	}
-	return s.policy.Compare(r.URN, old, describe(r.State.Inputs, fresh.Outputs), theirs)
+	now := describe(r.State.Inputs, fresh.Outputs)
+	sameness := s.policy.Compare(r.URN, old, now, theirs)
+	if sameness != decide.Apart && decide.InOtherParents(ctx, r.State, now, theirs, s) {
+		return decide.Apart
+	}
+	return sameness
 }

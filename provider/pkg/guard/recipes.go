@@ -135,7 +135,9 @@ func (u *update) updateRest(ctx context.Context, state record.State) (*pulumirpc
 	if err = cmp.Or(err, w.err); err != nil {
 		return nil, err
 	}
-	rest.memo.kept = u.memo.kept
+	// The request has lost the marks that the provider's Read put on secrets.
+	rest.memo.kept, rest.resource = u.memo.kept, u.resource
+	rest.resource.State = state
 	switch err := rest.decide(ctx); {
 	case err != nil:
 		return nil, err

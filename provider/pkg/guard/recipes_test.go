@@ -99,6 +99,21 @@ func TestAnUpdateThatFailsAfterARecipeIsNotStored(t *testing.T) {
 	assert.NotEqual(t, "x", k.Outputs["note"].V)
 }
 
+func TestWhatIsReadAfterARecipeStaysSecret(t *testing.T) {
+	k := newKitchen(t, func(r *schema.Resource) {
+		r.Schema["login"] = &schema.Schema{Type: schema.TypeList, Computed: true, Elem: &schema.Resource{
+			Schema: map[string]*schema.Schema{"password": {Type: schema.TypeString, Computed: true, Sensitive: true}},
+		}}
+		read := r.ReadContext
+		r.ReadContext = func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+			require.NoError(t, d.Set("login", []any{props{"password": "issued"}}))
+			return read(ctx, d, meta)
+		}
+	})
+	k.must(rules(k.recipe("size", writes)), props{"size": "2", "zone": "north"}, enginetest.Update, "update size")
+	assert.True(t, k.Outputs["logins"].ContainsSecrets(), k.Outputs)
+}
+
 func TestARecipeRunsOnlyWhereItIsNeeded(t *testing.T) {
 	k := newKitchen(t)
 	grows := rules(k.recipe("size", writes, "when: int(new) > int(old)"))

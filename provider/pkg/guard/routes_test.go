@@ -21,7 +21,7 @@ import (
 )
 
 // named is a thing whose ID is its name, and which counts its Deletes. made is what the cloud adds to each.
-func named(t *testing.T, deletes *int, made func() string) *thing {
+func named(t *testing.T, deletes *int, made func() string, changes ...func(*schema.Resource)) *thing {
 	fields := map[string]*schema.Schema{
 		"name": forceNew(), "region": forceNew(), "bucket": forceNew(), "image": optional(), "made": {Type: schema.TypeString, Computed: true},
 	}
@@ -33,6 +33,9 @@ func named(t *testing.T, deletes *int, made func() string) *thing {
 		r.DeleteContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 			*deletes++
 			return nil
+		}
+		for _, change := range changes {
+			change(r)
 		}
 	})
 	th.declare(`locators: ["THING#region"]`)
@@ -124,12 +127,23 @@ func TestAnEqualIDIsNoProofOfTheSameObject(t *testing.T) {
 }
 
 func TestAnIDMayBeANameWithinAParent(t *testing.T) {
-	for bucket, want := range map[string]int{"two": 1, "arn:cloud:storage/One": 0} {
+	for _, c := range []struct {
+		bucket    string
+		addresses bool
+		deletes   int
+	}{{"two", true, 1}, {"arn:cloud:storage/One", true, 0}, {"two", false, 0}} {
 		deletes := 0
-		th := named(t, &deletes, nothing)
+		th := named(t, &deletes, nothing, func(r *schema.Resource) {
+			r.ReadContext = func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+				if c.addresses && d.Get("bucket") != "one" && d.Get("bucket") != c.bucket {
+					d.SetId("")
+				}
+				return nil
+			}
+		})
 		th.declare(`identity: ["THING#bucket"]`)
-		out := th.take(nil, enginetest.Turn{Route: enginetest.Diffed}, props{"name": "a", "region": "north", "bucket": bucket})
-		assert.Equal(t, []any{want, want == 0}, []any{deletes, out.Err != nil}, "%s: %v", bucket, out.Err)
+		out := th.take(nil, enginetest.Turn{Route: enginetest.Diffed}, props{"name": "a", "region": "north", "bucket": c.bucket})
+		assert.Equal(t, []any{c.deletes, c.deletes == 0}, []any{deletes, out.Err != nil}, "%v: %v", c, out.Err)
 	}
 }
 

@@ -32,6 +32,9 @@ func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	if u.memo.untouched && req.GetPreview() {
 		return g.ResourceProviderServer.Update(ctx, req)
 	}
+	if u.resource, err = u.decode(); err != nil {
+		return nil, err
+	}
 	if err := u.decide(ctx); err != nil {
 		return nil, err
 	}
@@ -72,10 +75,7 @@ type update struct {
 	plan     decide.Plan
 }
 
-func (u *update) decide(ctx context.Context) (err error) {
-	if u.resource, err = u.decode(); err != nil {
-		return err
-	}
+func (u *update) decide(ctx context.Context) error {
 	u.plan = decide.Plan{Question: decide.Question{State: u.resource.State, News: u.resource.News}}
 	if u.memo.untouched && len(u.memo.kept) == 0 {
 		return nil

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"context"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -68,6 +69,25 @@ func (p *Policy) InOtherPlaces(urn resource.URN, old, other Object) bool {
 	return false
 }
 
+// InOtherParents reports whether the ID is a name within something that the two objects do not share. A declaration
+// may take in too much, so the provider must also fail to find the object under a parent that does not exist.
+func InOtherParents(ctx context.Context, stored record.State, now, other Object, provider Provider) bool {
+	if now.UID != 0 && other.UID != 0 {
+		return false
+	}
+	for key, name := range now.Names {
+		path := resource.PropertyPath{key}
+		parent := values.Plain(values.Get(stored.Outputs, path))
+		if name == 0 || other.Names[key] == 0 || name == other.Names[key] || !parent.IsString() {
+			continue
+		}
+		if _, found, err := provider.Read(ctx, stored.Edit(path, resource.NewProperty(parent.StringValue()+"-holdfast-none"))); err == nil && !found {
+			return true
+		}
+	}
+	return false
+}
+
 func (p *Policy) locates(urn resource.URN, key string) bool {
 	return p.declared.Locates(urn, resource.PropertyPath{key})
 }
@@ -81,12 +101,6 @@ func (p *Policy) Compare(urn resource.URN, old, now, other Object) Sameness {
 			return One
 		}
 		return Apart
-	}
-	// The ID may be a name within a parent.
-	for key, name := range now.Names {
-		if name != 0 && other.Names[key] != 0 && name != other.Names[key] {
-			return Apart
-		}
 	}
 	var overwritten, chosenDiffers, givenDiffers bool
 	for _, outputs := range []map[string]uint32{now.Given, now.Chosen, other.Given} {
