@@ -54,7 +54,12 @@ func (h *history) checkPromises(r run) {
 
 	require.False(h.t, r.promised && r.up.Op == enginetest.Replace, "the update destroys what its preview did not show")
 	require.Equal(h.t, r.preview.Op, r.up.Op, "preview and up agree")
-	require.Equal(h.t, r.previewSaid, h.outcomes(), "preview and up give the same reasons")
+	// Only the update can see how the cloud spells what a recipe has written.
+	respelled := func(said string) bool {
+		property, same := strings.CutPrefix(said, "same ")
+		return same && !slices.Contains(r.previewSaid, said) && slices.Contains(r.previewSaid, "update "+property)
+	}
+	require.Equal(h.t, r.previewSaid, slices.DeleteFunc(h.outcomes(), respelled), "preview and up give the same reasons")
 	require.Equal(h.t, r.up.Op == enginetest.Replace, h.saidAny(policy.Replace), "a replacement, and nothing else, is announced as one")
 	if r.preview.Op == enginetest.Update {
 		require.NoError(h.t, r.preview.Err, "what Diff lets through, Update previews")

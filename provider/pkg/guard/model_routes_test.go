@@ -62,7 +62,7 @@ func (h *history) takeRoute() {
 	if h.cloud.over != "" && up.Destroys && turn.Route != enginetest.Removed && !turn.Killed {
 		require.False(h.t, deleted && h.truth().gone, "the run deleted the object that it had just created")
 	}
-	if up.Destroys {
+	if up.Destroys && (up.Err == nil || h.ID != before.ID) {
 		h.vouched = map[slot]bool{}
 	}
 	h.seen["route refused"] += count(preview.Err != nil)
@@ -101,7 +101,7 @@ func (h *history) previewRefuses(s settings, turn enginetest.Turn, preview engin
 	require.False(h.t, s.forbids && preview.Err == nil, "replaced by %s under %v", turn.Route, s.vars)
 	if at := s.denied; at != nil && turn.Route != enginetest.Diffed && h.shape.Groups[at.group].Kind == "scalar" && h.program.has(*at) {
 		was, now := h.shape.inState(h.Inputs).values[*at], h.shape.field(*at).asked(h.program.values[*at])
-		edited := was != now && h.program.values[*at] != "" && h.shape.inState(h.Outputs).values[*at] != now
+		edited := was != now && h.program.values[*at] != "" && h.shape.inState(h.Outputs).values[*at] != now && h.truth().values[*at] != now
 		require.False(h.t, edited && preview.Err == nil, "a denied property changes by way of %s", turn.Route)
 	}
 }

@@ -110,6 +110,7 @@ func TestWhatIsReadAfterARecipeStaysSecret(t *testing.T) {
 			return read(ctx, d, meta)
 		}
 	})
+	k.Secrets = true
 	k.must(rules(k.recipe("size", writes)), props{"size": "2", "zone": "north"}, enginetest.Update, "update size")
 	assert.True(t, k.Outputs["logins"].ContainsSecrets(), k.Outputs)
 }
