@@ -162,7 +162,7 @@ func (in *reader) add(s *step, err error) error {
 		return errors.New("it has more than the limit of 1,000,000 steps")
 	case !known:
 		return unknownOperation(s.Op)
-	case !s.URN.IsValid():
+	case !s.URN.IsValid() || s.Old != nil && !s.object().urn.IsValid():
 		return fmt.Errorf("step %d has no valid URN", n)
 	case providers.IsDefaultProvider(s.URN):
 		return nil // Only an event log lists these steps, and no summary counts them.

@@ -166,6 +166,7 @@ func FuzzCheck(f *testing.F) {
 	}, sample...)
 	f.Add("text\n" + stream(entries...))
 	f.Add(strings.ReplaceAll(document(entries...), "    ", ""))
+	f.Add(stream(stepOf("same", "a", obj{"old.urn": "no URN"})))
 	f.Add(document(said("error", "a", "holdfast: deny a[0]: no")))
 	f.Fuzz(func(t *testing.T, text string) {
 		var found report.Report

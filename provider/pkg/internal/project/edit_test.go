@@ -159,8 +159,9 @@ func FuzzWithShims(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		// A key with nothing under it, which Pulumi rejects, does not come back.
 		bare, err := WithShims(text, nil)
-		if err != nil {
+		if err != nil || removals(bare)[0] != bare {
 			return
 		}
 		if edited, err := WithShims(bare, two); err == nil {
