@@ -29,6 +29,9 @@ func WithShims(text string, plugins []Plugin) (string, error) {
 		return "", errors.New("it has a line that ends in CR alone; save it with LF or CRLF")
 	}
 	body := strings.TrimPrefix(text, byteOrderMark)
+	if strings.Contains(body, byteOrderMark) { // The YAML library then misreads the lines that follow.
+		return "", errors.New("it has a stray byte order mark (U+FEFF); remove that")
+	}
 	before, err := meaningOf(body)
 	if err != nil {
 		return "", err

@@ -158,6 +158,7 @@ func FuzzWithShims(f *testing.F) {
 	for _, text := range layouts {
 		f.Add(text)
 	}
+	f.Add(byteOrderMark + byteOrderMark + "a:")
 	f.Fuzz(func(t *testing.T, text string) {
 		// A key with nothing under it, which Pulumi rejects, does not come back.
 		bare, err := WithShims(text, nil)

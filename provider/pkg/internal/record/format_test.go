@@ -88,7 +88,8 @@ func FuzzRecord(f *testing.F) {
 		}
 		again := parseRecord(s.Record.value())
 		for _, m := range s.Record.marks {
-			if s.Record.Of(m.path) == Moved {
+			// A map's key can be any text, but a property's name is one that Pulumi can print.
+			if s.Record.Of(m.path) == Moved && storable(mark{path: m.path[:1]}) != "" {
 				require.Equal(t, Moved, again.Of(m.path))
 			}
 		}
