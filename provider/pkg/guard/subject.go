@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -147,10 +148,12 @@ func (s *subject) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*
 		if status.Code(r.err) == codes.Unimplemented {
 			return nil, fmt.Errorf("the provider has no Read: %w", errors.ErrUnsupported)
 		}
-		if ctx.Err() == nil {
+		// A plugin behind the proxy has the deadline too, and may give up before our own timer fires.
+		if deadline, _ := ctx.Deadline(); ctx.Err() == nil && time.Now().Before(deadline) {
 			// Only the text: a status could carry a partial state, which the engine would store.
 			return nil, errors.New(status.Convert(r.err).Message())
 		}
+		<-ctx.Done()
 	case <-ctx.Done():
 	}
 	return nil, context.Cause(ctx)
