@@ -52,7 +52,7 @@ func (p *Policy) RefuseDelete(r Resource, why Deletion) []decision.Message {
 		return nil
 	}
 	r.News = r.State.Inputs
-	d, whole := p.draftOf(r), explain.Whole(r.URN)
+	d, whole := p.draftOf(r, r.State), explain.Whole(r.URN)
 	switch protecting, forbidding := d.matcher().ForResource(decision.Protect), d.forbidsAnyReplacement(); {
 	case protecting != nil:
 		return []decision.Message{whole.Protected(protecting, why.Superseded)}

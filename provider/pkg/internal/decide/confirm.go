@@ -47,9 +47,9 @@ func (p Plan) ReadBackFrom(updated record.State, succeeded bool) record.State {
 func (p *Policy) Confirm(ctx context.Context, r Resource, plan Plan, fresh record.State, provider Provider) ([]string, error) {
 	// A native provider compares inputs, so it is given the new ones and the outputs have to speak.
 	fresh.Inputs = plan.Question.News
-	d := p.draftOf(r)
+	d := p.draftOf(r, fresh)
 	d.asker = &asker{Provider: provider}
-	d, err := d.from(fresh).through(ctx, dropping(draft.unchanged), dropping(draft.same), dropping(draft.keep), dropping(draft.unproven))
+	d, err := d.through(ctx, dropping(draft.unchanged), dropping(draft.same), dropping(draft.keep), dropping(draft.unproven))
 	if err != nil {
 		return nil, err
 	}

@@ -68,13 +68,13 @@ func causesOf(verdicts []verdict) []values.Difference {
 	return causes
 }
 
-// draftOf returns a draft that has no provider to ask.
-func (p *Policy) draftOf(r Resource) draft {
-	return draft{subject: subject{Policy: p, Resource: r, rules: p.index.Of(r.URN)}}.from(r.State)
+// draftOf returns a draft that begins from the state, and has no provider to ask.
+func (p *Policy) draftOf(r Resource, s record.State) draft {
+	return draft{subject: subject{Policy: p, Resource: r, rules: p.index.Of(r.URN)}}.from(s)
 }
 
 func (p *Policy) newDraft(r Resource, first Answer, provider Provider) draft {
-	d := p.draftOf(r)
+	d := p.draftOf(r, r.State)
 	d.asker = &asker{Provider: provider, questions: []Question{d.question()}, answers: []Answer{first}}
 	return d
 }

@@ -31,7 +31,7 @@ type Unasked struct {
 
 // Refuse returns the refusals of such a replacement, if it is forbidden and nobody has allowed it.
 func (p *Policy) Refuse(u Unasked) ([]decision.Message, error) {
-	d := p.draftOf(u.Resource)
+	d := p.draftOf(u.Resource, u.State)
 	if d.AllowsEnd(d.URN, nil) {
 		return nil, nil
 	}
