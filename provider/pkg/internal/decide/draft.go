@@ -133,7 +133,10 @@ func (d draft) question(aside ...verdict) Question {
 		edits = append(edits, edit{one.cause, one.ignore, one.ignore})
 	}
 	for _, v := range aside {
-		edits = append(edits, edit{v.cause, !d.state.Bridged() || values.Get(d.state.Outputs, v.cause.Stored).IsNull(), true})
+		// An element that the state lacks cannot be ignored, only left out.
+		_, element := v.cause.Stored[len(v.cause.Stored)-1].(int)
+		unreported := values.Get(d.state.Outputs, v.cause.Stored).IsNull() && !element
+		edits = append(edits, edit{v.cause, !d.state.Bridged() || unreported, true})
 	}
 	// A whole array goes in last, since its indexes are no longer those of the new inputs.
 	slices.SortStableFunc(edits, func(a, b edit) int { return len(b.cause.Path) - len(a.cause.Path) })
@@ -164,5 +167,11 @@ func (d draft) question(aside ...verdict) Question {
 		}
 	}
 	q.News = values.CloseGaps(q.News, edited)
+	for _, c := range d.look.emptied {
+		// The SDK overlooks an unknown in the place of an empty value.
+		if values.Get(q.News, c.Path).ContainsUnknowns() {
+			q.State = q.State.PutBack(d.State, c.Stored)
+		}
+	}
 	return q
 }

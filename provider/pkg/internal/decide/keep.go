@@ -85,9 +85,17 @@ func withMembers(all []values.Difference) []values.Difference {
 // kept returns the path around c that Check has kept in this run, or else that m keeps, or nil.
 func (d draft) kept(m rules.Matcher, c values.Difference) (resource.PropertyPath, decision.Message, error) {
 	for _, message := range d.Kept {
-		if path := values.ProviderPath(message.Property); values.Within(c.Path, path) {
-			return path, message, nil
+		path := values.ProviderPath(message.Property)
+		if !values.Within(c.Path, path) {
+			continue
 		}
+		// An unknown may turn out to be the stored input. Check then keeps nothing, and m alone decides.
+		if message.Tentative {
+			if anyway, _, err := keeping(m, d.URN, c); anyway == nil {
+				return nil, decision.Message{}, err
+			}
+		}
+		return path, message, nil
 	}
 	return keeping(m, d.URN, c)
 }

@@ -20,6 +20,8 @@ type look struct {
 	taken, gone, unreadable bool
 	// suspects are the causes that were open at the time, and addressed the locators that it tried.
 	suspects, addressed []values.Difference
+	// emptied are the unknowns for which the state had a value, and the cloud has none.
+	emptied []values.Difference
 }
 
 // lookAtCloud makes that Read, and begins again from what it shows.
@@ -64,13 +66,15 @@ func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*dr
 		return &d, nil
 	}
 	// Read copies an empty locator from the provider's configuration, which says nothing of where the
-	// object is. And a replace rule is not to be talked out of its property. Nor is an unknown, which the
-	// SDK overlooks in the place of an empty value.
-	unknown := slices.DeleteFunc(slices.Clone(d.differences), func(c values.Difference) bool { return !c.New.ContainsUnknowns() })
-	for _, c := range slices.Concat(fixed, unknown) {
-		now := values.Get(fresh.Outputs, c.Stored)
-		if !isUnnamed(c) && !values.Equal(c.Old, now) && (!c.New.ContainsUnknowns() || values.Empty(now)) {
+	// object is. And a replace rule is not to be talked out of its property.
+	for _, c := range fixed {
+		if !isUnnamed(c) && !c.New.ContainsUnknowns() && !values.Equal(c.Old, values.Get(fresh.Outputs, c.Stored)) {
 			fresh = fresh.PutBack(d.state, c.Stored)
+		}
+	}
+	for _, c := range d.differences {
+		if now := values.Get(fresh.Outputs, c.Stored); c.New.ContainsUnknowns() && !values.Equal(c.Old, now) && values.Empty(now) {
+			seen.emptied = append(seen.emptied, c)
 		}
 	}
 	next := d.from(d.AfterRead(d.URN, from, withMentioned(fresh, seen.suspects)))

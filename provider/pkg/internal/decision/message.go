@@ -17,6 +17,8 @@ type Remedy struct {
 type Message struct {
 	Decision
 	Remedies []Remedy
+	// Tentative is set if a value is kept that a preview does not know yet. It is no part of the text.
+	Tentative bool
 }
 
 const remedyMark = "  - "

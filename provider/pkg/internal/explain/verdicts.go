@@ -49,7 +49,9 @@ func (c Cause) Kept(by fmt.Stringer) decision.Message {
 		why += " TAKE CARE: the new value comes from a resource that is being created or replaced. If the kept value names " +
 			"the old one, Pulumi will still delete that, and the cloud may delete this resource with it."
 	}
-	return c.say(decision.Keep, why)
+	message := c.say(decision.Keep, why)
+	message.Tentative = c.Ground == decision.Unknown
+	return message
 }
 
 // Unproven is for an unchanged input of which the record says nothing. Adopting it lasts only where the
