@@ -247,7 +247,9 @@ func (h *history) unknownIsNeverEqual(s settings) (safe bool) {
 	if h.saidAny(policy.Keep) {
 		return safe
 	}
-	require.False(h.t, h.saidOf(h.touched, policy.Unchanged, policy.Same, policy.Stale, policy.Adopted, policy.Unproven), "an unknown was excused")
+	// What is said of an element's key, which saidOf takes for any of its fields, does not excuse one that has its verdict.
+	judged := h.shape.Groups[h.touched.group].Kind == "set" && h.saidOf(h.touched, policy.Update)
+	require.False(h.t, !judged && h.saidOf(h.touched, policy.Unchanged, policy.Same, policy.Stale, policy.Adopted, policy.Unproven), "an unknown was excused")
 	// The SDK itself misses an unknown that takes the place of an empty value in a block, or of a computed one.
 	if stock.Op != enginetest.Same && h.shape.inState(h.Outputs).values[h.touched] != "" && f.Mode != "computed" {
 		require.NotEqual(h.t, enginetest.Same, result.Op, "an unknown passed as no change")

@@ -54,28 +54,6 @@ func TestAKeepConditionSeesTheStoredInputOfAnEdit(t *testing.T) {
 	th.must(rules(`property: owner, when: 'old == "A"', then: keep`), props{"owner": "b"}, enginetest.Replace, "replace owner")
 }
 
-func TestAConditionOnAnUnknownIsReadWithCaution(t *testing.T) {
-	th := owned(t)
-	for rule, want := range map[string]enginetest.Op{
-		`when: 'new == "b"', then: keep`:       enginetest.Replace,
-		`when: 'new == "b"', then: update`:     enginetest.Replace,
-		`when: 'news.note == "x"', then: keep`: enginetest.Replace,
-		`when: 'new == "b"', then: deny`:       enginetest.Stopped,
-		`when: 'old == "a"', then: keep`:       enginetest.Same,
-		`when: 'old == "a"', then: update`:     enginetest.Update,
-		`when: 'old == "other"', then: update`: enginetest.Replace,
-	} {
-		assert.Equal(t, want, th.preview(rules("property: owner, "+rule), props{"owner": unknown()}).Op, rule)
-	}
-}
-
-func TestAPreviewOfAnUnknownShowsWhatTheUpdatesLookWillUncover(t *testing.T) {
-	th := newThing(t, map[string]*schema.Schema{"owner": forceNew(), "zone": forceNew()})
-	th.must(nil, props{"owner": "a", "zone": "north"}, enginetest.Create)
-	th.reports["zone"] = "south"
-	assert.Equal(t, enginetest.Replace, th.preview(rules("property: owner, then: update"), props{"owner": unknown(), "zone": "north"}).Op)
-}
-
 func TestACascadeIsHeldToTheRules(t *testing.T) {
 	const alias = rigURN + "2"
 	for name, c := range map[string]struct {

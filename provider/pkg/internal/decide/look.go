@@ -73,7 +73,8 @@ func (d draft) lookAtCloud(ctx context.Context, causes []values.Difference) (*dr
 		}
 	}
 	for _, c := range d.differences {
-		if now := values.Get(fresh.Outputs, c.Stored); c.New.ContainsUnknowns() && !values.Equal(c.Old, now) && values.Empty(now) {
+		lostElement := values.Indexed(c.Stored) && values.Empty(values.Get(fresh.Outputs, c.Stored[:len(c.Stored)-1]))
+		if c.New.ContainsUnknowns() && !values.Empty(c.Old) && values.Empty(values.Get(fresh.Outputs, c.Stored)) && !lostElement {
 			seen.emptied = append(seen.emptied, c)
 		}
 	}

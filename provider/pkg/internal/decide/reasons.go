@@ -84,8 +84,7 @@ func (d draft) unproven(c values.Difference) (*drop, error) {
 		return &drop{cause: c, message: d.about(c).UnprovenBlank()}, nil
 	}
 	// A scalar that is missing from an array leaves the array, and that is the output.
-	_, element := c.Stored[len(c.Stored)-1].(int)
-	if !c.Unedited || c.Old.IsNull() && (!element || c.New.IsObject()) {
+	if !c.Unedited || c.Old.IsNull() && (!isElement(c.Stored) || c.New.IsObject()) {
 		return nil, nil
 	}
 	switch d.state.Record.Of(c.Stored) {
