@@ -86,3 +86,16 @@ func TestASetInASetIsJudgedAlikeKnownOrNot(t *testing.T) {
 		assert.Equal(t, enginetest.Update, result.Op, "%v: %v", peers, th.outcomes())
 	}
 }
+
+func TestAnUnknownInASetHidesNoRemovalOfAnotherElement(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"disk": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{
+		Schema: map[string]*schema.Schema{"key": optional(), "zone": forceNew()},
+	}}})
+	th.must(nil, props{"disks": []any{props{"key": "a", "zone": "north"}, props{"key": "b", "zone": "south"}}}, enginetest.Create)
+	for key, zone := range map[string]string{"a": "north", "b": "south"} {
+		for _, zone := range []any{zone, unknown()} {
+			result := th.preview(rules("property: 'disks[*].zone', then: update"), props{"disks": []any{props{"key": key, "zone": zone}}})
+			assert.Equal(t, enginetest.Replace, result.Op, "%s in %v: %v", key, zone, th.outcomes())
+		}
+	}
+}

@@ -21,7 +21,11 @@ func (d draft) question(aside ...verdict) Question {
 	for _, v := range aside {
 		// An element that the state lacks cannot be ignored, only left out.
 		unreported := values.Get(d.state.Outputs, v.cause.Stored).IsNull() && !isElement(v.cause.Path)
-		edits = append(edits, edit{v.cause, !d.state.Bridged() || unreported, true})
+		input := !d.state.Bridged() || unreported
+		// The bridge also ignores the stored element at that index. If that is another, it could hide from a
+		// preview what the update shows, should the unknown turn out to be no edit.
+		astray := v.cause.New.ContainsUnknowns() && !slices.Equal(v.cause.Path, v.cause.Stored)
+		edits = append(edits, edit{v.cause, input, input || !astray})
 	}
 	// A whole array goes in last, since its indexes are no longer those of the new inputs.
 	slices.SortStableFunc(edits, func(a, b edit) int { return len(b.cause.Path) - len(a.cause.Path) })
