@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
@@ -31,7 +32,9 @@ func Serve(name string, find func() (string, error), args []string, catalog rule
 	if len(args) == 0 {
 		return 1, errors.New("a provider's shim needs the engine's address")
 	}
-	defer tune()()
+	// A call is a chain of hand-overs between goroutines, and with a second processor each wakes a thread. This is
+	// no variable, which the plugin would inherit.
+	runtime.GOMAXPROCS(1)
 	engineGone := watchParent()
 	exempt, err := project.ReadExemptions(nil)
 	if err != nil {

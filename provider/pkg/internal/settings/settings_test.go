@@ -56,3 +56,28 @@ func TestDefaultSettings(t *testing.T) {
 	assert.Equal(t, 2*time.Minute, s.ReadTimeout)
 	assert.False(t, s.Hatch.Touches(portURN, nil) || s.Deny.Touches(portURN, nil) || s.Adopt.Touches(portURN, nil))
 }
+
+// A variable that is set never passes for one that is not, unless it says false.
+func FuzzVariables(f *testing.F) {
+	for _, text := range []string{"true", " Off ", "**::web.1#name, **:Port,", ",", "30s", "a#b[0]['c,d']"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, name := range []string{HatchVariable, DenyVariable, AdoptVariable, AllowVariable, LiveVariable, TimeoutVariable} {
+			s, err := settingsOf(map[string]string{name: text})
+			if err != nil {
+				require.ErrorContains(t, err, name)
+				require.NotRegexp(t, `[\x00-\x1f\x7f]`, err.Error())
+				continue
+			}
+			require.Positive(t, s.ReadTimeout)
+			on, boolean := parseBoolean(strings.TrimSpace(text))
+			for _, scope := range []Scope{s.Hatch, s.Deny, s.Adopt, s.Allow} {
+				given := scope.Variable == name && strings.TrimSpace(text) != ""
+				require.Equal(t, given && on, scope.All)
+				require.Equal(t, given && !boolean, len(scope.Selectors) > 0)
+			}
+			require.False(t, s.Adopt.All || s.Allow.All, "only a selector vouches or approves")
+		}
+	})
+}
