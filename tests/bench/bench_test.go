@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const allRows = "preview,up,foreign,launch,status,start,scale,stale,check"
+const allRows = "preview,wait,up,foreign,launch,status,start,scale,stale,check"
 
 var (
 	rowsFlag   = flag.String("rows", allRows, "what to measure, separated by commas")
@@ -37,6 +37,7 @@ func BenchmarkTargets(b *testing.B) {
 	shared := sync.OnceValue(func() *workload { return newWorkload(b) })
 	rows := map[string]func(){
 		"preview": func() { shared().unchanged(b, &results) },
+		"wait":    func() { shared().wait(b, &results) },
 		"up":      func() { shared().up(b, &results) },
 		"foreign": func() { foreign(b, &results) },
 		"launch":  func() { launch(b, &results) },

@@ -25,7 +25,7 @@ func (w *workload) up(b *testing.B, results *table) {
 		}
 	}
 	var plain, bound sample
-	inTurn(rounds(5), contender(&plain, "run", "--", "pulumi", "up", "--yes"), contender(&bound, "up", "--yes"))
+	inTurn(rounds(9), contender(&plain, "run", "--", "pulumi", "up", "--yes"), contender(&bound, "up", "--yes"))
 	results.compare("`holdfast up` on 1,000 resources, against `holdfast run -- pulumi up --yes`", seconds, plain, bound, 1.10)
 
 	s.Edit(fmt.Sprintf("description: edit%d, ", edits), "")

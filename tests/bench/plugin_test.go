@@ -77,7 +77,7 @@ func (d driver) start() *plugin {
 	require.NoError(d.b, err)
 
 	p := &plugin{driver: d, client: pulumirpc.NewResourceProviderClient(conn), pid: cmd.Process.Pid, stop: func() {
-		_, _, _ = conn.Close(), cmd.Process.Kill(), cmd.Wait()
+		_, _, _ = conn.Close(), cmd.Process.Signal(os.Interrupt), cmd.Wait()
 	}}
 	_, err = p.client.Configure(d.b.Context(), &pulumirpc.ConfigureRequest{
 		Args: &structpb.Struct{}, AcceptSecrets: true, AcceptResources: true, SendsOldInputs: true, SendsOldInputsToDelete: true,
@@ -145,11 +145,11 @@ func (p *plugin) cpu() float64 {
 	return (p.number(fields[11]) + p.number(fields[12])) * 1e4
 }
 
-var peakMemory = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
 // memory returns the most that has been resident so far, in MiB.
-func (p *plugin) memory() float64 {
-	return p.number(peakMemory.FindStringSubmatch(p.proc("status"))[1]) / 1024
+func (p *plugin) memory() float64 { return p.size("VmHWM") }
+
+func (p *plugin) size(field string) float64 {
+	return p.number(regexp.MustCompile(field + `:\s*(\d+) kB`).FindStringSubmatch(p.proc("status"))[1]) / 1024
 }
 
 func (p *plugin) number(text string) float64 {

@@ -31,9 +31,6 @@ func (w *workload) stale(b *testing.B, results *table) {
 	}
 	changePorts(w.stock)
 	wanted := changePorts(w.ours)
-	plain := w.stock.Pulumi("preview").Succeeds()
-	require.Equal(b, ports, summary(plain.Stdout)["to replace"], "without a refresh, stock should replace every port:\n%s", plain.Text())
-
 	// What a refresh costs depends on the type: Neutron reads a rule in a fraction of the time for a port.
 	w.compareWithRefresh(b, results, "rules", wanted)
 	w.fillWithPorts(w.stock)
@@ -60,7 +57,7 @@ func (w *workload) fillWithPorts(s *harness.Stack) {
 }
 
 func (w *workload) compareWithRefresh(b *testing.B, results *table, among string, wanted []string) {
-	var refreshed, ours previews
+	var refreshed, plain, ours previews
 	var stockReads, ourReads int
 	refresh := func() {
 		w.neutron.take()
@@ -68,6 +65,10 @@ func (w *workload) compareWithRefresh(b *testing.B, results *table, among string
 		require.Equal(b, map[string]int{"unchanged": resources + 1}, summary(result.Stdout), result.Text())
 		stockReads = len(w.neutron.take())
 		require.Equal(b, resources, stockReads)
+	}
+	unguarded := func() {
+		result := plain.run(b, w.stock)
+		require.Equal(b, ports, summary(result.Stdout)["to replace"], "without a refresh, stock should replace every port:\n%s", result.Text())
 	}
 	guarded := func() {
 		w.neutron.take()
@@ -80,8 +81,9 @@ func (w *workload) compareWithRefresh(b *testing.B, results *table, among string
 		ourReads = len(reads)
 	}
 	// A refresh is too slow to repeat as often as the rest.
-	inTurn(rounds(1), guarded, guarded, refresh, guarded)
+	inTurn(rounds(1), guarded, unguarded, guarded, refresh, unguarded, guarded, unguarded)
 
 	results.compare("Preview with 10 stale ports among 990 "+among+", against stock's `preview --refresh`", seconds, refreshed.wall, ours.wall, 0.10)
+	results.inform("Stock's plain preview, which reads nothing and replaces them, against the same", seconds, refreshed.wall, plain.wall)
 	results.add("Reads in that preview", strconv.Itoa(stockReads), strconv.Itoa(ourReads), "", "exactly 10", verdict(ourReads == ports))
 }
