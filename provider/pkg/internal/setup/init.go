@@ -29,6 +29,24 @@ func Init(p *project.Project, named []project.Plugin, catalog rules.Catalog) (*P
 	if err != nil {
 		return nil, err
 	}
+	plan, err := s.plan(named)
+	if err != nil {
+		return nil, err
+	}
+	if plan.exists(rulesFile) {
+		// The file is the user's now, who may have taken a rule out.
+		notes, err := Unprotected(resources, own, catalog)
+		plan.Notes = append(plan.Notes, notes...)
+		return plan, err
+	}
+	text, err := starterRules(resources, catalog)
+	plan.want(project.File{Path: rulesFile, Text: text})
+	return plan, err
+}
+
+// plan has the shims, and the notes on what they leave out.
+func (s *survey) plan(named []project.Plugin) (*Plan, error) {
+	p := s.project
 	shims, err := s.shims(named)
 	if err != nil {
 		return nil, err
@@ -58,13 +76,5 @@ func Init(p *project.Project, named []project.Plugin, catalog rules.Catalog) (*P
 		}
 	}
 	plan.Notes, plan.Unguarded = s.notes, s.unguarded
-	if plan.exists(rulesFile) {
-		// The file is the user's now, who may have taken a rule out.
-		notes, err := Unprotected(resources, own, catalog)
-		plan.Notes = append(plan.Notes, notes...)
-		return plan, err
-	}
-	text, err := starterRules(resources, catalog)
-	plan.want(project.File{Path: rulesFile, Text: text})
-	return plan, err
+	return plan, nil
 }
