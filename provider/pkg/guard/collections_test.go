@@ -197,7 +197,7 @@ func TestAPlainChangeBesideACauseInASetIsNotCalledStale(t *testing.T) {
 	unknown := resource.Computed{Element: resource.NewProperty("")}
 	program := resource.NewPropertyMapFromMap(props{"disks": []any{props{"name": "b", "tier": "slow", "zone": unknown}}})
 	assert.Equal(t, enginetest.Update, th.Preview(t.Context(), th.guarded(hatch), program).Op)
-	assert.Equal(t, []string{"update disks[0].tier", "update disks[0].zone"}, th.outcomes())
+	assert.Equal(t, []string{"update disks[0].name", "update disks[0].tier", "update disks[0].zone"}, th.outcomes())
 }
 
 func TestAnUnconfirmedUpdateSettlesNothing(t *testing.T) {

@@ -76,14 +76,38 @@ func TestAnItemThatTheCloudLostBringsNoBlameOnAPlainUpdate(t *testing.T) {
 	}
 }
 
-func TestASetInASetIsJudgedAlikeKnownOrNot(t *testing.T) {
-	th := newThing(t, map[string]*schema.Schema{"rule": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{
-		Schema: map[string]*schema.Schema{"key": optional(), "name": optional(), "peer": collection(schema.TypeSet, true)},
-	}}})
-	th.must(nil, props{"rules": []any{props{"key": "k", "name": "x", "peers": []any{"a"}}}}, enginetest.Create)
-	for _, peers := range []any{[]any{"b"}, unknown()} {
-		result := th.preview(rules("property: 'rules[*].peers', then: update"), props{"rules": []any{props{"key": "k", "name": "y", "peers": peers}}})
-		assert.Equal(t, enginetest.Update, result.Op, "%v: %v", peers, th.outcomes())
+func TestAnUnknownInASetHidesNoEditOfItsElement(t *testing.T) {
+	th := newThing(t, ruleBlocks(schema.TypeSet, schema.TypeSet))
+	th.must(nil, props{"rules": []any{props{"name": "x", "peers": []any{"a", "b"}}}}, enginetest.Create)
+	for _, peers := range []any{[]any{"a", "b"}, []any{"a", unknown()}, unknown()} {
+		result := th.preview(rules("property: 'rules[*].peers', then: update"), props{"rules": []any{props{"name": "y", "peers": peers}}})
+		assert.Equal(t, enginetest.Replace, result.Op, "%v: %v", peers, th.outcomes())
+	}
+}
+
+func TestAnUpdateInASetHidesNoRemovalOfAnotherElement(t *testing.T) {
+	th := newThing(t, ruleBlocks(schema.TypeSet, schema.TypeSet))
+	th.must(nil, props{"rules": []any{props{"name": "p", "peers": []any{"p1", "p2"}}, props{"name": "q", "peers": []any{"q1", "q2"}}}}, enginetest.Create)
+	for _, name := range []string{"p", "q"} {
+		for _, peer := range []any{"new", unknown()} {
+			program := props{"rules": []any{props{"name": name, "peers": []any{name + "1", peer}}}}
+			assert.Equal(t, enginetest.Replace, th.preview(rules("property: 'rules[*].peers', then: update"), program).Op, program)
+		}
+	}
+}
+
+func TestAnUnknownItemOfASetMayTakeAnothersPlace(t *testing.T) {
+	for rule, want := range map[string]enginetest.Op{
+		"when: 'old != null', then: update": enginetest.Replace,
+		`when: 'old != "b"', then: update`:  enginetest.Update,
+		"when: 'old == null', then: deny":   enginetest.Stopped,
+		"when: 'old != null', then: keep":   enginetest.Same,
+	} {
+		th := newThing(t, map[string]*schema.Schema{"tag": collection(schema.TypeSet, true)})
+		th.must(nil, props{"tags": []any{"a", "b"}}, enginetest.Create)
+		for _, tag := range []any{"c", unknown()} {
+			assert.Equal(t, want, th.preview(rules("property: 'tags[*]', "+rule), props{"tags": []any{tag, "b"}}).Op, "%s for %v", rule, tag)
+		}
 	}
 }
 

@@ -22,10 +22,10 @@ func (d draft) question(aside ...verdict) Question {
 		// An element that the state lacks cannot be ignored, only left out.
 		unreported := values.Get(d.state.Outputs, v.cause.Stored).IsNull() && !isElement(v.cause.Path)
 		input := !d.state.Bridged() || unreported
-		// The bridge also ignores the stored element at that index. If that is another, it could hide from a
-		// preview what the update shows, should the unknown turn out to be no edit.
-		astray := v.cause.New.ContainsUnknowns() && !slices.Equal(v.cause.Path, v.cause.Stored)
-		edits = append(edits, edit{v.cause, input, input || !astray})
+		// To ignore a path in a set hides more than its value. An unknown may turn out to be no edit, and the
+		// preview must show what the update would then come to.
+		inSet := values.Indexed(v.cause.Path) && (d.config.InSet == nil || d.inSet(d.URN)(v.cause.Path))
+		edits = append(edits, edit{v.cause, input, input || !inSet || !v.cause.New.ContainsUnknowns()})
 	}
 	// A whole array goes in last, since its indexes are no longer those of the new inputs.
 	slices.SortStableFunc(edits, func(a, b edit) int { return len(b.cause.Path) - len(a.cause.Path) })
@@ -56,7 +56,6 @@ func (d draft) question(aside ...verdict) Question {
 		}
 	}
 	q.News = values.CloseGaps(q.News, edited)
-	q.Ignore = append(q.Ignore, d.arraysAside(aside, q.News)...)
 	for _, c := range d.look.emptied {
 		// The SDK overlooks an unknown in the place of an empty value.
 		if values.Get(q.News, c.Path).ContainsUnknowns() {
@@ -64,20 +63,6 @@ func (d draft) question(aside ...verdict) Question {
 		}
 	}
 	return q
-}
-
-// arraysAside returns the arrays inside an element that differ only in what is set aside. They are ignored whole,
-// as they are while unknown, because in a set the bridge answers otherwise for their single items.
-func (d draft) arraysAside(aside []verdict, news resource.PropertyMap) []resource.PropertyPath {
-	var paths []resource.PropertyPath
-	for _, v := range aside {
-		last := len(v.cause.Path) - 1
-		path, stored := v.cause.Path[:last], values.Get(d.state.Outputs, v.cause.Stored[:last])
-		if d.state.Bridged() && isElement(v.cause.Path) && values.Indexed(path) && !values.Empty(stored) && values.Equal(values.Get(news, path), stored) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }
 
 func isElement(path resource.PropertyPath) bool {

@@ -84,7 +84,8 @@ func (m Matcher) applies(r *Rule, d values.Difference) (bool, error) {
 // holdsForPart knows that a set's item is never edited: where one took another's place, one was removed
 // and one added. Only a same rule compares the two, since it says that they are one item.
 func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
-	if !r.Conditional() || r.Then == decision.Same || p.swapped == nil {
+	// Whether an unknown is a swap remains to be seen, and a keep rule is the one that a swap makes easier to meet.
+	if !r.Conditional() || r.Then == decision.Same || p.swapped == nil || r.Then == decision.Keep && p.after.ContainsUnknowns() {
 		return m.holds(r, p.before, p.after)
 	}
 	null := resource.NewNullProperty()

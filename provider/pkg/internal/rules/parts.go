@@ -24,10 +24,10 @@ func (m Matcher) partOf(d values.Difference, depth int) (p part) {
 	return p
 }
 
-// below takes two items for different ones if they have no value in common.
+// below takes two items for different ones if they have no known value in common.
 func (p part) below(step any, before, after resource.PropertyValue) part {
 	next := part{values.Below(p.path, step), before, after, p.swapped}
-	if _, item := step.(int); item && !values.Plain(before).IsNull() && !values.Plain(after).IsNull() && !after.ContainsUnknowns() &&
+	if _, item := step.(int); item && !values.Plain(before).IsNull() && !values.Plain(after).IsNull() &&
 		!values.Equal(before, after) && !values.Related(before, after) {
 		next.swapped = next.path
 	}
