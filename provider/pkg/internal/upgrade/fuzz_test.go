@@ -17,6 +17,7 @@ func FuzzUpgrade(f *testing.F) {
 	f.Add(schema(inputs, object(disk, `"zone": {`+str+`}, "copy": {`+ref(disk)+`}`), enum(tier, "a", "b")),
 		schema(inputs, object(disk, `"zone": {`+forcing+`, "default": "x"}`), enum(tier, "A")),
 		export(db, `"inputs": {"tier": "a", "disks": [{"zone": `+secret+`}]}`))
+	f.Add(`{"name": "cloud", "resources": {"": {}}}`, schema(""), "")
 	f.Fuzz(func(t *testing.T, before, after, exported string) {
 		from, fromErr := ReadSchema(strings.NewReader(before))
 		to, toErr := ReadSchema(strings.NewReader(after))

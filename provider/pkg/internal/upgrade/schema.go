@@ -87,6 +87,9 @@ func ReadSchema(r io.Reader) (*Schema, error) {
 	if file.Name == "" || len(file.Resources) == 0 {
 		return nil, errors.New("it has no package name, or no resources; " + wantSchema)
 	}
+	if _, found := file.Resources[""]; found {
+		return nil, errors.New("one of its resources has no name; " + wantSchema)
+	}
 	config := map[string]*propertySpec{}
 	maps.Copy(config, file.Config.Variables)
 	maps.Copy(config, file.Provider.Inputs)
