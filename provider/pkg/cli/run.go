@@ -19,8 +19,9 @@ import (
 func newRunCommand() *cobra.Command {
 	var exempt []string
 	cmd := &cobra.Command{
-		Use:   "run [--exempt NAME]... -- COMMAND [ARG]...",
-		Short: "Run a command with the guard in front of every installed provider",
+		Use:        "run [--exempt NAME]... -- COMMAND [ARG]...",
+		Short:      "Run a command with the guard in front of every installed provider",
+		SuggestFor: []string{"destroy", "refresh", "import"},
 		Long: `Run the Pulumi CLI, or a script or Automation API program that calls it, with the guard in
 front of every provider plugin. The plugins run unmodified, in the versions asked for.
 
