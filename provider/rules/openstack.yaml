@@ -131,6 +131,9 @@ holdsData:
   - openstack:objectstorage/container:Container
   - openstack:sharedfilesystem/share:Share
 
+takesAlong:
+  - openstack:compute/instance:Instance#blockDevices[*].deleteOnTermination
+
 # What Read stores in place of a blank.
 placeholders:
   - Image not found

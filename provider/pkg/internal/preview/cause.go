@@ -22,6 +22,7 @@ const (
 	kindProvider         = "provider"
 	kindReplaceWith      = "replaceWith"
 	kindDeletedWith      = "deletedWith"
+	kindTakenAlong       = "takenAlong"
 	kindUnseen           = "unknownProvider"
 	kindTrigger          = "replacementTrigger"
 	kindOtherID          = "otherId"

@@ -118,7 +118,7 @@ func (x *index) markDescendants(steps []*step) {
 
 // changes lists what the preview replaces, deletes or wipes, in the engine's order.
 func (p *Preview) changes(x *index) []*change {
-	changes := []*change{}
+	changes, takers := []*change{}, map[string]resource.URN{}
 	for _, s := range p.steps {
 		c := change{URN: s.URN, was: s.object().urn}
 		switch {
@@ -147,13 +147,18 @@ func (p *Preview) changes(x *index) []*change {
 		}
 		c.Type, c.Name, c.Destroys = string(s.URN.Type()), s.URN.Name(), c.Spared == ""
 		changes = append(changes, new(c))
+		for _, id := range s.takes {
+			if c.Destroys {
+				takers[id] = c.URN
+			}
+		}
 		if c.Action == opReplace && c.Spared == sparedRetained && bool(s.New.Uncertain) && len(s.wipes) > 0 {
 			// The replacement would spare the data, but once the values are known, it may be an update that does not.
 			changes = append(changes, &change{Action: actionWipe, URN: c.URN, was: c.was, Type: c.Type, Name: c.Name, Destroys: true, Causes: s.wipes})
 		}
 	}
 	p.findRenames(changes)
-	return changes
+	return p.withTakenAlong(changes, takers)
 }
 
 // Why the engine would end a resource without asking a provider to delete anything.

@@ -114,5 +114,7 @@ func checked(t testing.TB, text string, allow ...string) result {
 }
 
 func catalog(provider string) []byte {
-	return map[string][]byte{"openstack": []byte(`destructive: ["openstack:compute:Instance#imageId", "openstack:compute:Instance#personalities"]`)}[provider]
+	return map[string][]byte{"openstack": []byte(`destructive: ["openstack:compute:Instance#imageId", "openstack:compute:Instance#personalities"]
+holdsData: ["openstack:blockstorage:Volume"]
+takesAlong: ["openstack:compute:Instance#blockDevices[*].deleteOnTermination"]`)}[provider]
 }

@@ -8,6 +8,7 @@ var causeProse = map[string]string{
 	kindProvider:    "its provider changes",
 	kindReplaceWith: "its replaceWith option",
 	kindDeletedWith: "its deletedWith option",
+	kindTakenAlong:  "the cloud deletes it with another resource, whatever Pulumi's plan says",
 	kindUnseen:      "its provider's configuration is not known yet, so the provider was not asked",
 	kindTrigger:     "its replacementTrigger option changes",
 	kindOtherID:     "the program now reads, imports or creates another object under this name",

@@ -179,7 +179,12 @@ func (in *reader) add(s *step, err error) error {
 			return err
 		}
 	}
-	s.Diffs = nil
+	if s.takes, err = in.declared.takenBy(s); err != nil {
+		return err
+	}
+	if s.Diffs = nil; s.Op != opReplace {
+		s.Old.inputs = nil
+	}
 	if s.Op != opReplace && s.Op != opCreateReplacement {
 		s.DetailedDiff, s.Old.PropertyDependencies, s.New.PropertyDependencies = nil, nil, nil
 	}

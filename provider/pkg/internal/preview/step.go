@@ -44,6 +44,8 @@ type step struct {
 
 	// wipes are the properties of an update that are declared destructive.
 	wipes []cause
+	// takes may hold the IDs of what the cloud deletes with the old resource.
+	takes []string
 }
 
 type propertyDiff struct {
@@ -75,7 +77,7 @@ type state struct {
 	ReplacementTrigger   present                   `json:"replacementTrigger"`
 	ViewOf               resource.URN              `json:"viewOf"`
 
-	// inputs stands in for PropertyDependencies in the stream, for resources that are replaced.
+	// inputs stands in for PropertyDependencies in the stream, for resources that end.
 	inputs json.RawMessage
 }
 
@@ -121,7 +123,7 @@ func (e event) step() *step {
 		if old.Custom == nil {
 			old.Custom = new(false) // The stream leaves out a false one.
 		}
-		if m.Op == opReplace {
+		if m.Op == opReplace || m.Op == opDelete || m.Op == opDeleteReplaced {
 			old.inputs = m.Old.Inputs
 		}
 		s.Old = &old

@@ -23,6 +23,7 @@ type Declarations struct {
 	blank       selector.List // type#property: Read empties it when the thing that it names is gone
 	immutable   selector.List // type#property: an update in place is known never to work
 	holdsData   selector.List // type: its deletion loses something that a new one would not have
+	takesAlong  selector.List // type#flag: if true, its deletion takes the data whose ID stands in the same block
 	uid         selector.List // type#output: the server chose it, and no other object has it
 	rules       Rules
 
@@ -61,6 +62,34 @@ func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference)
 
 // HoldsData reports whether deleting the resource loses something that a new one would not have.
 func (d Declarations) HoldsData(urn resource.URN) bool { return d.holdsData.Matches(urn) }
+
+// TakesAlong returns the texts that stand beside a flag of that kind which is set. Any of them may be the ID of
+// something that the cloud deletes with the resource.
+func (d Declarations) TakesAlong(urn resource.URN, inputs func() resource.PropertyMap) []string {
+	var texts []string
+	var visit func(path resource.PropertyPath, block resource.PropertyValue)
+	visit = func(path resource.PropertyPath, block resource.PropertyValue) {
+		var beside []string
+		flagged := false
+		for _, step := range values.Steps(block) {
+			switch v, at := values.Plain(values.Child(block, step)), values.Below(path, step); {
+			case v.IsString():
+				beside = append(beside, v.StringValue())
+			case v.IsBool():
+				flagged = flagged || v.BoolValue() && d.takesAlong.Covers(urn, at)
+			case d.takesAlong.Touches(urn, at):
+				visit(at, v)
+			}
+		}
+		if flagged {
+			texts = append(texts, beside...)
+		}
+	}
+	if d.takesAlong.Matches(urn) {
+		visit(nil, resource.NewProperty(inputs()))
+	}
+	return texts
+}
 
 // UID returns the outputs that together tell the object from any other with its ID, or null.
 func (d Declarations) UID(urn resource.URN, outputs resource.PropertyMap) resource.PropertyValue {

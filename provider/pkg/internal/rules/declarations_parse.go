@@ -29,6 +29,7 @@ func (d *Declarations) lists() []declaredList {
 		{key: "blank", selectors: &d.blank, inputs: true},
 		{key: "immutable", selectors: &d.immutable, inputs: true},
 		{key: "holdsData", selectors: &d.holdsData, types: true},
+		{key: "takesAlong", selectors: &d.takesAlong, inputs: true},
 		{key: "uid", selectors: &d.uid, inputs: true},
 	}
 }

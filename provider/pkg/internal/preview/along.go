@@ -1,0 +1,41 @@
+package preview
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// takenBy returns what may be the IDs of the objects that the cloud deletes with a step's old resource.
+func (d declarations) takenBy(s *step) ([]string, error) {
+	if s.Old.inputs == nil {
+		return nil, nil
+	}
+	declared, err := d.of(s.URN)
+	return declared.TakesAlong(s.URN, func() resource.PropertyMap {
+		var inputs map[string]any
+		_ = json.Unmarshal(s.Old.inputs, &inputs) // What is no object has no flags.
+		return resource.NewPropertyMapFromMap(inputs)
+	}), err
+}
+
+// withTakenAlong adds the data that the plan leaves alone, and the cloud does not. takers has the resource that takes
+// each ID with it. Only the stream has every resource.
+func (p *Preview) withTakenAlong(changes []*change, takers map[string]resource.URN) []*change {
+	for _, s := range p.steps {
+		taker, taken := takers[s.Old.ID]
+		if !taken || s.Old.ID == "" || s.Op == opRefresh {
+			continue
+		}
+		declared, _ := p.declared.of(s.URN) // Reading the taker has reported a fault in them.
+		listed := func(c *change) bool { return c.URN == s.URN && c.Destroys && c.Action != actionUnknown }
+		if declared.HoldsData(s.URN) && !slices.ContainsFunc(changes, listed) {
+			changes = append(changes, &change{
+				Action: opDelete, URN: s.URN, was: s.object().urn, Type: string(s.URN.Type()), Name: s.URN.Name(), Destroys: true,
+				Causes: []cause{{Kind: kindTakenAlong, Parent: taker}},
+			})
+		}
+	}
+	return changes
+}
