@@ -31,7 +31,7 @@ func FuzzMessages(f *testing.F) {
 		if strings.ContainsAny(effect, ":\r\n") {
 			return // An effect is our own prose.
 		}
-		found := ParseMessages(Message{Decision{Property: "size", Outcome: Deny, Why: why}, []Remedy{{effect, setting}}}.String())
+		found := ParseMessages(Message{Decision: Decision{Property: "size", Outcome: Deny, Why: why}, Remedies: []Remedy{{effect, setting}}}.String())
 		require.Len(t, found, 1)
 		if plainProse.MatchString(effect) {
 			require.Equal(t, []Remedy{{effect, Printable(setting)}}, found[0].Remedies)
