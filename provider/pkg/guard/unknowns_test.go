@@ -111,15 +111,23 @@ func TestAnUnknownItemOfASetMayTakeAnothersPlace(t *testing.T) {
 	}
 }
 
-func TestAnUnknownInASetHidesNoRemovalOfAnotherElement(t *testing.T) {
+// The bridge ignores a set's element by its index in the order of hashes, so each of the two takes its turn.
+func TestAnUpdateInASetHidesNoChangeOfAnotherElement(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"disk": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{
 		Schema: map[string]*schema.Schema{"key": optional(), "zone": forceNew()},
 	}}})
-	th.must(nil, props{"disks": []any{props{"key": "a", "zone": "north"}, props{"key": "b", "zone": "south"}}}, enginetest.Create)
-	for key, zone := range map[string]string{"a": "north", "b": "south"} {
-		for _, zone := range []any{zone, unknown()} {
-			result := th.preview(rules("property: 'disks[*].zone', then: update"), props{"disks": []any{props{"key": key, "zone": zone}}})
-			assert.Equal(t, enginetest.Replace, result.Op, "%s in %v: %v", key, zone, th.outcomes())
+	stored := map[string]props{"a": {"key": "a", "zone": "north"}, "b": {"key": "b", "zone": "south"}}
+	th.must(nil, props{"disks": []any{stored["a"], stored["b"]}}, enginetest.Create)
+	preview := func(rule string, disks ...any) enginetest.Op {
+		return th.preview(rules("property: 'disks[*].zone', "+rule), props{"disks": disks}).Op
+	}
+	for key, other := range map[string]string{"a": "b", "b": "a"} {
+		for _, zone := range []any{stored[key]["zone"], "east", unknown()} {
+			assert.Equal(t, enginetest.Replace, preview("then: update", props{"key": key, "zone": zone}), "%s in %v, and the other removed", key, zone)
 		}
+		moved, onlyToAZone := props{"key": key, "zone": "east"}, "when: 'new != null', then: update"
+		assert.Equal(t, enginetest.Replace, preview(onlyToAZone, moved, props{"key": other}), "%s moved, and the other's zone unset", key)
+		assert.Equal(t, enginetest.Update, preview(onlyToAZone, moved, stored[other]), "%s moved alone", key)
+		assert.Equal(t, enginetest.Update, preview(onlyToAZone, moved, props{"key": other, "zone": "west"}), "both moved")
 	}
 }
