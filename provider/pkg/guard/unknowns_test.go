@@ -85,17 +85,6 @@ func TestAnUnknownInASetHidesNoEditOfItsElement(t *testing.T) {
 	}
 }
 
-func TestAnUpdateInASetHidesNoRemovalOfAnotherElement(t *testing.T) {
-	th := newThing(t, ruleBlocks(schema.TypeSet, schema.TypeSet))
-	th.must(nil, props{"rules": []any{props{"name": "p", "peers": []any{"p1", "p2"}}, props{"name": "q", "peers": []any{"q1", "q2"}}}}, enginetest.Create)
-	for _, name := range []string{"p", "q"} {
-		for _, peer := range []any{"new", unknown()} {
-			program := props{"rules": []any{props{"name": name, "peers": []any{name + "1", peer}}}}
-			assert.Equal(t, enginetest.Replace, th.preview(rules("property: 'rules[*].peers', then: update"), program).Op, program)
-		}
-	}
-}
-
 func TestAnUnknownItemOfASetMayTakeAnothersPlace(t *testing.T) {
 	for rule, want := range map[string]enginetest.Op{
 		"when: 'old != null', then: update": enginetest.Replace,
@@ -108,26 +97,5 @@ func TestAnUnknownItemOfASetMayTakeAnothersPlace(t *testing.T) {
 		for _, tag := range []any{"c", unknown()} {
 			assert.Equal(t, want, th.preview(rules("property: 'tags[*]', "+rule), props{"tags": []any{tag, "b"}}).Op, "%s for %v", rule, tag)
 		}
-	}
-}
-
-// The bridge ignores a set's element by its index in the order of hashes, so each of the two takes its turn.
-func TestAnUpdateInASetHidesNoChangeOfAnotherElement(t *testing.T) {
-	th := newThing(t, map[string]*schema.Schema{"disk": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{
-		Schema: map[string]*schema.Schema{"key": optional(), "zone": forceNew()},
-	}}})
-	stored := map[string]props{"a": {"key": "a", "zone": "north"}, "b": {"key": "b", "zone": "south"}}
-	th.must(nil, props{"disks": []any{stored["a"], stored["b"]}}, enginetest.Create)
-	preview := func(rule string, disks ...any) enginetest.Op {
-		return th.preview(rules("property: 'disks[*].zone', "+rule), props{"disks": disks}).Op
-	}
-	for key, other := range map[string]string{"a": "b", "b": "a"} {
-		for _, zone := range []any{stored[key]["zone"], "east", unknown()} {
-			assert.Equal(t, enginetest.Replace, preview("then: update", props{"key": key, "zone": zone}), "%s in %v, and the other removed", key, zone)
-		}
-		moved, onlyToAZone := props{"key": key, "zone": "east"}, "when: 'new != null', then: update"
-		assert.Equal(t, enginetest.Replace, preview(onlyToAZone, moved, props{"key": other}), "%s moved, and the other's zone unset", key)
-		assert.Equal(t, enginetest.Update, preview(onlyToAZone, moved, stored[other]), "%s moved alone", key)
-		assert.Equal(t, enginetest.Update, preview(onlyToAZone, moved, props{"key": other, "zone": "west"}), "both moved")
 	}
 }

@@ -22,7 +22,7 @@ func (d draft) question(aside ...verdict) Question {
 		// An element that the state lacks cannot be ignored, only left out.
 		unreported := values.Get(d.state.Outputs, v.cause.Stored).IsNull() && !isElement(v.cause.Path)
 		input := !d.state.Bridged() || unreported
-		edits = append(edits, edit{v.cause, input, input || !d.ignoringHidesMore(v.cause, aside)})
+		edits = append(edits, edit{v.cause, input, input || !d.ignoringHidesMore(v.cause)})
 	}
 	// A whole array goes in last, since its indexes are no longer those of the new inputs.
 	slices.SortStableFunc(edits, func(a, b edit) int { return len(b.cause.Path) - len(a.cause.Path) })
@@ -62,26 +62,23 @@ func (d draft) question(aside ...verdict) Question {
 	return q
 }
 
-// ignoringHidesMore reports whether to ignore a cause could hide another. In a set, the bridge also ignores that
-// field of the stored element that happens to have the same index, which may be one that the program edits or removes.
-func (d draft) ignoringHidesMore(c values.Difference, aside []verdict) bool {
+// ignoringHidesMore reports whether to ignore a cause could hide another. In a set, the bridge also ignores that field
+// of whichever stored element has the same index. An edit there still shows by its new value, but a loss has none.
+func (d draft) ignoringHidesMore(c values.Difference) bool {
 	if !values.Indexed(c.Path) || d.config.InSet != nil && !d.inSet(d.URN)(c.Path) {
 		return false
 	}
+	field := slices.Clone(c.Path)
+	for i := range field {
+		if isElement(field[:i+1]) {
+			field[i] = values.Wildcard
+		}
+	}
 	// An unknown may turn out to be no edit, and the preview must show what the update would then come to.
 	return c.New.ContainsUnknowns() || slices.ContainsFunc(d.differences, func(other values.Difference) bool {
-		beside := func(v verdict) bool { return values.Within(other.Path, elementOf(v.cause.Path)) }
-		return values.Within(other.Path, values.Unindexed(c.Path)) && !other.Shuffled && !other.Unset() &&
-			!d.isDecided(other.Path) && !slices.ContainsFunc(aside, beside)
+		lost := values.Empty(other.New) || other.Old.IsArray() && !other.Shuffled
+		return lost && values.Touches(field, other.Path) && !d.isDecided(other.Path)
 	})
-}
-
-// elementOf returns the innermost element that holds the path, or the path if there is none.
-func elementOf(path resource.PropertyPath) resource.PropertyPath {
-	for values.Indexed(path) && !isElement(path) {
-		path = path[:len(path)-1]
-	}
-	return path
 }
 
 func isElement(path resource.PropertyPath) bool {
