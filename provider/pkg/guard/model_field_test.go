@@ -1,6 +1,7 @@
 package guard_test
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -217,6 +218,10 @@ func (f field) spelled(v any) string {
 	return ""
 }
 
+// rulesFile matches the path of a rules file, whose random digits may spell a mark.
+var rulesFile = regexp.MustCompile(`\S+\.yaml`)
+
 func showsValue(text string) bool {
+	text = rulesFile.ReplaceAllString(text, "")
 	return strings.Contains(strings.ToLower(text), valueMark) || strings.Contains(text, strconv.Itoa(numberMark/10))
 }
