@@ -20,7 +20,9 @@ func (d declarations) takenBy(s *step) ([]string, error) {
 	}), err
 }
 
-// withTakenAlong adds the data that the plan leaves alone, and the cloud does not. takers has the resource that takes
+func isTakenAlong(c cause) bool { return c.Kind == kindTakenAlong }
+
+// withTakenAlong adds the data that the cloud deletes, whatever the plan has for it. takers has the resource that takes
 // each ID with it. Only the stream has every resource.
 func (p *Preview) withTakenAlong(changes []*change, takers map[string]resource.URN) []*change {
 	for _, s := range p.steps {
@@ -29,12 +31,17 @@ func (p *Preview) withTakenAlong(changes []*change, takers map[string]resource.U
 			continue
 		}
 		declared, _ := p.declared.of(s.URN) // Reading the taker has reported a fault in them.
-		listed := func(c *change) bool { return c.URN == s.URN && c.Destroys && c.Action != actionUnknown }
-		if declared.HoldsData(s.URN) && !slices.ContainsFunc(changes, listed) {
-			changes = append(changes, &change{
+		if !declared.HoldsData(s.URN) {
+			continue
+		}
+		at := slices.IndexFunc(changes, func(c *change) bool { return c.URN == s.URN && c.Destroys && c.Action != actionUnknown })
+		if at < 0 {
+			at, changes = len(changes), append(changes, &change{
 				Action: opDelete, URN: s.URN, was: s.object().urn, Type: string(s.URN.Type()), Name: s.URN.Name(), Destroys: true,
-				Causes: []cause{{Kind: kindTakenAlong, Parent: taker}},
 			})
+		}
+		if c := changes[at]; !slices.ContainsFunc(c.Causes, isTakenAlong) {
+			c.Causes = append(c.Causes, cause{Kind: kindTakenAlong, Parent: taker})
 		}
 	}
 	return changes

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,14 +31,21 @@ func TestWhatTheCloudDeletesWithAServerIsListed(t *testing.T) {
 		"left from another run":  {server("delete-replaced", nil), data, []string{"server leftover", "data takenAlong"}},
 		"updated":                {server("update", nil), data, nil},
 		"retained":               {server("delete", retained), data, nil},
-		"both removed":           {server("delete", nil), volume("delete", "data", nil), []string{"server removed", "data removed"}},
+		"both removed":           {server("delete", nil), volume("delete", "data", nil), []string{"server removed", "data removed", "data takenAlong"}},
 		"the volume is retained": {server("delete", nil), volume("delete", "data", retained), []string{"server removed", "data takenAlong"}},
 	} {
 		var destroyed []string
 		text := stream(of("images/image:Image", "same", "image", obj{}), volume("same", "kept", nil), c.server, c.data)
 		for _, found := range checked(t, text).Changes {
-			if found.Destroys {
-				destroyed = append(destroyed, found.Name+" "+found.Causes[0].Kind)
+			if !found.Destroys {
+				continue
+			}
+			for _, cause := range found.Causes {
+				destroyed = append(destroyed, found.Name+" "+cause.Kind)
+			}
+			if found.Name == "data" {
+				assert.Contains(t, found.Remedies, keepParent, name)
+				assert.NotContains(t, fmt.Sprint(found.Remedies), "retainOnDelete", "%s: that would not save it", name)
 			}
 		}
 		assert.Equal(t, c.destroyed, destroyed, name)

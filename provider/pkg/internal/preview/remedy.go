@@ -23,6 +23,8 @@ var engineRemedies = map[string]string{
 	kindLeftover:         "to keep it in the cloud, take it out of the stack with pulumi state delete",
 }
 
+var keepParent = decision.Remedy{Effect: "to prevent it, keep the resource that it follows"}
+
 // remedies lists what would change the outcome of a change that blocks. Where the guard has given its own,
 // those are the ones: it has seen the values.
 func (p *Preview) remedies(x *index, c *change) []decision.Remedy {
@@ -47,6 +49,9 @@ func (p *Preview) remedies(x *index, c *change) []decision.Remedy {
 }
 
 func (p *Preview) inferredRemedies(c *change) []decision.Remedy {
+	if slices.ContainsFunc(c.Causes, isTakenAlong) { // Nothing that Pulumi does to this one would save it.
+		return []decision.Remedy{keepParent}
+	}
 	declared, _ := p.declared.of(c.URN) // Without them, the remedies are only less apt.
 	var all []decision.Remedy
 	for _, cause := range c.Causes {
@@ -57,7 +62,7 @@ func (p *Preview) inferredRemedies(c *change) []decision.Remedy {
 		case known:
 			all = append(all, decision.Remedy{Effect: effect})
 		case cause.Parent != "":
-			all = append(all, decision.Remedy{Effect: "to prevent it, keep the resource that it follows"})
+			all = append(all, keepParent)
 		case explain.Property(cause.path) == "":
 			all = append(all, about.Deny())
 		case c.Action == actionWipe:
