@@ -109,6 +109,14 @@ func (h *history) dropsWhatIsNoChange(r run) {
 	if h.pristine = h.pristine && !h.saidAny(policy.Adopted); !h.pristine || h.cloud.failedReads > 0 || r.hasRule("replace") || r.hasRule("deny") {
 		return
 	}
+	// The SDK hides that the cloud respells a set's items, so the guard's look uncovers it, and undoing it may wipe data.
+	if r.up.Op == enginetest.Stopped && slices.ContainsFunc(h.shape.Groups, func(g group) bool {
+		f := g.Fields[0]
+		return f.Declared == "destructive" && f.Type == "set" && f.Stores == "respells"
+	}) {
+		require.ErrorContains(h.t, r.up.Err, "wipes the resource's data")
+		return
+	}
 	require.Contains(h.t, []enginetest.Op{enginetest.Same, enginetest.Update}, r.up.Op, "nothing calls for a replacement")
 	require.False(h.t, h.saidAny(policy.Update), "nothing calls for an update in place")
 	for i, g := range h.shape.Groups {
