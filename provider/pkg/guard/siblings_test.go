@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/enginetest"
 )
@@ -63,6 +64,16 @@ func TestAPlainEditOfAnotherElementLeavesAnUpdateInPlace(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnAdoptionInASetIsToldBesideTheRemovalOfAnotherElement(t *testing.T) {
+	program := props{"disks": []any{props{"key": "a", "zone": "north"}}}
+	th := withDisks(t, forceNew(), props{"key": "a", "zone": "north"})
+	th.reports["disk"] = []any{props{"key": "a"}}
+	require.NoError(t, th.Import(t.Context(), th.guarded(nil)))
+	th.reports["disk"] = []any{props{"key": "a"}, props{"key": "b", "zone": "south"}}
+	th.preview(env{"HOLDFAST_ADOPT": "**::thing#disks[*].zone", "PROVIDER_DISABLE_REPLACEMENTS": "true"}, program)
+	assert.Equal(t, []string{"adopted disks[0].zone", "update disks"}, th.outcomes())
 }
 
 func TestAnUpdateInASetHidesNoRemovalOfAnotherElement(t *testing.T) {

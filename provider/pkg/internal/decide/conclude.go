@@ -73,7 +73,8 @@ func (d draft) withRewrites(plan Plan) Plan {
 		add(c, d.about(c).Address(d.declared.IsGlobal(d.URN)))
 	}
 	for _, c := range d.adopted {
-		if !cameBack(c) {
+		// A verdict on the array around it, which may be for another element, leaves the value in the state.
+		if !slices.ContainsFunc(decided, func(path resource.PropertyPath) bool { return values.Within(path, c.Path) }) {
 			add(c, d.about(c).Adopted(contradicted(c)))
 			plan.adopted = append(plan.adopted, c)
 		}
