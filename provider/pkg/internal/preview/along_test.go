@@ -7,35 +7,39 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
+func openstackStep(token, op, name string, fields obj) obj {
+	urn := "urn:pulumi:prod::shop::openstack:" + token + "::" + name
+	return stepOf(op, name, with(with(obj{}, fields), obj{"urn": urn, "old.urn": urn}))
+}
+
+func volumeStep(op, name string, fields obj) obj {
+	return openstackStep("blockstorage/volume:Volume", op, name, fields)
+}
+
+// serverStep is about a server that takes the volume "data" with it, and leaves "kept".
+func serverStep(op string, fields obj) obj {
+	return openstackStep("compute/instance:Instance", op, "server", with(obj{"old.inputs": obj{"name": "id-kept", "blockDevices": []obj{
+		{"uuid": "id-image", "deleteOnTermination": true}, {"uuid": "id-data", "deleteOnTermination": true},
+		{"uuid": "id-kept", "deleteOnTermination": false},
+	}}}, fields))
+}
+
 func TestWhatTheCloudDeletesWithAServerIsListed(t *testing.T) {
-	of := func(token, op, name string, fields obj) obj {
-		urn := "urn:pulumi:prod::shop::openstack:" + token + "::" + name
-		return stepOf(op, name, with(fields, obj{"urn": urn, "old.urn": urn}))
-	}
-	volume := func(op, name string, fields obj) obj {
-		return of("blockstorage/volume:Volume", op, name, with(obj{}, fields))
-	}
-	server := func(op string, fields obj) obj {
-		return of("compute/instance:Instance", op, "server", with(obj{"old.inputs": obj{"name": "id-kept", "blockDevices": []obj{
-			{"uuid": "id-image", "deleteOnTermination": true}, {"uuid": "id-data", "deleteOnTermination": true},
-			{"uuid": "id-kept", "deleteOnTermination": false},
-		}}}, fields))
-	}
-	data, retained := volume("same", "data", nil), obj{"old.retainOnDelete": true}
+	data, retained := volumeStep("same", "data", nil), obj{"old.retainOnDelete": true}
 	for name, c := range map[string]struct {
 		server, data obj
 		destroyed    []string
 	}{
-		"removed":                {server("delete", nil), data, []string{"server removed", "data takenAlong"}},
-		"replaced":               {server("replace", replacing("userData")), data, []string{"server property", "data takenAlong"}},
-		"left from another run":  {server("delete-replaced", nil), data, []string{"server leftover", "data takenAlong"}},
-		"updated":                {server("update", nil), data, nil},
-		"retained":               {server("delete", retained), data, nil},
-		"both removed":           {server("delete", nil), volume("delete", "data", nil), []string{"server removed", "data removed", "data takenAlong"}},
-		"the volume is retained": {server("delete", nil), volume("delete", "data", retained), []string{"server removed", "data takenAlong"}},
+		"removed":                {serverStep("delete", nil), data, []string{"server removed", "data takenAlong"}},
+		"replaced":               {serverStep("replace", replacing("userData")), data, []string{"server property", "data takenAlong"}},
+		"left from another run":  {serverStep("delete-replaced", nil), data, []string{"server leftover", "data takenAlong"}},
+		"updated":                {serverStep("update", nil), data, nil},
+		"retained":               {serverStep("delete", retained), data, nil},
+		"both removed":           {serverStep("delete", nil), volumeStep("delete", "data", nil), []string{"server removed", "data removed", "data takenAlong"}},
+		"the volume is retained": {serverStep("delete", nil), volumeStep("delete", "data", retained), []string{"server removed", "data takenAlong"}},
 	} {
 		var destroyed []string
-		text := stream(of("images/image:Image", "same", "image", obj{}), volume("same", "kept", nil), c.server, c.data)
+		text := stream(openstackStep("images/image:Image", "same", "image", obj{}), volumeStep("same", "kept", nil), c.server, c.data)
 		for _, found := range checked(t, text).Changes {
 			if !found.Destroys {
 				continue
@@ -49,5 +53,20 @@ func TestWhatTheCloudDeletesWithAServerIsListed(t *testing.T) {
 			}
 		}
 		assert.Equal(t, c.destroyed, destroyed, name)
+	}
+}
+
+func TestAVolumeThatTakesItsServerDownKeepsItsOwnRemedies(t *testing.T) {
+	server := serverStep("replace", replacing("blockDevices"))
+	for want, steps := range map[string][]obj{
+		"then: keep":           {volumeStep("replace", "data", replacing("availabilityZone")), server},
+		"aliases":              {volumeStep("create", "data2", nil), server, volumeStep("delete", "data", nil)},
+		"pulumi state untaint": {volumeStep("replace", "data", obj{"replaceReasons": []string{"id"}, "old.taint": true}), server},
+	} {
+		remedies := map[string]string{}
+		for _, found := range checked(t, stream(steps...)).Changes {
+			remedies[found.Name] = fmt.Sprint(found.Remedies)
+		}
+		assert.Contains(t, remedies["data"], want)
 	}
 }

@@ -23,6 +23,9 @@ var engineRemedies = map[string]string{
 	kindLeftover:         "to keep it in the cloud, take it out of the stack with pulumi state delete",
 }
 
+// savedByLettingGo are the causes whose remedy only stops Pulumi's own Delete.
+var savedByLettingGo = []string{kindOtherID, kindRemoved, kindLeftover}
+
 var keepParent = decision.Remedy{Effect: "to prevent it, keep the resource that it follows"}
 
 // remedies lists what would change the outcome of a change that blocks. Where the guard has given its own,
@@ -49,9 +52,6 @@ func (p *Preview) remedies(x *index, c *change) []decision.Remedy {
 }
 
 func (p *Preview) inferredRemedies(c *change) []decision.Remedy {
-	if slices.ContainsFunc(c.Causes, isTakenAlong) { // Nothing that Pulumi does to this one would save it.
-		return []decision.Remedy{keepParent}
-	}
 	declared, _ := p.declared.of(c.URN) // Without them, the remedies are only less apt.
 	var all []decision.Remedy
 	for _, cause := range c.Causes {
@@ -59,6 +59,8 @@ func (p *Preview) inferredRemedies(c *change) []decision.Remedy {
 		switch effect, known := engineRemedies[cause.Kind]; {
 		case c.RenamedTo != "":
 			all = append(all, about.Alias())
+		case slices.Contains(savedByLettingGo, cause.Kind) && slices.ContainsFunc(c.Causes, isTakenAlong):
+			// The cloud would delete it all the same.
 		case known:
 			all = append(all, decision.Remedy{Effect: effect})
 		case cause.Parent != "":
