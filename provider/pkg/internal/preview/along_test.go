@@ -30,13 +30,15 @@ func TestWhatTheCloudDeletesWithAServerIsListed(t *testing.T) {
 		server, data obj
 		destroyed    []string
 	}{
-		"removed":                {serverStep("delete", nil), data, []string{"server removed", "data takenAlong"}},
-		"replaced":               {serverStep("replace", replacing("userData")), data, []string{"server property", "data takenAlong"}},
-		"left from another run":  {serverStep("delete-replaced", nil), data, []string{"server leftover", "data takenAlong"}},
-		"updated":                {serverStep("update", nil), data, nil},
-		"retained":               {serverStep("delete", retained), data, nil},
-		"both removed":           {serverStep("delete", nil), volumeStep("delete", "data", nil), []string{"server removed", "data removed", "data takenAlong"}},
-		"the volume is retained": {serverStep("delete", nil), volumeStep("delete", "data", retained), []string{"server removed", "data takenAlong"}},
+		"removed":                 {serverStep("delete", nil), data, []string{"server removed", "data takenAlong"}},
+		"replaced":                {serverStep("replace", replacing("userData")), data, []string{"server property", "data takenAlong"}},
+		"left from another run":   {serverStep("delete-replaced", nil), data, []string{"server leftover", "data takenAlong"}},
+		"updated":                 {serverStep("update", nil), data, nil},
+		"retained":                {serverStep("delete", retained), data, nil},
+		"both removed":            {serverStep("delete", nil), volumeStep("delete", "data", nil), []string{"server removed", "data removed", "data takenAlong"}},
+		"the volume is left over": {serverStep("delete", nil), volumeStep("delete-replaced", "data", nil), []string{"server removed", "data leftover", "data takenAlong"}},
+		"another volume is read":  {serverStep("delete", nil), volumeStep("replace", "data", obj{"new.external": true}), []string{"server removed", "data otherId", "data takenAlong"}},
+		"the volume is retained":  {serverStep("delete", nil), volumeStep("delete", "data", retained), []string{"server removed", "data takenAlong"}},
 	} {
 		var destroyed []string
 		text := stream(openstackStep("images/image:Image", "same", "image", obj{}), volumeStep("same", "kept", nil), c.server, c.data)
@@ -50,6 +52,7 @@ func TestWhatTheCloudDeletesWithAServerIsListed(t *testing.T) {
 			if found.Name == "data" {
 				assert.Contains(t, found.Remedies, keepParent, name)
 				assert.NotContains(t, fmt.Sprint(found.Remedies), "retainOnDelete", "%s: that would not save it", name)
+				assert.NotContains(t, fmt.Sprint(found.Remedies), "state delete", "%s: nor would that", name)
 			}
 		}
 		assert.Equal(t, c.destroyed, destroyed, name)
