@@ -11,10 +11,10 @@ import (
 
 // Main runs the command, and exits the process. declarations returns the declarations file of a provider, or nil.
 func Main(version string, declarations func(provider string) []byte) {
-	rules.Catalog(declarations).DeclareData()
+	catalog := rules.BuiltIn(declarations)
 	// Pulumi starts this same program in the place of its plugins.
-	if code, served := shim.Serve(os.Args, declarations); served {
+	if code, served := shim.Serve(os.Args, catalog); served {
 		os.Exit(code)
 	}
-	os.Exit(command.Run(version, declarations))
+	os.Exit(command.Run(version, catalog))
 }

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/preview"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/setup"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
@@ -16,7 +14,7 @@ import (
 )
 
 func (d *deployment) interactive() bool {
-	return report.IsTerminal(d.cmd.InOrStdin()) && !d.on["non-interactive"]
+	return report.IsTerminal(d.cmd.InOrStdin()) && !d.args.On("non-interactive")
 }
 
 // ask returns the answer without the space around it. It reads no further than the line, since the rest is Pulumi's.
@@ -34,8 +32,8 @@ func isYes(answer string) bool { return slices.Contains([]string{"y", "yes"}, st
 
 // offerShims is for a provider that is new to the project. This run guards it in any case, and a plain `pulumi` would not.
 func (d *deployment) offerShims() error {
-	p, err := project.Find(d.dir)
-	if err != nil || !d.interactive() || d.on["yes"] {
+	p, err := project.Find(d.dir())
+	if err != nil || !d.interactive() || d.yes() {
 		return nil
 	}
 	plan, names, err := setup.NewProviders(p)
@@ -49,27 +47,24 @@ func (d *deployment) offerShims() error {
 }
 
 // offerRenames reports whether the person has taken any pair for a rename, so that the report must be made again.
-func (d *deployment) offerRenames(res *preview.Result) (taken bool) {
+func (d *deployment) offerRenames(res *plan.Result) (taken bool) {
 	if !d.interactive() || !d.isSetUp() {
 		return false
 	}
 	for _, r := range res.Renames() {
 		if isYes(d.ask(report.Say("\nWas %s renamed to %s? Then %s keeps it. [y/N] ", r.From.Name(), r.To.Name(), string(res.Stack)))) {
-			if taken = true; d.renamed == nil {
-				d.renamed = map[resource.URN]resource.URN{}
-			}
-			d.renamed[r.To] = r.From
+			taken, d.renamed = true, append(d.renamed, r)
 		}
 	}
 	return taken
 }
 
 // approve returns nil if all that would be destroyed may be, and the person wants the update.
-func (d *deployment) approve(command string, res *preview.Result) error {
+func (d *deployment) approve(command string, res *plan.Result) error {
 	questions, possible := res.Questions()
 	switch {
 	case !possible || len(questions) > 0 && !d.interactive():
-	case len(questions) == 0 && d.on["yes"]:
+	case len(questions) == 0 && d.yes():
 		return nil
 	case !d.interactive():
 		return errors.New("there is no terminal to confirm the update in, so nothing was changed; pass --yes")
@@ -81,14 +76,14 @@ func (d *deployment) approve(command string, res *preview.Result) error {
 }
 
 // agrees asks for the name of each protected resource, and then once about all the rest.
-func (d *deployment) agrees(command, stack string, questions []preview.Question) bool {
+func (d *deployment) agrees(command, stack string, questions []plan.Question) bool {
 	d.cmd.PrintErrln("\nAnswer ? to see Pulumi's details.")
 	ask := func(question report.Line) string {
 		for {
 			if answer := d.ask(question); answer != "?" {
 				return answer
 			}
-			d.showDetails(command)
+			d.showDetails()
 		}
 	}
 	var rest []report.Line
@@ -102,22 +97,15 @@ func (d *deployment) agrees(command, stack string, questions []preview.Question)
 	switch {
 	case rest != nil:
 		return isYes(ask(report.Join(" ", report.Say("In %s,", stack), report.Join("", report.Join(", ", rest...), report.Say("? [y/N] ")))))
-	case command == "destroy" && !d.on["yes"]:
+	case command == "destroy" && !d.yes():
 		return isYes(ask(report.Say("Destroy %s? [y/N] ", stack)))
 	}
 	return len(questions) > 0 || isYes(ask(report.Say("Update %s? [y/N] ", stack)))
 }
 
-func (d *deployment) showDetails(command string) {
-	args := []string{"preview", "--diff"}
-	if command == "destroy" {
-		args = []string{command, "--preview-only", "--diff"}
-	}
-	if d.cli.HasFlag(args[0], "--ignore-protect") {
-		args = append(args, "--ignore-protect")
-	}
+func (d *deployment) showDetails() {
 	if err := inPrivateFolder(func(dir string) error {
-		_, err := d.guarded(protocol.Request{Phase: protocol.Preview}, dir, d.cmd.ErrOrStderr(), d.cmd.ErrOrStderr(), slices.Concat(args, d.preview)...)
+		_, err := d.guarded(protocol.Request{Phase: protocol.Preview}, dir, d.cmd.ErrOrStderr(), d.cmd.ErrOrStderr(), append(d.previewArgs(true), "--diff")...)
 		return err
 	}); err != nil {
 		d.cmd.PrintErrln(report.Printable(fmt.Sprint("holdfast: ", err)))

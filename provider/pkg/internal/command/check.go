@@ -9,14 +9,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/preview"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
-func newCheckCommand(catalog rules.Catalog) *cobra.Command {
+func newCheckCommand(catalog *rules.Catalog) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [FILE]",
 		Short: "Fail if a preview would destroy something, and say why it would",
@@ -24,8 +26,9 @@ func newCheckCommand(catalog rules.Catalog) *cobra.Command {
 input. It gives the report of "holdfast preview". What a protect rule in this project's
 holdfast.yaml covers passes only if HOLDFAST_ALLOW names it, since a plain "pulumi" is to follow.
 
-Preview with --show-replacement-steps: without it, Pulumi hides some deletions. Heed Pulumi's
-own exit status as well, as with "set -o pipefail".
+Preview with --show-replacement-steps: without it, Pulumi hides some deletions. Add
+--ignore-protect, or the preview fails at a protected resource. Heed Pulumi's own exit status as
+well, as with "set -o pipefail".
 
 Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something is destroyed,
 1 on error. A failed, empty or cut-off preview is an error.`,
@@ -52,7 +55,7 @@ Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something i
 		if err != nil {
 			return nil, err
 		}
-		p, err := readPreview(name, cmd.InOrStdin(), catalog)
+		p, err := readPreview(name, cmd.InOrStdin(), catalogAround(".", catalog))
 		if err != nil {
 			return nil, err
 		}
@@ -63,12 +66,18 @@ Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something i
 }
 
 // readOptions has the rules of the project around dir, HOLDFAST_ALLOW, and the selectors of --allow.
-func readOptions(dir string, allow *report.AllowList) (preview.Options, error) {
+func readOptions(dir string, allow *report.AllowList) (plan.Options, error) {
 	variable, allowErr := settings.Allowed(os.Getenv(settings.AllowVariable))
 	own, err := config.Rules(os.Getenv(settings.RulesVariable), dir)
-	return preview.Options{Rules: own, Variable: variable, Flags: allow}, errors.Join(allowErr, err)
+	return plan.Options{Rules: own, Variable: variable, Flags: allow}, errors.Join(allowErr, err)
 }
 
-func readPreview(name string, stdin io.Reader, catalog rules.Catalog) (*preview.Preview, error) {
-	return input.Read(name, stdin, func(r io.Reader) (*preview.Preview, error) { return preview.Read(r, catalog) })
+func readPreview(name string, stdin io.Reader, catalog *rules.Catalog) (*plan.Preview, error) {
+	return input.Read(name, stdin, func(r io.Reader) (*plan.Preview, error) { return plan.Read(r, catalog) })
+}
+
+// catalogAround adds what the providers of the project around dir declare themselves.
+func catalogAround(dir string, builtIn *rules.Catalog) *rules.Catalog {
+	p, _ := project.Find(dir) // Pulumi reports one that is missing or broken.
+	return plugins.Catalog(p, builtIn)
 }

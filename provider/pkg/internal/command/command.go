@@ -12,7 +12,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 )
 
 // An exitCode is an error that ends the process with that status, and prints nothing.
@@ -21,16 +21,16 @@ type exitCode int
 func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
 
 // Run runs the command that the process's arguments name, and returns its exit status.
-func Run(version string, catalog rules.Catalog) int {
+func Run(version string, catalog *rules.Catalog) int {
 	root := newRootCommand(version, catalog)
 	// Under `holdfast run`, a script that calls pulumi gets a run of its own.
-	if launch.IsCLIShim(os.Args[0]) {
+	if plugins.IsCLIShim(os.Args[0]) {
 		root.SetArgs(append([]string{"run", "--", "pulumi"}, os.Args[1:]...))
 	}
 	return execute(root)
 }
 
-func newRootCommand(version string, catalog rules.Catalog) *cobra.Command {
+func newRootCommand(version string, catalog *rules.Catalog) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "holdfast",
 		Short: "Stop Pulumi from replacing resources that did not need it",
@@ -48,7 +48,7 @@ func newRootCommand(version string, catalog rules.Catalog) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newInitCommand(), newStatusCommand())
+	root.AddCommand(newInitCommand(), newStatusCommand(catalog))
 	root.AddCommand(newRunCommand(catalog), newCheckCommand(catalog), newUpgradeCommand(), newTypesCommand())
 	root.AddCommand(newPreviewCommand(catalog), newUpCommand(catalog), newDestroyCommand(catalog))
 	return root

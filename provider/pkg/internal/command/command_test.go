@@ -12,13 +12,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 func invoke(stdin string, args ...string) (code int, stdout, stderr string) {
 	var out, errs strings.Builder
-	root := newRootCommand("1.2.3", catalog)
+	root := newRootCommand("1.2.3", rules.BuiltIn(catalog))
 	root.SetArgs(args)
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(&out)

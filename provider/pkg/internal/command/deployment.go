@@ -8,18 +8,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/preview"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 const deploymentFlags = `
@@ -42,41 +41,50 @@ All other flags are Pulumi's, such as --stack, --refresh, --target and -C.
 type deployment struct {
 	flags
 	cmd     *cobra.Command
-	catalog rules.Catalog
-	cli     pulumicli.CLI
-	// state is the stack's before the run, and read only if it is needed.
-	state func() (pulumicli.State, error)
+	catalog *rules.Catalog
+	cli     pulumi.CLI
+	// program is the CLI as it is to be called.
+	program string
+	// backend and stack are those that the report is about.
+	backend, stack string
+	exempt         []string
+
 	// rules are those that the report goes by, and renamed the aliases that it was made with.
 	rules   rules.Rules
-	renamed map[resource.URN]resource.URN
+	renamed []plan.Rename
 }
 
-func newDeployment(cmd *cobra.Command, f flags, catalog rules.Catalog) *deployment {
-	d := &deployment{flags: f, cmd: cmd, catalog: catalog, cli: pulumicli.New("", f.dir)}
-	d.state = sync.OnceValues(func() (pulumicli.State, error) { return d.cli.State(f.stack) })
-	return d
+func newDeployment(cmd *cobra.Command, f flags, builtIn *rules.Catalog) *deployment {
+	return &deployment{
+		flags: f, cmd: cmd, catalog: catalogAround(f.dir(), builtIn), cli: pulumi.New("", f.dir()), program: pulumi.Name,
+		stack: f.args.Value("stack"), exempt: f.args.Values("exempt"),
+	}
 }
 
 // asDeployment makes a command take Pulumi's flags beside its own.
-func asDeployment(cmd *cobra.Command, catalog rules.Catalog, run func(*deployment) error) *cobra.Command {
+func asDeployment(cmd *cobra.Command, catalog *rules.Catalog, run func(*deployment) error) *cobra.Command {
 	cmd.DisableFlagParsing = true
 	cmd.SetHelpTemplate("{{.Long}}\n\nUsage:\n  {{.UseLine}}\n\nExamples:\n{{.Example}}" + deploymentFlags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f, err := parseFlags(args)
+		f, err := parseFlags(cmd.Name(), args)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-		case f.on["help"]:
+		case f.args.On("help"):
 			return cmd.Help()
+		}
+		// Only the plan decides on that flag.
+		if err := os.Unsetenv(pulumi.OptionPrefix + "IGNORE_PROTECT"); err != nil {
+			return err
 		}
 		return run(newDeployment(cmd, f, catalog))
 	}
 	return cmd
 }
 
-// isSetUp reports whether `holdfast init` has run in the project, which may then have stored protect bits.
+// isSetUp reports whether `holdfast init` has run in the project.
 func (d *deployment) isSetUp() bool {
-	p, err := project.Find(d.dir)
+	p, err := project.Find(d.dir())
 	if err == nil {
 		_, err = os.Stat(filepath.Join(p.Root(), project.ShimFolder))
 	}
@@ -89,9 +97,9 @@ func (d *deployment) reportIsOutput() bool {
 }
 
 // show writes the report. It returns exitBlocked if something needs approval.
-func (d *deployment) show(res *preview.Result, failure error) error {
+func (d *deployment) show(res *plan.Result, failure error) error {
 	out := d.cmd.OutOrStdout()
-	if d.on["json"] && !d.reportIsOutput() {
+	if d.args.JSON() && !d.reportIsOutput() {
 		out = d.cmd.ErrOrStderr()
 	}
 	return d.conclude(d.cmd.CommandPath(), out, viewOf(d.cmd.CommandPath(), res), failure)
@@ -108,13 +116,22 @@ func (d *deployment) pulumiOutput() io.Writer {
 // guarded runs the CLI under `holdfast run` with a request to the guard, and returns its exit code. dir is a folder
 // for the request.
 func (d *deployment) guarded(request protocol.Request, dir string, stdout, stderr io.Writer, args ...string) (int, error) {
-	request.Allow, request.Exempt, request.Rules, request.Renames = d.allow, d.exempt, d.rules.Sum(), d.renamed
+	request.Allow, request.Exempt, request.Rules = d.args.Values("allow"), d.exempt, d.rules.Sum()
+	if request.Renames == nil {
+		request.Renames = map[string][]resource.URN{}
+	}
+	for _, r := range d.renamed {
+		request.Renames[string(r.To)] = []resource.URN{r.From}
+	}
+	if d.stack != "" {
+		args = append(args, "--stack="+d.stack)
+	}
 	variable, flag, sendErr := request.Send(dir)
 	self, err := os.Executable()
 	if err := errors.Join(sendErr, err); err != nil {
 		return 0, err
 	}
-	run := exec.Command(self, slices.Concat([]string{"run", "--", "pulumi", args[0], flag}, args[1:])...)
+	run := exec.Command(self, slices.Concat([]string{"run", "--", d.program, args[0], flag}, args[1:])...)
 	run.Env = append(os.Environ(), variable)
 	if request.Phase == protocol.Preview {
 		run.Env = append(run.Env, "PULUMI_DEBUG_COMMANDS=true") // There is no --event-log without it.

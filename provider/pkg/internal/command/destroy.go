@@ -1,23 +1,26 @@
 package command
 
 import (
+	"bytes"
 	"errors"
-	"slices"
+	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/preview"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-func newDestroyCommand(catalog rules.Catalog) *cobra.Command {
+func newDestroyCommand(catalog *rules.Catalog) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "destroy",
 		Short: "Destroy a stack, once you have named all that is protected in it",
 		Long: `Destroy lists what the stack holds, and asks for the name of each protected resource. Unless you
 give them all, it changes nothing. It then runs "pulumi destroy". Whatever survives a failure is
-protected again.
+still protected.
 
 Without a terminal it asks nothing, and --allow or HOLDFAST_ALLOW must name what is protected. The
 selector of a rule names all that the rule protects.
@@ -27,41 +30,43 @@ Exit status: 2 if something was not approved, 1 on error, and otherwise that of 
   holdfast destroy --yes --stack staging --allow holdfast:data`,
 	}
 	return asDeployment(cmd, catalog, func(d *deployment) error {
-		if len(d.renames) > 0 {
+		if d.args.Values("rename") != nil {
 			return errors.New("--rename is for `holdfast preview` and `holdfast up`")
 		}
-		return d.deploy("destroy", func() (*preview.Result, error) {
-			options, err := d.options()
-			if err != nil {
-				return nil, err
-			}
-			return d.reportDestroy(options)
-		})
+		return d.deploy()
 	})
-}
-
-func (d *deployment) reportDestroy(options preview.Options) (*preview.Result, error) {
-	stored, err := d.state()
-	if err != nil {
-		return nil, err
-	}
-	return preview.OfDestroy(stored, d.targets, d.catalog).Check(options)
 }
 
 // checkDestroy stops `holdfast run -- pulumi destroy` before anything goes. A provider hears of the protected resource
 // only after all that depends on it has been deleted.
-func checkDestroy(cmd *cobra.Command, args []string, catalog rules.Catalog) error {
-	f, err := parseFlags(args)
-	if err != nil || f.on["help"] {
+func checkDestroy(cmd *cobra.Command, program string, args pulumi.Args, exempt []string, catalog *rules.Catalog) error {
+	var words []string
+	for _, flag := range args.Flags {
+		words = append(words, flag.Words...)
+	}
+	f, err := parseFlags(args.Command, words)
+	if err != nil || f.args.On("help") {
 		return nil // It is for Pulumi to answer these.
 	}
 	d := newDeployment(cmd, f, catalog)
-	options, err := readOptions(f.dir, nil)
-	if err != nil || !slices.ContainsFunc(options.Rules.All(), func(r rules.Rule) bool { return r.Protects() }) {
+	d.program, d.exempt = program, exempt
+	options, err := d.options()
+	if err != nil || !options.Rules.Protect() {
 		return err
 	}
+	// Pulumi's own preview is yet to come. But only in a terminal can it ask for a passphrase.
+	var held bytes.Buffer
+	stdout, stderr := io.Writer(&held), io.Writer(&held)
+	if d.interactive() && !args.JSON() {
+		stdout, stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+	}
+	p, err := d.runPreview(protocol.Request{}, d.previewArgs(args.On(pulumi.IgnoreProtect)), stdout, stderr)
+	if err != nil {
+		cmd.PrintErr(held.String())
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
 	options.Plain = true
-	res, err := d.reportDestroy(options)
+	res, err := p.Check(options)
 	if err != nil {
 		return err
 	}

@@ -8,22 +8,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/preview"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 )
 
 func TestEachFlagGoesWhereItBelongs(t *testing.T) {
-	d, err := parseFlags(strings.Fields(
-		"-yfC infra --allow **::a --allow=**::b -s prod -m --yes --refresh --continue-on-error --plan p.json -t urn --format=json -rv3"))
+	d, err := parseFlags("up", strings.Fields(
+		"-yfC infra --allow **::a --allow=**::b -s prod -m --yes --refresh --continue-on-error --plan p.json -t urn --ignore-protect --format=json -rv3"))
 	require.NoError(t, err)
-	assert.Equal(t, flags{
-		allow: []string{"**::a", "**::b"}, outputs: outputs{format: report.JSON}, on: map[string]bool{"yes": true},
-		dir: "infra", stack: "prod", message: "--yes", targets: preview.Targets{Only: []string{"urn"}},
-		preview: strings.Fields("-C infra -s prod --refresh -t urn -r -v3"),
-		update:  strings.Fields("-C infra -s prod --refresh --continue-on-error --plan p.json -t urn -r -v3"),
-	}, d)
+	assert.Equal(t, []any{[]string{"**::a", "**::b"}, report.JSON, true, "infra", "prod", "--yes"},
+		[]any{d.args.Values("allow"), d.format, d.yes(), d.dir(), d.args.Value("stack"), d.args.Value("message")})
+	assert.Equal(t, strings.Fields("-C infra -s prod --refresh -t urn -r -v3"), d.preview)
+	assert.Equal(t, strings.Fields("-C infra -s prod --refresh --continue-on-error --plan p.json -t urn -r -v3"), d.update)
 	for args, says := range map[string]string{"--allow": "needs a value", "--format xml": "the formats are", "--remote": "cannot guard", "--strict": "in any case"} {
-		_, err := parseFlags(strings.Fields(args))
+		_, err := parseFlags("up", strings.Fields(args))
 		assert.ErrorContains(t, err, says)
 	}
 }
@@ -33,19 +30,19 @@ func TestABooleanFlagIsReadAsPulumiReadsIt(t *testing.T) {
 		"--yes": true, "-y": true, "-fy": true, "--yes=T": true, "-y=1": true,
 		"--yes=0": false, "--yes=False": false, "-y=f": false, "-fy=false": false, "--yes --yes=F": false, "--remote=false --strict=0": false,
 	} {
-		f, err := parseFlags(strings.Fields(args))
+		f, err := parseFlags("up", strings.Fields(args))
 		require.NoError(t, err, args)
-		assert.Equal(t, want, f.on["yes"], args)
+		assert.Equal(t, want, f.yes(), args)
 	}
-	f, err := parseFlags(strings.Fields("--json=0 --non-interactive=true --help=false"))
+	f, err := parseFlags("up", strings.Fields("--json=0 --non-interactive=true --help=false"))
 	require.NoError(t, err)
-	assert.Equal(t, map[string]bool{"yes": false, "json": false, "non-interactive": true, "help": false}, f.on)
+	assert.Equal(t, []bool{false, true, false}, []bool{f.args.JSON(), f.args.On("non-interactive"), f.args.On("help")})
 	for _, args := range []string{"--yes=no", "--yes=", "-j=maybe"} {
-		_, err := parseFlags([]string{args})
+		_, err := parseFlags("up", []string{args})
 		assert.ErrorContains(t, err, "neither true nor false", args)
 	}
 	t.Setenv("PULUMI_OPTION_REMOTE", "true")
-	_, err = parseFlags(nil)
+	_, err = parseFlags("up", nil)
 	assert.ErrorContains(t, err, "cannot guard")
 }
 
@@ -53,7 +50,7 @@ func TestABooleanFlagIsReadAsPulumiReadsIt(t *testing.T) {
 func FuzzDeployment(f *testing.F) {
 	f.Add("-yfC infra --allow a -m -f --plan=p -- - -= -y=false")
 	f.Fuzz(func(t *testing.T, line string) {
-		d, err := parseFlags(strings.Fields(line))
+		d, err := parseFlags("up", strings.Fields(line))
 		if err != nil {
 			return
 		}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/setup"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
@@ -107,7 +107,7 @@ func agreesToChanges(cmd *cobra.Command) bool {
 
 // projectHere returns the project that the CLI would use.
 func projectHere() (*project.Project, error) {
-	p, err := project.Find(cmp.Or(os.Getenv(launch.CwdVariable), "."))
+	p, err := project.Find(cmp.Or(os.Getenv(plugins.CwdVariable), "."))
 	if errors.Is(err, workspace.ErrProjectNotFound) {
 		return nil, errors.New("there is no Pulumi.yaml in this folder or above it")
 	}

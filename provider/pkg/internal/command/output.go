@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/preview"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 )
 
@@ -46,7 +46,7 @@ func (*reportFiles) Type() string   { return "FORMAT=FILE" }
 // A view returns a report with its values, or without.
 type view func(showValues bool) report.Report
 
-func viewOf(command string, res *preview.Result) view {
+func viewOf(command string, res *plan.Result) view {
 	return func(showValues bool) report.Report { return res.Report(command, showValues) }
 }
 

@@ -1,22 +1,27 @@
 package command
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"io"
-	"maps"
+	"os"
 	"path/filepath"
-	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/preview"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-func newPreviewCommand(catalog rules.Catalog) *cobra.Command {
+func newPreviewCommand(catalog *rules.Catalog) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "preview",
 		Short: "Preview under the guard, and report all that would be destroyed or refused",
@@ -27,106 +32,88 @@ Exit status: 0 if nothing needs approval, 2 if something does, 1 on error.`,
 		Example: `  holdfast preview --stack prod
   holdfast preview --format markdown > comment.md`,
 	}
-	return asDeployment(cmd, catalog, func(d *deployment) error { return d.show(d.report()) })
+	return asDeployment(cmd, catalog, func(d *deployment) error {
+		if err := d.cli.CheckVersion(); err != nil {
+			return d.show(nil, err)
+		}
+		return d.show(d.report())
+	})
 }
 
-// report previews an update, with the renames that are asked for, and judges it.
-func (d *deployment) report() (*preview.Result, error) {
+// report previews the run, with the renames that are asked for, and judges it.
+func (d *deployment) report() (*plan.Result, error) {
 	options, err := d.options()
 	if err != nil {
 		return nil, err
 	}
-	if len(d.renames) > 0 {
-		// What Pulumi shows of this preview is not what will happen.
-		p, err := d.completePreview(true)
+	request := protocol.Request{ShowsValues: d.showValues || report.IsTerminal(d.cmd.OutOrStdout()) || report.IsTerminal(d.cmd.ErrOrStderr())}
+	var renames []string
+	if d.renamed == nil && d.args.Values("rename") != nil {
+		renames = d.args.Values("rename")
+		state, err := options.State()
+		if err == nil {
+			request.Renames, err = plan.Aliases(renames, state.Resources)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if d.renamed, err = p.ResolveRenames(d.renames); err != nil {
-			return nil, err
-		}
-		d.renames = nil
 	}
-	p, err := d.completePreview(false)
+	p, err := d.runPreview(request, d.previewArgs(true), d.pulumiOutput(), d.cmd.ErrOrStderr())
 	if err != nil {
 		return nil, err
 	}
-	for old := range maps.Values(d.renamed) {
-		if p.Deletes(old) {
-			return nil, errors.New("a rename needs the shim of the program, so nothing was changed; run `holdfast init`, or add the alias to the program")
-		}
+	for _, r := range d.renamed {
+		renames = append(renames, r.String())
+	}
+	if d.renamed, err = p.Renamed(renames); err != nil {
+		return nil, err
 	}
 	return p.Check(options)
 }
 
 // options reads what a report goes by.
-func (d *deployment) options() (preview.Options, error) {
-	allow, err := report.ParseAllowList(d.allow)
-	if err != nil {
-		return preview.Options{}, err
+func (d *deployment) options() (plan.Options, error) {
+	allow, allowErr := report.ParseAllowList(d.args.Values("allow"))
+	options, err := readOptions(d.dir(), allow)
+	exempt, exemptErr := project.ReadExemptions(nil)
+	if exemptErr == nil {
+		exemptErr = exempt.Add("--exempt", strings.Join(d.exempt, ","))
 	}
-	options, err := readOptions(d.dir, allow)
-	d.rules = options.Rules
-	return options, err
+	d.rules, options.Began, options.Args = options.Rules, time.Now(), d.args
+	options.State = sync.OnceValues(func() (pulumi.State, error) { return d.cli.State(d.stack) })
+	if p, missing := project.Find(d.dir()); missing == nil {
+		options.HasGuard = func(plugin project.Plugin) bool { return plugins.HasGuard(p, plugin, exempt, true) }
+	}
+	return options, cmp.Or(allowErr, err, exemptErr)
 }
 
-// completePreview returns all that an update would do if no protect bit of ours stood in its way. Before v3.256 the
-// engine cannot be told so: it skips what a protected resource depends on, and gives up at one that would be deleted
-// along with another. The preview is then made again with that other one created first.
-func (d *deployment) completePreview(quiet bool) (*preview.Preview, error) {
-	args, request := d.preview, protocol.Request{Phase: protocol.Preview, ShowsValues: d.showValues || report.IsTerminal(d.cmd.OutOrStdout()) || report.IsTerminal(d.cmd.ErrOrStderr())}
-	meetsBits := d.isSetUp()
-	if meetsBits && d.cli.HasFlag("preview", "--ignore-protect") {
-		args, meetsBits = append(slices.Clip(args), "--ignore-protect"), false
+// previewArgs has Pulumi plan the whole run, if that may ignore the protect option.
+func (d *deployment) previewArgs(ignoreProtect bool) []string {
+	args := []string{"preview"}
+	if d.args.Command == "destroy" {
+		args = []string{"destroy", "--preview-only"}
 	}
-	// Its errors about those bits would only repeat the report. A terminal must stay Pulumi's, for its own questions.
-	live := !quiet && !meetsBits || d.interactive() || d.on["json"] && !quiet
-	var stopped []*preview.Preview
-	for {
-		p, err := d.runPreview(request, args, live, quiet)
-		if err != nil {
-			return nil, err
-		}
-		if at := p.Stopped(); at != "" && meetsBits && !slices.Contains(request.CreateFirst, at) {
-			request.CreateFirst, stopped = append(request.CreateFirst, at), append(stopped, p)
-			continue
-		}
-		if p.Stopped() != "" {
-			stopped = append(stopped, p)
-		}
-		for _, one := range stopped {
-			p.WithCascade(one)
-		}
-		return p, p.CompleteDeletions(d.targets)
+	if ignoreProtect && !d.args.On("exclude-protected") { // Pulumi takes only one of the two.
+		args = append(args, "--"+pulumi.IgnoreProtect)
 	}
+	return append(args, d.preview...)
 }
 
-func (d *deployment) runPreview(request protocol.Request, args []string, live, quiet bool) (p *preview.Preview, err error) {
+func (d *deployment) runPreview(request protocol.Request, args []string, stdout, stderr io.Writer) (p *plan.Preview, err error) {
+	request.Phase = protocol.Preview
 	err = inPrivateFolder(func(dir string) error {
-		var heldOut, heldErr bytes.Buffer
-		stdout, stderr, events := io.Writer(&heldOut), io.Writer(&heldErr), filepath.Join(dir, "events.json")
-		if live {
-			stdout, stderr = d.pulumiOutput(), d.cmd.ErrOrStderr()
+		events := filepath.Join(dir, "events.json")
+		code, err := d.guarded(request, dir, stdout, stderr, append(args, "--event-log", events)...)
+		switch _, missing := os.Stat(events); {
+		case err != nil:
+		case code != 0:
+			err = errors.New("the preview failed, so there is no report; Pulumi's output says why")
+		case missing != nil && d.args.On("exclude-protected"):
+			p = new(plan.Preview) // Everything is excluded, and Pulumi has not even started the engine.
+		default:
+			p, err = readPreview(events, nil, d.catalog)
 		}
-		code, err := d.guarded(request, dir, stdout, stderr, slices.Concat([]string{"preview", "--event-log", events}, args)...)
-		if err != nil {
-			return err
-		}
-		// A preview that comes with an error has failed only for protect bits, which the report shows.
-		p, err = readPreview(events, nil, d.catalog)
-		failed := p == nil || code != 0 && err == nil
-		if failed || err == nil && !quiet {
-			_, _ = heldOut.WriteTo(d.pulumiOutput())
-			_, _ = heldErr.WriteTo(d.cmd.ErrOrStderr())
-		}
-		switch {
-		case failed && code != 0:
-			return errors.New("the preview failed, so there is no report; Pulumi's output says why")
-		case failed:
-			return err
-		}
-		p.UseState(d.state)
-		return nil
+		return err
 	})
 	return p, err
 }

@@ -3,17 +3,16 @@ package command
 import (
 	"errors"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/engine"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-func newRunCommand(catalog rules.Catalog) *cobra.Command {
+func newRunCommand(catalog *rules.Catalog) *cobra.Command {
 	var exempt []string
 	cmd := &cobra.Command{
 		Use:        "run [--exempt NAME]... -- COMMAND [ARG]...",
@@ -42,13 +41,14 @@ The exit code is the command's.`,
 			if err != nil {
 				return err
 			}
-			if name, at := engine.CommandIn(args[1:]); name == "destroy" && launch.IsCLIShim(args[0]) && request.Phase == "" {
-				if err := checkDestroy(cmd, slices.Delete(slices.Clone(args[1:]), at, at+1), catalog); err != nil {
+			call := pulumi.ParseArgs(args[1:], os.Environ())
+			if call.Command == "destroy" && plugins.IsCLIShim(args[0]) && request.Phase == "" {
+				if err := checkDestroy(cmd, args[0], call, exempt, catalog); err != nil {
 					return err
 				}
 			}
-			code, err := launch.Run(args, exempt, request.Exempt...)
-			launch.PrintError(cmd.ErrOrStderr(), err)
+			code, err := plugins.Run(args, exempt, request.Exempt...)
+			plugins.PrintError(cmd.ErrOrStderr(), err)
 			if code != 0 {
 				return exitCode(code)
 			}

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
 func TestRunSaysWhyItCannotStart(t *testing.T) {
@@ -26,7 +28,7 @@ func TestRunSaysWhyItCannotStart(t *testing.T) {
 		{[]string{"--exempt", "aws", "--", self, "-test.list=none"}, 1, `holdfast: cannot guard the provider "gcp"`},
 	} {
 		var stderr strings.Builder
-		root := newRootCommand("1.2.3", catalog)
+		root := newRootCommand("1.2.3", rules.BuiltIn(catalog))
 		root.SetErr(&stderr)
 		root.SetArgs(append([]string{"run"}, c.args...))
 		assert.Equal(t, c.code, execute(root), c.args)

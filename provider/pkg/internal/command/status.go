@@ -5,25 +5,26 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/status"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
-func newStatusCommand() *cobra.Command {
+func newStatusCommand(catalog *rules.Catalog) *cobra.Command {
 	var stack string
 	format := report.Text
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show whether a plain pulumi is guarded here, and what each rule matches",
 		Long: `Status shows, for the selected stack, each provider and whether it is guarded, what each rule
-matches in the state, and what is kept or unproven. It starts no provider, and needs no cloud
-credentials.
+matches in the state, and what is kept or unproven. It needs no cloud credentials.
 
-Exit status: 0 if all is well, 2 if a provider is not guarded or a rule looks misspelt, 1 on error.`,
+Exit status: 0 if all is well, 1 on error, and 2 if a provider is not guarded, a rule looks misspelt,
+or a resource's protection is not yet in the state.`,
 		Example: `  holdfast status
   holdfast status --stack prod --format json`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			found, err := statusHere(stack)
+			found, err := statusHere(stack, catalog)
 			if err != nil {
 				if format != report.Text {
 					_ = report.Failure(cmd.CommandPath(), err).Write(cmd.OutOrStdout(), format) // The error matters more.
@@ -42,10 +43,10 @@ Exit status: 0 if all is well, 2 if a provider is not guarded or a rule looks mi
 	return cmd
 }
 
-func statusHere(stack string) (report.Report, error) {
+func statusHere(stack string, catalog *rules.Catalog) (report.Report, error) {
 	p, err := projectHere()
 	if err != nil {
 		return report.Report{}, err
 	}
-	return status.Of(p, stack)
+	return status.Of(p, stack, catalog)
 }

@@ -1,25 +1,27 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/preview"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-func newUpCommand(catalog rules.Catalog) *cobra.Command {
+func newUpCommand(catalog *rules.Catalog) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Update a stack, and destroy nothing that you have not approved",
@@ -39,58 +41,64 @@ Exit status: 2 if something was not approved, 1 on error, and otherwise that of 
 		if err := d.offerShims(); err != nil {
 			return err
 		}
-		return d.deploy("up", d.report)
+		return d.deploy()
 	})
 }
 
 // deploy reports on what the command would do, gets the approval for that, and has Pulumi do no more.
-func (d *deployment) deploy(command string, report func() (*preview.Result, error)) error {
-	var res *preview.Result
-	for again := true; again; {
+func (d *deployment) deploy() error {
+	if err := d.pin(); err != nil {
+		return d.show(nil, err)
+	}
+	var res *plan.Result
+	for again := true; again; again = d.offerRenames(res) {
 		var err error
-		res, err = report()
-		if err := d.show(res, err); err != nil && !errors.Is(err, exitBlocked) || d.on["preview-only"] {
+		res, err = d.report()
+		if err := d.show(res, err); err != nil && !errors.Is(err, exitBlocked) || d.args.On("preview-only") {
 			return err
 		}
-		again = d.offerRenames(res)
 	}
-	approved := d.approve(command, res)
-
-	// From here on no signal ends this process, which must protect what survives. That includes what a killed run left.
-	signal.Ignore(syscall.SIGHUP) // Pulumi inherits this. It would otherwise die with the terminal, and leave the stack locked.
-	held := process.NewSupervisor()
-	defer held.Close()
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	err := approved
-	if err == nil {
-		err = d.apply(command, res, held)
-	}
-	if err == nil && d.on["remove"] || !d.isSetUp() && res.Bits() == nil {
+	if err := d.approve(d.args.Command, res); err != nil {
 		return err
 	}
-	if restoreErr := d.restoreProtect(); restoreErr != nil {
-		return restoreErr
-	}
-	return err
+	return d.apply(res)
 }
 
-func (d *deployment) apply(command string, res *preview.Result, held *process.Supervisor) error {
-	if now, err := config.Rules(os.Getenv(settings.RulesVariable), d.dir); err != nil {
-		return err
-	} else if now.Sum() != d.rules.Sum() {
+// pin finds out which stack is meant, so that the preview and the update are of that one whatever is selected meanwhile.
+func (d *deployment) pin() error {
+	var asking sync.WaitGroup
+	var versionErr, backendErr error
+	asking.Go(func() { versionErr = d.cli.CheckVersion() })
+	asking.Go(func() { d.backend, backendErr = d.cli.Backend() })
+	name, err := d.cli.FullName(d.stack)
+	asking.Wait()
+	if err != nil && versionErr == nil && d.interactive() && d.cli.Select(d.stack) == nil {
+		d.backend, backendErr = d.cli.Backend()
+		name, err = d.cli.FullName(d.stack)
+	}
+	d.stack = name
+	return cmp.Or(versionErr, err, backendErr)
+}
+
+func (d *deployment) apply(res *plan.Result) error {
+	now, rulesErr := config.Rules(os.Getenv(settings.RulesVariable), d.dir())
+	backend, err := d.cli.Backend()
+	switch {
+	case rulesErr != nil || err != nil:
+		return cmp.Or(rulesErr, err)
+	case now.Sum() != d.rules.Sum():
 		return config.ErrRulesChanged
+	case backend != d.backend:
+		return errors.New("the login has changed to another backend since the report was made, so nothing was changed")
 	}
-	// A resource that has left the program is never registered, so its bit can be lifted only in the state.
-	if err := d.setProtect("unprotect", res.Bits()); err != nil {
-		return err
+	args := slices.Concat([]string{d.args.Command, "--yes", "--skip-preview"}, d.update)
+	if res.IgnoresProtect() {
+		args = append(args, "--"+pulumi.IgnoreProtect)
 	}
-	if held.Signalled() {
-		return errors.New("interrupted before the update; nothing was changed")
-	}
-	args := slices.Concat([]string{command, "--yes", "--skip-preview"}, d.update)
 	if message := d.history(res); message != "" {
 		args = append(args, "--message="+message)
 	}
+	signal.Ignore(syscall.SIGHUP) // Pulumi inherits this. It would otherwise die with the terminal, and leave the stack locked.
 	return inPrivateFolder(func(dir string) error {
 		code, err := d.guarded(res.Request(), dir, d.pulumiOutput(), d.cmd.ErrOrStderr(), args...)
 		if err == nil && code != 0 {
@@ -104,10 +112,10 @@ func (d *deployment) apply(command string, res *preview.Result, held *process.Su
 const maxRecorded = 100
 
 // history returns the update's message, with what was approved.
-func (d *deployment) history(res *preview.Result) string {
-	approved, message := res.Approved(), d.message
-	for now, old := range d.renamed {
-		approved = append(approved, "rename "+old.Name()+" to "+now.Name())
+func (d *deployment) history(res *plan.Result) string {
+	approved, message := res.Approved(), d.args.Value("message")
+	for _, r := range d.renamed {
+		approved = append(approved, "rename "+r.From.Name()+" to "+r.To.Name())
 	}
 	if len(approved) == 0 {
 		return message
@@ -116,7 +124,7 @@ func (d *deployment) history(res *preview.Result) string {
 		approved = append(approved[:maxRecorded], "and "+report.Count(more, "other"))
 	}
 	if message == "" { // Pulumi would have taken the subject of the commit.
-		subject, _ := exec.Command("git", "-C", d.dir, "log", "-1", "--format=%s").Output()
+		subject, _ := exec.Command("git", "-C", d.dir(), "log", "-1", "--format=%s").Output()
 		message = strings.TrimSpace(string(subject))
 	}
 	return strings.TrimSpace(message + " [Holdfast approved: " + report.Printable(strings.Join(approved, "; ")) + "]")

@@ -11,13 +11,14 @@ import (
 
 const eventPrefix = "holdfast-event/"
 
+// eventVersion rises whenever a command that ignored part of an event could do harm.
+const eventVersion = 2
+
 // An Event is what the guard has decided about one resource. It travels as a diagnostic of that resource, which is the
 // one way into a preview that somebody else runs.
 type Event struct {
 	Version  int
 	Messages []decision.Message
-	// Cascade is set if the resource would be deleted along with one that it depends on.
-	Cascade bool
 	// Secrets are the inputs that hold a secret by the provider's schema.
 	Secrets []string
 }
@@ -25,7 +26,7 @@ type Event struct {
 // Encode returns the text of the diagnostic. It is base64 because the engine rewrites a message wherever it meets a
 // colour directive or the value of a secret.
 func (e Event) Encode() string {
-	e.Version = Version
+	e.Version = eventVersion
 	data, _ := json.Marshal(e) // It holds only texts, numbers and booleans.
 	return eventPrefix + base64.StdEncoding.EncodeToString(data)
 }
@@ -41,8 +42,8 @@ func Decode(message string) (*Event, error) {
 	switch {
 	case err != nil || json.Unmarshal(data, &e) != nil:
 		return nil, errors.New("a decision of the guard in it is damaged")
-	case e.Version != Version:
-		return nil, Mismatch("one of its providers", e.Version < Version)
+	case e.Version != eventVersion:
+		return nil, Mismatch("one of its providers", e.Version < eventVersion)
 	}
 	return &e, nil
 }

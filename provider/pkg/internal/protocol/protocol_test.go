@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 )
 
 func TestARequestArrivesAsItWasSent(t *testing.T) {
-	sent := Request{Version: Version, Phase: Update, Allow: []string{"**::a"}, Stack: "prod", Approved: approval.Approvals{}}
+	sent := Request{Version: Version, Phase: Update, Allow: []string{"**::a"}, Approved: loss.Approvals{}}
 	variable, flag, err := sent.Send(t.TempDir())
 	require.NoError(t, err)
 	path := strings.TrimPrefix(variable, Variable+"=")
@@ -26,7 +26,7 @@ func TestARequestArrivesAsItWasSent(t *testing.T) {
 
 func TestAGuardStopsAtARequestThatItCannotFollow(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "request")
-	for text, says := range map[string]string{`{"Version": 3}`: "upgrade the plugin", `{"Version": 1}`: "upgrade the command", `{`: "unset it"} {
+	for text, says := range map[string]string{`{"Version": 4}`: "upgrade the plugin", `{"Version": 2}`: "upgrade the command", `{`: "unset it"} {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 		_, err := Receive(path)
 		assert.ErrorContains(t, err, says)
@@ -34,7 +34,7 @@ func TestAGuardStopsAtARequestThatItCannotFollow(t *testing.T) {
 }
 
 func TestAnEventArrivesAsItWasSent(t *testing.T) {
-	sent := Event{Version: Version, Cascade: true, Messages: []decision.Message{{
+	sent := Event{Version: eventVersion, Messages: []decision.Message{{
 		Decision: decision.Decision{Property: `tags["<{%reset%}>"]`, Outcome: decision.Deny, Why: "a\nb", Warn: true},
 		Remedies: []decision.Remedy{{Effect: "to go on", Setting: "A='b'", Variable: "A", Selectors: []string{"b"}}},
 	}}}

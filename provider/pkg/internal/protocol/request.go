@@ -8,16 +8,18 @@ import (
 	"path/filepath"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 )
 
-// Version rises whenever a guard that ignored part of a request, or a command that ignored part of an event, could do harm.
-const Version = 2
+// Version rises whenever a guard that ignored part of a request could do harm.
+const Version = 3
 
 // Header is the gRPC response header in which a guarded provider's GetPluginInfo gives its [Version].
 const Header = "holdfast-guard"
+
+// DeclarationsHeader asks GetPluginInfo for the declarations that the provider was built with, and has them in the answer.
+const DeclarationsHeader = "holdfast-declarations-bin"
 
 // Variable holds the path of a request. It is not for users.
 const Variable = "HOLDFAST_REQUEST"
@@ -41,17 +43,16 @@ type Request struct {
 	Allow, Exempt []string
 	// Rules is the sum of the rules that the command has read. No others may apply.
 	Rules string
-	// Renames has the old URN of each resource that is to get an alias, by its new one.
-	Renames map[resource.URN]resource.URN
+	// Renames has the old URN of each resource that is to get an alias, by its new URN or its new name.
+	Renames map[string][]resource.URN
 	// ShowsValues is set if the report of a preview will.
 	ShowsValues bool
-	// CreateFirst lists the resources that a preview is to show without deleteBeforeReplace.
-	CreateFirst []resource.URN
 
-	// Stack is the one that was previewed, Approved what may go there, and Reported the decisions that the report has shown.
-	Stack    tokens.QName
-	Approved approval.Approvals
+	// Approved is what may go, and Reported has the decisions that the report has shown.
+	Approved loss.Approvals
 	Reported map[resource.URN][]string
+	// OutOfReach has the protected resources that --target or --exclude has kept out of the plan.
+	OutOfReach map[resource.URN]bool
 }
 
 // Send writes the request into a folder of the command's own, and returns the variable and the flag for Pulumi.
@@ -84,7 +85,7 @@ func Receive(path string) (Request, error) {
 	case r.Version != Version:
 		return Request{}, Mismatch("this plugin", r.Version > Version)
 	case r.Phase == Update && r.Approved == nil:
-		r.Approved = approval.Approvals{}
+		r.Approved = loss.Approvals{}
 	}
 	return r, nil
 }

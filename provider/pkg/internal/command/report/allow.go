@@ -58,12 +58,3 @@ func (l *AllowList) Notes() []Line {
 	}
 	return notes
 }
-
-// Flags spells each selector as an --allow for a shell.
-func Flags(selectors []string) []string {
-	flags := make([]string, len(selectors))
-	for i, s := range selectors {
-		flags[i] = Printable("--allow " + explain.Shell(s))
-	}
-	return flags
-}

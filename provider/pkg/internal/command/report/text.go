@@ -8,6 +8,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
 const (
@@ -110,7 +111,7 @@ func (o output) prose(start, hang string, line Line) { o.wrap(start, hang, line.
 func (o output) remedies(start string, remedies []decision.Remedy) {
 	for _, r := range remedies {
 		label := start + r.Effect + ": "
-		switch flags := Flags(r.Selectors); {
+		switch flags := explain.AllowFlags(r.Selectors); {
 		case r.Setting == "":
 			o.prose(start, start+"  ", Say(r.Effect))
 		case r.Variable == "" && len(flags) > 0:

@@ -9,9 +9,9 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // Init plans the program's shim, the default rules, and a shim for each plugin that is named, listed already, or used
@@ -48,9 +48,9 @@ func NewProviders(p *project.Project) (*Plan, []string, error) {
 		return nil, nil, err
 	}
 	s.used = slices.DeleteFunc(s.used, func(plugin project.Plugin) bool {
-		route, _ := launch.AccessOf(p, plugin)
-		installed, _ := pulumicli.Installed(plugin.Name) // The plan reports a cache that cannot be read.
-		return route != launch.Direct || !s.canShim(plugin, installed)
+		route, _ := plugins.AccessOf(p, plugin)
+		installed, _ := pulumi.Installed(plugin.Name) // The plan reports a cache that cannot be read.
+		return route != plugins.Direct || !s.canShim(plugin, installed)
 	})
 	if len(s.used) == 0 {
 		return nil, nil, nil

@@ -12,15 +12,15 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // A survey finds out which plugins a project uses.
 type survey struct {
 	project *project.Project
-	cli     pulumicli.CLI
+	cli     pulumi.CLI
 	exempt  project.Exemptions
 
 	used      []project.Plugin
@@ -30,7 +30,7 @@ type survey struct {
 
 func newSurvey(p *project.Project) (*survey, error) {
 	exempt, err := project.ReadExemptions(nil)
-	return &survey{project: p, cli: pulumicli.New("", p.Root()), exempt: exempt}, err
+	return &survey{project: p, cli: pulumi.New("", p.Root()), exempt: exempt}, err
 }
 
 func (s *survey) note(prose string, names ...string) {
@@ -72,7 +72,7 @@ func (s *survey) look() error {
 	}
 
 	for _, state := range states {
-		s.used = append(s.used, state.Plugins...)
+		s.used = append(s.used, state.Used()...)
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
 	}
 	chosen := slices.Concat(s.project.Shims(), named)
 	for _, p := range slices.Concat(named, s.used) {
-		installed, err := pulumicli.Installed(p.Name)
+		installed, err := pulumi.Installed(p.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +111,7 @@ func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
 	for i, p := range shims {
 		shims[i].Server = servers[p]
 		versioned := i > 0 && shims[i-1].Name == p.Name
-		if p.Version == "" && !versioned && !launch.IsUncached(p.Name) {
+		if p.Version == "" && !versioned && !plugins.IsUncached(p.Name) {
 			return nil, errors.New("no version of " + p.Name + " is asked for or installed; name one, as in: holdfast init " + p.Name + "@1.2.3")
 		}
 	}
@@ -144,8 +144,8 @@ func (s *survey) canShim(p project.Plugin, installed map[project.Plugin]string) 
 		if e.Name != p.Name || e.NamesShim() {
 			continue
 		}
-		if route, _ := launch.AccessOf(s.project, e.Plugin); route != launch.BuiltIn || e.Version != "" {
-			s.unguarded = s.unguarded || route != launch.BuiltIn
+		if route, _ := plugins.AccessOf(s.project, e.Plugin); route != plugins.BuiltIn || e.Version != "" {
+			s.unguarded = s.unguarded || route != plugins.BuiltIn
 			s.note("%s is left as it is, since the project gives its path under %s", p.Name, e.Key)
 		}
 		return false
@@ -165,7 +165,7 @@ func (s *survey) canShim(p project.Plugin, installed map[project.Plugin]string) 
 // withVersion gives a request with no version the one that Pulumi would take now: the highest that is
 // installed, or else the latest. The first entry answers such requests, so it must not be a lower one.
 func (s *survey) withVersion(p project.Plugin, installed map[project.Plugin]string) (_ project.Plugin, err error) {
-	if launch.IsUncached(p.Name) {
+	if plugins.IsUncached(p.Name) {
 		return p, nil
 	}
 	_, listed := s.project.EntryFor(p)
@@ -173,7 +173,7 @@ func (s *survey) withVersion(p project.Plugin, installed map[project.Plugin]stri
 		if err := s.cli.InstallForProgram(); err != nil {
 			s.note("%s", err.Error())
 		}
-		if installed, err = pulumicli.Installed(p.Name); err != nil {
+		if installed, err = pulumi.Installed(p.Name); err != nil {
 			return p, err
 		}
 	}

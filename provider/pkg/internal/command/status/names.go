@@ -8,8 +8,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
 )
 
 // names are what each part of a selector may have meant.
@@ -19,11 +19,11 @@ type names struct {
 	stacks, middles, resources, types []string
 }
 
-func namesOf(resources []pulumicli.Resource) *names {
+func namesOf(resources []*stack.Resource) *names {
 	var n names
 	stacks, middles, types := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, r := range resources {
-		if !r.Managed() {
+		if !r.Custom || r.External {
 			continue
 		}
 		n.urns, n.resources = append(n.urns, r.URN), append(n.resources, r.URN.Name())

@@ -1,17 +1,12 @@
 package status
 
 import (
-	"slices"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/segmentio/encoding/json"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
 )
 
 // A holder is a resource that holdfast:data selects.
@@ -24,41 +19,31 @@ type holder struct {
 }
 
 // checkProtection goes by the rules alone: what this shell allows is for one run.
-func (f *findings) checkProtection(own rules.Rules, resources []pulumicli.Resource) {
-	gate := approval.Gate{Rules: rules.NewIndex(own, rules.Declarations{})}
+func (f *findings) checkProtection(judge loss.Judge, resources []*stack.Resource) {
 	for _, r := range resources {
-		if !r.Managed() || r.Plugin == "" && r.URN.Type().Package() == pulumicli.BuiltIn {
+		if !r.Managed() || r.Delete {
 			continue
 		}
-		if !r.Protect && gate.SetsProtect(r.URN) != nil && !gate.MayReplace(r.URN) {
+		if !r.Protect && judge.OptionRule(r.URN) != nil {
 			f.Unstored = append(f.Unstored, r.URN)
 		}
-		if !class.Data(string(r.URN.Type())) {
+		if !judge.Rules.Catalog.HoldsData(r.URN) {
 			continue
 		}
-		h, subject := holder{URN: r.URN}, approval.Resource{URN: r.URN}
-		if slices.ContainsFunc(gate.Rules.Of(r.URN), (*rules.Rule).Conditional) {
-			subject.Inputs, subject.Outputs = properties(r.Inputs), properties(r.Outputs)
-		}
-		if rule := gate.Protecting(subject); rule != nil {
-			h.ProtectedBy = rule.Source
-		} else if r.Protect && !slices.Contains(r.AdditionalSecretOutputs, approval.Mark) {
+		found := judge.Assess(loss.Question{Resource: r})
+		h := holder{URN: r.URN, ProtectedBy: found.ProtectedBy}
+		if found.Allowed() {
+			h = holder{URN: r.URN, AllowedBy: found.AllowedBy}
+		} else if found.ProtectedBy == loss.ByProgram {
 			h.ProtectedBy = "protect: true"
-		} else if rule := gate.Standing(subject, nil); rule != nil {
-			h.AllowedBy = rule.Source
 		}
 		f.Data = append(f.Data, h)
 	}
 }
 
-func properties(encoded json.RawMessage) resource.PropertyMap {
-	var decoded map[string]any
-	_ = json.Unmarshal(encoded, &decoded) // A resource may have none.
-	return resource.NewPropertyMapFromMap(decoded)
-}
-
-// checkProgramShim says what keeps a plain `pulumi` from storing the bits.
+// checkProgramShim says what keeps a plain `pulumi` from storing the protect option.
 func (f *findings) checkProgramShim(p *project.Project) {
+	f.stores = p.ListsProgramShim()
 	switch {
 	case p.Runtime == "":
 	case !p.ListsProgramShim():

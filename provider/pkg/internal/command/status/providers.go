@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
@@ -39,7 +39,7 @@ func providers(p *project.Project, used []project.Plugin, exempt project.Exempti
 	slices.SortFunc(used, project.Plugin.Compare)
 	found := []provider{}
 	for _, plugin := range slices.CompactFunc(used, func(a, b project.Plugin) bool { return a.Compare(b) == 0 }) {
-		route, e := launch.AccessOf(p, plugin)
+		route, e := plugins.AccessOf(p, plugin)
 		runs := whichRuns(plugin, route, e)
 		// No exemption takes the guard out of Holdfast's own plugin.
 		state, detail := guardingOf(p, plugin, route, e, exempt[plugin.Name] && runs != ownPlugin)
@@ -49,37 +49,37 @@ func providers(p *project.Project, used []project.Plugin, exempt project.Exempti
 }
 
 // whichRuns returns "" where there is no choice, or it is not Holdfast's to make.
-func whichRuns(plugin project.Plugin, route launch.Access, e project.Entry) string {
+func whichRuns(plugin project.Plugin, route plugins.Access, e project.Entry) string {
 	switch {
 	case !plugin.HasStandIn() || !route.Guarded():
 		return ""
-	case route == launch.BuiltIn:
+	case route == plugins.BuiltIn:
 		return ownPlugin
 	}
-	path, _ := launch.Locate(project.Plugin{Name: plugin.Name, Version: cmp.Or(plugin.Version, e.Version)})
+	path, _ := plugins.Locate(project.Plugin{Name: plugin.Name, Version: cmp.Or(plugin.Version, e.Version)})
 	if project.HasGuardBuiltIn(path) || path == "" && (plugin.IsOwn() || e.IsOwn()) { // What is not found would be installed.
 		return ownPlugin
 	}
 	return officialPlugin
 }
 
-func guardingOf(p *project.Project, plugin project.Plugin, route launch.Access, e project.Entry, exempt bool) (guarding, report.Line) {
+func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access, e project.Entry, exempt bool) (guarding, report.Line) {
 	switch {
-	case route != launch.Attach && plugin.ReadsEntries() && p.LacksCopy():
+	case route != plugins.Attach && plugin.ReadsEntries() && p.LacksCopy():
 		return stops, report.Say("it looks for the shims in the program's folder, %s, which lacks them; run `holdfast init`", p.ProgramFolder())
-	case route == launch.BuiltIn:
+	case route == plugins.BuiltIn:
 		return guarded, report.Say("it has the guard built in")
-	case route == launch.BrokenShim:
+	case route == plugins.BrokenShim:
 		return stops, report.Say("its shim is missing or damaged; run `holdfast init`")
-	case route == launch.Shim && !p.FindsCommand():
+	case route == plugins.Shim && !p.FindsCommand():
 		return stops, report.Say("its shim finds no holdfast on PATH or among the project's packages")
 	case exempt:
 		return exempted, report.Say("HOLDFAST_EXEMPT names it")
-	case route == launch.Attach:
+	case route == plugins.Attach:
 		return unguarded, report.Say("PULUMI_DEBUG_PROVIDERS attaches to it directly; unset that variable")
-	case route == launch.Shim:
+	case route == plugins.Shim:
 		return guarded, report.Say("by the shim in %s", project.ShimFolder+"/"+e.String())
-	case route == launch.ByPath:
+	case route == plugins.ByPath:
 		return unguarded, report.Say("the project gives its path under %s; remove that entry and run `holdfast init`, or name it in HOLDFAST_EXEMPT", e.Key)
 	case p.HasProgramShim():
 		return unguarded, report.Say("a plain `pulumi` obeys only protect for it; run `holdfast init`, or name it in HOLDFAST_EXEMPT")

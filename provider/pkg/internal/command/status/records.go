@@ -5,8 +5,8 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
 )
 
 // recorded is what a resource's record says of its properties.
@@ -18,7 +18,7 @@ type recorded struct {
 	Unproven []string `json:"unproven,omitempty"`
 }
 
-func records(resources []pulumicli.Resource) []recorded {
+func records(resources []*stack.Resource) []recorded {
 	found := []recorded{}
 	for _, r := range resources {
 		// Decoding all the outputs would take most of the command's time.
@@ -27,7 +27,7 @@ func records(resources []pulumicli.Resource) []recorded {
 				Record map[string]any `json:"holdfast"`
 			} `json:"__pulumi_raw_state_delta"`
 		}
-		if json.Unmarshal(r.Outputs, &outputs) != nil || outputs.Delta.Record == nil {
+		if json.Unmarshal(r.Outputs.JSON, &outputs) != nil || outputs.Delta.Record == nil {
 			continue
 		}
 		stored := record.Open(nil, resource.NewPropertyMapFromMap(map[string]any{

@@ -39,6 +39,9 @@ func (f findings) report() report.Report {
 	if n := blocking(rules); n > 0 {
 		faults = append(faults, report.Count(n, "rule")+" misspelt")
 	}
+	if f.stores && len(f.Unstored) > 0 {
+		faults = append(faults, report.Count(len(f.Unstored), "resource")+" not yet protected in the state; run `holdfast up`")
+	}
 	if f.ProgramShimError != "" {
 		faults = append(faults, f.ProgramShimError)
 	}

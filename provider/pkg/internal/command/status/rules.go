@@ -9,9 +9,10 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 const (
@@ -41,19 +42,19 @@ type rule struct {
 func (r rule) fails() bool { return r.Nearest != "" }
 
 // matchRules asks for the other stacks' resources only if a rule matches none of this one's.
-func matchRules(own rules.Rules, resources []pulumicli.Resource, exempt map[string]bool, setsBits bool, others func() []pulumicli.Resource) []rule {
+func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt map[string]bool, setsOption bool, others func() []*stack.Resource) []rule {
 	var (
 		found       = make([]rule, len(own.All()))
-		here        = matches(own, resources)
-		elsewhere   [][]*pulumicli.Resource
+		here        = matches(own, index, state.Resources)
+		elsewhere   [][]*stack.Resource
 		known       *names
 		properties  = propertyNames{}
 		suggestions int
 	)
 	for i, r := range own.All() {
 		f := rule{Source: r.Source, Selector: r.Resource.WithProperty(r.Property).String(), Then: r.Then, Examples: []string{}}
-		reached := slices.DeleteFunc(slices.Clone(here[i]), func(res *pulumicli.Resource) bool {
-			return exempt[res.Plugin] && (!setsBits || r.NeedsProvider())
+		reached := slices.DeleteFunc(slices.Clone(here[i]), func(res *stack.Resource) bool {
+			return exempt[state.Plugins[res.Provider].Name] && (!setsOption || r.NeedsProvider())
 		})
 		f.Matches, f.Exempt = len(reached), len(here[i])-len(reached)
 		for _, res := range reached[:min(len(reached), maxExamples)] {
@@ -64,7 +65,7 @@ func matchRules(own rules.Rules, resources []pulumicli.Resource, exempt map[stri
 		if len(here[i]) == 0 && !r.Resource.IsClass() {
 			if known == nil {
 				rest := others()
-				elsewhere, known = matches(own, rest), namesOf(slices.Concat(resources, rest))
+				elsewhere, known = matches(own, index, rest), namesOf(slices.Concat(state.Resources, rest))
 			}
 			if f.OtherStack = len(elsewhere[i]) > 0; !f.OtherStack && suggestions < maxSuggestions {
 				suggestions++
@@ -78,13 +79,12 @@ func matchRules(own rules.Rules, resources []pulumicli.Resource, exempt map[stri
 
 // matches returns each rule's resources. Only what a provider manages counts: a rule for a component protects
 // none of its children.
-func matches(own rules.Rules, resources []pulumicli.Resource) [][]*pulumicli.Resource {
-	found := make([][]*pulumicli.Resource, len(own.All()))
-	index := rules.NewIndex(own, rules.Declarations{})
-	for i, res := range resources {
-		if res.Managed() {
-			for _, r := range index.Of(res.URN) {
-				found[r.Order] = append(found[r.Order], &resources[i])
+func matches(own rules.Rules, index *rules.Index, resources []*stack.Resource) [][]*stack.Resource {
+	found := make([][]*stack.Resource, len(own.All()))
+	for _, res := range resources {
+		if res.Custom && !res.External {
+			for _, r := range index.Own(res.URN) {
+				found[r.Order] = append(found[r.Order], res)
 			}
 		}
 	}
@@ -92,12 +92,12 @@ func matches(own rules.Rules, resources []pulumicli.Resource) [][]*pulumicli.Res
 }
 
 // propertyNames holds the top-level names of the resources that have been decoded.
-type propertyNames map[*pulumicli.Resource][]string
+type propertyNames map[*stack.Resource][]string
 
-func (p propertyNames) of(r *pulumicli.Resource) []string {
+func (p propertyNames) of(r *stack.Resource) []string {
 	if _, ok := p[r]; !ok {
 		all := map[string]json.RawMessage{}
-		for _, part := range []json.RawMessage{r.Inputs, r.Outputs} {
+		for _, part := range [][]byte{r.Inputs.JSON, r.Outputs.JSON} {
 			var some map[string]json.RawMessage
 			_, _ = json.Parse(part, &some, json.DontCopyRawMessage) // Either may be missing.
 			maps.Copy(all, some)
@@ -108,7 +108,7 @@ func (p propertyNames) of(r *pulumicli.Resource) []string {
 }
 
 // unseen returns the path's first key if none of the resources has it, and the nearest that one has.
-func (p propertyNames) unseen(path resource.PropertyPath, resources []*pulumicli.Resource) (key, nearest string) {
+func (p propertyNames) unseen(path resource.PropertyPath, resources []*stack.Resource) (key, nearest string) {
 	if len(path) > 0 {
 		key, _ = path[0].(string)
 	}

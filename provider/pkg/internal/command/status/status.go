@@ -1,5 +1,5 @@
 // Package status is `holdfast status`: it says whether a plain `pulumi` is guarded for a stack, and what the rules reach.
-// It starts no provider, and runs no recipe.
+// It configures no provider, and runs no recipe.
 package status
 
 import (
@@ -13,10 +13,14 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // findings is the report for programs.
@@ -26,8 +30,10 @@ type findings struct {
 	Rules     []rule        `json:"rules"`
 	Resources []recorded    `json:"resources"`
 	Data      []holder      `json:"data,omitempty"`
-	// Unstored are the resources that a rule protects, and that lack Pulumi's protect bit.
+	// Unstored are the resources that a rule protects, and that lack Pulumi's protect option. stores is set if an update
+	// would add it.
 	Unstored []resource.URN `json:"unstored,omitempty"`
+	stores   bool
 	// ProgramShimError says why a plain `pulumi` cannot run the program.
 	ProgramShimError string `json:"programShimError,omitempty"`
 	// ProgramError says why the providers are only those of the state.
@@ -36,16 +42,16 @@ type findings struct {
 }
 
 // Of reports on a stack, or with "" on the selected one.
-func Of(p *project.Project, stack string) (report.Report, error) {
-	cli := pulumicli.New("", p.Root())
+func Of(p *project.Project, name string, builtIn *rules.Catalog) (report.Report, error) {
+	cli := pulumi.New("", p.Root())
 	var (
 		asking               sync.WaitGroup
 		program              []project.Plugin
-		state                pulumicli.State
+		state                pulumi.State
 		programErr, stateErr error
 	)
 	asking.Go(func() { program, programErr = cli.ProgramPlugins() })
-	asking.Go(func() { state, stateErr = cli.State(stack) })
+	asking.Go(func() { state, stateErr = cli.State(name) })
 	own, rulesErr := config.Rules(os.Getenv(settings.RulesVariable), p.Root())
 	exempt, exemptErr := project.ReadExemptions(nil)
 	asking.Wait()
@@ -53,12 +59,13 @@ func Of(p *project.Project, stack string) (report.Report, error) {
 		return report.Report{}, err
 	}
 
-	f := findings{Providers: providers(p, append(program, state.Plugins...), exempt), Resources: records(state.Resources)}
+	f := findings{Providers: providers(p, append(program, state.Used()...), exempt), Resources: records(state.Resources)}
 	if err := f.checkSettings(state.Resources); err != nil {
 		return report.Report{}, err
 	}
-	f.Rules = matchRules(own, state.Resources, f.exempt(), p.ListsProgramShim(), func() []pulumicli.Resource { return f.otherStacks(cli, state) })
-	f.checkProtection(own, state.Resources)
+	judge := loss.NewJudge(own, plugins.Catalog(p, builtIn), nil)
+	f.Rules = matchRules(own, judge.Rules, state, f.exempt(), p.ListsProgramShim(), func() []*stack.Resource { return f.otherStacks(cli, state) })
+	f.checkProtection(judge, state.Resources)
 	f.checkProgramShim(p)
 	if programErr != nil {
 		f.ProgramError = programErr.Error()
@@ -67,14 +74,13 @@ func Of(p *project.Project, stack string) (report.Report, error) {
 }
 
 // checkSettings reads the variables as each guard will, under its plugin's name or its package's.
-func (f *findings) checkSettings(resources []pulumicli.Resource) error {
+func (f *findings) checkSettings(resources []*stack.Resource) error {
 	names := map[string]bool{"": true}
 	for _, p := range f.Providers {
 		names[p.Name] = true
 	}
 	for _, r := range resources {
-		name, _, _ := strings.Cut(string(r.URN.Type()), ":")
-		names[name] = true
+		names[rules.Package(r.URN.Type())] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		if _, err := settings.Read(name, os.Getenv); err != nil {
@@ -96,15 +102,15 @@ func (f *findings) exempt() map[string]bool {
 }
 
 // otherStacks returns their resources, and notes those that it cannot read.
-func (f *findings) otherStacks(cli pulumicli.CLI, own pulumicli.State) []pulumicli.Resource {
+func (f *findings) otherStacks(cli pulumi.CLI, own pulumi.State) []*stack.Resource {
 	stacks, err := cli.Stacks()
 	if err != nil {
 		f.Notes = append(f.Notes, report.Say("a rule may match in another stack: %s", err.Error()))
 	}
-	stacks = slices.DeleteFunc(stacks, func(s pulumicli.Stack) bool {
+	stacks = slices.DeleteFunc(stacks, func(s pulumi.Stack) bool {
 		return len(own.Resources) > 0 && s.Name == string(own.Resources[0].URN.Stack())
 	})
-	var resources []pulumicli.Resource
+	var resources []*stack.Resource
 	states, errs := cli.States(stacks)
 	for i, state := range states {
 		if resources = append(resources, state.Resources...); errs[i] != nil {

@@ -7,13 +7,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 const prefix = "urn:pulumi:dev::app::"
@@ -32,18 +35,23 @@ func disk(name string, record map[string]any) map[string]any {
 }
 
 func survey(t testing.TB, data []byte, text string) findings {
-	state, err := pulumicli.ParseState(data)
+	resources, err := stack.Decode(data)
+	require.NoError(t, err)
+	state, err := pulumi.StateOf(resources)
 	require.NoError(t, err)
 	own, err := rules.Parse("holdfast.yaml", []byte(text))
 	require.NoError(t, err)
-	others := func() []pulumicli.Resource {
-		return []pulumicli.Resource{{URN: "urn:pulumi:prod::app::acme:block/disk:Disk::something", Custom: true}}
+	others := func() []*stack.Resource {
+		return []*stack.Resource{{URN: "urn:pulumi:prod::app::acme:block/disk:Disk::something", Custom: true}}
 	}
-	return findings{
-		Providers: providers(&project.Project{}, state.Plugins, nil),
-		Rules:     matchRules(own, state.Resources, map[string]bool{"exempt": true}, false, others),
+	judge := loss.NewJudge(own, nil, nil)
+	f := findings{
+		Providers: providers(&project.Project{}, state.Used(), nil),
+		Rules:     matchRules(own, judge.Rules, state, map[string]bool{"exempt": true}, false, others),
 		Resources: records(state.Resources),
 	}
+	f.checkProtection(judge, state.Resources)
+	return f
 }
 
 func TestWhatARuleMatches(t *testing.T) {
@@ -93,7 +101,7 @@ func TestARuleDoesNothingForAnExemptProvider(t *testing.T) {
 	const provider = prefix + "pulumi:providers:exempt::default"
 	logs := disk("logs", nil)
 	logs["provider"] = provider + "::id"
-	f := survey(t, export(t, map[string]any{"urn": provider}, logs, disk("database", nil)),
+	f := survey(t, export(t, map[string]any{"urn": provider, "id": "id"}, logs, disk("database", nil)),
 		`rules: [{resource: "**::logs", then: protect}, {resource: "acme:**", then: protect}]`)
 	assert.Equal(t, []report.Level{report.Warning, report.Warning}, []report.Level{f.Rules[0].item().Level, f.Rules[1].item().Level})
 	assert.Contains(t, fmt.Sprint(f.Rules[0].item()), "only resources of a provider in HOLDFAST_EXEMPT")
@@ -144,5 +152,17 @@ func BenchmarkStatus(b *testing.B) {
 				require.NoError(b, survey(b, data, text).report().Write(io.Discard, report.JSON))
 			}
 		})
+	}
+}
+
+func TestAConditionOnASecretIsNotJudgedByItsCiphertext(t *testing.T) {
+	sealed := disk("a", nil)
+	sealed["outputs"] = map[string]any{"tier": map[string]any{resource.SigKey: resource.SecretSig, "ciphertext": "v1:abc"}}
+	for rules, want := range map[string]holder{
+		`{resource: "**::a", when: "olds.tier == 'prod'", then: protect}`:                                   {ProtectedBy: "holdfast.yaml:1"},
+		`{resource: "**::a", when: "olds.tier != 'prod'", then: allow}, {resource: "**::a", then: protect}`: {ProtectedBy: "holdfast.yaml:1"},
+	} {
+		want.URN = prefix + "acme:block/disk:Disk::a"
+		assert.Equal(t, []holder{want}, survey(t, export(t, sealed), "rules: ["+rules+"]").Data, rules)
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/sig"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // A State holds the resources that a stack manages, by type.
@@ -18,22 +18,15 @@ type State struct {
 }
 
 type stored struct {
-	URN      resource.URN   `json:"urn"`
-	External bool           `json:"external"`
-	Inputs   map[string]any `json:"inputs"`
-	Outputs  map[string]any `json:"outputs"`
+	URN             resource.URN
+	Inputs, Outputs map[string]any
 }
 
 const wantState = "a state is the JSON that `pulumi stack export` prints"
 
 // ReadState reads the output of `pulumi stack export`.
 func ReadState(r io.Reader) (*State, error) {
-	var file struct {
-		Version    int `json:"version"`
-		Deployment *struct {
-			Resources []stored `json:"resources"`
-		} `json:"deployment"`
-	}
+	var file stack.Export
 	switch err := input.Decode(r, &file); {
 	case err != nil:
 		return nil, fmt.Errorf("%w; %s", err, wantState)
@@ -42,17 +35,15 @@ func ReadState(r io.Reader) (*State, error) {
 	case file.Version != 3 && file.Version != 4:
 		return nil, fmt.Errorf("it is an export of version %d, and Holdfast reads versions 3 and 4", file.Version)
 	}
+	resources, err := file.Resources()
 	state := &State{map[string][]stored{}}
-	for i, res := range file.Deployment.Resources {
-		if !res.URN.IsValid() {
-			return nil, fmt.Errorf("resource %d has no valid URN", i+1)
-		}
+	for _, r := range resources {
 		// An upgrade cannot replace what Pulumi only reads.
-		if token := string(res.URN.Type()); !res.External {
-			state.byType[token] = append(state.byType[token], res)
+		if token := string(r.URN.Type()); !r.External {
+			state.byType[token] = append(state.byType[token], stored{r.URN, r.Inputs.Map().Mappable(), r.Outputs.Map().Mappable()})
 		}
 	}
-	return state, nil
+	return state, err
 }
 
 // concerns holds the changes that concern one resource. Whatever the state leaves open concerns it.
@@ -141,13 +132,15 @@ func holds(value any, scalars []any) bool {
 				return true
 			}
 		}
-		return isSecret(value)
+		return false
+	case *resource.Secret:
+		return true
 	}
 	// As text, because a provider's configuration is stored as strings.
 	return slices.ContainsFunc(scalars, func(scalar any) bool { return fmt.Sprint(scalar) == fmt.Sprint(value) })
 }
 
 func isSecret(value any) bool {
-	object, _ := value.(map[string]any)
-	return object[sig.Key] == sig.Secret
+	_, secret := value.(*resource.Secret)
+	return secret
 }

@@ -1,20 +1,13 @@
 // Package class sorts resource types into the classes that the selectors holdfast:data and holdfast:routine name.
 package class
 
-import (
-	"slices"
-	"strings"
-	"sync"
-)
+import "strings"
 
 // Data reports whether deleting a resource of the type loses data, or a key that data depends on.
 func Data(token string) bool {
 	t, ok := parseToken(token)
 	if !ok {
 		return false
-	}
-	if isDeclared(t.pkg, token) {
-		return true
 	}
 	if section, ok := listed(t); ok {
 		return section == DataList
@@ -30,32 +23,7 @@ func Routine(token string) bool {
 		return false
 	}
 	section, _ := listed(t)
-	return section == RoutineList && !isDeclared(t.pkg, token)
-}
-
-// AnyProvider stands for every provider in [Declare].
-const AnyProvider = ""
-
-var declared struct {
-	sync.RWMutex
-	by map[string][]func(token string) bool
-}
-
-// Declare adds the types that a provider's author says hold data to [Data], for the rest of this process.
-func Declare(provider string, holdsData func(token string) bool) {
-	declared.Lock()
-	defer declared.Unlock()
-	if declared.by == nil {
-		declared.by = map[string][]func(string) bool{}
-	}
-	declared.by[provider] = append(declared.by[provider], holdsData)
-}
-
-func isDeclared(pkg, token string) bool {
-	declared.RLock()
-	all := slices.Concat(declared.by[pkg], declared.by[AnyProvider])
-	declared.RUnlock()
-	return slices.ContainsFunc(all, func(holdsData func(string) bool) bool { return holdsData(token) })
+	return section == RoutineList
 }
 
 // A typeToken is a type's token, without the version or file name that follows a slash in its module.

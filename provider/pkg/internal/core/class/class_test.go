@@ -76,17 +76,6 @@ func TestEveryEntryGetsTheClassOfItsSection(t *testing.T) {
 	}
 }
 
-func TestADeclaredTypeIsDataAndNotRoutine(t *testing.T) {
-	t.Cleanup(func() { declared.by = nil })
-	Declare("acme", func(token string) bool { return strings.HasSuffix(token, ":Ledgerbook") })
-	Declare(AnyProvider, func(token string) bool { return token == "kafka:index/acl:Acl" })
-
-	assert.True(t, Data("acme:index/ledgerbook:Ledgerbook"))
-	assert.False(t, Data("other:index/ledgerbook:Ledgerbook"))
-	assert.True(t, Data("kafka:index/acl:Acl"))
-	assert.False(t, Routine("kafka:index/acl:Acl"))
-}
-
 // measure returns the shares of a sample's two labels that Data selects.
 func measure(t *testing.T, file string) (found, wrong float64) {
 	t.Helper()

@@ -12,7 +12,7 @@ import (
 func (d draft) about(c values.Difference) explain.Cause {
 	first, _ := d.rule(c) // The verdict reports a rule that fails.
 	return explain.Cause{
-		URN: d.URN, Path: c.Path, Ruled: first != nil, Kind: d.kindOf(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.Old, c.New),
+		URN: d.URN, Path: c.Path, Ruled: first != nil, Kind: d.kindOf(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.OldOutput, c.New),
 		Hatch: d.Settings.Hatch, Offline: !d.Settings.Live,
 		Unadoptable: d.mayAddress(c) && contradicted(c) || first.Is(decision.Replace),
 	}
@@ -27,17 +27,17 @@ func (d draft) kindOf(c values.Difference) decision.CauseKind {
 		return decision.Unnamed
 	case c.New.ContainsUnknowns():
 		return decision.Unknown
-	case !c.Old.IsNull() && d.declared.IsBlank(d.URN, c.Path, c.Old):
+	case !c.OldOutput.IsNull() && d.declared.IsBlank(d.URN, c.Path, c.OldOutput):
 		return decision.EditedOverBlank
 	case c.Shuffled && !c.Unedited:
 		return decision.Reordered
 	case c.Unedited && d.state.Record.CreateFailed():
 		return decision.HalfCreated
-	case c.Unedited && d.state.Record.Of(c.Stored) == record.Moved:
+	case c.Unedited && d.state.Record.Of(c.OutputPath) == record.Moved:
 		return decision.Drifted
-	case (c.Unedited || c.Was.IsNull()) && values.Empty(c.Old) && !values.Empty(c.New):
+	case (c.Unedited || c.OldInput.IsNull()) && values.Empty(c.OldOutput) && !values.Empty(c.New):
 		return decision.NotInState
-	case c.Unedited && !values.Alike(c.Old, c.New) && !values.Empty(c.New) && !values.Defaulted(d.News, c.Path):
+	case c.Unedited && !values.Alike(c.OldOutput, c.New) && !values.Empty(c.New) && !values.Defaulted(d.News, c.Path):
 		return decision.Differs // A same rule may have let the input into the state.
 	case c.Unedited:
 		return decision.Unexplained
@@ -47,7 +47,7 @@ func (d draft) kindOf(c values.Difference) decision.CauseKind {
 		return decision.Relocated
 	case values.Defaulted(d.News, c.Path):
 		return decision.NewDefault
-	case d.State.CanHoldRecord() && d.State.Record.Of(c.Stored) == record.Absent:
+	case d.State.CanHoldRecord() && d.State.Record.Of(c.OutputPath) == record.Absent:
 		return decision.Differs // An import makes up the stored inputs.
 	}
 	return decision.Edited

@@ -37,8 +37,8 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 				continue
 			}
 		}
-		adopted, next.Record = append(adopted, c), withAdopted(next.Record, c.Stored, c)
-		if d.mayAddress(c) && !contradicted(c) && !values.Empty(c.Old) {
+		adopted, next.Record = append(adopted, c), withAdopted(next.Record, c.OutputPath, c)
+		if d.mayAddress(c) && !contradicted(c) && !values.Empty(c.OldOutput) {
 			continue // only respelled: the state must go on pointing where it does
 		}
 		if planned == nil {
@@ -50,7 +50,7 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 		if stored := values.Get(planned, c.Path); c.New.IsString() && !stored.ContainsUnknowns() && !values.Empty(stored) && !values.Indexed(c.Path) {
 			v = stored
 		}
-		next = next.Edit(c.Stored, v)
+		next = next.Edit(c.OutputPath, v)
 		next.Inputs = values.Set(next.Inputs, c.Path, values.Get(d.News, c.Path))
 	}
 	if len(adopted) == len(d.adopted) {
@@ -61,7 +61,7 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 }
 
 // contradicted reports whether an adoption is of an edit over a value that the cloud may go on reporting.
-func contradicted(c values.Difference) bool { return !c.Unedited && !values.Empty(c.Old) }
+func contradicted(c values.Difference) bool { return !c.Unedited && !values.Empty(c.OldOutput) }
 
 // withAdopted does not settle what is contradicted. That is how a real change looks, so it stays
 // unproven until the user has seen the warning and adopts it again.
@@ -86,11 +86,11 @@ func (d draft) pointsElsewhere(c values.Difference) bool {
 // sameObjectUnder settles a guess from a property's name, by reading with the new value. The object is the same if the
 // provider pays that no heed and reports the old one, or reports all else as it was.
 func (d draft) sameObjectUnder(ctx context.Context, c values.Difference) (bool, error) {
-	read, found, err := d.asker.Read(ctx, d.state.Edit(c.Stored, c.New))
+	read, found, err := d.asker.Read(ctx, d.state.Edit(c.OutputPath, c.New))
 	if err != nil {
 		return false, fmt.Errorf("could not read the resource with the new %s, so nothing was adopted: %w", explain.Names([]values.Difference{c}), err)
 	}
-	return found && (values.Equal(c.Old, values.Get(read.Outputs, c.Stored)) ||
+	return found && (values.Equal(c.OldOutput, values.Get(read.Outputs, c.OutputPath)) ||
 		!slices.ContainsFunc(values.Differences(nil, d.state.Outputs, read.Outputs), func(other values.Difference) bool {
 			return other.Path[0] != c.Path[0]
 		})), nil
@@ -106,7 +106,7 @@ func (d draft) adoptingAlone(plan Plan) (Plan, error) {
 	// What the program did not edit, the user cannot undo. It can wait, if the provider will find it again.
 	canWait := d.state.Provider.DiffsOutputs && len(plan.forced) == 0 && !plan.Has(decision.Destructive)
 	for _, c := range others {
-		if newDefault := c.Was.IsNull() && values.Defaulted(d.News, c.Path); !canWait || !c.Unedited && !newDefault {
+		if newDefault := c.OldInput.IsNull() && values.Defaulted(d.News, c.Path); !canWait || !c.Unedited && !newDefault {
 			return Plan{}, explain.AdoptedBeside(d.URN, plan.adopted, others)
 		}
 		plan.Messages = append(plan.Messages, d.about(c).Postponed())

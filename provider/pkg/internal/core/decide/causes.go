@@ -111,7 +111,7 @@ func (d draft) blameOrder(causes []values.Difference) []values.Difference {
 	var blamed []values.Difference
 	for _, c := range causes {
 		_, whole := values.Deepest(c.Path, d.differences)
-		if whole != nil && !whole.Unedited && c.Unedited && d.state.Record.Of(c.Stored) != record.Moved &&
+		if whole != nil && !whole.Unedited && c.Unedited && d.state.Record.Of(c.OutputPath) != record.Moved &&
 			!slices.ContainsFunc(causes, func(other values.Difference) bool { return !other.Unedited && values.Within(other.Path, whole.Path) }) {
 			c = *whole
 		}

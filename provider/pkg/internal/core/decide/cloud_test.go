@@ -12,6 +12,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
@@ -92,6 +93,8 @@ func policy(t *testing.T, vars env, declared string, entries ...string) *decide.
 	require.NoError(t, err)
 	config.Settings, err = settings.Read("shop", func(name string) string { return vars[name] })
 	require.NoError(t, err)
+	catalog := rules.NewCatalog(func(string) (rules.Declarations, error) { return config.Declarations, nil })
+	config.Judge = loss.NewJudge(config.Rules, catalog, config.Settings.Allow.Selectors)
 	p, err := decide.New(config)
 	require.NoError(t, err)
 	return p

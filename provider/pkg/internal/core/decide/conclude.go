@@ -31,9 +31,9 @@ func (d draft) conclude(ctx context.Context) (Plan, error) {
 	for _, one := range told.drops {
 		plan.Messages = append(plan.Messages, one.message)
 		// The engine stores an edited input even if nothing is updated, and only an update can write the record.
-		if c := one.cause; !values.Equal(c.Was, c.New) {
+		if c := one.cause; !values.Equal(c.OldInput, c.New) {
 			var was bool
-			if plan.Question.State.Record, was = plan.Question.State.Record.Unsettle(c.Stored); was {
+			if plan.Question.State.Record, was = plan.Question.State.Record.Unsettle(c.OutputPath); was {
 				plan.Rewritten = append(plan.Rewritten, c.Path)
 			}
 		}
@@ -84,7 +84,7 @@ func (d draft) withRewrites(plan Plan) Plan {
 		adopted := slices.ContainsFunc(d.adopted, func(a values.Difference) bool { return values.Overlap(a.Path, c.Path) })
 		// One that is still the same change was only blamed for another cause's sake.
 		bystander := len(decided) > 0 && slices.ContainsFunc(remaining, func(r values.Difference) bool {
-			return slices.Equal(r.Path, c.Path) && values.Equal(r.Old, c.Old)
+			return slices.Equal(r.Path, c.Path) && values.Equal(r.OldOutput, c.OldOutput)
 		})
 		if !cameBack(c) && !adopted && !bystander {
 			add(c, d.about(c).Stale())
@@ -101,7 +101,7 @@ func (d draft) withPlainUpdate(plan Plan, c values.Difference) (Plan, error) {
 	r, err := d.rule(c)
 	switch {
 	case err != nil:
-	case r.Is(decision.Deny) && !d.liftedUpdate(c.Path):
+	case r.Is(decision.Deny) && !d.plainUpdate(c.Path).Named:
 		plan.Messages = append(plan.Messages, d.about(c).DeniedUpdate(r))
 	case r.Is(decision.Replace) && !d.Settings.Hatch.Covers(d.URN, c.Path):
 		var v verdict
@@ -125,11 +125,11 @@ func (d draft) withWipes(plan Plan, first Answer) Plan {
 		seen[path[0]] = true
 		about := explain.Cause{URN: d.URN, Path: path[:1]}
 		message := about.Destructive()
-		switch protecting := d.Gate.Protecting(d.Gated()); {
-		case d.liftedUpdate(path[:1]):
-		case protecting != nil && !d.hasAllowRule(path[:1]):
-			message = about.WipeProtected(protecting)
-		case d.needsApproval(path[:1]):
+		switch a := d.plainUpdate(path[:1]); {
+		case a.Named:
+		case a.Refused && a.Protected():
+			message = about.WipeProtected(a.Rule)
+		case a.Refused:
 			message = about.Unapproved()
 		case !first.touches(path[:1]):
 			message = about.WipeUncovered()

@@ -19,7 +19,7 @@ func (p *Policy) KeepProvider(r Resource, first Answer) ([]decision.Message, err
 	names := func(s selector.Selector) bool {
 		return s.NamesOne() || strings.Contains(s.Pattern(), "pulumi:providers:")
 	}
-	m := rules.Matcher{Olds: r.State.Outputs, News: r.News, Rules: slices.DeleteFunc(p.index.Of(r.URN), func(r *rules.Rule) bool {
+	m := rules.Matcher{Olds: r.State.Outputs, News: r.News, Rules: slices.DeleteFunc(p.Judge.Rules.Of(r.URN), func(r *rules.Rule) bool {
 		return !names(r.Resource) || r.Run != nil
 	})}
 	var messages []decision.Message

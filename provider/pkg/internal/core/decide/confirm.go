@@ -63,8 +63,8 @@ func (p *Policy) Confirm(ctx context.Context, r Resource, plan Plan, fresh recor
 		if err != nil {
 			return nil, err
 		}
-		if now := values.Get(fresh.Outputs, v.cause.Stored); !confirmed {
-			failures = append(failures, v.about.Unconfirmed(!values.Alike(now, v.cause.Old) && !values.Empty(now)))
+		if now := values.Get(fresh.Outputs, v.cause.OutputPath); !confirmed {
+			failures = append(failures, v.about.Unconfirmed(!values.Alike(now, v.cause.OldOutput) && !values.Empty(now)))
 		}
 	}
 	return failures, nil
@@ -82,7 +82,7 @@ func (d draft) confirmed(forced values.Difference, answer Answer) (bool, error) 
 			return d.isDecided(c.Path) || c.Unset() && len(c.Path) > len(forced.Path)
 		})
 		top := values.Unindexed(forced.Path)
-		moved := len(top) < len(forced.Path) || !values.Alike(forced.Old, values.Get(d.state.Outputs, top))
+		moved := len(top) < len(forced.Path) || !values.Alike(forced.OldOutput, values.Get(d.state.Outputs, top))
 		return !slices.ContainsFunc(open, near) && (moved || !slices.ContainsFunc(d.differences, near)), nil
 	}
 	for _, c := range d.differences {
@@ -94,8 +94,8 @@ func (d draft) confirmed(forced values.Difference, answer Answer) (bool, error) 
 		}
 	}
 	// An input that is no output cannot be seen to have changed, and a renewal shows only in the answer.
-	invisible := forced.Old.IsNull() && forced.New.IsNull()
-	stillDue := values.Equal(forced.Old, forced.New) && forced.Unedited && answer.Replace
+	invisible := forced.OldOutput.IsNull() && forced.New.IsNull()
+	stillDue := values.Equal(forced.OldOutput, forced.New) && forced.Unedited && answer.Replace
 	return !invisible && !stillDue, nil
 }
 
@@ -103,7 +103,7 @@ func (d draft) confirmed(forced values.Difference, answer Answer) (bool, error) 
 // back is a change of its own, which would replace the resource.
 func (p Plan) PartlyApplied(fresh record.State) []string {
 	applied := slices.DeleteFunc(causesOf(p.forced), func(c values.Difference) bool {
-		return values.Alike(c.Old, values.Get(fresh.Outputs, c.Stored))
+		return values.Alike(c.OldOutput, values.Get(fresh.Outputs, c.OutputPath))
 	})
 	if len(applied) == 0 {
 		return nil

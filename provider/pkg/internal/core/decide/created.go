@@ -23,8 +23,8 @@ func (p *Policy) Created(ctx context.Context, r Resource, first Answer, provider
 				warnings = append(warnings, d.sameBy(same, c))
 			}
 			// Dropped as a later run will drop it, so that the same causes come to light behind it.
-			settled = settled.With(c.Stored, record.Settled)
-			return &drop{cause: c, mayIgnore: c.Old.IsNull()}, nil
+			settled = settled.With(c.OutputPath, record.Settled)
+			return &drop{cause: c, mayIgnore: c.OldOutput.IsNull()}, nil
 		}),
 		func(d draft, _ context.Context, causes []values.Difference) (*draft, error) {
 			for _, c := range causes {

@@ -70,7 +70,7 @@ func causesOf(verdicts []verdict) []values.Difference {
 
 // draftOf returns a draft that begins from the state, and has no provider to ask.
 func (p *Policy) draftOf(r Resource, s record.State) draft {
-	return draft{subject: subject{Policy: p, Resource: r, rules: p.index.Of(r.URN)}}.from(s)
+	return draft{subject: subject{Policy: p, Resource: r, rules: p.Judge.Rules.Of(r.URN)}}.from(s)
 }
 
 func (p *Policy) newDraft(r Resource, first Answer, provider Provider) draft {

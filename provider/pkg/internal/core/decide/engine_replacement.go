@@ -6,17 +6,17 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // MayRefuse reports whether a setting or a rule could refuse a replacement of the resource.
 func (p *Policy) MayRefuse(urn resource.URN) bool {
-	return p.Gate.Approved != nil || p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
-		slices.ContainsFunc(p.index.Of(urn), func(r *rules.Rule) bool { return r.Then != decision.Same && r.Then != decision.Replace && !r.Allows() })
+	return p.Judge.Approved != nil || p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
+		slices.ContainsFunc(p.Judge.Rules.Of(urn), func(r *rules.Rule) bool { return r.Then != decision.Same && r.Then != decision.Replace && !r.Allows() })
 }
 
 // An EngineReplacement is a replacement that Pulumi decided on, without or against the provider's diff.
@@ -33,17 +33,18 @@ type EngineReplacement struct {
 // RefuseEngineReplacement returns the refusals of such a replacement, if it is forbidden and nobody has allowed it.
 func (p *Policy) RefuseEngineReplacement(u EngineReplacement) ([]decision.Message, error) {
 	d := p.draftOf(u.Resource, u.State)
-	if d.lifted(approval.Replacement) {
+	if d.replacement(loss.Replacement).Named {
 		return nil, nil
 	}
 	var refusals []decision.Message
-	edits := slices.DeleteFunc(slices.Clone(d.differences), func(c values.Difference) bool { return values.Equal(c.Was, c.New) })
+	edits := slices.DeleteFunc(slices.Clone(d.differences), func(c values.Difference) bool { return values.Equal(c.OldInput, c.New) })
 	named := len(edits) > 0 && u.Route == decision.ByOption
 	for _, c := range edits {
-		if d.lifted(c.Path) {
+		a := d.replacement(c.Path)
+		if a.Named {
 			continue
 		}
-		named = named && d.hasAllowRule(c.Path)
+		named = named && a.Allowed()
 		by, err := d.forbidsEdit(c, u.Judged)
 		if err != nil {
 			return nil, err
@@ -84,14 +85,15 @@ func (d draft) forbidsEdit(c values.Difference, judged bool) (string, error) {
 
 // forbidsAnyReplacement names what forbids a replacement whatever its cause, or returns "".
 func (d draft) forbidsAnyReplacement() string {
+	a := d.replacement(loss.Replacement)
 	switch r := d.matcher().ForResource(decision.Deny, decision.Protect); {
-	case r != nil && !d.hasAllowRule(approval.Replacement):
+	case r != nil && !a.Allowed():
 		return r.String()
 	case d.Settings.Deny.Covers(d.URN, nil):
 		return d.Settings.Deny.Variable
 	case d.Settings.Hatch.Touches(d.URN, nil):
 		return d.Settings.Hatch.Variable
-	case d.needsApproval(approval.Replacement):
+	case a.Refused && d.Judge.Approved != nil:
 		return "`holdfast up`, which had no approval for it"
 	case len(d.Kept) > 0:
 		return "a keep rule, which cannot hold for a resource that is deleted"

@@ -35,7 +35,7 @@ func keeping(m rules.Matcher, urn resource.URN, c values.Difference) (resource.P
 // returns, and the change must be there again when the rule is gone. Check is not given the outputs,
 // so here a condition sees the stored inputs as old and olds.
 func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resource.PropertyMap, []decision.Message, error) {
-	m, kept := rules.Matcher{Rules: p.index.Of(urn), Olds: was, News: news, InSet: p.inSet(urn)}, news
+	m, kept := rules.Matcher{Rules: p.Judge.Rules.Of(urn), Olds: was, News: news, InSet: p.inSet(urn)}, news
 	var messages []decision.Message
 	var restored []resource.PropertyPath
 	for _, c := range withMembers(values.Differences(was, was, news)) {
@@ -51,7 +51,7 @@ func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resourc
 		} else if same != nil {
 			continue
 		}
-		if stored := c.Stored[:len(path)]; slices.Equal(path, stored) {
+		if stored := c.OutputPath[:len(path)]; slices.Equal(path, stored) {
 			kept = values.Restore(kept, was, path)
 		} else {
 			kept = values.Set(kept, path, values.Get(was, stored))
@@ -69,13 +69,13 @@ func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resourc
 func withMembers(all []values.Difference) []values.Difference {
 	for i := 0; i < len(all); i++ {
 		c := all[i]
-		if _, keyed := c.Path[len(c.Path)-1].(string); !keyed || !c.Old.IsObject() && !c.New.IsObject() || c.New.IsComputed() {
+		if _, keyed := c.Path[len(c.Path)-1].(string); !keyed || !c.OldOutput.IsObject() && !c.New.IsObject() || c.New.IsComputed() {
 			continue
 		}
-		for _, step := range values.Steps(c.Old, c.New) {
+		for _, step := range values.Steps(c.OldOutput, c.New) {
 			all = append(all, values.Difference{
-				Path: values.Below(c.Path, step), Stored: values.Below(c.Stored, step),
-				Old: values.Plain(values.Child(c.Old, step)), New: values.Plain(values.Child(c.New, step)),
+				Path: values.Below(c.Path, step), OutputPath: values.Below(c.OutputPath, step),
+				OldOutput: values.Plain(values.Child(c.OldOutput, step)), New: values.Plain(values.Child(c.New, step)),
 			})
 		}
 	}
@@ -185,9 +185,9 @@ func (d draft) keepWhole(ctx context.Context, one drop, before Answer) (draft, e
 			return next, err
 		}
 		// The provider changes it of its own accord, as it does a version number,
-		own := c.Unset() && !c.Old.IsNull() && !c.Old.IsArray() && !c.Old.IsObject()
+		own := c.Unset() && !c.OldOutput.IsNull() && !c.OldOutput.IsArray() && !c.OldOutput.IsObject()
 		// or the bridge lists a map that is empty on both sides, as it may beside any other change.
-		if own || one.ignore && values.Empty(c.Old) && values.Empty(c.New) {
+		if own || one.ignore && values.Empty(c.OldOutput) && values.Empty(c.New) {
 			return d, nil
 		}
 	}
@@ -195,7 +195,7 @@ func (d draft) keepWhole(ctx context.Context, one drop, before Answer) (draft, e
 }
 
 func (d draft) cannotKeep(one drop) draft {
-	if d.liftedUpdate(one.cause.Path) {
+	if d.plainUpdate(one.cause.Path).Named {
 		return d
 	}
 	one.message = d.about(one.cause).CannotKeepUpdate()
@@ -212,7 +212,7 @@ func (d draft) keepInElement(ctx context.Context, one drop) (draft, error) {
 	case err != nil:
 		return d, err
 	case !echo.touches(array):
-	case d.state.Record.Of(one.cause.Stored) == record.Moved:
+	case d.state.Record.Of(one.cause.OutputPath) == record.Moved:
 		return d.cannotKeep(one), nil
 	default:
 		return d, nil // The output may only be a hash of the input.

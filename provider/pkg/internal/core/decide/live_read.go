@@ -38,8 +38,8 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 		case err != nil:
 			return nil, err
 		case ok && d.declared.Addressable(d.URN, d.State.Inputs, c):
-			seen.addressed, from = append(seen.addressed, c), from.Edit(c.Stored, c.New)
-		case ok && !d.declared.IsLocator(d.URN, c.Path) && (values.Equal(c.Old, c.New) || !d.declared.NeverStale(d.URN, d.News)):
+			seen.addressed, from = append(seen.addressed, c), from.Edit(c.OutputPath, c.New)
+		case ok && !d.declared.IsLocator(d.URN, c.Path) && (values.Equal(c.OldOutput, c.New) || !d.declared.NeverStale(d.URN, d.News)):
 			seen.suspects = append(seen.suspects, c)
 		default:
 			fixed = append(fixed, c)
@@ -68,13 +68,13 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 	// Read copies an empty locator from the provider's configuration, which says nothing of where the
 	// object is. And a replace rule is not to be talked out of its property.
 	for _, c := range fixed {
-		if !isUnnamed(c) && !c.New.ContainsUnknowns() && !values.Equal(c.Old, values.Get(fresh.Outputs, c.Stored)) {
-			fresh = fresh.PutBack(d.state, c.Stored)
+		if !isUnnamed(c) && !c.New.ContainsUnknowns() && !values.Equal(c.OldOutput, values.Get(fresh.Outputs, c.OutputPath)) {
+			fresh = fresh.PutBack(d.state, c.OutputPath)
 		}
 	}
 	for _, c := range d.differences {
-		lostElement := values.Indexed(c.Stored) && values.Empty(values.Get(fresh.Outputs, c.Stored[:len(c.Stored)-1]))
-		if c.New.ContainsUnknowns() && !values.Empty(c.Old) && values.Empty(values.Get(fresh.Outputs, c.Stored)) && !lostElement {
+		lostElement := values.Indexed(c.OutputPath) && values.Empty(values.Get(fresh.Outputs, c.OutputPath[:len(c.OutputPath)-1]))
+		if c.New.ContainsUnknowns() && !values.Empty(c.OldOutput) && values.Empty(values.Get(fresh.Outputs, c.OutputPath)) && !lostElement {
 			seen.emptied = append(seen.emptied, c)
 		}
 	}
@@ -88,7 +88,7 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 // See pruneLiveState in https://github.com/pulumi/pulumi-kubernetes/blob/f47bc2d6f199/provider/pkg/provider/provider.go
 func withMentioned(fresh record.State, causes []values.Difference) record.State {
 	for _, c := range causes {
-		if fresh.Outputs.HasValue(values.InputsKey) && c.Was.IsNull() && !values.Empty(c.New) && values.Equal(c.New, values.Get(fresh.Outputs, c.Path)) {
+		if fresh.Outputs.HasValue(values.InputsKey) && c.OldInput.IsNull() && !values.Empty(c.New) && values.Equal(c.New, values.Get(fresh.Outputs, c.Path)) {
 			fresh = fresh.Edit(slices.Concat(resource.PropertyPath{values.InputsKey}, c.Path), values.Get(fresh.Outputs, c.Path))
 		}
 	}
@@ -108,7 +108,7 @@ func (d draft) refuseUnconfirmable(ctx context.Context) draft {
 	given := d.state
 	for _, v := range d.verdicts {
 		if forced(v) {
-			given = given.Edit(v.cause.Stored, v.cause.New)
+			given = given.Edit(v.cause.OutputPath, v.cause.New)
 		}
 	}
 	echo, found, err := d.asker.Read(ctx, given)

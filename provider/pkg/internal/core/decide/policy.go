@@ -1,14 +1,12 @@
 package decide
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 )
@@ -27,9 +25,8 @@ type Config struct {
 	InSet    func(token string, path resource.PropertyPath) bool
 	Settings settings.Settings
 	Rules    rules.Rules
-	// Approved is set in the update of `holdfast up`, and Stack is then the one that it previewed.
-	Approved approval.Approvals
-	Stack    tokens.QName
+	// Judge goes by the same rules and settings.
+	Judge loss.Judge
 	// FindCommand returns an error if a recipe's command cannot be run from dir.
 	FindCommand func(dir, program string) (string, error)
 	// Schema returns the provider's Pulumi schema. It is called only if there are names to check.
@@ -44,13 +41,12 @@ type Config struct {
 type Policy struct {
 	Settings settings.Settings
 	// Dir is the folder of the project that has the rules, or "" if there are none.
-	Dir  string
-	Gate approval.Gate
+	Dir   string
+	Judge loss.Judge
 
 	config   Config
 	declared rules.Declarations
-	index    *rules.Index
-	names    rules.Names
+	schema   rules.SchemaChecker
 }
 
 // New checks the variables and the rules against the provider's schema.
@@ -58,31 +54,30 @@ func New(config Config) (*Policy, error) {
 	s, own := config.Settings, config.Rules
 	p := &Policy{
 		Settings: s, Dir: own.Dir, config: config, declared: config.Declarations,
-		index: rules.NewIndex(own, config.Declarations), names: rules.NewNames(config.Provider, config.Schema, config.Stored),
+		Judge: config.Judge, schema: rules.NewSchemaChecker(config.Provider, config.Schema, config.Stored),
 	}
-	p.Gate = approval.Gate{Rules: p.index, Allow: s.Allow.Selectors, Approved: config.Approved}
-	return p, p.names.Check(own, s.Scopes())
+	return p, p.schema.Check(own, s.Scopes())
 }
 
 // Check reports a rule or selector that names a property which this resource lacks, and whether any
 // keep rule applies to the resource.
 func (p *Policy) Check(urn resource.URN) (keeps bool, err error) {
-	matching := p.index.Of(urn)
-	return anyKeeps(matching), errors.Join(p.checkStack(urn), p.names.CheckResource(urn, matching, p.Settings.Scopes()))
+	matching := p.Judge.Rules.Of(urn)
+	return anyKeeps(matching), p.schema.CheckResource(urn, matching, p.Settings.Scopes())
 }
 
 // CheckTypes reports a rule or selector whose type is misspelt, before the resource is replaced or deleted.
-func (p *Policy) CheckTypes(urn resource.URN) error { return p.names.CheckTypes(urn) }
+func (p *Policy) CheckTypes(urn resource.URN) error { return p.schema.CheckTypes(urn) }
 
 // SecretInputs returns the resource's inputs that hold a secret by the provider's schema.
 func (p *Policy) SecretInputs(urn resource.URN) ([]string, error) {
-	return p.names.SecretInputs(string(urn.Type()))
+	return p.schema.SecretInputs(string(urn.Type()))
 }
 
 // NeedsDecision reports whether there can be anything to decide about the provider's answer.
 func (p *Policy) NeedsDecision(urn resource.URN, first Answer) bool {
 	changes := len(first.Changes) > 0
-	return first.Replace || changes && p.declared.Watches(urn) || slices.ContainsFunc(p.index.Of(urn), func(r *rules.Rule) bool {
+	return first.Replace || changes && p.declared.Watches(urn) || slices.ContainsFunc(p.Judge.Rules.Of(urn), func(r *rules.Rule) bool {
 		return r.Warn && !r.Conditional() || changes && r.Then != decision.Same && !r.Allows() && r.Property != nil
 	})
 }

@@ -20,7 +20,7 @@ func (d draft) question(aside ...verdict) Question {
 	}
 	for _, v := range aside {
 		// An element that the state lacks cannot be ignored, only left out.
-		unreported := values.Get(d.state.Outputs, v.cause.Stored).IsNull() && !isElement(v.cause.Path)
+		unreported := values.Get(d.state.Outputs, v.cause.OutputPath).IsNull() && !isElement(v.cause.Path)
 		input := !d.state.Provider.DiffsOutputs || unreported
 		edits = append(edits, edit{v.cause, input, input || !d.ignoringHidesMore(v.cause)})
 	}
@@ -34,9 +34,9 @@ func (d draft) question(aside ...verdict) Question {
 		if isUnnamed(c) {
 			continue
 		}
-		v := values.Get(d.state.Outputs, c.Stored)
+		v := values.Get(d.state.Outputs, c.OutputPath)
 		if e.input {
-			if v = c.Was; values.Get(d.State.Inputs, c.Path[:1]).ContainsSecrets() && !v.IsNull() {
+			if v = c.OldInput; values.Get(d.State.Inputs, c.Path[:1]).ContainsSecrets() && !v.IsNull() {
 				v = resource.MakeSecret(v)
 			}
 		}
@@ -46,7 +46,7 @@ func (d draft) question(aside ...verdict) Question {
 		}
 		if e.ignore && !values.Get(d.state.Outputs, c.Path[:len(c.Path)-1]).IsNull() {
 			q.Ignore = append(q.Ignore, c.Path)
-			if v.IsNull() && c.Old.IsNull() && d.state.Provider.IgnoresOnlyGiven {
+			if v.IsNull() && c.OldOutput.IsNull() && d.state.Provider.IgnoresOnlyGiven {
 				q.News = values.Mention(values.Set(q.News, c.Path, values.Get(d.News, c.Path)), c.Path)
 			}
 		}
@@ -55,7 +55,7 @@ func (d draft) question(aside ...verdict) Question {
 	for _, c := range d.live.emptied {
 		// The SDK overlooks an unknown in the place of an empty value.
 		if values.Get(q.News, c.Path).ContainsUnknowns() {
-			q.State = q.State.Edit(c.Stored, values.Get(d.State.Outputs, c.Stored))
+			q.State = q.State.Edit(c.OutputPath, values.Get(d.State.Outputs, c.OutputPath))
 		}
 	}
 	return q
@@ -76,7 +76,7 @@ func (d draft) ignoringHidesMore(c values.Difference) bool {
 	}
 	// An unknown may turn out to be no edit, and the preview must show what the update would then come to.
 	return c.New.ContainsUnknowns() || slices.ContainsFunc(d.differences, func(other values.Difference) bool {
-		lost := values.Empty(other.New) || other.Old.IsArray() && !other.Shuffled
+		lost := values.Empty(other.New) || other.OldOutput.IsArray() && !other.Shuffled
 		return lost && values.Touches(field, other.Path) && !d.isDecided(other.Path)
 	})
 }

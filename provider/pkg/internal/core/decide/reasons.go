@@ -30,20 +30,20 @@ func (d draft) droppable(c values.Difference) (bool, error) {
 // wentBlank reports whether Read could not resolve a value that the program still sets. A refresh by
 // the stock provider blanks the stored input too.
 func (d draft) wentBlank(c values.Difference) bool {
-	return !d.live.gone && !c.Old.IsNull() && d.declared.IsBlank(d.URN, c.Path, c.Old) && !values.Empty(c.New) &&
-		(c.Unedited || c.Was.IsString() && values.Equal(c.Was, c.Old))
+	return !d.live.gone && !c.OldOutput.IsNull() && d.declared.IsBlank(d.URN, c.Path, c.OldOutput) && !values.Empty(c.New) &&
+		(c.Unedited || c.OldInput.IsString() && values.Equal(c.OldInput, c.OldOutput))
 }
 
 func (d draft) unchanged(c values.Difference) (*drop, error) {
 	blank := d.wentBlank(c)
-	if !c.Unedited || d.live.gone || !blank && d.state.Record.Of(c.Stored) != record.Settled {
+	if !c.Unedited || d.live.gone || !blank && d.state.Record.Of(c.OutputPath) != record.Settled {
 		return nil, nil
 	}
 	if ok, err := d.droppable(c); !ok {
 		return nil, err
 	}
 	// With no output to offer, the provider would put its default there.
-	found := &drop{cause: c, mayIgnore: c.Old.IsNull()}
+	found := &drop{cause: c, mayIgnore: c.OldOutput.IsNull()}
 	same, err := d.matcher().Same(c)
 	switch about := d.about(c); {
 	case blank:
@@ -52,8 +52,8 @@ func (d draft) unchanged(c values.Difference) (*drop, error) {
 		found.message = about.ServerFilled()
 	case same != nil && same.Warn && err == nil:
 		found.message = d.sameBy(same, c)
-	case values.Empty(c.Old) && (same == nil || err != nil):
-		adopted := d.state.Record.Adopted(c.Stored)
+	case values.Empty(c.OldOutput) && (same == nil || err != nil):
+		adopted := d.state.Record.Adopted(c.OutputPath)
 		if !adopted && d.Settings.Adopt.Covers(d.URN, c.Path) {
 			return nil, nil // The user is following the warning's advice.
 		}
@@ -73,7 +73,7 @@ func (d draft) same(c values.Difference) (*drop, error) {
 		return nil, err
 	}
 	// If the input has not changed and the rule compares values, a cause that stays is not about them.
-	return &drop{cause: c, message: d.sameBy(r, c), mayIgnore: !c.Unedited || !r.Conditional() || values.Empty(c.Old)}, nil
+	return &drop{cause: c, message: d.sameBy(r, c), mayIgnore: !c.Unedited || !r.Conditional() || values.Empty(c.OldOutput)}, nil
 }
 
 func (d draft) sameBy(r *rules.Rule, c values.Difference) decision.Message {
@@ -107,10 +107,10 @@ func (d draft) unproven(c values.Difference) (*drop, error) {
 		return &drop{cause: c, message: d.about(c).UnprovenBlank()}, nil
 	}
 	// A scalar that is missing from an array leaves the array, and that is the output.
-	if !c.Unedited || c.Old.IsNull() && (!isElement(c.Stored) || c.New.IsObject()) {
+	if !c.Unedited || c.OldOutput.IsNull() && (!isElement(c.OutputPath) || c.New.IsObject()) {
 		return nil, nil
 	}
-	switch d.state.Record.Of(c.Stored) {
+	switch d.state.Record.Of(c.OutputPath) {
 	case record.Absent:
 		// A default that never matches the output is how some providers ask to look at a file again.
 		if len(c.Path) == 1 && values.Defaulted(d.News, c.Path) {

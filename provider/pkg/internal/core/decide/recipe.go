@@ -32,8 +32,8 @@ func (d draft) byRecipe(v verdict, r *rules.Rule) (verdict, error) {
 // A Recipe is one run of a rule's command.
 type Recipe struct {
 	Rule *rules.Rule
-	// Path leads to the property in the inputs, and Stored in the outputs.
-	Path, Stored resource.PropertyPath
+	// Path leads to the property in the inputs, and OutputPath in the outputs.
+	Path, OutputPath resource.PropertyPath
 	// Plan forces only the causes that the command is to do away with.
 	Plan Plan
 }
@@ -48,7 +48,7 @@ func (p Plan) Recipes() []Recipe {
 		depth := min(len(v.recipe.Property), len(v.cause.Path))
 		at := slices.IndexFunc(all, func(r Recipe) bool { return r.Rule == v.recipe && slices.Equal(r.Path, v.cause.Path[:depth]) })
 		if at < 0 {
-			at, all = len(all), append(all, Recipe{v.recipe, v.cause.Path[:depth], v.cause.Stored[:depth], Plan{Question: p.Question}})
+			at, all = len(all), append(all, Recipe{v.recipe, v.cause.Path[:depth], v.cause.OutputPath[:depth], Plan{Question: p.Question}})
 		}
 		all[at].Plan.forced = append(all[at].Plan.forced, v)
 	}

@@ -16,15 +16,15 @@ func (p *Policy) Refreshed(urn resource.URN, before, after record.State) record.
 	next, moved := p.afterRead(urn, before, after.Outputs)
 	next.Inputs = before.Inputs
 	for _, c := range values.Differences(before.Inputs, after.Outputs, before.Inputs) {
-		if c.Shuffled || c.New.IsNull() || p.declared.IsBlank(urn, c.Path, c.Old) ||
-			!slices.ContainsFunc(moved, func(path resource.PropertyPath) bool { return values.Overlap(path, c.Stored) }) {
+		if c.Shuffled || c.New.IsNull() || p.declared.IsBlank(urn, c.Path, c.OldOutput) ||
+			!slices.ContainsFunc(moved, func(path resource.PropertyPath) bool { return values.Overlap(path, c.OutputPath) }) {
 			continue
 		}
 		// The bridge goes by position, which in a set takes an element's values from another.
-		if whole := values.Unindexed(c.Path); len(whole) == len(c.Path) || !c.Old.IsString() && !c.Old.IsNumber() && !c.Old.IsBool() {
+		if whole := values.Unindexed(c.Path); len(whole) == len(c.Path) || !c.OldOutput.IsString() && !c.OldOutput.IsNumber() && !c.OldOutput.IsBool() {
 			next.Inputs = values.Restore(next.Inputs, after.Inputs, whole)
 		} else {
-			next.Inputs = values.Set(next.Inputs, c.Path, values.Get(after.Outputs, c.Stored))
+			next.Inputs = values.Set(next.Inputs, c.Path, values.Get(after.Outputs, c.OutputPath))
 		}
 	}
 	// All that needs no keeping stays as the provider gave it, with its marks on secrets and defaults.

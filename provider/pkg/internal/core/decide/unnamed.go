@@ -15,7 +15,7 @@ func (d draft) causePaths(ctx context.Context, a Answer) ([]resource.PropertyPat
 	// Once anything replaces, the bridge may also blame a map that is empty on both sides.
 	solid := func(path resource.PropertyPath) bool {
 		c := d.at(path)
-		return !d.state.Provider.BlursCauses || !c.Old.IsNull() || !c.New.IsNull()
+		return !d.state.Provider.BlursCauses || !c.OldOutput.IsNull() || !c.New.IsNull()
 	}
 	if !a.Replace || slices.ContainsFunc(a.Causes, solid) {
 		return a.Causes, nil

@@ -29,17 +29,17 @@ func (p Plan) settle(r Resource, next record.State, succeeded bool) record.State
 	}
 	for _, c := range values.Differences(r.State.Inputs, outputs, r.News) {
 		// What had moved before the update is not the cloud's answer to it.
-		drifted := !values.Indexed(c.Stored) && p.Question.State.Record.Of(c.Stored) == record.Moved &&
-			!values.Empty(values.Get(p.Question.State.Outputs, c.Stored))
-		if !values.Equal(c.Was, c.New) && (!c.Old.IsArray() || !c.New.IsArray()) { // an array's elements speak for themselves
-			next.Record, _ = next.Record.Unsettle(c.Stored)
+		drifted := !values.Indexed(c.OutputPath) && p.Question.State.Record.Of(c.OutputPath) == record.Moved &&
+			!values.Empty(values.Get(p.Question.State.Outputs, c.OutputPath))
+		if !values.Equal(c.OldInput, c.New) && (!c.OldOutput.IsArray() || !c.New.IsArray()) { // an array's elements speak for themselves
+			next.Record, _ = next.Record.Unsettle(c.OutputPath)
 		}
 		if c.Added && c.Unset() && !drifted {
-			next.Record = next.Record.With(c.Stored, record.Settled)
+			next.Record = next.Record.With(c.OutputPath, record.Settled)
 		}
 		for _, adopted := range p.adopted {
 			if values.Within(c.Path, adopted.Path) {
-				next.Record = withAdopted(next.Record, c.Stored, adopted)
+				next.Record = withAdopted(next.Record, c.OutputPath, adopted)
 			}
 		}
 	}

@@ -11,15 +11,15 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A judge gives a real cause its verdict, or leaves the message empty. first is the cause's first rule, or nil.
-type judge func(d draft, v verdict, first *rules.Rule) (verdict, error)
+// A ruling gives a real cause its verdict, or leaves the message empty. first is the cause's first rule, or nil.
+type ruling func(d draft, v verdict, first *rules.Rule) (verdict, error)
 
-// judging makes a stage of judges. It sets aside the updates in place first: the provider may have no objection to the rest.
-func judging(judges ...judge) stage {
+// judging makes a stage of rulings. It sets aside the updates in place first: the provider may have no objection to the rest.
+func judging(rulings ...ruling) stage {
 	return func(d draft, _ context.Context, causes []values.Difference) (*draft, error) {
 		var updates, others []verdict
 		for _, c := range d.blameOrder(withoutServerFilled(causes)) {
-			v, err := d.firstVerdict(c, judges...)
+			v, err := d.firstVerdict(c, rulings...)
 			if err != nil {
 				return nil, err
 			}
@@ -37,12 +37,12 @@ func judging(judges ...judge) stage {
 	}
 }
 
-func (d draft) firstVerdict(c values.Difference, judges ...judge) (verdict, error) {
+func (d draft) firstVerdict(c values.Difference, rulings ...ruling) (verdict, error) {
 	v := verdict{cause: c, about: d.about(c)}
 	first, err := d.rule(c)
-	for _, j := range judges {
+	for _, rule := range rulings {
 		if err == nil && v.message.Outcome == "" {
-			v, err = j(d, v, first)
+			v, err = rule(d, v, first)
 		}
 	}
 	return d.afterAllowing(v), err
@@ -50,10 +50,10 @@ func (d draft) firstVerdict(c values.Difference, judges ...judge) (verdict, erro
 
 // afterAllowing replaces what would be refused if a person has allowed it, and refuses what `holdfast up` was not allowed.
 func (d draft) afterAllowing(v verdict) verdict {
-	switch allowed := d.lifted(v.cause.Path); {
-	case v.message.Outcome == decision.Deny && allowed:
+	switch a := d.replacement(v.cause.Path); {
+	case v.message.Outcome == decision.Deny && a.Named:
 		v.message = v.about.Allowed()
-	case v.message.Outcome == decision.Replace && !allowed && d.needsApproval(v.cause.Path):
+	case v.message.Outcome == decision.Replace && a.Refused && d.Judge.Approved != nil:
 		v.message = v.about.Unapproved()
 	}
 	return v
@@ -80,7 +80,7 @@ func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
 // denyingDespiteHatch returns the deny rule on the cause's property, unless the hatch names what it is open for. A
 // blanket setting must not lift a rule that was reviewed.
 func (d draft) denyingDespiteHatch(c values.Difference, first *rules.Rule) (*rules.Rule, error) {
-	if first.Is(decision.Update) || d.liftedUpdate(c.Path) || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s selector.Selector) bool {
+	if first.Is(decision.Update) || d.plainUpdate(c.Path).Named || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s selector.Selector) bool {
 		last := s.Pattern()[strings.LastIndexByte(s.Pattern(), ':')+1:]
 		return s.Covers(d.URN, c.Path) && (strings.Trim(last, "*") != "" || s.Property() != nil && s.Property()[0] != values.Wildcard)
 	}) {
@@ -117,7 +117,7 @@ func (d draft) replace(v verdict, first *rules.Rule) (verdict, error) {
 	switch {
 	case first != nil:
 		v.message = v.about.ReplacedBy(first)
-	case d.lifted(v.cause.Path) || d.hasAllowRule(v.cause.Path):
+	case d.replacement(v.cause.Path).Allowed():
 		v.message = v.about.Replaced()
 	case d.Settings.Reporting: // The report itself stops the run.
 		v.message = v.about.Replaced(v.about.Remedies()...)

@@ -122,7 +122,7 @@ func TestARuleToPasteNamesItsResourceAlone(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.True(t, sel.Covers(c.URN, c.Path), name)
 
-		index := rules.NewIndex(parsed, rules.Declarations{})
+		index := rules.NewIndex(parsed, nil)
 		assert.Len(t, index.Of(c.URN), 1, name)
 		assert.Len(t, index.Of(resource.URN(strings.Replace(string(c.URN), "dev", "prod", 1))), 1, "it holds in each stack")
 		assert.Empty(t, index.Of(prefix+"dbxeu"), name)

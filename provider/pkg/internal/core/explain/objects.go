@@ -9,11 +9,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
-
-const notDeleted = "It has not been deleted."
 
 // SameObject is for a Delete that is skipped, because the object is now that of heir.
 func (c Cause) SameObject(heir resource.URN) decision.Message {
@@ -25,22 +23,30 @@ func (c Cause) SameObject(heir resource.URN) decision.Message {
 		"the old entry leaves the state.")
 }
 
-// MaybeSameObject is the error for a Delete that may or may not take the object of another resource with it.
-func MaybeSameObject(urn, other resource.URN) error {
-	c, name := Whole(urn), InAnyStack(urn)
+// MaybeSameObject is for a deletion that may or may not take the object of another resource with it.
+func (c Cause) MaybeSameObject(other resource.URN, superseded bool) decision.Message {
+	name := InAnyStack(c.URN)
 	one, whose := c.forget("if they are one, drop this entry"), string(other)
-	if other == urn {
-		one.Effect, whose = "if they are one, pick the entry that is pending deletion in", "its replacement"
+	if other == c.URN {
+		whose = "its replacement"
 	}
-	return refusal(urn, notDeleted, []decision.Message{c.say(decision.Deny,
-		"the resource has the same ID as "+whose+", and Holdfast cannot tell whether they are one object in the cloud. Look there.",
-		one, Assign("if they are two, run again with", settings.AllowVariable, name, name+"#id"))})
+	if superseded {
+		one.Effect = "if they are one, pick the entry that is pending deletion in"
+	}
+	return c.say(decision.Deny,
+		"the resource may have the same ID as "+whose+", and Holdfast cannot tell whether they are one object in the cloud. Look there.",
+		one, Assign("if they are two, run again with", settings.AllowVariable, name, name+"#id"))
+}
+
+// NotDeleted is the error for a Delete that is refused.
+func NotDeleted(urn resource.URN, refusals []decision.Message) error {
+	return refusal(urn, "It has not been deleted.", refusals)
 }
 
 // UnprotectedHeir is the error for a protected resource whose object would pass to one that is not.
 func UnprotectedHeir(urn, heir resource.URN) error {
 	c := Whole(urn)
-	return refusal(urn, notDeleted, []decision.Message{c.say(decision.Deny,
+	return NotDeleted(urn, []decision.Message{c.say(decision.Deny,
 		"the resource is protected, and would leave its object to "+string(heir)+", which is not.",
 		decision.Remedy{Effect: "to protect that too, add the rule", Setting: "{resource: " + Quoted(InAnyStack(heir)) + ", then: protect}"},
 		c.Allow("to hand it over unprotected, run once with"))})
@@ -54,17 +60,17 @@ func NotHandedOver(urn, heir resource.URN, why string) error {
 	if heir == urn {
 		remedies = []decision.Remedy{c.forget("to leave the object as it is, pick the entry that is pending deletion in")}
 	}
-	return refusal(urn, notDeleted, []decision.Message{c.say(decision.Deny,
+	return NotDeleted(urn, []decision.Message{c.say(decision.Deny,
 		string(heir)+" is the same object, which could not be handed over to it: "+strings.Join(strings.Fields(why), " "), remedies...)})
 }
 
-// TakesAlong is the error for a Delete that would cost resources which nobody has named.
+// TakesAlong is for a deletion that would cost resources which nobody has named.
 // It comes first if it is to make way for a replacement.
-func TakesAlong(r object.Entry, first bool, lost []object.Link) error {
+func TakesAlong(r *stack.Resource, first bool, lost []stack.Link) decision.Message {
 	c, selectors := Whole(r.URN), []string{InAnyStack(r.URN)}
 	var names []string
 	for _, l := range lost {
-		how := "protected"
+		how := "which nobody has named"
 		if l.Stands {
 			how = "which stays in the stack"
 		}
@@ -79,8 +85,8 @@ func TakesAlong(r object.Entry, first bool, lost []object.Link) error {
 	} else if r.Delete {
 		keep.Effect = "to leave it all in the cloud, pick the entry that is pending deletion in"
 	}
-	return refusal(r.URN, notDeleted, []decision.Message{c.say(decision.Deny, "deleting the resource would also delete "+few(names)+".",
-		keep, Assign("to delete it all, run once with", settings.AllowVariable, slices.Compact(selectors)...))})
+	return c.say(decision.Deny, "deleting the resource would also delete "+few(names)+".",
+		keep, Assign("to delete it all, run once with", settings.AllowVariable, slices.Compact(selectors)...))
 }
 
 func few(names []string) string {
@@ -92,8 +98,8 @@ func few(names []string) string {
 
 // NoState is the error for a Delete that cannot be judged.
 func NoState(urn resource.URN, cause error) error {
-	return refusal(urn, notDeleted, []decision.Message{Whole(urn).say(decision.Deny,
-		"Holdfast needs the stack's state to see what would go with the resource, and "+strings.Join(strings.Fields(cause.Error()), " "))})
+	return NotDeleted(urn, []decision.Message{Whole(urn).say(decision.Deny,
+		"Holdfast needs the stack's state and this run's steps to see what would go with the resource, and "+strings.Join(strings.Fields(cause.Error()), " "))})
 }
 
 // Blind warns that a plugin which was started by hand deletes without the state.
@@ -102,16 +108,48 @@ func Blind(cause error) string {
 		"folder with its variables: " + cause.Error())
 }
 
-// StateLags is the error for a Delete of data, where another provider may just have created a resource for the same object.
-func StateLags(urn resource.URN) error {
-	return refusal(urn, notDeleted, []decision.Message{Whole(urn).say(decision.Deny,
-		"the resource holds data, and Pulumi has not saved this run's steps, so Holdfast cannot tell whether a new resource "+
-			"stands for the same object.",
-		decision.Remedy{Effect: "run again with", Setting: "PULUMI_SKIP_CHECKPOINTS=false PULUMI_DISABLE_JOURNALING=true"})})
+// Unheld is the error for a run with --ignore-protect that would leave protected resources with nothing to hold them.
+func Unheld(resources []*stack.Resource, why string) error {
+	var names, selectors []string
+	for _, r := range resources {
+		names, selectors = append(names, r.URN.Name()), append(selectors, InAnyStack(r.URN))
+	}
+	return errors.New(decision.Printable("--ignore-protect would let go of the protected "+few(names)+", "+why+
+		", and that nobody has named. The run stops before its deletions.") +
+		decision.RemedyLines([]decision.Remedy{
+			{Effect: "to see all that would be lost, run", Setting: "holdfast preview"},
+			Assign("to go ahead, run again with", settings.AllowVariable, selectors...),
+		}))
+}
+
+// HeldByOption warns of a replacement that the guard lets through, and that the engine will refuse.
+const HeldByOption = "holdfast: this replacement is allowed, but a plain `pulumi` stops at the protect option that a rule has set. " +
+	"Use `holdfast up`, or add --ignore-protect to this one command."
+
+// PastOption rewrites the way to let a resource go, for one that has that option.
+func PastOption(refusals []decision.Message) []decision.Message {
+	refusals = Joined(refusals)
+	for _, m := range refusals {
+		for i, r := range m.Remedies {
+			if Allows(r) {
+				m.Remedies[i] = decision.Remedy{Effect: "to let it happen, run", Setting: "holdfast up " + strings.Join(AllowFlags(r.Selectors), " "), Selectors: r.Selectors}
+			}
+		}
+	}
+	return refusals
+}
+
+// AllowFlags spells each selector as an --allow for a shell.
+func AllowFlags(selectors []string) []string {
+	flags := make([]string, len(selectors))
+	for i, s := range selectors {
+		flags[i] = decision.Printable("--allow " + Shell(s))
+	}
+	return flags
 }
 
 // Drops says which objects an update takes out of a Helm release.
-func Drops(members []*object.Resource, sure bool) string {
+func Drops(members []*stack.Resource, sure bool) string {
 	var names []string
 	for _, m := range members {
 		names = append(names, fmt.Sprintf("the %s %s", m.URN.Type().Name(), m.URN.Name()))

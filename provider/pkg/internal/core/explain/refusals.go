@@ -85,13 +85,13 @@ func (c Cause) DeniedUpdate(by fmt.Stringer) decision.Message {
 	return c.refuse("this change is forbidden by "+by.String()+".", c.Remedies()...)
 }
 
-// Protected is for a deletion that a rule forbids. A superseded resource is the old half of a replacement.
-func (c Cause) Protected(by fmt.Stringer, superseded bool) decision.Message {
+// Protected is for a deletion that a rule or Pulumi's option forbids. A superseded resource is the old half of a replacement.
+func (c Cause) Protected(by string, superseded bool) decision.Message {
 	if superseded {
-		return c.refuse("the old half of a replacement would be deleted. That is forbidden by "+by.String()+".",
+		return c.refuse("the old half of a replacement would be deleted. That is forbidden by "+by+".",
 			c.forget("to leave it in the cloud and manage it no longer, pick the entry that is pending deletion in"))
 	}
-	return c.refuse("the resource would be deleted. That is forbidden by "+by.String()+".",
+	return c.refuse("the resource would be deleted. That is forbidden by "+by+".",
 		decision.Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))},
 		c.forget("to leave it in the cloud and manage it no longer, run"))
 }

@@ -36,7 +36,7 @@ func (s State) AfterRead(outputs resource.PropertyMap, inSet func(resource.Prope
 	}
 	echoed := func(from resource.PropertyPath) bool {
 		return !s.Record.read && len(from) > 1 && s.Record.Of(from) != Moved && inSet(from) &&
-			!slices.ContainsFunc(own, func(d values.Difference) bool { return values.Within(d.Stored, from[:len(from)-1]) && !d.Shuffled })
+			!slices.ContainsFunc(own, func(d values.Difference) bool { return values.Within(d.OutputPath, from[:len(from)-1]) && !d.Shuffled })
 	}
 	moves(s.Outputs, outputs, func(m move) {
 		array := m.to[:len(m.to)-1]

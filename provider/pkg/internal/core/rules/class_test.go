@@ -3,22 +3,29 @@ package rules
 import (
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 )
 
-func TestAnAuthorsHoldsDataJoinsTheClass(t *testing.T) {
-	d, err := ParseDeclarations("f", []byte(`holdsData: ["guarded:index:Journal"]`))
+func TestAnAuthorsHoldsDataJoinsTheClassOfOneCatalog(t *testing.T) {
+	catalog := BuiltIn(func(pkg string) []byte {
+		return []byte(map[string]string{"acme": `holdsData: ["acme:index:Journal"]`, "kafka": `holdsData: ["kafka:index:Acl"]`}[pkg])
+	})
+	own, err := Parse("f", []byte(`rules: [{resource: "holdfast:data", then: protect}, {resource: "holdfast:routine", then: allow}]`))
 	require.NoError(t, err)
-	d.DeclareData("guarded")
-	Catalog(func(provider string) []byte {
-		return map[string][]byte{"listed": []byte(`holdsData: ["listed:index:Journal"]`)}[provider]
-	}).DeclareData()
-
-	assert.True(t, class.Data("guarded:index/journal:Journal"))
-	assert.True(t, class.Data("listed:index/journal:Journal"))
-	assert.False(t, class.Data("listed:index/page:Page"))
-	assert.False(t, class.Data("other:index/journal:Journal"))
+	verbs := func(c *Catalog, token string) (all []decision.Outcome) {
+		for _, r := range NewIndex(own, c).Of(resource.URN("urn:pulumi:s::p::" + token + "::a")) {
+			all = append(all, r.Then)
+		}
+		return all
+	}
+	assert.Equal(t, []decision.Outcome{decision.Protect}, verbs(catalog, "acme:index/journal:Journal"))
+	assert.Equal(t, []decision.Outcome{decision.Protect}, verbs(catalog, "kafka:index/acl:Acl"))
+	assert.Empty(t, verbs(catalog, "acme:index/page:Page"))
+	assert.Empty(t, verbs(catalog, "other:index/journal:Journal"))
+	assert.Empty(t, verbs(nil, "acme:index/journal:Journal"))
+	assert.Equal(t, []decision.Outcome{decision.Allow}, verbs(nil, "kafka:index/acl:Acl"))
 }

@@ -1,12 +1,10 @@
 package rules
 
 import (
-	"bytes"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -34,53 +32,11 @@ type Declarations struct {
 
 	identityInID bool     // an input whose value is part of the ID is identity too
 	placeholders []string // what Read stores in a blank output, if not an empty value
+	file         []byte
 }
 
-// A Catalog returns the declarations file of a provider, or nil if it has none.
-type Catalog func(provider string) []byte
-
-// For parses the declarations of a provider.
-func (c Catalog) For(provider string) (Declarations, error) {
-	if c == nil {
-		return Declarations{}, nil
-	}
-	return ParseDeclarations("built-in "+provider+".yaml", c(provider))
-}
-
-// DeclareData adds every provider's holdsData to the class holdfast:data. A file is read when a type of its provider
-// is first asked about.
-func (c Catalog) DeclareData() {
-	if c == nil {
-		return
-	}
-	var mu sync.Mutex
-	read := map[string]Declarations{}
-	class.Declare(class.AnyProvider, func(token string) bool {
-		mu.Lock()
-		defer mu.Unlock()
-		provider, _, _ := strings.Cut(token, ":")
-		d, ok := read[provider]
-		if !ok && bytes.Contains(c(provider), []byte("holdsData")) {
-			d, _ = c.For(provider) // The provider's guard reports a fault in them, and does not start.
-		}
-		read[provider] = d
-		return d.declaresData(token)
-	})
-}
-
-// DeclareData adds the provider's holdsData to the class holdfast:data.
-func (d Declarations) DeclareData(provider string) {
-	if len(d.holdsData) > 0 {
-		class.Declare(provider, d.declaresData)
-	}
-}
-
-func (d Declarations) declaresData(token string) bool {
-	// A class among the entries would ask this very function.
-	return slices.ContainsFunc(d.holdsData, func(s selector.Selector) bool {
-		return !strings.HasPrefix(s.Pattern(), "holdfast:") && s.MatchesType(token)
-	})
-}
+// File returns the text that was parsed.
+func (d Declarations) File() []byte { return d.file }
 
 // Wipes reports whether the provider applies a change of the property by wiping data.
 func (d Declarations) Wipes(urn resource.URN, property resource.PropertyPath) bool {
@@ -95,7 +51,7 @@ func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference)
 	switch named, guessed := d.identityEntries(urn, c.Path); {
 	case d.IsLocator(urn, c.Path):
 		return decision.Locator
-	case named || d.inID(id, c) || guessed && c.Old.IsString() && c.Old.StringValue() != "" && strings.Contains(id, c.Old.StringValue()):
+	case named || d.inID(id, c) || guessed && c.OldOutput.IsString() && c.OldOutput.StringValue() != "" && strings.Contains(id, c.OldOutput.StringValue()):
 		return decision.Identity
 	case d.immutable.Touches(urn, c.Path):
 		return decision.Immutable
@@ -170,7 +126,7 @@ func (d Declarations) Addressable(urn resource.URN, inputs resource.PropertyMap,
 	if !d.locators.Covers(urn, c.Path) || c.New.ContainsUnknowns() {
 		return false
 	}
-	return d.IsGlobal(urn) || values.Empty(c.Old) && !listedWith(d.chosenIDs, urn, inputs)
+	return d.IsGlobal(urn) || values.Empty(c.OldOutput) && !listedWith(d.chosenIDs, urn, inputs)
 }
 
 // NeverStale reports whether the resource's replacement has a purpose beyond its new values.
@@ -208,7 +164,7 @@ func (d Declarations) identityEntries(urn resource.URN, property resource.Proper
 }
 
 func (d Declarations) inID(id string, c values.Difference) bool {
-	return d.identityInID && (partOfID(id, c.Was) || partOfID(id, c.Old))
+	return d.identityInID && (partOfID(id, c.OldInput) || partOfID(id, c.OldOutput))
 }
 
 // partOfID reports whether v is one or more whole segments of id. Azure ignores case in them.
@@ -231,6 +187,6 @@ func (d Declarations) IsBlank(urn resource.URN, at resource.PropertyPath, v reso
 // Same reports whether one of the declared same rules holds for a property, given the stored outputs
 // and the checked inputs. It is for a provider's tests of its rules.
 func (d Declarations) Same(urn resource.URN, property resource.PropertyPath, olds, news resource.PropertyMap) (bool, error) {
-	r, err := Matcher{Rules: NewIndex(Rules{}, d).Of(urn), Olds: olds, News: news}.Same(values.At(nil, olds, news, property))
+	r, err := Matcher{Rules: newRuleList(d.rules, nil).of(urn), Olds: olds, News: news}.Same(values.At(nil, olds, news, property))
 	return r != nil && err == nil, err
 }

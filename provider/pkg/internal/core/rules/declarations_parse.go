@@ -41,7 +41,7 @@ func (d *Declarations) lists() []declaredList {
 // To keep the provider's start quick, a condition is compiled only when first used. Call
 // [Declarations.Check] from a test to find a bad one before users do.
 func ParseDeclarations(name string, data []byte) (Declarations, error) {
-	var d Declarations
+	d := Declarations{file: data}
 	var keys []string
 	for _, list := range d.lists() {
 		keys = append(keys, list.key)

@@ -28,7 +28,7 @@ func FuzzSelector(f *testing.F) {
 		if s.Property() != nil {
 			require.IsType(t, "", s.Property()[0], "a path starts with a name")
 		}
-		index := NewIndex(Rules{list: []Rule{{Resource: s}}}, Declarations{})
+		index := NewIndex(Rules{list: []Rule{{Resource: s}}}, nil)
 		require.Equal(t, s.Matches(portURN), len(index.Of(portURN)) == 1)
 	})
 }

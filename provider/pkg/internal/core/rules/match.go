@@ -59,19 +59,19 @@ func (m Matcher) find(d values.Difference, wanted func(*Rule) bool) (*Rule, erro
 }
 
 func (m Matcher) applies(r *Rule, d values.Difference) (bool, error) {
-	if r.Then == decision.Keep && !values.Equal(d.Was, d.New) && r.Conditional() && m.Inputs != nil {
+	if r.Then == decision.Keep && !values.Equal(d.OldInput, d.New) && r.Conditional() && m.Inputs != nil {
 		// Only Check can hold an edit back, and it is not given the outputs. All must see what it sees.
-		m.Olds, d.Old, d.Stored = m.Inputs, d.Was, d.Path
+		m.Olds, d.OldOutput, d.OutputPath = m.Inputs, d.OldInput, d.Path
 	}
 	switch depth := len(r.Property); {
 	case depth == 0:
-		return m.holds(r, d.Old, d.New)
+		return m.holds(r, d.OldOutput, d.New)
 	case depth <= len(d.Path):
 		return m.holdsForPart(r, m.partOf(d, depth))
 	}
 	// The rule is for part of what differs, as when a block is added, removed or unknown. One part is
 	// enough to stop or to replace, but the other outcomes must account for all of it.
-	parts, whole := differingParts(r.Property[len(d.Path):], part{d.Stored, d.Old, d.New, m.partOf(d, len(d.Path)).swapped})
+	parts, whole := differingParts(r.Property[len(d.Path):], part{d.OutputPath, d.OldOutput, d.New, m.partOf(d, len(d.Path)).swapped})
 	if !r.cautious() && !whole {
 		return false, nil
 	}
@@ -207,4 +207,17 @@ func (m Matcher) allows(r *Rule, d values.Difference) bool {
 	}
 	ok, err := m.applies(r, d)
 	return ok && err == nil
+}
+
+// AllowingSome returns an allow rule for any cause at all, unless a protect rule with no condition comes before it.
+func (m Matcher) AllowingSome() *Rule {
+	for _, r := range m.Rules {
+		if r.Allows() {
+			return r
+		}
+		if r.Protects() && !r.Conditional() {
+			break
+		}
+	}
+	return nil
 }

@@ -19,7 +19,7 @@ type part struct {
 // partOf returns the part at the first steps of a difference's path.
 func (m Matcher) partOf(d values.Difference, depth int) (p part) {
 	for i := 1; i <= depth; i++ {
-		p = p.below(d.Stored[i-1], values.Get(m.Olds, d.Stored[:i]), values.Get(m.News, d.Path[:i]))
+		p = p.below(d.OutputPath[i-1], values.Get(m.Olds, d.OutputPath[:i]), values.Get(m.News, d.Path[:i]))
 	}
 	return p
 }

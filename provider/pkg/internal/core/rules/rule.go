@@ -5,6 +5,7 @@ package rules
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -85,3 +86,8 @@ func (r Rules) Sum() string { return hex.EncodeToString(r.sum[:]) }
 
 // All returns the rules.
 func (r Rules) All() []Rule { return r.list }
+
+// Protect reports whether any of them is a protect rule.
+func (r Rules) Protect() bool {
+	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Protects() })
+}

@@ -6,7 +6,7 @@ import (
 )
 
 // SecretInputs returns the inputs of a type that the provider's schema calls secret, in whole or in part.
-func (n Names) SecretInputs(token string) ([]string, error) {
+func (n SchemaChecker) SecretInputs(token string) ([]string, error) {
 	s, err := n.schema()
 	if err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 )
 
 func TestAnInputIsSecretIfAnyPartOfItIs(t *testing.T) {
-	names := NewNames("a", func() ([]byte, error) {
+	names := NewSchemaChecker("a", func() ([]byte, error) {
 		return []byte(`{"name": "a", "resources": {"a:b:C": {"properties": {"key": {"secret": true}}, "inputProperties": {
 			"name": {"type": "string"}, "key": {"type": "string"}, "tree": {"$ref": "#/types/a:b:Tree"},
 			"users": {"type": "array", "items": {"$ref": "#/types/a:b:User"}}}}},

@@ -22,8 +22,10 @@ import (
 // MaxBytes is the limit on a selector.
 const MaxBytes = 64 << 10
 
+const dataClass = "holdfast:data"
+
 // classes are the selectors that stand for a list of types.
-var classes = map[string]func(token string) bool{"holdfast:data": class.Data, "holdfast:routine": class.Routine}
+var classes = map[string]func(token string) bool{dataClass: class.Data, "holdfast:routine": class.Routine}
 
 // A Selector names resources by type token or URN, with the * and ** of `pulumi --target`.
 // It may end in #property. A type may be written in full (openstack:networking/port:Port) or as
@@ -160,6 +162,20 @@ func ShortType(token string) string {
 		return token[:slash] + token[last:]
 	}
 	return token
+}
+
+// WithData returns the selector with the types that their providers declare to hold data: in holdfast:data, and out of
+// holdfast:routine.
+func (s Selector) WithData(declared func(token string) bool) Selector {
+	if listed := classes[s.pattern]; listed != nil {
+		s.class = func(token string) bool {
+			if declared(token) {
+				return s.pattern == dataClass
+			}
+			return listed(token)
+		}
+	}
+	return s
 }
 
 // IsClass reports whether the selector is holdfast:data or holdfast:routine.

@@ -8,10 +8,10 @@ import (
 
 // A Difference is a place where the stored output is not what the program asks for.
 type Difference struct {
-	// Path leads to it in the new inputs, and Stored in the outputs. They differ inside a set.
-	Path, Stored resource.PropertyPath
-	// Was is the stored input, Old the stored output and New the checked input.
-	Was, Old, New resource.PropertyValue
+	// Path leads to it in the new inputs, and OutputPath in the outputs. They differ inside a set.
+	Path, OutputPath resource.PropertyPath
+	// New is the checked input.
+	OldInput, OldOutput, New resource.PropertyValue
 	// Unedited is set if the input is what it was, set or unset.
 	Unedited bool
 	// Added is set inside a block that the stored inputs lack.
@@ -36,16 +36,16 @@ func AddedBlocks(was, olds, news resource.PropertyMap) []resource.PropertyPath {
 	var paths []resource.PropertyPath
 	for _, d := range compare(was, olds, news) {
 		if d.addedBlock {
-			paths = append(paths, d.Stored)
+			paths = append(paths, d.OutputPath)
 		}
 	}
 	return paths
 }
 
 func compare(was, olds, news resource.PropertyMap) []Difference {
-	root := Difference{Was: resource.NewProperty(was), Old: resource.NewProperty(olds), New: resource.NewProperty(news)}
+	root := Difference{OldInput: resource.NewProperty(was), OldOutput: resource.NewProperty(olds), New: resource.NewProperty(news)}
 	var found []Difference
-	for _, step := range Steps(root.Old, root.New) {
+	for _, step := range Steps(root.OldOutput, root.New) {
 		if name, _ := step.(string); !Internal(name) {
 			found = root.child(step, step, step).collect(found, true)
 		}
@@ -55,35 +55,35 @@ func compare(was, olds, news resource.PropertyMap) []Difference {
 
 // At returns the difference at path, whether or not the values differ there.
 func At(was, olds, news resource.PropertyMap, path resource.PropertyPath) Difference {
-	d := Difference{Path: path, Stored: path, Was: Plain(Get(was, path)), Old: Plain(Get(olds, path)), New: Plain(Get(news, path))}
-	d.Unedited = Equal(d.Was, d.New)
+	d := Difference{Path: path, OutputPath: path, OldInput: Plain(Get(was, path)), OldOutput: Plain(Get(olds, path)), New: Plain(Get(news, path))}
+	d.Unedited = Equal(d.OldInput, d.New)
 	return d
 }
 
 func (d Difference) child(inWas, inOld, inNew any) Difference {
 	return Difference{
-		Path: Below(d.Path, inNew), Stored: Below(d.Stored, inOld),
-		Was: Plain(Child(d.Was, inWas)), Old: Plain(Child(d.Old, inOld)), New: Plain(Child(d.New, inNew)),
-		Added: d.Added || d.Was.IsNull(),
+		Path: Below(d.Path, inNew), OutputPath: Below(d.OutputPath, inOld),
+		OldInput: Plain(Child(d.OldInput, inWas)), OldOutput: Plain(Child(d.OldOutput, inOld)), New: Plain(Child(d.New, inNew)),
+		Added: d.Added || d.OldInput.IsNull(),
 	}
 }
 
 // collect appends the differences at and below d. Nothing is unedited unless it is sure that the
 // three values belong to one element.
 func (d Difference) collect(found []Difference, sure bool) []Difference {
-	d.Unedited = sure && Equal(d.Was, d.New)
+	d.Unedited = sure && Equal(d.OldInput, d.New)
 	switch {
-	case d.Old.IsObject() && d.New.IsObject():
-		if d.Was.IsNull() {
-			found = append(found, Difference{Stored: d.Stored, addedBlock: true})
+	case d.OldOutput.IsObject() && d.New.IsObject():
+		if d.OldInput.IsNull() {
+			found = append(found, Difference{OutputPath: d.OutputPath, addedBlock: true})
 		}
-		for _, step := range Steps(d.Old, d.New) {
+		for _, step := range Steps(d.OldOutput, d.New) {
 			found = d.child(step, step, step).collect(found, sure)
 		}
 		return found
-	case d.Old.IsArray() && d.New.IsArray():
+	case d.OldOutput.IsArray() && d.New.IsArray():
 		return d.collectElements(found, sure)
-	case Equal(d.Old, d.New) || (d.Old.IsNull() || d.New.IsNull()) && Alike(d.Old, d.New):
+	case Equal(d.OldOutput, d.New) || (d.OldOutput.IsNull() || d.New.IsNull()) && Alike(d.OldOutput, d.New):
 		return found
 	default:
 		return append(found, d)
@@ -91,7 +91,7 @@ func (d Difference) collect(found []Difference, sure bool) []Difference {
 }
 
 func (d Difference) collectElements(found []Difference, sure bool) []Difference {
-	was, olds, news := elements(d.Was), d.Old.ArrayValue(), d.New.ArrayValue()
+	was, olds, news := elements(d.OldInput), d.OldOutput.ArrayValue(), d.New.ArrayValue()
 	// Going by way of the stored inputs keeps a reordered list from passing as a respelled one.
 	inWas, wasInOld := Pair(news, was), Pair(was, olds)
 	inOld := make([]int, len(news))
@@ -123,10 +123,10 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 			o, next = next, next+1
 		}
 		element := d.child(inWas[i], o, i)
-		edited := !Equal(element.Was, element.New)
+		edited := !Equal(element.OldInput, element.New)
 		// Once elements come, go or change places, position no longer says which output is whose.
 		guessed := chained[i] < 0 && inWas[i] >= 0 && o < len(olds) ||
-			rearranged && len(olds) > 1 && !Related(element.Was, element.Old) ||
+			rearranged && len(olds) > 1 && !Related(element.OldInput, element.OldOutput) ||
 			d.Shuffled && edited
 		found = element.collect(found, sure && !guessed)
 	}

@@ -64,7 +64,7 @@ func TestDifferencesFollowTheElementsOfASet(t *testing.T) {
 	}
 	var all []found
 	for _, d := range Differences(was, olds, news) {
-		all = append(all, found{d.Path.String(), d.Stored.String(), d.Unedited})
+		all = append(all, found{d.Path.String(), d.OutputPath.String(), d.Unedited})
 	}
 	assert.Equal(t, []found{{"s", "s", false}, {"s[0]", "s[2]", false}, {"s[1].zone", "s[1].zone", true}, {"s[2].zone", "s[0].zone", false}}, all)
 }

@@ -6,9 +6,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/seam"
 )
 
 // A Route is a way in which the engine comes to end a resource, beside the provider's diff.
@@ -100,22 +97,15 @@ func (s *Stack) Take(ctx context.Context, p pulumirpc.ResourceProviderServer, t 
 		return out
 	}
 	if out.Left = &old; !t.Killed {
-		if out.Err = old.Delete(ctx, p, next); out.Err == nil {
+		if out.Err = old.Delete(ctx, p); out.Err == nil {
 			out.Left = nil
 		}
 	}
 	return out
 }
 
-// Delete deletes the stored resource, from a state that has the others too.
-func (s Stack) Delete(ctx context.Context, p pulumirpc.ResourceProviderServer, others ...Stack) error {
-	own := object.Entry{URN: s.URN, ID: s.ID, Deleting: true}
-	var state []*object.Resource
-	for _, other := range others {
-		own.Delete = own.Delete || other.URN == s.URN
-		state = append(state, object.Entry{URN: other.URN, ID: other.ID}.With(other.Inputs, other.Outputs))
-	}
-	ctx = seam.WithState(ctx, func(bool) ([]*object.Resource, error) { return append(state, own.With(s.Inputs, s.Outputs)), nil })
+// Delete deletes the stored resource.
+func (s Stack) Delete(ctx context.Context, p pulumirpc.ResourceProviderServer) error {
 	_, err := p.Delete(ctx, &pulumirpc.DeleteRequest{Id: s.ID, Urn: string(s.URN), OldInputs: s.encode(s.Inputs), Properties: s.encode(s.Outputs)})
 	return err
 }

@@ -79,7 +79,9 @@ func (m *monitor) handle(_ any, call grpc.ServerStream) (err error) {
 	case rpc.ResourceMonitor_RegisterResource_FullMethodName:
 		var req rpc.RegisterResourceRequest
 		call, err = relay.Edit(call, &req, func() (bool, error) { return m.register(ctx, &req) })
-		call = namingRuntime{call}
+		call = m.options.watchForID(m.options.urn(req.GetParent(), req.GetType(), req.GetName()), namingRuntime{call})
+	case rpc.ResourceMonitor_SignalAndWaitForShutdown_FullMethodName: // The deletions begin with this call.
+		err = m.options.checkLeaving()
 	}
 	if err != nil {
 		return err
@@ -117,9 +119,6 @@ func (m *monitor) register(ctx context.Context, req *rpc.RegisterResourceRequest
 		req.AdditionalSecretOutputs, req.Aliases = opts.GetAdditionalSecretOutputs(), opts.GetAliases()
 		if opts.Protect != nil {
 			req.Protect = opts.Protect
-		}
-		if opts.DeleteBeforeReplace != nil {
-			req.DeleteBeforeReplace, req.DeleteBeforeReplaceDefined = opts.GetDeleteBeforeReplace(), true
 		}
 	}
 	return changed || edited, err

@@ -9,17 +9,22 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/journal"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // options decides the resource options of one run.
 type options struct {
 	stack   tokens.QName
 	project tokens.PackageName
-	gate    approval.Gate
-	request protocol.Request
-	plugins *plugins
+	run     config.Run
+	args    pulumi.Args
+	plugins *pluginCheck
+	journal *journal.Journal
+	// checkLeaving is for the end of the program, which may be seen twice.
+	checkLeaving func() error
 
 	mu   sync.Mutex
 	seen map[resource.URN]protection
@@ -29,8 +34,8 @@ type options struct {
 type protection struct {
 	// own is what the resource would have without Holdfast, or nil.
 	own *bool
-	// added is set if we have given it the bit.
-	added bool
+	// added is set if we have given it the option, and unguarded if no guard will see its provider's calls.
+	added, unguarded bool
 }
 
 // urn is the one that the engine will give a resource.
@@ -77,31 +82,41 @@ func (o *options) showOwn(urn resource.URN, req *rpc.TransformRequest) {
 
 // apply takes the options as the program has left them, and reports whether it has changed them.
 func (o *options) apply(urn resource.URN, custom bool, opts *rpc.TransformResourceOptions) (changed bool, err error) {
-	if old, ok := o.request.Renames[urn]; ok {
-		opts.Aliases, changed = append(opts.Aliases, &rpc.Alias{Alias: &rpc.Alias_Urn{Urn: string(old)}}), true
-	}
-	if slices.Contains(o.request.CreateFirst, urn) {
-		opts.DeleteBeforeReplace, changed = new(false), true
+	for _, old := range slices.Concat(o.run.Request.Renames[string(urn)], o.run.Request.Renames[urn.Name()]) {
+		if old.Type() == urn.Type() && old != urn {
+			opts.Aliases, changed = append(opts.Aliases, &rpc.Alias{Alias: &rpc.Alias_Urn{Urn: string(old)}}), true
+		}
 	}
 	now := protection{own: opts.Protect}
-	// A component or a provider holds nothing itself. SDKs turn no value into false, so false is no objection.
+	// A component or a provider holds nothing itself.
 	if custom && !providers.IsProviderType(urn.Type()) {
-		err = o.plugins.check(urn, opts.GetVersion(), o.gate)
-		marked := slices.Contains(opts.GetAdditionalSecretOutputs(), approval.Mark)
-		if !opts.GetProtect() && o.gate.SetsProtect(urn) != nil {
-			if changed = true; !marked {
-				opts.AdditionalSecretOutputs = append(opts.AdditionalSecretOutputs, approval.Mark)
+		now.unguarded, err = o.plugins.check(urn, opts.GetVersion())
+		marked := slices.Contains(opts.GetAdditionalSecretOutputs(), stack.ProtectMark)
+		switch {
+		case opts.GetProtect() && marked: // The transform was registered while this request was on its way.
+			now.own, now.added = nil, true
+		case opts.GetProtect():
+			o.journal.Record(stack.Step{Op: stack.Protect, URN: urn})
+		case o.run.Judge.OptionRule(urn) != nil: // SDKs turn no value into false, so false is no objection.
+			opts.Protect, now.added, changed = new(true), true, true
+			if !marked {
+				opts.AdditionalSecretOutputs = append(opts.AdditionalSecretOutputs, stack.ProtectMark)
 			}
-			// The command's preview must get past the engine, to report all that the update would refuse.
-			if now.added = o.request.Phase != protocol.Preview && !o.gate.MayReplace(urn); now.added {
-				opts.Protect = new(true)
-			}
-		} else if marked && opts.GetProtect() { // The transform was registered while this request was on its way.
-			now = protection{added: true}
 		}
+	}
+	if now.unguarded {
+		o.journal.Record(stack.Step{Op: stack.Unguarded, URN: urn})
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.seen[urn] = now
 	return changed, err
+}
+
+// registration returns what has been seen of a resource, and whether the program has registered it at all.
+func (o *options) registration(urn resource.URN) (protection, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	known, registered := o.seen[urn]
+	return known, registered
 }

@@ -3,81 +3,80 @@ package program
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumicli"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// plugins keeps a plain `pulumi` from ignoring a rule, for a provider that has no shim.
-type plugins struct {
+// A pluginCheck knows which providers have no guard, and keeps a plain `pulumi` from ignoring a rule for those.
+type pluginCheck struct {
 	project *project.Project
-	catalog rules.Catalog
+	judge   loss.Judge
 	exempt  project.Exemptions
-	// allGuarded is set under the holdfast command.
-	allGuarded bool
+	// inRun is set under the holdfast command.
+	inRun bool
 
 	mu sync.Mutex
 	// bases has the plugin behind each parameterized package.
-	bases    map[string]project.Plugin
-	guarded  map[project.Plugin]bool
-	declared map[string]rules.Declarations
+	bases   map[string]project.Plugin
+	guarded map[project.Plugin]bool
 }
 
-func newPlugins(p *project.Project, catalog rules.Catalog) (*plugins, error) {
-	exempt, err := config.Exemptions()
-	return &plugins{
-		project: p, catalog: catalog, declared: map[string]rules.Declarations{}, exempt: exempt, allGuarded: launch.InRun(),
-		bases: map[string]project.Plugin{}, guarded: map[project.Plugin]bool{},
-	}, err
-}
-
-func (p *plugins) addPackage(req *rpc.RegisterPackageRequest) {
+func (p *pluginCheck) addPackage(req *rpc.RegisterPackageRequest) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.bases[cmp.Or(req.GetParameterization().GetName(), req.GetName())] = project.Plugin{Name: req.GetName(), Version: req.GetVersion()}
 }
 
-// check stops the run if one of a resource's rules needs the guard, and its plugin has none.
-func (p *plugins) check(urn resource.URN, version string, gate approval.Gate) error {
-	rule, matching := gate.SetsProtect(urn), gate.Rules.Of(urn)
-	at := slices.IndexFunc(matching, (*rules.Rule).NeedsProvider)
-	if at >= 0 {
-		rule = matching[at]
-	}
-	if rule == nil || p.allGuarded {
-		return nil
-	}
+func (p *pluginCheck) hasGuard(plugin project.Plugin) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	name := string(urn.Type().Package())
-	plugin := cmp.Or(p.bases[name], project.Plugin{Name: name, Version: version})
 	if _, known := p.guarded[plugin]; !known {
-		route, _ := launch.AccessOf(p.project, plugin)
-		p.guarded[plugin] = route.Guarded() || p.exempt[plugin.Name] || plugin.Name == pulumicli.BuiltIn
+		p.guarded[plugin] = plugins.HasGuard(p.project, plugin, p.exempt, p.inRun)
 	}
-	if p.guarded[plugin] || at < 0 && !p.mayWipe(urn) {
-		return nil
-	}
-	return stop(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so it would be ignored. "+
-		"Run `holdfast init` and commit what it writes, use `holdfast up`, or name the provider in %s",
-		rule, urn.Name(), plugin.Name, project.ExemptVariable))
+	return p.guarded[plugin]
 }
 
-// mayWipe reports whether a mere update can lose the resource's data, which Pulumi's protect bit does not stop.
-func (p *plugins) mayWipe(urn resource.URN) bool {
-	name := string(urn.Type().Package())
-	if _, known := p.declared[name]; !known {
-		p.declared[name], _ = p.catalog.For(name) // The tests check the built-in ones.
+func (p *pluginCheck) someUnguarded() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Contains(slices.Collect(maps.Values(p.guarded)), false)
+}
+
+// check reports whether a resource's plugin has no guard. It stops the run if one of its rules needs that.
+func (p *pluginCheck) check(urn resource.URN, version string) (unguarded bool, _ error) {
+	name := rules.Package(urn.Type())
+	declared, err := p.judge.Rules.Catalog.For(name)
+	if err != nil {
+		return false, stop(err)
 	}
-	return object.IsBundle(urn) || p.declared[name].MayWipe(urn)
+	p.mu.Lock()
+	plugin := cmp.Or(p.bases[name], project.Plugin{Name: name, Version: version})
+	p.mu.Unlock()
+	if plugin.Name == pulumi.BuiltIn || p.hasGuard(plugin) {
+		return false, nil
+	}
+	own := p.judge.Rules.Own(urn)
+	var ignored *rules.Rule
+	if at := slices.IndexFunc(own, (*rules.Rule).NeedsProvider); at >= 0 {
+		ignored = own[at]
+	} else if stack.IsBundle(urn) || declared.MayWipe(urn) { // The protect option does not stop an update.
+		ignored = p.judge.OptionRule(urn)
+	}
+	if ignored == nil || p.exempt[plugin.Name] {
+		return true, nil
+	}
+	return true, stop(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so it would be ignored. "+
+		"Run `holdfast init` and commit what it writes, use `holdfast up`, or name the provider in %s",
+		ignored, urn.Name(), plugin.Name, project.ExemptVariable))
 }

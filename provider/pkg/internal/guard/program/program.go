@@ -1,11 +1,14 @@
 // Package program stands in for the language host, and so sees each resource before the engine does. It gives
-// those that a rule protects Pulumi's own protect option, which the state then holds.
+// those that a rule protects Pulumi's own protect option, which the state then holds, and it holds what
+// --ignore-protect would let go.
 package program
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
@@ -15,16 +18,18 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/journal"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // Serve plays a runtime's language host to the engine, which started the project's shim with args. It returns
 // the exit code of the real host.
-func Serve(p *project.Project, runtime string, args []string, catalog rules.Catalog) (int, error) {
-	path, err := launch.LanguageHost(p, runtime)
+func Serve(p *project.Project, runtime string, args []string, catalog *rules.Catalog) (int, error) {
+	path, err := plugins.LanguageHost(p, runtime)
 	if err != nil {
 		return 1, err
 	}
@@ -32,15 +37,16 @@ func Serve(p *project.Project, runtime string, args []string, catalog rules.Cata
 	if err != nil {
 		return 1, fmt.Errorf("cannot start the language host %q: %w", runtime, err)
 	}
-	h := host{project: p, catalog: catalog, conn: plugin.Conn, dir: filepath.Dir(path)}
+	h := host{project: p, catalog: catalog, conn: plugin.Conn, dir: filepath.Dir(path), engine: cmp.Or(pulumi.FindEngine(), &pulumi.Engine{})}
 	return plugin.Serve(h.handle)
 }
 
 type host struct {
 	project *project.Project
-	catalog rules.Catalog
+	catalog *rules.Catalog
 	conn    *grpc.ClientConn
 	dir     string
+	engine  journal.Engine
 }
 
 func (h host) handle(_ any, call grpc.ServerStream) (err error) {
@@ -62,24 +68,19 @@ func (h host) handle(_ any, call grpc.ServerStream) (err error) {
 }
 
 // run points the program at a monitor of ours. Without the rules it does not run, since the engine would
-// clear every bit that they had set.
+// clear every protect option that they had set.
 func (h host) run(call grpc.ServerStream) error {
 	var req rpc.RunRequest
 	var m *monitor
 	call, err := relay.Edit(call, &req, func() (bool, error) {
-		run, err := config.Load("", os.Getenv, h.project.Root())
-		if err != nil {
-			return false, err
+		o, err := newOptions(h.project, plugins.Catalog(h.project, h.catalog), h.engine, &req)
+		if err == nil {
+			err = o.checkStart()
 		}
-		plugins, err := newPlugins(h.project, h.catalog)
-		if err != nil {
-			return false, err
+		if err == nil {
+			m, err = newMonitor(req.GetMonitorAddress(), o)
 		}
-		options := &options{
-			stack: tokens.QName(req.GetStack()), project: tokens.PackageName(req.GetProject()),
-			gate: run.Gate(), request: run.Request, plugins: plugins, seen: map[resource.URN]protection{},
-		}
-		if m, err = newMonitor(req.GetMonitorAddress(), options); err == nil {
+		if err == nil {
 			req.MonitorAddress = m.address
 		}
 		return true, err
@@ -88,7 +89,29 @@ func (h host) run(call grpc.ServerStream) error {
 		return stop(err)
 	}
 	defer m.close()
-	return relay.Forward(h.conn, rpc.LanguageRuntime_Run_FullMethodName, call)
+	// If the program does not signal its end, or ignores our error there, the deletions begin with this answer.
+	var resp rpc.RunResponse
+	return relay.Forward(h.conn, rpc.LanguageRuntime_Run_FullMethodName, relay.BeforeAnswer(call, &resp, func() error {
+		if failed := resp.GetError() != "" || resp.GetBail(); failed {
+			return nil
+		}
+		return m.options.checkLeaving()
+	}))
+}
+
+func newOptions(p *project.Project, catalog *rules.Catalog, engine journal.Engine, req *rpc.RunRequest) (*options, error) {
+	run, runErr := config.Load("", catalog, os.Getenv, p.Root())
+	exempt, exemptErr := config.Exemptions()
+	o := &options{
+		stack: tokens.QName(req.GetStack()), project: tokens.PackageName(req.GetProject()), run: run, args: engine.Args(),
+		journal: journal.Open(engine, catalog, run.Settings.Reporting), seen: map[resource.URN]protection{},
+		plugins: &pluginCheck{
+			project: p, judge: run.Judge, exempt: exempt, inRun: plugins.InRun(),
+			bases: map[string]project.Plugin{}, guarded: map[project.Plugin]bool{},
+		},
+	}
+	o.checkLeaving = sync.OnceValue(o.leaving)
+	return o, cmp.Or(runErr, exemptErr)
 }
 
 func stop(reason error) error {

@@ -73,7 +73,7 @@ func respond(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
 	resp := proto.CloneOf(source(plan.Answer))
 	if plan.Has(decision.Replace) {
 		for _, path := range plan.Promoted {
-			mark(resp, path, pulumirpc.PropertyDiff_UPDATE_REPLACE)
+			addChange(resp, path, pulumirpc.PropertyDiff_UPDATE_REPLACE)
 		}
 		if first.Replace {
 			// The new resource is made from the program's own inputs, and only the first answer saw those.
@@ -94,14 +94,14 @@ func respond(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
 	}
 	// Only an Update lets the guard write a state.
 	for _, path := range plan.Rewritten {
-		mark(resp, path, pulumirpc.PropertyDiff_UPDATE)
+		addChange(resp, path, pulumirpc.PropertyDiff_UPDATE)
 	}
 	resp.Stables = slices.DeleteFunc(resp.Stables, func(key string) bool { return slices.Contains(resp.Diffs, key) })
 	return resp
 }
 
-// mark adds a change to the response.
-func mark(resp *pulumirpc.DiffResponse, path resource.PropertyPath, kind pulumirpc.PropertyDiff_Kind) {
+// addChange adds one to the response.
+func addChange(resp *pulumirpc.DiffResponse, path resource.PropertyPath, kind pulumirpc.PropertyDiff_Kind) {
 	key, _ := path[0].(string)
 	resp.Changes = pulumirpc.DiffResponse_DIFF_SOME
 	if !slices.Contains(resp.Diffs, key) {

@@ -24,7 +24,7 @@ func (g *guard) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumi
 	if err != nil {
 		return nil, stop(err)
 	}
-	now := &check{configDiffs: r.config.count()}
+	now := &check{configDiffs: r.configChange.count()}
 	switch {
 	case len(req.GetOlds().GetFields()) == 0:
 		if err := g.checkWithoutOlds(ctx, p, req); err != nil {

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -11,8 +12,9 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // configChange is what DiffConfig has told the engine in this run.
@@ -60,7 +62,7 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 	if err != nil {
 		return nil, stop(err)
 	}
-	change := &g.run.Load().config
+	change := &g.run.Load().configChange
 	if messages != nil {
 		change.kept.Store(true)
 		return respond(decide.Plan{Answer: first}, first), g.log(ctx, r.URN, messages)
@@ -72,35 +74,38 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 	change.mu.Lock()
 	change.replacements, change.latest = change.replacements+1, cause
 	change.mu.Unlock()
-	if change.applied.Load() || r.News.ContainsUnknowns() || s.policy.Settings.Reporting || s.policy.Gate.Approved != nil {
+	if change.applied.Load() || r.News.ContainsUnknowns() || s.policy.Settings.Reporting || s.policy.Judge.Approved != nil {
 		return resp, nil
 	}
-	return resp, s.refuseForResources(ctx, cause)
+	return resp, s.refuseForResources(cause)
 }
 
 // refuseForResources judges all that is replaced with the provider. If that is deleted first, the engine asks nothing
 // about them, and the old provider's plugin cannot tell their Deletes from removals.
-func (s *subject) refuseForResources(ctx context.Context, provider explain.Cause) error {
-	// Under an alias the state has no such provider, and the verdicts wait for each resource's Check.
-	stored, _ := s.guard.export(ctx, provider.URN, false, func(r *object.Resource) bool { return r.URN == provider.URN })
-	for _, r := range stored {
-		if ref, err := providers.ParseReference(r.Provider); err != nil || ref.URN() != provider.URN || r.Delete || r.External {
-			continue
+func (s *subject) refuseForResources(provider explain.Cause) (refusal error) {
+	// Without the state, or under an alias, the verdicts wait for each resource's Check.
+	_ = s.guard.run.Load().journal().View(provider.URN, func(all *stack.Stack) error {
+		for _, r := range all.All() {
+			if ref, err := providers.ParseReference(r.Provider); err != nil || ref.URN() != provider.URN || r.Delete || r.External {
+				continue
+			}
+			u := decide.EngineReplacement{Route: decision.ByProvider, Provider: provider, Resource: decide.Resource{
+				URN: r.URN, ID: r.ID, State: record.Open(r.Inputs.Map(), r.Outputs.Map()), News: r.Inputs.Map(),
+			}}
+			// A protected one is refused at its Delete in any case, and may be allowed under a new name.
+			refusals, err := s.policy.RefuseEngineReplacement(u)
+			if err == nil && refusals != nil && !s.policy.Judge.Assess(loss.Question{Resource: r}).Protected() {
+				refusal = cmp.Or(refusal, explain.Refusal(r.URN, refusals))
+			}
 		}
-		u := decide.EngineReplacement{Route: decision.ByProvider, Provider: provider, Resource: decide.Resource{
-			URN: r.URN, ID: r.ID, State: record.Open(r.Inputs(), r.Outputs()), News: r.Inputs(),
-		}}
-		// A protected one is refused at its Delete in any case, and may be allowed under a new name.
-		if refusals, err := s.policy.RefuseEngineReplacement(u); err == nil && refusals != nil && !s.policy.Protects(r) {
-			return explain.Refusal(r.URN, refusals)
-		}
-	}
-	return nil
+		return nil
+	})
+	return refusal
 }
 
 // confirmReach makes sure that a configuration which was kept in this way still leads to the resource.
 func (s *subject) confirmReach(ctx context.Context) error {
-	if !s.guard.run.Load().config.kept.Load() {
+	if !s.guard.run.Load().configChange.kept.Load() {
 		return nil
 	}
 	r, err := s.decode()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -21,12 +22,11 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 	if err != nil {
 		return nil, err
 	}
-	r := g.run.Load()
-	before := r.resources.finish(req.GetUrn())
+	before := g.run.Load().resources.finish(req.GetUrn())
 	if req.GetPreview() {
 		resp, err := g.ResourceProviderServer.Create(ctx, req)
 		// A replacement that a person has named is previewed like the one that they saw refused.
-		named := p.Settings.Reporting && before.check != nil && before.check.replaced && p.Gate.SetsProtect(resource.URN(req.GetUrn())) != nil
+		named := p.Settings.Reporting && before.check != nil && before.check.replaced && p.Judge.OptionRule(resource.URN(req.GetUrn())) != nil
 		if err == nil || !before.refused && !named || g.opts.Log == nil {
 			return resp, err
 		}
@@ -39,9 +39,8 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 	}
 	resp, err := g.ResourceProviderServer.Create(ctx, req)
 	if id := cmp.Or(resp.GetId(), partial(err).GetId()); id != "" {
-		r.seen.create(&pulumirpc.ReadRequest{
-			Id: id, Urn: req.GetUrn(), Inputs: req.GetProperties(), Properties: cmp.Or(resp.GetProperties(), partial(err).GetProperties()),
-		})
+		step := stack.Step{Op: stack.Create, URN: resource.URN(req.GetUrn()), NewID: id}
+		g.recordResult(step, req.GetProperties(), cmp.Or(resp.GetProperties(), partial(err).GetProperties()))
 	}
 	if failed := partial(err); failed != nil && canHoldRecord(failed.GetProperties()) {
 		// The engine stores the inputs of a failed Create too, so that they look unchanged next time.

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,7 +11,8 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // Diff has three callers, and its request does not say which. After a Check it is the plan. Without
@@ -37,11 +39,7 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	case err != nil:
 		return nil, err
 	case r.News.ContainsUnknowns():
-		resp, err := s.probe(ctx, r, first)
-		if err == nil && readAnswer(req, resp).Replace {
-			err = g.send(ctx, r.URN, protocol.Event{Cascade: true})
-		}
-		return resp, err
+		return s.probe(ctx, r, first)
 	case s.policy.NeedsDecision(r.URN, first):
 		// An error would fail the refresh for the sake of its display.
 		if quiet, err := s.policy.ForRefresh(ctx, r, first, s); err == nil {
@@ -78,10 +76,11 @@ func (s *subject) plan(ctx context.Context, c check, first decide.Answer) (*pulu
 		if err := s.policy.CheckTypes(resource.URN(s.req.GetUrn())); err != nil {
 			return nil, stop(err)
 		}
-		run.seen.replace(s.req.GetUrn(), s.req.GetId())
-		return resp, nil
+		return resp, s.letReplace(ctx)
 	}
-	run.seen.keep(s.req.GetUrn())
+	if run.engine.Args().Command != "destroy" { // With --run-program, it registers what it then deletes.
+		s.guard.record(stack.Step{Op: stack.Same, URN: resource.URN(s.req.GetUrn()), ID: s.req.GetId()})
+	}
 	return resp, s.refuseDrops(ctx, readAnswer(s.req, resp))
 }
 
@@ -166,17 +165,19 @@ func (s *subject) probe(ctx context.Context, r decide.Resource, first decide.Ans
 	switch {
 	case plan.Has(decision.Replace):
 		note.replaced = true
-		s.guard.run.Load().seen.replace(s.req.GetUrn(), s.req.GetId())
-		return respond(plan, first), s.logPlan(ctx, plan.Messages)
+		return respond(plan, first), cmp.Or(s.letReplace(ctx), s.logPlan(ctx, plan.Messages))
 	case refusals == nil:
 		return respond(plan, first), s.guard.refuse(ctx, s.policy, r.URN, s.policy.RefuseKeptReference(r, plan), explain.Refusal)
-	case s.policy.Gate.Lifts(r.Gated(), plan.Forced()...):
+	case s.policy.Assess(r, loss.Ending, plan.Forced()...).Named:
 		refusals = nil
 	}
 	note.replaced = first.Replace
 	if err := s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal); err != nil {
 		return nil, err
 	}
-	s.guard.run.Load().seen.replace(s.req.GetUrn(), s.req.GetId())
-	return source(first), nil
+	return source(first), s.letReplace(ctx)
+}
+
+func (s *subject) letReplace(ctx context.Context) error {
+	return s.guard.letReplace(ctx, s.policy, resource.URN(s.req.GetUrn()), s.req.GetId())
 }

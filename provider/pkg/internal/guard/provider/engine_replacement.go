@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // checkWithoutOlds is for a Check with no old inputs. The first that a run sees of a resource is a creation, or a
@@ -23,17 +24,19 @@ func (g *guard) checkWithoutOlds(ctx context.Context, p *decide.Policy, req *pul
 	refusal := explain.Refusal
 	known := r.resources.get(req.GetUrn())
 	switch before, probe := known.check, known.probe; {
-	case before != nil && before.replaced || before == nil && probe == nil:
+	case before == nil && probe == nil:
+		g.record(stack.Step{Op: stack.Check, URN: urn})
+		return nil
+	case before != nil && before.replaced:
 		return nil
 	case !p.MayRefuse(urn):
-		r.seen.replace(req.GetUrn(), "")
-		return nil
+		return g.letReplace(ctx, p, urn, "")
 	case before != nil:
 		u.State, u.News = w.state(before.inputs, cmp.Or(before.outputs, before.inputs)), w.read(before.news)
 		if u.Route = decision.ByEngine; before.diffed {
 			u.Route = decision.ByOption
-		} else if r.config.count() > before.configDiffs {
-			u.Route, u.Provider = decision.ByProvider, r.config.cause()
+		} else if r.configChange.count() > before.configDiffs {
+			u.Route, u.Provider = decision.ByProvider, r.configChange.cause()
 		}
 	default:
 		// Without the old inputs, a name that the provider makes up would look edited.
@@ -60,6 +63,5 @@ func (g *guard) refuseEngineReplacement(ctx context.Context, p *decide.Policy, u
 	if err := g.refuse(ctx, p, u.URN, refusals, refusal); err != nil {
 		return err
 	}
-	g.run.Load().seen.replace(string(u.URN), "")
-	return nil
+	return g.letReplace(ctx, p, u.URN, "")
 }

@@ -1,13 +1,13 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -17,10 +17,13 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/journal"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/secrets"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/engine"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // Options describes the provider behind the guard.
@@ -46,17 +49,24 @@ type Options struct {
 
 // Wrap returns inner behind the guard. It looks for holdfast.yaml from the working directory up.
 func Wrap(inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.ResourceProviderServer {
+	var engine journal.Engine = loneEngine{}
+	if e := pulumi.FindEngine(); e != nil {
+		engine = e
+	}
+	// Outside the guard, which must see the values as the provider does.
+	return secrets.Keep(newGuard(inner, opts, engine))
+}
+
+func newGuard(inner pulumirpc.ResourceProviderServer, opts Options, engine journal.Engine) *guard {
 	if opts.Getenv == nil {
 		opts.Getenv = os.Getenv
 	}
-	opts.Declarations.DeclareData(opts.Name)
 	if opts.Log == nil {
 		opts.Log = func(context.Context, diag.Severity, resource.URN, string) error { return nil }
 	}
 	g := &guard{ResourceProviderServer: inner, opts: opts}
-	g.startRun(false)
-	// Outside the guard, which must see the values as the provider does.
-	return secrets.Keep(g)
+	g.startRun(engine, false)
+	return g
 }
 
 // A guard embeds the provider's server, so that every call and field it has no use for passes through.
@@ -76,31 +86,30 @@ type run struct {
 	cancel    context.CancelFunc
 
 	attached bool
-	// began is when the engine started, and destroysAll is set if it is to leave nothing.
-	began       time.Time
-	destroysAll bool
-	seen        *seen
-	snapshots   snapshots
-	config      configChange
+	engine   journal.Engine
+	journal  func() *journal.Journal
+	// reference is that of the provider resource which this plugin serves.
+	reference    atomic.Pointer[string]
+	configChange configChange
 	// policy loads the settings and the rules, once.
-	policy  atomic.Pointer[func() (*decide.Policy, error)]
-	request atomic.Pointer[protocol.Request]
+	policy atomic.Pointer[func() (*decide.Policy, error)]
+	config atomic.Pointer[config.Run]
 
 	resources resources
 	logged    sync.Map // URN and message → struct{}
 }
 
-func (g *guard) startRun(attached bool) {
-	r := &run{attached: attached, began: time.Now(), seen: newSeen()}
-	if e := engine.Find(); e != nil {
-		r.began, r.destroysAll = e.Started, e.DestroysAll()
-	}
+func (g *guard) startRun(engine journal.Engine, attached bool) {
+	r := &run{attached: attached, engine: engine}
+	r.journal = sync.OnceValue(func() *journal.Journal {
+		return journal.Open(r.engine, g.catalog(), g.request().Phase == protocol.Preview)
+	})
 	r.cancelled, r.cancel = context.WithCancel(context.Background())
 	g.run.Store(r)
 }
 
 func (g *guard) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*emptypb.Empty, error) {
-	g.startRun(true)
+	g.startRun(loneEngine{func(cause error) { _ = g.opts.Log(context.Background(), diag.Warning, "", explain.Blind(cause)) }}, true)
 	return g.ResourceProviderServer.Attach(ctx, req)
 }
 
@@ -109,6 +118,9 @@ func stop(err error) error { return fmt.Errorf("holdfast: %w", err) }
 
 func (g *guard) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
 	_ = grpc.SetHeader(ctx, metadata.Pairs(protocol.Header, strconv.Itoa(protocol.Version))) // fails only for a call that did not come over gRPC
+	if metadata.ValueFromIncomingContext(ctx, protocol.DeclarationsHeader) != nil {
+		_ = grpc.SetHeader(ctx, metadata.Pairs(protocol.DeclarationsHeader, string(g.opts.Declarations.File())))
+	}
 	return g.ResourceProviderServer.GetPluginInfo(ctx, req)
 }
 
@@ -134,12 +146,12 @@ func (g *guard) Handshake(ctx context.Context, req *pulumirpc.ProviderHandshakeR
 func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
 	p, err := g.policy(ctx)
 	if err == nil {
-		err = g.warnIfLost(ctx, p)
+		err = cmp.Or(g.warnIfLost(ctx, p), g.joinRun(req))
 	}
 	if err != nil {
 		return nil, err
 	}
-	g.run.Load().config.applied.Store(true)
+	g.run.Load().configChange.applied.Store(true)
 	resp, err := g.ResourceProviderServer.Configure(ctx, req)
 	if err == nil {
 		g.configured.CompareAndSwap(nil, resp)

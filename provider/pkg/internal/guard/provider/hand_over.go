@@ -10,36 +10,35 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/status"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // handOver takes the place of the Delete, and leaves the object as an alias would have.
 func (d *deletion) handOver(ctx context.Context) (err error) {
 	switch {
-	case d.heir.External || d.run.destroysAll:
-	case d.hasOwnManager(d.heir):
+	case d.Heir.External || !d.heirStays:
+	case d.hasOwnManager(d.Heir):
 		err = d.releaseFields(ctx)
-	case d.needsInputsOf(d.heir):
+	case d.needsInputsOf(d.Heir):
 		err = d.updateToHeir(ctx)
 	}
 	if err != nil {
-		return explain.NotHandedOver(d.resource.URN, d.heir.URN, status.Convert(err).Message())
+		return explain.NotHandedOver(d.resource.URN, d.Heir.URN, status.Convert(err).Message())
 	}
-	return d.guard.log(ctx, d.resource.URN, []decision.Message{explain.Whole(d.resource.URN).SameObject(d.heir.URN)})
+	return d.guard.log(ctx, d.resource.URN, []decision.Message{explain.Whole(d.resource.URN).SameObject(d.Heir.URN)})
 }
 
 // needsInputsOf reports whether the object may still have something that only the old resource asked for.
-func (d *deletion) needsInputsOf(twin *object.Resource) bool {
-	return !twin.External && !d.hasOwnManager(twin) && !values.Equal(resource.NewProperty(d.resource.State.Inputs), resource.NewProperty(twin.Inputs()))
+func (d *deletion) needsInputsOf(twin *stack.Resource) bool {
+	return !twin.External && !d.hasOwnManager(twin) && !values.Equal(resource.NewProperty(d.resource.State.Inputs), resource.NewProperty(twin.Inputs.Map()))
 }
 
 // toward asks the provider what it would do to give the object, as it is now, the twin's inputs.
-func (d *deletion) toward(ctx context.Context, twin *object.Resource) (q decide.Question, answer decide.Answer, err error) {
+func (d *deletion) toward(ctx context.Context, twin *stack.Resource) (q decide.Question, answer decide.Answer, err error) {
 	live, found, err := d.Read(ctx, d.resource.State)
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
@@ -47,10 +46,10 @@ func (d *deletion) toward(ctx context.Context, twin *object.Resource) (q decide.
 	case err != nil || !found:
 		return q, answer, err
 	}
-	if twin.Inputs().ContainsUnknowns() {
+	if twin.Inputs.Map().ContainsUnknowns() {
 		return q, answer, errors.New("its inputs hold secrets, which `pulumi stack export --show-secrets` would not show")
 	}
-	q = decide.Question{State: live, News: twin.Inputs()}
+	q = decide.Question{State: live, News: twin.Inputs.Map()}
 	req, err := d.request(q)
 	if err != nil {
 		return q, answer, err
@@ -62,8 +61,8 @@ func (d *deletion) toward(ctx context.Context, twin *object.Resource) (q decide.
 
 // conflicts returns the inputs in which the twins differ, and for which the provider would replace the object. The ID
 // may then be a name within something that they do not share. A UID or a UUID leaves no such doubt.
-func (d *deletion) conflicts(ctx context.Context, twin *object.Resource) (paths []resource.PropertyPath) {
-	if !d.needsInputsOf(twin) || twin.HasUUID() || d.stack.UID(twin) != "" && d.stack.UID(d.with(d.resource.State.Outputs)) != "" {
+func (d *deletion) conflicts(ctx context.Context, twin *stack.Resource) (paths []resource.PropertyPath) {
+	if !d.needsInputsOf(twin) || twin.HasUUID() || d.stack.UID(twin) != "" && d.stack.UID(d.entry) != "" {
 		return nil
 	}
 	q, answer, _ := d.toward(ctx, twin) // The hand-over reports an error.
@@ -72,25 +71,26 @@ func (d *deletion) conflicts(ctx context.Context, twin *object.Resource) (paths 
 		alike := func(a, b resource.PropertyMap) bool {
 			return values.Alike(values.Get(a, path[:1]), values.Get(b, path[:1]))
 		}
-		overwritten := !alike(stored.Outputs, q.State.Outputs) && alike(q.State.Outputs, twin.Outputs())
-		return overwritten || alike(stored.Inputs, twin.Inputs())
+		overwritten := !alike(stored.Outputs, q.State.Outputs) && alike(q.State.Outputs, twin.Outputs.Map())
+		return overwritten || alike(stored.Inputs, twin.Inputs.Map())
 	})
 }
 
-// compare has the last word on a twin that the state is sure of. Two that conflict are apart if the ID is a name, and
-// they differ in what is declared to address the object. That takes in too much, so it is not enough for data.
-func (d *deletion) compare(ctx context.Context, twin *object.Resource) (same, sure bool) {
-	conflicts := d.conflicts(ctx, twin)
+// Compare takes two that conflict to be apart if the ID is a name, and they differ in what is declared to address the
+// object. Many inputs are declared so on a mere guess, which is not enough for a type that holds data.
+func (c liveCloud) Compare(twin *stack.Resource) (same, sure bool) {
+	conflicts := c.conflicts(c.ctx, twin)
 	if len(conflicts) == 0 {
 		return true, true
 	}
-	return false, d.policy.ToldApart(d.resource.URN) || d.with(nil).HasChosenID() && !class.Data(string(d.resource.URN.Type())) &&
-		d.policy.NamesOtherParent(d.resource, twin.Inputs(), conflicts)
+	isNamed := c.entry.With(c.resource.State.Inputs, nil).HasChosenID()
+	elsewhere := isNamed && !c.policy.Judge.Rules.Catalog.HoldsData(c.resource.URN) && c.policy.NamesOtherParent(c.resource, twin.Inputs.Map(), conflicts)
+	return false, elsewhere || c.policy.Judge.DeclaredDistinct(c.entry)
 }
 
 // updateToHeir goes through the guard's own Update, so that the rules hold.
 func (d *deletion) updateToHeir(ctx context.Context) error {
-	q, answer, err := d.toward(ctx, d.heir)
+	q, answer, err := d.toward(ctx, d.Heir)
 	if err != nil || answer.Replace || len(answer.Changes) == 0 {
 		return err // What only a Create can set, the heir's Create has.
 	}
@@ -98,9 +98,9 @@ func (d *deletion) updateToHeir(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = d.guard.Update(ctx, &pulumirpc.UpdateRequest{
+	_, err = d.guard.update(ctx, &pulumirpc.UpdateRequest{
 		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
-		OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: d.heir.IgnoreChanges,
+		OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: d.Heir.IgnoreChanges,
 	})
 	return err
 }
@@ -110,8 +110,8 @@ const managerKey = "__fieldManager"
 
 // hasOwnManager reports whether the two own their fields apart, by Kubernetes' server-side apply. The provider updates a
 // CustomResourceDefinition by writing all of it.
-func (d *deletion) hasOwnManager(twin *object.Resource) bool {
-	ours, theirs := d.resource.State.Outputs[managerKey], twin.Outputs()[managerKey]
+func (d *deletion) hasOwnManager(twin *stack.Resource) bool {
+	ours, theirs := d.resource.State.Outputs[managerKey], twin.Outputs.Map()[managerKey]
 	return ours.IsString() && theirs.IsString() && ours != theirs && d.resource.URN.Type().Name() != "CustomResourceDefinition"
 }
 
@@ -123,7 +123,7 @@ func (d *deletion) releaseFields(ctx context.Context) error {
 	if err != nil || !found || !applied(live.Outputs, state.Outputs[managerKey]) {
 		return err
 	}
-	if !applied(live.Outputs, d.heir.Outputs()[managerKey]) {
+	if !applied(live.Outputs, d.Heir.Outputs.Map()[managerKey]) {
 		return nil // It was imported, and owns nothing yet. The fields must not be left to nobody.
 	}
 	bare := resource.PropertyMap{"apiVersion": live.Outputs["apiVersion"], "kind": live.Outputs["kind"]}

@@ -9,32 +9,31 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // refuseDrops is for the update of a Helm release, which deletes the objects that its chart no longer has. The provider
 // previews none of that, so the chart is rendered here. With unknown values that waits for the update.
 func (s *subject) refuseDrops(ctx context.Context, first decide.Answer) error {
-	if resource.URN(s.req.GetUrn()).Type() != object.Release || len(first.Changes) == 0 {
+	if resource.URN(s.req.GetUrn()).Type() != stack.Release || len(first.Changes) == 0 {
 		return nil
 	}
 	r, err := s.decode()
 	if err != nil || r.News.ContainsUnknowns() {
 		return err
 	}
-	release := object.Entry{URN: r.URN, ID: r.ID}.With(r.State.Inputs, r.State.Outputs)
-	dropped := slices.DeleteFunc(release.Members(), func(m *object.Resource) bool { return !class.Data(string(m.URN.Type())) })
+	release := stack.Resource{URN: r.URN, ID: r.ID}.With(r.State.Inputs, r.State.Outputs)
+	dropped := slices.DeleteFunc(release.Members(), func(m *stack.Resource) bool { return !s.policy.Judge.Rules.Catalog.HoldsData(m.URN) })
 	if len(dropped) == 0 {
 		return nil
 	}
 	rendered, failure := s.render(ctx, release, r.News)
-	dropped = slices.DeleteFunc(dropped, func(m *object.Resource) bool { return slices.ContainsFunc(rendered, m.Is) || s.outlasts(ctx, m) })
+	dropped = slices.DeleteFunc(dropped, func(m *stack.Resource) bool { return slices.ContainsFunc(rendered, m.Is) || s.outlasts(ctx, m) })
 	if len(dropped) == 0 {
 		return nil
 	}
@@ -53,14 +52,14 @@ func (s *subject) refuseDrops(ctx context.Context, first decide.Answer) error {
 }
 
 // outlasts reports whether an upgrade has nothing to delete: the object is not there, or Helm is told to keep it.
-func (s *subject) outlasts(ctx context.Context, member *object.Resource) bool {
+func (s *subject) outlasts(ctx context.Context, member *stack.Resource) bool {
 	live, found, err := s.about(member).Read(ctx, record.State{})
 	policy := values.Get(live.Outputs, resource.PropertyPath{"metadata", "annotations", "helm.sh/resource-policy"})
 	return err == nil && (!found || values.Equal(policy, resource.NewProperty("keep")))
 }
 
 // render returns the objects of the release under its new inputs, by the function behind the provider's own v3 Chart.
-func (s *subject) render(ctx context.Context, release *object.Resource, news resource.PropertyMap) (members []*object.Resource, err error) {
+func (s *subject) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) (members []*stack.Resource, err error) {
 	in, _ := unmarked(resource.NewProperty(news)).(map[string]any)
 	repository, _ := in["repositoryOpts"].(map[string]any)
 	chart, _ := in["chart"].(string)
@@ -94,7 +93,7 @@ func (s *subject) render(ctx context.Context, release *object.Resource, news res
 			ids = []string{name, own + "/" + name}
 		}
 		for _, id := range ids {
-			members = append(members, release.Object(fields["apiVersion"].GetStringValue(), fields["kind"].GetStringValue(), id))
+			members = append(members, release.Member(fields["apiVersion"].GetStringValue(), fields["kind"].GetStringValue(), id))
 		}
 	}
 	return members, nil

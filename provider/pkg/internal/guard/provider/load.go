@@ -10,12 +10,14 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/recipe"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/engine"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // policy returns the settings and the rules of this run.
@@ -37,19 +39,11 @@ func (g *guard) policy(ctx context.Context) (*decide.Policy, error) {
 
 func (g *guard) load(ctx context.Context) (*decide.Policy, error) {
 	c := decide.Config{
-		Provider: g.opts.Name, Declarations: g.opts.Declarations, Installed: g.opts.Installed,
-		Updatable: g.opts.Updatable, InSet: g.opts.InSet, FindCommand: recipe.Find,
+		Provider: g.opts.Name, Installed: g.opts.Installed, Updatable: g.opts.Updatable, InSet: g.opts.InSet, FindCommand: recipe.Find,
 	}
 	request := &pulumirpc.GetSchemaRequest{}
 	if sub := g.subpackage.Load(); sub != nil {
 		c.Provider, request.SubpackageName, request.SubpackageVersion = sub.GetName(), sub.GetName(), sub.GetVersion()
-		if g.opts.DeclarationsOf != nil {
-			var err error
-			if c.Declarations, err = g.opts.DeclarationsOf(sub.GetName()); err != nil {
-				return nil, err
-			}
-			c.Declarations.DeclareData(sub.GetName())
-		}
 	}
 	c.Schema = func() ([]byte, error) {
 		resp, err := g.GetSchema(ctx, request)
@@ -58,26 +52,49 @@ func (g *guard) load(ctx context.Context) (*decide.Policy, error) {
 		}
 		return []byte(resp.GetSchema()), err
 	}
+	r, catalog := g.run.Load(), g.catalog()
 	c.Stored = func(beside resource.URN) (urns []resource.URN) {
 		// Without the state, a type that looks misspelt stays an error.
-		stored, _ := g.export(ctx, beside, false, func(r *object.Resource) bool { return r.URN.Stack() == beside.Stack() })
-		for _, r := range stored {
-			urns = append(urns, r.URN)
-		}
+		_ = r.journal().View(beside, func(s *stack.Stack) error {
+			for _, stored := range s.All() {
+				urns = append(urns, stored.URN)
+			}
+			return nil
+		})
 		return urns
 	}
-	found, err := config.Load(c.Provider, g.opts.Getenv, ".")
+	found, err := config.Load(c.Provider, catalog, g.opts.Getenv, ".")
 	if err != nil {
 		return nil, err
 	}
-	g.run.Load().request.Store(&found.Request)
-	c.Settings, c.Rules, c.Approved, c.Stack = found.Settings, found.Rules, found.Request.Approved, found.Request.Stack
+	if c.Declarations, err = catalog.For(c.Provider); err != nil {
+		return nil, err
+	}
+	found.Judge.DestroysAll = r.engine.Args().DestroysAll()
+	r.config.Store(&found)
+	c.Settings, c.Rules, c.Judge = found.Settings, found.Rules, found.Judge
 	return decide.New(c)
+}
+
+// catalog has the provider's own declarations, and those of other packages as far as it knows them.
+func (g *guard) catalog() *rules.Catalog {
+	return rules.NewCatalog(func(pkg string) (rules.Declarations, error) {
+		sub := g.subpackage.Load()
+		switch {
+		case sub == nil && class.Family(pkg) == class.Family(g.opts.Name):
+			return g.opts.Declarations, nil
+		case g.opts.DeclarationsOf != nil:
+			return g.opts.DeclarationsOf(pkg)
+		case pkg == sub.GetName():
+			return g.opts.Declarations, nil
+		}
+		return rules.Declarations{}, nil
+	})
 }
 
 // warnIfLost never lets a run go on as if there were no rules, where it may only have looked in the wrong place.
 func (g *guard) warnIfLost(ctx context.Context, p *decide.Policy) error {
-	e := engine.Find()
+	e := pulumi.FindEngine()
 	if lost := g.run.Load().attached || e != nil && e.Dir == ""; !lost || p.Dir != "" {
 		return nil
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/engine"
 )
 
 // log shows each decision once: to the command, which then has it in its report, or else as a sentence. If the user
@@ -47,7 +46,7 @@ func (g *guard) send(ctx context.Context, urn resource.URN, event protocol.Event
 	severity := diag.Debug
 	switch phase := g.request().Phase; {
 	case phase == protocol.Preview:
-	case phase == "" && engine.Find().PreviewsAsJSON():
+	case phase == "" && g.previewsAsJSON():
 		severity = diag.Info
 	default:
 		return nil
@@ -61,7 +60,7 @@ func (g *guard) send(ctx context.Context, urn resource.URN, event protocol.Event
 // sendSecrets tells a report that may show the resource's values which of them it must not. The bridge marks what its
 // schema calls secret, but another provider may leave that to the program's SDK.
 func (s *subject) sendSecrets(ctx context.Context, first decide.Answer) error {
-	shown := s.guard.request().ShowsValues && len(first.Changes) > 0 || first.Replace && engine.Find().PreviewsAsJSON()
+	shown := s.guard.request().ShowsValues && len(first.Changes) > 0 || first.Replace && s.guard.previewsAsJSON()
 	if !shown || s.bridged() {
 		return nil
 	}
@@ -75,8 +74,13 @@ func (s *subject) sendSecrets(ctx context.Context, first decide.Answer) error {
 
 // request is empty until the policy has been loaded.
 func (g *guard) request() protocol.Request {
-	if request := g.run.Load().request.Load(); request != nil {
-		return *request
+	if loaded := g.run.Load().config.Load(); loaded != nil {
+		return loaded.Request
 	}
 	return protocol.Request{}
+}
+
+func (g *guard) previewsAsJSON() bool {
+	args := g.run.Load().engine.Args()
+	return args.Command == "preview" && args.JSON()
 }

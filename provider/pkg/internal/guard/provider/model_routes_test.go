@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
@@ -107,9 +107,9 @@ func (h *history) previewRefuses(s settings, turn enginetest.Turn, preview engin
 
 // bind makes the update that of `holdfast up`, and lets the cloud move after the preview.
 func (h *history) bind(s settings, turn enginetest.Turn, destroys bool) {
-	request := approving(approval.Approval{})
+	request := approving(loss.Approval{})
 	if destroys {
-		request = approving(approval.Approval{Ends: true, Destroys: true}, h.URN, turn.URN)
+		request = approving(loss.Approval{Ends: true, Destroys: true}, h.URN, turn.URN)
 	}
 	maps.Copy(s.vars, asked(h.t, h.dir, request))
 	if f, ok := h.touch(h.truth().content); ok {
@@ -122,11 +122,12 @@ func (h *history) bind(s settings, turn enginetest.Turn, destroys bool) {
 
 // finishDelete is the run after a kill. It sees the new resource, and then deletes the old.
 func (h *history) finishDelete(s settings, turn enginetest.Turn, old enginetest.Stack) {
+	h.left = &old
 	ctx, guarded := context.Background(), h.guarded(s.vars)
 	if result, _ := h.Plan(ctx, guarded, turn.Program); result.Op != enginetest.Same {
 		return
 	}
-	err := old.Delete(ctx, guarded, h.Stack)
+	err := old.Delete(ctx, guarded)
 	h.namesNoValue(err)
 	// Under another name, what cannot be told from a namesake is the program's to delete.
 	if old.URN == h.URN && s.vars["HOLDFAST_ALLOW"] == "" {

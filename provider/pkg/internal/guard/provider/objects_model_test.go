@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -8,8 +9,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // What a provider may declare of its objects. With neither a UID nor an account, Holdfast must often stop.
@@ -32,7 +34,16 @@ type saga struct {
 	seen   map[string]int
 }
 
-func isProtected(r *object.Resource) bool { return strings.HasPrefix(r.URN.Name(), "kept") }
+var sagaCount = flag.Uint64("sagas", 150, "how many histories of a stack to generate")
+
+func sagas() uint64 {
+	if testing.Short() {
+		return *sagaCount / 5
+	}
+	return *sagaCount
+}
+
+func isProtected(r *stack.Resource) bool { return strings.HasPrefix(r.URN.Name(), "kept") }
 
 func draw[T any](s *saga, among ...T) T { return among[s.random.IntN(len(among))] }
 
@@ -73,7 +84,7 @@ func (s *saga) edit() {
 func (s *saga) deleting(lost props) {
 	target := depotID(lost) == s.now.ID
 	for _, r := range s.state {
-		if r.PendingReplacement || r.Outputs()["uid"].StringValue() != lost["uid"] {
+		if r.PendingReplacement || r.Outputs.Map()["uid"].StringValue() != lost["uid"] {
 			continue
 		}
 		named := slices.Contains(s.named, "**::"+r.URN.Name())
@@ -107,8 +118,8 @@ func (s *saga) run(target string, steps int) bool {
 			return true
 		}
 		if err := todo[0](); err != nil {
-			s.log = append(s.log, "  "+strings.Split(err.Error()+"\n", "\n")[1])
-			for _, kind := range []string{"would also delete", "cannot tell", "which is not", "has not saved"} {
+			s.log = append(s.log, "  "+strings.ReplaceAll(strings.Split(err.Error()+"\n", "\n")[1], s.dir, ""))
+			for _, kind := range []string{"would also delete", "cannot tell", "which is not"} {
 				s.seen[kind] += strings.Count(err.Error(), kind)
 			}
 			return false
@@ -139,19 +150,24 @@ func (s *saga) deletions(target string) (todo []func() error) {
 func (s *saga) orphans() {
 	for name, d := range s.depots {
 		for id := range d.objects {
-			if !slices.ContainsFunc(s.state, func(r *object.Resource) bool { return r.ID == id && s.depots[providerOf(r)] == d }) {
+			if !slices.ContainsFunc(s.state, func(r *stack.Resource) bool { return r.ID == id && s.depots[providerOf(r)] == d }) {
 				s.broken = append(s.broken, id+" of "+name+" is left to nobody")
 			}
 		}
 	}
 }
 
-// live plays one history. With shown, the guard sees only that part of the state.
-func live(t *testing.T, seed uint64, seen map[string]int, shown func([]*object.Resource, *object.Resource) []*object.Resource) *saga {
+func newSaga(t *testing.T, seed uint64, seen map[string]int, lags, apart bool) *saga {
 	s := &saga{random: rand.New(rand.NewPCG(seed, 0)), seen: seen}
 	s.fleet = newFleet(t, draw(s, depotDeclarations...), `{resource: "**::kept*", then: protect}`)
+	s.lags, s.apart = lags, apart
+	return s
+}
+
+// live plays one history under a plain `pulumi`, with no protect option.
+func (s *saga) live() *saga {
 	s.depots["east"].deleting, s.depots["west"].deleting = s.deleting, s.deleting
-	current := s.export
+	defer s.stop()
 	for range 12 {
 		for range 1 + s.random.IntN(3) {
 			s.edit()
@@ -168,11 +184,6 @@ func live(t *testing.T, seed uint64, seen map[string]int, shown func([]*object.R
 		}
 		// The same command is run again, as a CI job is.
 		for try, done := 0, false; try < 3 && !done; try++ {
-			if before := s.saved(); shown != nil {
-				s.export = shown
-			} else if s.export = current; s.random.IntN(8) == 0 {
-				s.export = func([]*object.Resource, *object.Resource) []*object.Resource { return before } // No checkpoint is saved.
-			}
 			done = s.run(target, draw(s, 100, 100, 1+s.random.IntN(6)))
 			s.seen["retried"] += count(try > 0)
 			s.seen["targeted"] += count(target != "")
@@ -184,24 +195,23 @@ func live(t *testing.T, seed uint64, seen map[string]int, shown func([]*object.R
 
 func TestNoDeleteReachesAnObjectThatTheStackNeeds(t *testing.T) {
 	seen := map[string]int{}
-	for seed := range uint64(150) {
-		if s := live(t, seed, seen, nil); !assert.Empty(t, s.broken, "seed %d:\n%s", seed, strings.Join(s.log, "\n")) {
-			return
-		}
+	for seed := range sagas() {
+		current, lagging := newSaga(t, seed, seen, false, false).live(), newSaga(t, seed, seen, true, false).live()
+		require.Empty(t, current.broken, "seed %d:\n%s", seed, strings.Join(current.log, "\n"))
+		require.Equal(t, current.log, lagging.log, "seed %d: every run ends alike, however old the export", seed)
+		require.Empty(t, lagging.broken, "seed %d", seed)
 	}
 	for _, kind := range []string{
-		"handed over", "a child went with its parent", "retried", "targeted", "would also delete", "cannot tell", "which is not", "has not saved",
+		"handed over", "a child went with its parent", "retried", "targeted", "would also delete", "cannot tell", "which is not",
 	} {
-		assert.Greater(t, seen[kind], 20, kind)
+		assert.Greater(t, seen[kind], int(sagas()/10), kind)
 	}
 }
 
-func TestTheHistoriesCatchAGuardThatIgnoresTheStack(t *testing.T) {
+func TestTheHistoriesCatchGuardsThatShareNoSteps(t *testing.T) {
 	var broken string
 	for seed := range uint64(20) {
-		broken += strings.Join(live(t, seed, map[string]int{}, func(_ []*object.Resource, now *object.Resource) []*object.Resource {
-			return []*object.Resource{now}
-		}).broken, "\n")
+		broken += strings.Join(newSaga(t, seed, map[string]int{}, true, true).live().broken, "\n")
 	}
 	assert.Contains(t, broken, "was lost with its twin")
 	assert.Regexp(t, `the protected kept\d+ was lost with free`, broken)

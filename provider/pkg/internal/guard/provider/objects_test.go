@@ -3,17 +3,18 @@ package provider_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/seam"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 func TestARenameEndsAsItWouldWithAnAlias(t *testing.T) {
@@ -56,6 +57,10 @@ func TestTwinsThatGoTogetherTakeTheirObject(t *testing.T) {
 			f := newFleet(t, depotDeclarations[0], "")
 			require.NoError(t, f.up([]wish{database("one", "east", "a"), database("two", other, "a")}))
 			f.start()
+			for _, name := range depotProviders {
+				_, err := f.plugin(name)
+				require.NoError(t, err)
+			}
 			var group errgroup.Group
 			for _, r := range f.condemned(nil) {
 				group.Go(func() error { return f.delete(r, false) })
@@ -79,23 +84,21 @@ func TestAStateFromBeforeACreateIsNotUsedAfterIt(t *testing.T) {
 
 func TestASecretIsRevealedOnlyWhereItDecides(t *testing.T) {
 	for sealed, reveals := range map[resource.PropertyKey]bool{"label": false, "database": true} {
-		f, child := newFleet(t, depotContents, `{resource: "**::kept", then: protect}`), table("kept", "east", "b", "x")
-		require.NoError(t, f.up([]wish{database("db", "east", "a"), child}))
 		for _, shows := range []bool{false, true} {
-			f.start()
-			asked, db := false, f.state[0]
-			db.Deleting = true
-			ctx := seam.WithState(t.Context(), func(showSecrets bool) ([]*object.Resource, error) {
+			f, child := newFleet(t, depotContents, `{resource: "**::kept", then: protect}`), table("kept", "east", "b", "x")
+			require.NoError(t, f.up([]wish{database("db", "east", "a"), child}))
+			asked := false
+			f.shown = func(all []*stack.Resource, showSecrets bool) ([]*stack.Resource, error) {
 				if asked = asked || showSecrets; showSecrets && !shows {
 					return nil, errors.New("no passphrase")
 				} else if showSecrets {
-					return f.state, nil
+					return all, nil
 				}
-				hidden := f.state[1].Outputs().Copy()
+				hidden := all[2].Outputs.Map().Copy()
 				hidden[sealed] = resource.MakeComputed(resource.NewProperty(""))
-				return []*object.Resource{db, f.state[1].With(hidden, hidden)}, nil
-			})
-			_, err := f.plugins["east"].Delete(ctx, &pulumirpc.DeleteRequest{Id: db.ID, Urn: string(db.URN), Properties: enginetest.Encode(db.Outputs())})
+				return append(all[:2:2], all[2].With(hidden, hidden)), nil
+			}
+			err := f.up([]wish{child})
 			assert.Equal(t, reveals, asked, sealed)
 			assert.Equal(t, reveals && !shows, err != nil, "%s: %v", sealed, err)
 		}
@@ -105,7 +108,7 @@ func TestASecretIsRevealedOnlyWhereItDecides(t *testing.T) {
 func TestNothingIsDeletedWithoutTheStacksOwnState(t *testing.T) {
 	f := newFleet(t, depotContents, "")
 	require.NoError(t, f.up([]wish{database("db", "east", "a")}))
-	f.export = func([]*object.Resource, *object.Resource) []*object.Resource { return nil }
+	f.shown = func([]*stack.Resource, bool) ([]*stack.Resource, error) { return nil, nil }
 	assert.ErrorContains(t, f.up(nil), "shows a state without this resource")
 	assert.Contains(t, f.depots["east"].objects, "a")
 }
@@ -130,14 +133,14 @@ func crowd(t testing.TB, size int) (f *fleet, next []wish) {
 		}
 	}
 	require.NoError(t, f.up(first))
-	require.Zero(t, f.exports, "a run that deletes nothing reads no state")
+	require.Empty(t, f.exports, "a run that deletes nothing reads no state")
 	return f, next
 }
 
-func TestTheDeletionsOfARunShareTwoExports(t *testing.T) {
+func TestTheDeletionsOfARunShareOneExport(t *testing.T) {
 	f, next := crowd(t, 400)
 	require.NoError(t, f.up(next))
-	assert.Equal(t, 2, f.exports)
+	assert.Equal(t, map[string]int{"east": 1}, f.exports)
 	assert.Len(t, f.depots["east"].objects, 380)
 }
 
@@ -161,5 +164,71 @@ func BenchmarkDeletingATenthOfAStack(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*size), "ns/resource")
 		})
+	}
+}
+
+func TestAGuardThatHasEndedStopsADeleteOnlyIfItHadWritten(t *testing.T) {
+	for _, wrote := range []bool{false, true} {
+		f := newFleet(t, depotDeclarations[0], "")
+		require.NoError(t, f.up([]wish{database("far", "west", "a"), database("near", "east", "a")}))
+		f.lags = true
+		f.start()
+		if wrote {
+			require.NoError(t, f.register(database("new", "west", "b")))
+		}
+		require.NoError(t, f.delete(f.state[0], false))
+		f.closers[0]()
+		if err := f.delete(f.state[0], false); wrote {
+			assert.ErrorContains(t, err, "has ended, and cannot say what it wrote")
+		} else {
+			assert.NoError(t, err)
+		}
+		assert.Equal(t, wrote, f.depots["east"].objects["a"] != nil)
+	}
+}
+
+func TestNoPropertyReachesTheDisk(t *testing.T) {
+	f, w := newFleet(t, depotContents, ""), database("db", "east", "a")
+	w.inputs["label"] = "hush-hush"
+	require.NoError(t, f.up([]wish{w}))
+	steps, err := os.ReadFile(filepath.Join(f.dir, "1", "steps"))
+	require.NoError(t, err)
+	assert.Contains(t, string(steps), `"Op":"create"`)
+	assert.NotContains(t, string(steps), "hush")
+}
+
+func TestNothingIsDeletedOnceStepsAreMissing(t *testing.T) {
+	f := newFleet(t, depotContents, "")
+	require.NoError(t, f.up([]wish{database("db", "east", "a")}))
+	f.start()
+	require.NoError(t, f.register(database("twin", "alias", "a")))
+	_, err := f.plugin("east")
+	require.NoError(t, errors.Join(err, os.Remove(filepath.Join(f.dir, "2", "steps"))))
+	assert.ErrorContains(t, f.delete(f.state[0], false), "steps are missing")
+}
+
+func TestAChildThatTheEngineHasWrittenOffIsStillInItsParent(t *testing.T) {
+	for name, leave := range map[string]func(child *stack.Resource){
+		"deletedWith": func(child *stack.Resource) { child.DeletedWith = database("db", "", "").urn() },
+		"retained":    func(child *stack.Resource) { child.RetainOnDelete = true },
+	} {
+		f := newFleet(t, depotContents, `{resource: "**::kept", then: protect}`)
+		require.NoError(t, f.up([]wish{database("db", "east", "a"), table("kept", "east", "a", "x")}))
+		f.state[1].PendingReplacement = true
+		leave(f.state[1])
+		f.start()
+		assert.ErrorContains(t, f.delete(f.state[0], true), "would also delete kept", name)
+	}
+}
+
+func TestAnApprovalOnlyToForgetLetsNoDeleteThrough(t *testing.T) {
+	for _, destroys := range []bool{false, true} {
+		f := newFleet(t, depotContents, "")
+		require.NoError(t, f.up([]wish{database("db", "east", "a")}))
+		object := stack.New(f.saved(), time.Now(), nil).Current(f.state[0].URN).Object
+		f.start("**::db")
+		f.vars = f.vars.and(asked(t, f.dir, approving(loss.Approval{Object: object, Ends: true, Destroys: destroys}, f.state[0].URN)))
+		assert.Equal(t, destroys, f.delete(f.state[0], false) == nil)
+		assert.Equal(t, destroys, len(f.depots["east"].objects) == 0)
 	}
 }

@@ -19,8 +19,8 @@ type progress struct {
 	check *check
 	// memo is set from a Diff until the Update that follows it.
 	memo *memo
-	// refused is set if the command's preview has gone on past a refusal.
-	refused bool
+	// refused is set if the command's preview has gone on past a refusal, and replaced once a replacement has been let through.
+	refused, replaced bool
 }
 
 type probe struct {

@@ -1,14 +1,16 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/engine"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // Read carries the record through a refresh, and keeps the inputs whose outputs did not move.
@@ -19,7 +21,13 @@ func (g *guard) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirp
 	}
 	g.run.Load().resources.finish(req.GetUrn())
 	resp, err := g.ResourceProviderServer.Read(ctx, req)
-	if command := engine.Find().Command(); err == nil && resp.GetId() == "" && req.GetInputs() != nil && (command == "up" || command == "preview") {
+	command := g.run.Load().engine.Args().Command
+	differs := resp.GetId() != req.GetId() || !proto.Equal(resp.GetProperties(), req.GetProperties())
+	if err == nil && differs && command != "refresh" {
+		step := stack.Step{Op: stack.Read, URN: resource.URN(req.GetUrn()), ID: req.GetId(), NewID: resp.GetId(), External: len(req.GetInputs().GetFields()) > 0}
+		g.recordResult(step, cmp.Or(resp.GetInputs(), req.GetInputs()), resp.GetProperties())
+	}
+	if err == nil && resp.GetId() == "" && req.GetInputs() != nil && (command == "up" || command == "preview") {
 		stored := decide.Resource{URN: resource.URN(req.GetUrn()), State: g.wire().state(req.GetInputs(), req.GetProperties())}
 		return resp, g.refuse(ctx, p, stored.URN, p.RefuseMissing(stored), explain.Refusal)
 	}

@@ -51,7 +51,7 @@ func (u *update) previewRecipes(ctx context.Context) (*pulumirpc.UpdateResponse,
 	rest := u.plan.Question
 	outputs, changed := rest.State.Outputs, u.plan.Forced()
 	for _, r := range u.plan.Recipes() {
-		rest.News = values.Set(rest.News, r.Path[:1], values.Get(outputs, r.Stored[:1]))
+		rest.News = values.Set(rest.News, r.Path[:1], values.Get(outputs, r.OutputPath[:1]))
 	}
 	if resp, err := u.send(ctx, rest); err == nil && resp.GetProperties() != nil {
 		outputs = u.guard.wire().read(resp.GetProperties())
@@ -116,7 +116,7 @@ func (u *update) run(ctx context.Context, r decide.Recipe, state record.State) e
 	}
 	output, err := recipe.Run(ctx, u.policy.Dir, r.Rule.Run, recipe.Change{
 		URN: u.resource.URN, ID: u.resource.ID, Property: property, Olds: state.Outputs, News: u.resource.News,
-		Old: values.Get(u.plan.Question.State.Outputs, r.Stored), New: values.Get(u.resource.News, r.Path),
+		Old: values.Get(u.plan.Question.State.Outputs, r.OutputPath), New: values.Get(u.resource.News, r.Path),
 	})
 	if output != "" {
 		// Not in the error: the engine stores that of a partial failure in the state, as initErrors.

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tfsdk"
@@ -45,6 +46,8 @@ type rig struct {
 	printed string
 	// installed tells the guard only as much as the proxy can.
 	installed bool
+	// left is an old half that the next run finds in the state.
+	left *enginetest.Stack
 }
 
 type env map[string]string
@@ -104,7 +107,11 @@ func (g *rig) guarded(vars env) pulumirpc.ResourceProviderServer {
 	if g.installed {
 		opts.Installed, opts.InSet, opts.Updatable = true, nil, nil
 	}
-	server := provider.Wrap(g.inner, opts)
+	state := []*stack.Resource{stack.Resource{URN: g.URN, ID: g.ID}.With(g.Inputs, g.Outputs)}
+	if old := g.left; old != nil {
+		state, g.left = append(state, stack.Resource{URN: old.URN, ID: old.ID, Delete: old.URN == g.URN}.With(old.Inputs, old.Outputs)), nil
+	}
+	server, _ := provider.WrapUnder(cli{export: func(bool) ([]*stack.Resource, error) { return state, nil }}, g.inner, opts)
 	// A bad setting shows in the run too.
 	_, _ = server.Configure(context.Background(), &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	return server

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
@@ -145,10 +145,11 @@ func TestADeleteLeftInDoubtWaitsForAPerson(t *testing.T) {
 	require.ErrorContains(t, out.Err, allow+"='**::"+rigToken+"::thing,**::"+rigToken+"::thing#id'")
 	for i, vars := range []env{nil, {allow: "**::thing"}, {allow: "**::thing#id"}} {
 		want := i / 2 // To allow the replacement is not enough.
+		th.left = out.Left
 		server := th.guarded(vars)
 		result, _ := th.Plan(t.Context(), server, resource.NewPropertyMapFromMap(program))
 		require.Equal(t, enginetest.Same, result.Op)
-		assert.Equal(t, want == 0, out.Left.Delete(t.Context(), server, th.Stack) != nil)
+		assert.Equal(t, want == 0, out.Left.Delete(t.Context(), server) != nil)
 		assert.Equal(t, want, deletes)
 	}
 }
@@ -172,14 +173,14 @@ func TestAnApprovalGoesNoFurtherThanWhatWasShown(t *testing.T) {
 	th, bound := named(t, &deletes, nothing), env{}
 	th.declare(`destructive: ["THING#image"]`)
 	wiped := props{"name": "a", "region": "north", "bucket": "one", "image": "x"}
-	approve := func(a approval.Approval) { bound = asked(t, t.TempDir(), approving(a, rigURN)) }
+	approve := func(a loss.Approval) { bound = asked(t, t.TempDir(), approving(a, rigURN)) }
 	// The last is for a replacement that retainOnDelete makes harmless.
-	for _, less := range []approval.Approval{{}, {Updates: []string{"bucket"}}, {Ends: true}} {
+	for _, less := range []loss.Approval{{}, {Updates: []string{"bucket"}}, {Ends: true}} {
 		approve(less)
 		th.must(bound, wiped, enginetest.Stopped, "deny image")
 	}
 
-	approve(approval.Approval{Updates: []string{"image"}})
+	approve(loss.Approval{Updates: []string{"image"}})
 	th.must(bound, wiped, enginetest.Update, "destructive image")
 	assert.ErrorContains(t, th.take(bound, enginetest.Turn{Route: enginetest.Removed}, nil).Err, "no approval")
 	assert.Zero(t, deletes)

@@ -8,8 +8,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
 
@@ -44,10 +44,11 @@ func asked(t require.TestingT, dir string, request protocol.Request) env {
 	return env{name: value}
 }
 
-func approving(a approval.Approval, urns ...resource.URN) protocol.Request {
-	request := protocol.Request{Phase: protocol.Update, Approved: approval.Approvals{}}
+func approving(a loss.Approval, urns ...resource.URN) protocol.Request {
+	request := protocol.Request{Phase: protocol.Update, Approved: loss.Approvals{}}
 	for _, urn := range urns {
-		request.Approved.Add(urn, a)
+		a.Protected = true
+		request.Approved[urn] = append(request.Approved[urn], a)
 	}
 	return request
 }

@@ -17,12 +17,21 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/seam"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/secrets"
 )
 
-// Update decides again, because the provider plans again: what Diff dropped must be dropped here too.
+// Update tells the journal of the new properties, since they say which object a resource is and what it lies in.
 func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	resp, err := g.update(ctx, req)
+	if outputs := cmp.Or(resp.GetProperties(), partial(err).GetProperties()); outputs != nil && !req.GetPreview() {
+		g.recordResult(stack.Step{Op: stack.Update, URN: resource.URN(req.GetUrn()), ID: req.GetId()}, req.GetNews(), outputs)
+	}
+	return resp, err
+}
+
+// update decides again, because the provider plans again: what Diff dropped must be dropped here too.
+func (g *guard) update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	u, err := g.newUpdate(ctx, req)
 	if err != nil {
 		return nil, err
@@ -176,7 +185,7 @@ func (u *update) send(ctx context.Context, q decide.Question) (*pulumirpc.Update
 	req := proto.CloneOf(u.req)
 	req.OldInputs, req.Olds, req.News, req.IgnoreChanges = asked.GetOldInputs(), asked.GetOlds(), asked.GetNews(), asked.GetIgnoreChanges()
 	if u.plan.Has(decision.Update) {
-		ctx = seam.InPlace(ctx)
+		ctx = context.WithValue(ctx, inPlaceKey{}, true)
 	}
 	if limit := time.Duration(req.GetTimeout() * float64(time.Second)); limit > 0 {
 		// The bridge ignores customTimeouts for a type that declares no timeout of its own.

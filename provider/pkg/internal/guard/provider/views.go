@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/object"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // refuseViews is for the update of a resource that changes others itself, as a Terraform module does, and shows them as
@@ -23,10 +23,10 @@ import (
 // `holdfast preview` has their steps as it is.
 func (u *update) refuseViews(ctx context.Context) error {
 	urn, w := resource.URN(u.req.GetUrn()), u.guard.wire()
-	guarded := map[[2]string]*object.Resource{}
+	guarded := map[[2]string]*stack.Resource{}
 	for _, v := range u.req.GetOldViews() {
 		own := resource.NewURN(urn.Stack(), urn.Project(), urn.QualifiedType(), tokens.Type(v.GetType()), v.GetName())
-		if view := (object.Entry{URN: own, ViewOf: urn}).With(w.read(v.GetInputs()), w.read(v.GetOutputs())); u.policy.RefuseView(view, false) != nil {
+		if view := (stack.Resource{URN: own, ViewOf: urn}).With(w.read(v.GetInputs()), w.read(v.GetOutputs())); u.policy.RefuseView(*view, false) != nil {
 			guarded[[2]string{v.GetType(), v.GetName()}] = view
 		}
 	}
@@ -43,7 +43,7 @@ func (u *update) refuseViews(ctx context.Context) error {
 		if view == nil || !replaced && step.GetOp() != pulumirpc.ViewStep_DELETE {
 			continue
 		}
-		if refusals := u.policy.RefuseView(view, replaced); refusals != nil {
+		if refusals := u.policy.RefuseView(*view, replaced); refusals != nil {
 			return explain.Refusal(view.URN, refusals)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 type wrapper func(rpc.ResourceProviderServer) rpc.ResourceProviderServer
 
 // newGuard returns the guard for the provider called name. It logs to the engine at that address.
-func newGuard(name, engine string, catalog rules.Catalog, exempt project.Exemptions) (wrapper, error) {
+func newGuard(name, engine string, catalog *rules.Catalog, exempt project.Exemptions) (wrapper, error) {
 	if exempt[name] { // A run has no shim for such a provider, but a project may.
 		return func(inner rpc.ResourceProviderServer) rpc.ResourceProviderServer { return inner }, nil
 	}

@@ -20,7 +20,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 )
 
 // anyVersion satisfies the engine, which warns of a plugin that says a lower version than it asked for.
@@ -30,7 +30,7 @@ const anyVersion = "999999.0.0"
 // which version it wants, but that call has it, if it is about the provider's configuration. For a parameterized
 // package that is the package's version, and the plugin's has to be looked up.
 type lazyProvider struct {
-	open    func(launch.VersionHint) (*relay.Plugin, *router, error)
+	open    func(plugins.VersionHint) (*relay.Plugin, *router, error)
 	started chan *relay.Plugin
 
 	mu sync.Mutex
@@ -47,10 +47,10 @@ type lazyProvider struct {
 // refuse serves a provider that answers with reason. Were the shim to exit instead, the engine would tell the user
 // to report a bug in the provider.
 func refuse(reason error) (int, error) {
-	return serveLate(func(launch.VersionHint) (*relay.Plugin, *router, error) { return nil, nil, reason })
+	return serveLate(func(plugins.VersionHint) (*relay.Plugin, *router, error) { return nil, nil, reason })
 }
 
-func serveLate(open func(launch.VersionHint) (*relay.Plugin, *router, error)) (int, error) {
+func serveLate(open func(plugins.VersionHint) (*relay.Plugin, *router, error)) (int, error) {
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	l := &lazyProvider{open: open, started: make(chan *relay.Plugin, 1)}
@@ -112,7 +112,7 @@ func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.Se
 		return nil, err
 	}
 	if l.err == nil {
-		var hint launch.VersionHint
+		var hint plugins.VersionHint
 		if l.parameters == nil {
 			hint.Version = cmp.Or(check.GetNews(), configure.GetArgs()).GetFields()["version"].GetStringValue()
 		}
@@ -126,7 +126,7 @@ func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.Se
 	return call, nil
 }
 
-func (l *lazyProvider) start(ctx context.Context, hint launch.VersionHint) error {
+func (l *lazyProvider) start(ctx context.Context, hint plugins.VersionHint) error {
 	plugin, router, err := l.open(hint)
 	if err != nil {
 		return err

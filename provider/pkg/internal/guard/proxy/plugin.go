@@ -13,36 +13,36 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 )
 
 // A Provider is what a shim stands in for.
 type Provider struct {
 	Name string
 	// Find returns the path of the plugin.
-	Find func(hint launch.VersionHint) (string, error)
+	Find func(hint plugins.VersionHint) (string, error)
 	// AnyVersion is set if the shim serves many versions. Only then does Find get a hint.
 	AnyVersion bool
 }
 
 // Serve plays a provider to the engine, which started a shim with args. It runs the plugin with the same
 // arguments, environment and folder, and returns its exit code.
-func Serve(p Provider, args []string, catalog rules.Catalog) (int, error) {
+func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 	if len(args) == 0 {
 		return 1, errors.New("a provider's shim needs the engine's address")
 	}
-	open := func(hint launch.VersionHint) (*relay.Plugin, *router, error) { return p.open(hint, args, catalog) }
+	open := func(hint plugins.VersionHint) (*relay.Plugin, *router, error) { return p.open(hint, args, catalog) }
 	if p.AnyVersion {
 		return serveLate(open)
 	}
-	plugin, router, err := open(launch.VersionHint{})
+	plugin, router, err := open(plugins.VersionHint{})
 	if err != nil {
 		return refuse(err)
 	}
 	return plugin.Serve(router.handle)
 }
 
-func (p Provider) open(hint launch.VersionHint, args []string, catalog rules.Catalog) (*relay.Plugin, *router, error) {
+func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.Catalog) (*relay.Plugin, *router, error) {
 	exempt, err := config.Exemptions()
 	if err != nil {
 		return nil, nil, err
@@ -74,7 +74,7 @@ func checkExecutable(name, path string) error {
 		return nil
 	}
 	if _, err := workspace.DetectPluginPathAt(dir); err == nil {
-		return launch.Refusal(name, "it is source code that a language host runs", "")
+		return plugins.Refusal(name, "it is source code that a language host runs", "")
 	}
 	return nil // Starting it says what is wrong.
 }

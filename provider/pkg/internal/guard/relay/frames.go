@@ -147,3 +147,24 @@ func (r *rewound) RecvMsg(m any) error {
 	r.received = true
 	return Codec().Unmarshal(mem.BufferSlice{mem.SliceBuffer(r.request)}, m)
 }
+
+// BeforeAnswer returns the call with a look at its answer, which is decoded into m. An error takes the answer's place.
+func BeforeAnswer(call grpc.ServerStream, m proto.Message, look func() error) grpc.ServerStream {
+	return watched{call, m, look}
+}
+
+type watched struct {
+	grpc.ServerStream
+	answer proto.Message
+	look   func() error
+}
+
+func (w watched) SendMsg(m any) error {
+	if err := proto.Unmarshal(m.(*Frame).Data.Materialize(), w.answer); err != nil {
+		return err
+	}
+	if err := w.look(); err != nil {
+		return err
+	}
+	return w.ServerStream.SendMsg(m)
+}

@@ -8,26 +8,26 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/program"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/proxy"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/launch"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
 // Serve does the work of the shim that args name, and returns its exit code. If they name none, served is false.
-func Serve(args []string, catalog rules.Catalog) (code int, served bool) {
+func Serve(args []string, catalog *rules.Catalog) (code int, served bool) {
 	var err error
-	if name, ok := launch.ProviderShim(args[0]); ok {
-		find := func(launch.VersionHint) (string, error) { return launch.Target(args[0]) }
+	if name, ok := plugins.ProviderShim(args[0]); ok {
+		find := func(plugins.VersionHint) (string, error) { return plugins.Target(args[0]) }
 		code, err = proxy.Serve(proxy.Provider{Name: name, Find: find}, args[1:], catalog)
 	} else if len(args) > 2 && args[1] == project.ShimCommand {
 		code, err = serveProjectShim(args[2], args[3:], catalog)
 	} else {
 		return 0, false
 	}
-	launch.PrintError(os.Stderr, err)
+	plugins.PrintError(os.Stderr, err)
 	return code, true
 }
 
-func serveProjectShim(script string, args []string, catalog rules.Catalog) (int, error) {
+func serveProjectShim(script string, args []string, catalog *rules.Catalog) (int, error) {
 	if name, ok := project.RuntimeOf(script); ok {
 		p, err := project.Find(filepath.Dir(script))
 		if err != nil {
@@ -39,15 +39,15 @@ func serveProjectShim(script string, args []string, catalog rules.Catalog) (int,
 	if err != nil {
 		return 1, err
 	}
-	provider := proxy.Provider{Name: wanted.Name, Find: func(launch.VersionHint) (string, error) { return launch.Resolve(wanted) }}
+	provider := proxy.Provider{Name: wanted.Name, Find: func(plugins.VersionHint) (string, error) { return plugins.Resolve(wanted) }}
 	// The entry with no version gets those that have no entry, unless a plugin on PATH answers for them all.
-	if wanted.Version == "" && !launch.IsUncached(wanted.Name) {
-		provider.AnyVersion, provider.Find = true, func(hint launch.VersionHint) (string, error) {
+	if wanted.Version == "" && !plugins.IsUncached(wanted.Name) {
+		provider.AnyVersion, provider.Find = true, func(hint plugins.VersionHint) (string, error) {
 			p, err := project.Find(filepath.Dir(script))
 			if err != nil {
 				return "", err
 			}
-			return launch.ResolveUnlisted(p, wanted.Name, hint)
+			return plugins.ResolveUnlisted(p, wanted.Name, hint)
 		}
 	}
 	return proxy.Serve(provider, args, catalog)

@@ -6,7 +6,7 @@ import (
 
 	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/seam"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
 )
 
 // An inPlaceProvider gets a forced update past the bridge, whose Update plans again and fails if the
@@ -34,7 +34,7 @@ func (p inPlaceProvider) Diff(
 	ctx context.Context, t string, s shim.InstanceState, c shim.ResourceConfig, opts shim.DiffOptions,
 ) (shim.InstanceDiff, error) {
 	diff, err := p.ProviderWithRawStateSupport.Diff(ctx, t, s, c, opts)
-	if err != nil || diff == nil || !seam.IsInPlace(ctx) {
+	if err != nil || diff == nil || !provider.IsInPlace(ctx) {
 		return diff, err
 	}
 	return inPlaceDiff{diff}, nil

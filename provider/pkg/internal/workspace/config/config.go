@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/approval"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/engine"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // A Run is all that one preview or update is to obey.
@@ -21,15 +21,17 @@ type Run struct {
 	Rules    rules.Rules
 	// Request is empty under a plain `pulumi`.
 	Request protocol.Request
+	// Judge goes by all of these, and by the declarations.
+	Judge loss.Judge
 }
 
 // ErrRulesChanged keeps an approval from lifting a rule that its report never showed.
 var ErrRulesChanged = errors.New("the rules have changed since the report was made; run the command again")
 
 // Load is for a process that the engine has started in dir. provider is its package, or "".
-func Load(provider string, getenv func(string) string, dir string) (Run, error) {
+func Load(provider string, catalog *rules.Catalog, getenv func(string) string, dir string) (Run, error) {
 	dirs := []string{dir}
-	if e := engine.Find(); e != nil && e.Dir != "" {
+	if e := pulumi.FindEngine(); e != nil && e.Dir != "" {
 		// The program's folder stays in second place for the Automation API, which makes up a project for an
 		// inline program.
 		dirs = []string{e.Dir, dir}
@@ -45,26 +47,26 @@ func Load(provider string, getenv func(string) string, dir string) (Run, error) 
 		return Run{}, ErrRulesChanged
 	}
 	s.Allow.Selectors, s.Reporting = append(s.Allow.Selectors, flagged...), request.Phase == protocol.Preview
-	return Run{s, own, request}, nil
-}
-
-// Gate says what is protected and what is allowed in the run.
-func (r Run) Gate() approval.Gate {
-	return approval.Gate{Rules: rules.NewIndex(r.Rules, rules.Declarations{}), Allow: r.Settings.Allow.Selectors, Approved: r.Request.Approved}
+	for _, scope := range []*settings.Scope{&s.Hatch, &s.Deny, &s.Adopt} {
+		scope.Selectors = catalog.WithClasses(scope.Selectors)
+	}
+	judge := loss.NewJudge(own, catalog, s.Allow.Selectors)
+	judge.Approved = request.Approved
+	return Run{s, own, request, judge}, nil
 }
 
 // Request returns what the command asks of the run that this process belongs to.
 func Request(getenv func(string) string) (protocol.Request, error) {
-	path, e := getenv(protocol.Variable), engine.Find()
+	path, e := getenv(protocol.Variable), pulumi.FindEngine()
 	switch {
 	case path == "" && getenv("HOLDFAST_PHASE") != "": // That is how version 1 of the protocol asks.
 		return protocol.Request{}, protocol.Mismatch("this plugin", false)
 	case e == nil: // Nothing but the variable can reach a plugin that is attached to.
 		return RequestFor([]string{protocol.Flag(path)}, getenv)
-	case path != "" && len(e.Args) == 0:
+	case path != "" && len(e.Words) == 0:
 		return protocol.Request{}, errors.New("cannot see Pulumi's arguments, and so cannot tell whether the holdfast command has started it")
 	}
-	return RequestFor(e.Args, getenv)
+	return RequestFor(e.Words, getenv)
 }
 
 // RequestFor returns what the command asks of the Pulumi that has these arguments. It asks nothing of one that a recipe

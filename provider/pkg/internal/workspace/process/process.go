@@ -28,9 +28,6 @@ func (s *Supervisor) Close() {
 	signal.Stop(s.signals)
 }
 
-// Signalled reports whether a signal is being held back.
-func (s *Supervisor) Signalled() bool { return len(s.signals) > 0 }
-
 // Start runs cmd, and passes signals on to it until it ends.
 func (s *Supervisor) Start(cmd *exec.Cmd) error {
 	s.cmd = cmd

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+)
+
+func (c *change) blocks() bool {
+	return c.Refusals != nil || !c.Allowed && (c.Destroys || c.Action == actionUnprotect)
+}
+
+func (c *change) needsApproval() bool { return c.blocks() && c.unanswerable == nil }
+
+// A Question is a change that a person must approve before an update.
+type Question struct {
+	// Action is as the report has it, and Name is what to type for a protected resource.
+	Action, Name string
+	Protected    bool
+}
+
+// Questions returns what is left to ask. If something blocks that no answer can lift, ok is false.
+func (r *Result) Questions() (questions []Question, ok bool) {
+	for _, c := range r.Changes {
+		// What the provider was not asked about stays protected, so the update stops if it does turn out to be a replacement.
+		if c.needsApproval() && (c.Action != actionUnknown || c.Refusals != nil) {
+			questions = append(questions, Question{c.Action, c.Name, c.ProtectedBy != ""})
+		}
+	}
+	return questions, len(r.Orphans) == 0 && !slices.ContainsFunc(r.Changes, func(c *change) bool { return c.unanswerable != nil })
+}
+
+// Request is what the update may do, once every question has had a yes.
+func (r *Result) Request() protocol.Request {
+	request := protocol.Request{Phase: protocol.Update, Approved: loss.Approvals{}, Reported: map[resource.URN][]string{}, OutOfReach: r.outOfReach}
+	approve := func(stored *stack.Resource, a loss.Approval) {
+		a.Object = stored.Object
+		for _, urn := range slices.Compact([]resource.URN{stored.URN, cmp.Or(stored.Alias, stored.URN)}) {
+			request.Approved[urn] = append(request.Approved[urn], a)
+		}
+	}
+	for _, stored := range r.named {
+		approve(stored, loss.Approval{Leftover: stored.Delete})
+	}
+	for _, c := range r.Changes {
+		if c.Action != actionUnknown || c.Refusals != nil {
+			approve(c.stored, c.approval())
+		}
+	}
+	for _, d := range r.Decisions {
+		request.Reported[d.URN] = append(request.Reported[d.URN], decision.Decision{Property: d.Property, Outcome: d.Outcome}.Key())
+		// What was refused in the preview is a replacement now.
+		if d.Outcome == decision.Deny {
+			request.Reported[d.URN] = append(request.Reported[d.URN], decision.Decision{Property: d.Property, Outcome: decision.Replace}.Key())
+		}
+	}
+	return request
+}
+
+// approval is what a yes to the change stands for.
+func (c *change) approval() loss.Approval {
+	a := loss.Approval{Leftover: c.leftover, Ends: c.ends(), Destroys: c.ends() && c.Destroys, Protected: c.protected}
+	for _, m := range c.refused {
+		a.Ends = a.Ends || m.Property == values.MetaKey
+		a.Updates = append(a.Updates, values.ProviderPath(m.Property)[:1].String())
+	}
+	for _, cause := range c.Causes {
+		a.Ends = a.Ends || cause.Kind == kindUnguarded
+		if c.Action == actionWipe && cause.path != nil {
+			a.Updates = append(a.Updates, cause.path[:1].String())
+		}
+	}
+	return a
+}
+
+// IgnoresProtect reports whether the update needs --ignore-protect.
+func (r *Result) IgnoresProtect() bool { return slices.ContainsFunc(r.Changes, (*change).passesOption) }
+
+// Approved says what the update may destroy, and who allowed that, for the stack's history.
+func (r *Result) Approved() []string {
+	var all []string
+	for _, c := range r.Changes {
+		if c.Destroys || c.blocks() || c.Allowed {
+			all = append(all, c.Action+" "+c.Name+" ("+cmp.Or(c.AllowedBy, "answered in a terminal")+")")
+		}
+	}
+	return all
+}

@@ -1,0 +1,189 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+)
+
+// An assessor turns the steps of a preview into changes, and puts each to the judge.
+type assessor struct {
+	*Preview
+	*index
+	Options
+	// judge is what the update will go by. accepting also has the flags that only this report heeds.
+	judge, accepting loss.Judge
+
+	// stack and plugins are loaded only if something is at risk, or is named.
+	stack   *stack.Stack
+	plugins map[string]project.Plugin
+	changes []*change
+	// ending has the changes that replace or delete an entry.
+	ending   map[*stack.Resource]*change
+	deleting map[*stack.Resource]bool
+}
+
+// byDestroy allows all that is not protected: to run a destroy is to name the stack.
+const byDestroy = "the destroy"
+
+func (a *assessor) add(action string, urn resource.URN, stored *stack.Resource, causes ...cause) *change {
+	c := &change{Action: action, URN: urn, Type: string(urn.Type()), Name: urn.Name(), Causes: causes, stored: stored}
+	a.changes = append(a.changes, c)
+	return c
+}
+
+// findChanges lists all that the run destroys or is refused, in the engine's order.
+func (a *assessor) findChanges() error {
+	if len(a.accepting.Allow) == 0 && !slices.ContainsFunc(a.steps, a.mayRisk) {
+		return nil
+	}
+	if err := a.loadStack(); err != nil {
+		return err
+	}
+	for _, s := range a.steps {
+		a.addStep(s)
+	}
+	a.findRenames(a.changes)
+	a.followObjects()
+
+	byURN := map[resource.URN]*change{}
+	for _, c := range a.changes {
+		if !c.leftover {
+			byURN[c.URN], byURN[c.stored.URN] = c, c
+		}
+	}
+	for _, s := range a.steps {
+		switch refreshed := a.refreshed[s.URN]; {
+		case byURN[s.URN] != nil || s != a.latest[s.URN] || !s.isCloudResource():
+		case s.Op == opCreate && refreshed != nil && a.judge.Assess(loss.Question{Resource: refreshed.Old}).Protected():
+			s.Old, byURN[s.URN] = refreshed.Old, a.add(opReplace, s.URN, refreshed.stored, cause{Kind: kindNotFound})
+			byURN[s.URN].Destroys = true
+		case a.losesProtection(s):
+			byURN[s.URN] = a.add(actionUnprotect, s.URN, s.stored, cause{Kind: kindUnprotected})
+		}
+	}
+	a.addRefusals(byURN)
+	a.addUnguarded(byURN)
+	return nil
+}
+
+// mayRisk reports whether the step could come to be a change. If none could, the state is not even exported.
+func (a *assessor) mayRisk(s *step) bool {
+	said := slices.ContainsFunc(a.index.decisions[s.object().urn], resourceMessage.isOfLoss) || slices.ContainsFunc(a.index.decisions[s.URN], resourceMessage.isOfLoss)
+	if said || s.wipes != nil || a.index.unseen[s.URN] || a.losesProtection(s) {
+		return true
+	}
+	return s.Op == opReplace || strings.HasPrefix(string(s.Op), opDelete) || s.Op == opCreate && a.refreshed[s.URN] != nil
+}
+
+func (m resourceMessage) isOfLoss() bool {
+	return m.Outcome == decision.Deny || m.Outcome == decision.Destructive
+}
+
+// losesProtection reports whether the state has the protect option, and the run would leave neither that nor a rule.
+func (a *assessor) losesProtection(s *step) bool {
+	if !s.Old.Protect || s.New.Protect || s.Op != opSame && s.Op != opUpdate {
+		return false
+	}
+	after := stack.Resource{URN: s.URN, Inputs: s.Old.Inputs, Outputs: s.Old.Outputs}
+	return !a.judge.Assess(loss.Question{Resource: &after, Loss: loss.Update, News: s.New.Inputs.Map()}).Protected()
+}
+
+// addRefusals adds what the guard has refused in the preview.
+func (a *assessor) addRefusals(byURN map[resource.URN]*change) {
+	for _, d := range a.Preview.decisions {
+		c := byURN[d.urn]
+		if d.Outcome != decision.Deny || c != nil && c.Spared == sparedGone {
+			continue
+		}
+		if c == nil {
+			s := a.stepOf(d.urn)
+			c = a.add(opUpdate, d.urn, cmp.Or(s.stored, s.Old))
+			byURN[d.urn] = c
+		}
+		if c.Action == opUpdate || c.Action == actionUnprotect {
+			c.Causes = append(c.Causes, propertyCause(d.Property))
+		}
+		c.refused = append(c.refused, d.Message)
+		c.Refusals = append(c.Refusals, strings.TrimPrefix(d.Property+": ", values.MetaKey+": ")+d.Why)
+	}
+}
+
+// addUnguarded adds the protected resources of exempt providers, if the update is to ignore the option that alone holds them.
+func (a *assessor) addUnguarded(byURN map[resource.URN]*change) {
+	if a.HasGuard == nil || !slices.ContainsFunc(a.changes, (*change).passesOption) {
+		return
+	}
+	for _, r := range a.judge.Exposed(a.stack, func(r *stack.Resource) bool { return !a.HasGuard(a.plugins[r.Provider]) }) {
+		if c := byURN[r.URN]; c == nil || !c.ends() {
+			a.add(actionUnprotect, cmp.Or(r.Alias, r.URN), r, cause{Kind: kindUnguarded})
+		}
+	}
+}
+
+// stepOf returns the step of a resource, or an empty one if the preview does not list it.
+func (a *assessor) stepOf(urn resource.URN) *step {
+	if s := a.latest[urn]; s != nil {
+		return s
+	}
+	return &step{URN: urn, Old: &stack.Resource{URN: urn, Custom: true}, New: &stack.Resource{Custom: true}}
+}
+
+// assess says what protects a change, what refuses it, and what allows it.
+func (a *assessor) assess(c *change) {
+	s := a.stepOf(c.URN)
+	q := loss.Question{Resource: c.stored, Loss: loss.Ending, Causes: c.paths()}
+	if s.stored == c.stored {
+		q.Resource, q.News = s.Old, s.New.Inputs.Map()
+	}
+	if c.Action == actionWipe {
+		q.Loss = loss.Update
+	}
+	c.HoldsData = c.Destroys && (c.Action == actionWipe || a.catalog.HoldsData(c.URN))
+	c.withValues(s, a.secrets[c.URN])
+	for _, d := range a.index.decisions[c.URN] {
+		if c.Spared != sparedGone {
+			c.said = append(c.said, d.Message)
+		}
+	}
+
+	found := a.accepting.Assess(q)
+	if found.Protected() && c.Action != actionUnprotect {
+		found = a.judge.Assess(q)
+	}
+	if c.protected = found.Protected(); q.Protect || s.isCloudResource() {
+		c.ProtectedBy = found.ProtectedBy
+	}
+	if found.Rule != nil {
+		c.Reason = found.Rule.Reason
+	}
+	atRisk := c.Destroys || q.Protect && c.Action != opUpdate && c.Spared != sparedGone
+	// Pulumi lets one update drop the option and replace the resource.
+	dropped := c.Action == opReplace && !s.New.Protect
+	switch {
+	case atRisk && c.passesOption() && found.ProtectedBy == loss.ByProgram && !dropped:
+		c.unanswerable = []decision.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.Shell(string(c.stored.URN))}}
+		c.Refusals = append(c.Refusals, "it has "+loss.ByProgram)
+	case c.Refusals != nil || !atRisk:
+	case c.ProtectedBy == "" && a.destroys():
+		c.AllowedBy = byDestroy
+	case found.Allowed():
+		c.AllowedBy = found.AllowedBy
+	case c.ProtectedBy != "" && c.Action != actionUnknown && c.Action != actionUnprotect:
+		c.Refusals = []string{"forbidden by " + found.Forbidding()}
+	}
+	c.Allowed = c.AllowedBy != ""
+	c.routine = c.Allowed && !c.HoldsData && c.ProtectedBy == "" && (a.destroys() || !found.Named)
+	if a.Flags != nil && (c.Allowed || c.unanswerable != nil) {
+		a.Flags.Use(found.Selectors)
+	}
+}

@@ -1,0 +1,243 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// The kinds of cause. Only the first two name a property.
+const (
+	kindProperty         = "property"
+	kindReplaceOnChanges = "replaceOnChanges"
+	kindDependency       = "dependency"
+	kindRequested        = "requested"
+	kindTainted          = "tainted"
+	kindProvider         = "provider"
+	kindReplaceWith      = "replaceWith"
+	kindDeletedWith      = "deletedWith"
+	kindTakenAlong       = "takenAlong"
+	kindUnseen           = "unknownProvider"
+	kindTrigger          = "replacementTrigger"
+	kindOtherID          = "otherId"
+	kindUnnamed          = "unnamed"
+	kindRemoved          = "removed"
+	kindDestroyed        = "destroy"
+	kindNotFound         = "notFound"
+	kindUnprotected      = "unprotected"
+	kindUnguarded        = "unguarded"
+	kindLeftover         = "leftover"
+)
+
+// A cause is one reason for a change.
+type cause struct {
+	Kind     string       `json:"kind"`
+	Property string       `json:"property,omitempty"`
+	Parent   resource.URN `json:"parent,omitempty"` // the resource whose end brings this one about
+	Why      string       `json:"why,omitempty"`    // in the guard's words
+	Old      string       `json:"old,omitempty"`
+	New      string       `json:"new,omitempty"`
+
+	// old and new are the values, for a report that is to show them.
+	old, new string
+
+	// path is nil unless the engine or the guard named the property, so that --allow never rests on a guess.
+	path resource.PropertyPath
+}
+
+func propertyCause(text string) cause {
+	path := values.ProviderPath(text)
+	if path[0] == values.MetaKey {
+		return cause{Kind: kindUnnamed}
+	}
+	return cause{Kind: kindProperty, Property: values.PathString(path), path: path}
+}
+
+func (x *index) replacementCauses(s *step) []cause {
+	keys, substep := s.Keys, x.substeps[s.URN]
+	if len(keys) == 0 && substep != nil {
+		keys = substep.Keys // A dependent that is deleted first has its keys only there.
+	}
+	if len(keys) == 1 && len(s.DetailedDiff) == 0 {
+		if c, found := x.engineCause(s, keys[0]); found {
+			return []cause{c}
+		}
+	}
+	causes := mergeCauses(s.DetailedDiff, keys, x.loggedCauses(s.URN, decision.Replace))
+	if len(causes) == 0 {
+		return x.inferredCauses(s)
+	}
+	inputs := s.Old.Inputs.Map().Mappable()
+	for i := range causes {
+		c := &causes[i]
+		if c.path == nil {
+			continue
+		}
+		c.Parent = x.parent(s, c.path, inputs)
+		if slices.ContainsFunc(s.New.ReplaceOnChanges, func(text string) bool {
+			pattern, err := resource.ParsePropertyPath(text)
+			return err == nil && pattern.Contains(c.path)
+		}) {
+			c.Kind = kindReplaceOnChanges
+		}
+	}
+	return causes
+}
+
+// engineCause recognises the keys that the engine makes up when it replaces without asking the provider.
+func (x *index) engineCause(s *step, key string) (cause, bool) {
+	switch {
+	case key == "id" && s.Old.Taint:
+		return cause{Kind: kindTainted}, true
+	case key == "id":
+		return cause{Kind: kindRequested}, true
+	case key == "replaceWith":
+		return cause{Kind: kindReplaceWith, Parent: x.firstReplaced(s, s.New.ReplaceWith)}, true
+	case key == "deletedWith":
+		return cause{Kind: kindDeletedWith, Parent: x.firstReplaced(s, []resource.URN{s.New.DeletedWith})}, true
+	case key == "provider":
+		return cause{Kind: kindProvider, Parent: x.replacedProvider(s)}, true
+	}
+	return cause{}, false
+}
+
+// Providers' keys are a few levels deep at most; the cap keeps a very long path cheap.
+const maxDepth = 16
+
+// mergeCauses lists each property once, as deep as any source names it.
+func mergeCauses(diff map[string]propertyDiff, keys []string, logged []cause) []cause {
+	found, above := map[string]cause{}, map[string]bool{}
+	add := func(c cause) {
+		found[c.Property] = c
+		for i := 1; i < min(len(c.path), maxDepth); i++ {
+			above[values.PathString(c.path[:i])] = true
+		}
+	}
+	for text, d := range diff {
+		if d.replaces() {
+			add(propertyCause(text))
+		}
+	}
+	// A key only sums up the detailed paths below it.
+	for _, key := range keys {
+		if c := propertyCause(key); !above[c.Property] {
+			found[c.Property] = c
+		}
+	}
+	for _, c := range logged {
+		if !above[c.Property] {
+			found[c.Property] = c
+		}
+		// The guard may name the key of a map that the provider blames whole.
+		for i := 1; i < min(len(c.path), maxDepth); i++ {
+			if parent := values.PathString(c.path[:i]); found[parent].Why == "" {
+				delete(found, parent)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(found), func(a, b cause) int { return strings.Compare(a.Property, b.Property) })
+}
+
+func (x *index) loggedCauses(urn resource.URN, outcome decision.Outcome) []cause {
+	var causes []cause
+	for _, d := range x.decisions[urn] {
+		if d.Outcome == outcome {
+			c := propertyCause(d.Property)
+			c.Why = d.Why
+			causes = append(causes, c)
+		}
+	}
+	return causes
+}
+
+// inferredCauses explains a replacement for which the engine names nothing.
+func (x *index) inferredCauses(s *step) []cause {
+	if provider := x.replacedProvider(s); provider != "" {
+		return []cause{{Kind: kindProvider, Parent: provider}}
+	}
+	if parent := x.firstReplaced(s, s.New.ReplaceWith); parent != "" {
+		return []cause{{Kind: kindReplaceWith, Parent: parent}}
+	}
+	if parent := x.firstReplaced(s, []resource.URN{s.Old.DeletedWith}); parent != "" {
+		return []cause{{Kind: kindDeletedWith, Parent: parent}}
+	}
+	var causes []cause
+	for _, key := range slices.Sorted(maps.Keys(s.Old.PropertyDependencies)) {
+		parent := x.firstReplaced(s, s.Old.PropertyDependencies[key])
+		if x.deleteFirst[s] && x.deleteFirst[x.replaced[parent]] {
+			causes = append(causes, cause{Kind: kindDependency, Property: key, Parent: parent})
+		}
+	}
+	substep := x.substeps[s.URN]
+	switch {
+	case len(causes) > 0:
+		return causes
+	case s.Old.External || s.New.External || substep != nil && substep.Op != opCreateReplacement:
+		return []cause{{Kind: kindOtherID}}
+	case s.New.ReplacementTrigger != nil:
+		return []cause{{Kind: kindTrigger}}
+	}
+	return []cause{{Kind: kindUnnamed}}
+}
+
+func (x *index) deletionCause(s *step) cause {
+	for _, parent := range []resource.URN{s.Old.DeletedWith, s.Old.ViewOf, s.Old.Parent} {
+		if x.deleted[parent] && parent.Type() != resource.RootStackType {
+			return cause{Kind: kindRemoved, Parent: parent}
+		}
+	}
+	return cause{Kind: kindRemoved}
+}
+
+// parent finds the replaced resource that a property takes its value from.
+func (x *index) parent(s *step, path resource.PropertyPath, inputs map[string]any) resource.URN {
+	key, _ := path[0].(string)
+	if parent := x.firstReplaced(s, s.New.PropertyDependencies[key]); parent != "" {
+		return parent
+	}
+	if x.deleteFirst[s] {
+		if parent := x.firstReplaced(s, s.Old.PropertyDependencies[key]); parent != "" {
+			return parent
+		}
+	}
+	// The stream has no dependencies, but an input that holds a replaced resource's ID shows one.
+	return x.firstReplaced(s, x.mentioned(inputs[key], nil))
+}
+
+func (x *index) mentioned(value any, found []resource.URN) []resource.URN {
+	switch value := value.(type) {
+	case string:
+		if urn, ok := x.replacedIDs[value]; ok {
+			return append(found, urn)
+		}
+	case []any:
+		for _, element := range value {
+			found = x.mentioned(element, found)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			found = x.mentioned(value[key], found)
+		}
+	}
+	return found
+}
+
+func (x *index) firstReplaced(s *step, urns []resource.URN) resource.URN {
+	for _, urn := range urns {
+		if other := x.replaced[urn]; other != nil && other != s {
+			return other.URN
+		}
+	}
+	return ""
+}
+
+func (x *index) replacedProvider(s *step) resource.URN {
+	provider, _ := providers.ParseReference(s.Old.Provider) // Without one, its URN is empty.
+	return x.firstReplaced(s, []resource.URN{provider.URN()})
+}

@@ -1,0 +1,238 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+)
+
+// The actions besides opReplace, opDelete, and opUpdate for one that is refused.
+const (
+	// actionWipe is an update that erases the resource's data.
+	actionWipe = "wipe"
+	// actionUnknown is a step about which the provider was not asked, and which may turn out to be a replacement.
+	actionUnknown = "unknown"
+	// actionUnprotect leaves the resource as it is, with nothing to protect it any more.
+	actionUnprotect = "unprotect"
+)
+
+// A change is a step that ends a resource. Its JSON form is documented in docs/commands.md.
+type change struct {
+	Action      string            `json:"action"`
+	URN         resource.URN      `json:"urn"`
+	Type        string            `json:"type"`
+	Name        string            `json:"name"`
+	Destroys    bool              `json:"destroys"`
+	Spared      string            `json:"spared,omitempty"` // why it destroys nothing
+	Allowed     bool              `json:"allowed"`
+	AllowedBy   string            `json:"allowedBy,omitempty"` // a selector, or the place of a rule
+	HoldsData   bool              `json:"holdsData"`
+	ProtectedBy string            `json:"protectedBy,omitempty"`
+	Reason      string            `json:"reason,omitempty"`   // that of the rule which protects it
+	SameName    bool              `json:"sameName,omitempty"` // the new resource comes first, under the name of the old
+	DeleteFirst bool              `json:"deleteFirst"`
+	Causes      []cause           `json:"causes"`
+	RenamedTo   resource.URN      `json:"renamedTo,omitempty"`
+	Refusals    []string          `json:"refusals,omitempty"` // why the update would stop at it
+	Remedies    []decision.Remedy `json:"remedies,omitempty"`
+
+	// stored is its entry in the stack, whose URN differs under an alias. leftover is set if that is an old half.
+	stored   *stack.Resource
+	leftover bool
+	// said holds the guard's decisions about it, and refused the refusals among them.
+	said, refused []decision.Message
+	// stays is set if the cloud deletes it while the program and the state keep it.
+	stays bool
+	// protected is set if the judge has found it so. overOption is set if the engine needs --ignore-protect for it.
+	protected, overOption bool
+	// retainedLate is set if the program gives it retainOnDelete only in the edit that replaces it.
+	retainedLate bool
+	// unanswerable has the remedies for a refusal that no approval lifts.
+	unanswerable []decision.Remedy
+	// routine is set if it needs no second look.
+	routine bool
+}
+
+// paths returns the causes as the judge is asked about them.
+func (c *change) paths() []resource.PropertyPath {
+	paths := make([]resource.PropertyPath, len(c.Causes))
+	for i, cause := range c.Causes {
+		deletes := slices.Contains([]string{kindTakenAlong, kindOtherID, kindNotFound}, cause.Kind)
+		if paths[i] = cause.path; cause.path == nil && c.Action == opReplace && !deletes {
+			paths[i] = loss.Replacement
+		}
+	}
+	return paths
+}
+
+// follows returns the resource that this one goes with, if it has no cause of its own.
+func (c *change) follows() resource.URN {
+	var parent resource.URN
+	for _, cause := range c.Causes {
+		if cause.Kind == kindTakenAlong {
+			return cause.Parent
+		}
+		if parent = cause.Parent; parent == "" {
+			break
+		}
+	}
+	return parent
+}
+
+// An index relates the steps of a preview to each other.
+type index struct {
+	replaced      map[resource.URN]*step // by the new URN and the old
+	replacedIDs   map[string]resource.URN
+	deleted       map[resource.URN]bool
+	substeps      map[resource.URN]*step // the step that brings a replacement's new resource
+	deleteFirst   map[*step]bool
+	unpaired      map[*step]bool        // delete-replaced steps that belong to no replacement in this run
+	underResource map[resource.URN]bool // in the stream: a cloud resource, or something below one
+	decisions     map[resource.URN][]resourceMessage
+	unseen        map[resource.URN]bool
+	// latest has the step that says what becomes of each resource, and refreshed the refresh before it.
+	latest, refreshed map[resource.URN]*step
+}
+
+func (p *Preview) index() *index {
+	x := &index{
+		replaced: map[resource.URN]*step{}, replacedIDs: map[string]resource.URN{}, deleted: map[resource.URN]bool{},
+		substeps: map[resource.URN]*step{}, deleteFirst: map[*step]bool{}, unpaired: map[*step]bool{},
+		underResource: map[resource.URN]bool{}, decisions: map[resource.URN][]resourceMessage{}, unseen: map[resource.URN]bool{},
+		latest: map[resource.URN]*step{}, refreshed: map[resource.URN]*step{},
+	}
+	for _, urn := range p.unseen {
+		x.unseen[urn] = true
+	}
+	for _, d := range p.decisions {
+		x.decisions[d.urn] = append(x.decisions[d.urn], d)
+	}
+	// Each replacement accounts for one delete-replaced step, before it or after it.
+	deletes, replaces := map[object]*step{}, map[object]bool{}
+	for _, s := range p.steps {
+		if s.Op == opRefresh {
+			x.refreshed[s.URN] = s
+		} else if x.latest[s.URN] == nil || !strings.Contains(string(s.Op), "-") {
+			x.latest[s.URN] = s
+		}
+		switch s.Op {
+		case opCreateReplacement, opReadReplacement, opImportReplacement:
+			x.substeps[s.URN] = s
+		case opDelete:
+			x.deleted[s.URN] = true
+		case opDeleteReplaced:
+			if replaces[s.object()] {
+				delete(replaces, s.object())
+			} else {
+				deletes[s.object()], x.unpaired[s] = s, true
+			}
+		case opReplace:
+			x.replaced[s.URN], x.replaced[s.object().urn], x.replacedIDs[s.Old.ID] = s, s, s.URN
+			before := deletes[s.object()]
+			delete(deletes, s.object())
+			delete(x.unpaired, before)
+			replaces[s.object()] = before == nil
+			// Where the CLI hides the delete step, the mark that it leaves on the old state tells.
+			x.deleteFirst[s] = before != nil || s.Old.PendingReplacement
+		}
+		if p.stream && s.Old.ID != "" {
+			x.underResource[s.URN] = true
+		}
+	}
+	if p.stream {
+		x.markDescendants(p.steps)
+	}
+	delete(x.replacedIDs, "")
+	return x
+}
+
+func (x *index) markDescendants(steps []*step) {
+	children := map[resource.URN][]resource.URN{}
+	for _, s := range steps {
+		children[s.Old.Parent] = append(children[s.Old.Parent], s.URN)
+	}
+	for queue := slices.Collect(maps.Keys(x.underResource)); len(queue) > 0; queue = queue[1:] {
+		for _, child := range children[queue[0]] {
+			if !x.underResource[child] {
+				x.underResource[child], queue = true, append(queue, child)
+			}
+		}
+	}
+}
+
+// hidesSteps reports whether the preview was made without --show-replacement-steps. It then also hides the deletion of
+// what an earlier run left over, and of what has left the program and depends on a resource that is deleted first.
+func (x *index) hidesSteps() bool { return len(x.replaced) > 0 && len(x.substeps) == 0 }
+
+// addStep adds the change of a step that replaces, deletes or wipes.
+func (a *assessor) addStep(s *step) {
+	var c *change
+	switch {
+	case s.Op == opReplace:
+		c = a.add(opReplace, s.URN, s.stored, a.replacementCauses(s)...)
+		c.DeleteFirst, c.retainedLate = a.deleteFirst[s], s.New.RetainOnDelete && !s.Old.RetainOnDelete
+	case (s.Op == opDelete || a.unpaired[s]) && a.deleting[s.stored]:
+		return // What is deleted first and has left the program may have two steps.
+	case (s.Op == opDelete || a.unpaired[s]) && s.Old.Delete:
+		c = a.add(opDelete, s.URN, s.stored, cause{Kind: kindLeftover})
+		c.leftover = true
+	case s.Op == opDelete && a.destroys():
+		c = a.add(opDelete, s.URN, s.stored, cause{Kind: kindDestroyed})
+	case s.Op == opDelete || a.unpaired[s]:
+		c = a.add(opDelete, s.URN, s.stored, a.deletionCause(s))
+		c.DeleteFirst = a.unpaired[s]
+	case s.Op == opUpdate && a.index.unseen[s.URN]:
+		c = a.add(actionUnknown, s.URN, s.stored, cause{Kind: kindUnseen})
+	case s.Op == opUpdate && a.wipeCauses(s) != nil:
+		a.add(actionWipe, s.URN, s.stored, a.wipeCauses(s)...).Destroys = true
+		return
+	default:
+		return
+	}
+	a.deleting[s.stored] = c.Action == opDelete
+	// The engine goes by the old option alone, except in a replacement that the resource itself brings about.
+	c.overOption = s.Old.Protect && c.ends() && !c.leftover && (c.Action == opDelete || c.DeleteFirst || s.New.Protect)
+	if c.Spared = spared(s.Old); c.Spared != "" {
+		for i := range c.Causes {
+			c.Causes[i].Why = "" // The guard speaks of destruction in any case.
+		}
+	}
+	c.Destroys = c.Spared == ""
+	if c.Action == opReplace && c.Spared == sparedRetained && s.New.Inputs.Map().ContainsUnknowns() && len(s.wipes) > 0 {
+		// The replacement would spare the data, but once the values are known, it may be an update that does not.
+		a.add(actionWipe, s.URN, s.stored, s.wipes...).Destroys = true
+	}
+}
+
+func (c *change) passesOption() bool { return c.overOption }
+
+// Why the engine would end a resource without asking a provider to delete anything.
+const (
+	sparedExternal  = "external"
+	sparedRetained  = "retainOnDelete"
+	sparedGone      = "gone"
+	sparedProvider  = "provider"
+	sparedComponent = "component"
+)
+
+func spared(old *stack.Resource) string {
+	switch {
+	case old.Fate == stack.Gone:
+		return sparedGone
+	case old.External:
+		return sparedExternal
+	case old.RetainOnDelete:
+		return sparedRetained
+	case old.IsProvider():
+		return sparedProvider
+	case old.Custom || old.ID != "" || old.ViewOf != "":
+		return ""
+	}
+	return sparedComponent
+}

@@ -1,0 +1,186 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
+)
+
+// Options says what a preview is judged by.
+type Options struct {
+	Rules rules.Rules
+	// Variable has the selectors of HOLDFAST_ALLOW, and Flags those of --allow.
+	Variable selector.List
+	Flags    *report.AllowList
+	// Plain is set if a plain `pulumi` is to make the changes. It obeys no flag of ours.
+	Plain bool
+
+	// The rest is known only of a preview that the command has made, from that moment on.
+	Began    time.Time
+	Args     pulumi.Args
+	State    func() (pulumi.State, error)
+	HasGuard func(project.Plugin) bool
+}
+
+// A Result is the report for programs. It is documented in docs/commands.md.
+type Result struct {
+	Status    report.Status `json:"status"`
+	Stack     tokens.QName  `json:"stack"`
+	Created   int           `json:"created"`
+	Updated   int           `json:"updated"`
+	Destroyed int           `json:"destroyed"`
+	Allowed   int           `json:"allowed"`
+	Refused   int           `json:"refused"`
+	// NeedsApproval has an exact selector for each resource that a person has yet to name.
+	NeedsApproval []string         `json:"needsApproval"`
+	Changes       []*change        `json:"changes"`
+	Decisions     []decisionResult `json:"decisions"`
+	Orphans       []orphan         `json:"orphanedRules,omitempty"`
+	Notes         []report.Line    `json:"notes"`
+
+	// variable is set if only HOLDFAST_ALLOW will do, and the report then spells every approval so.
+	variable bool
+	names    names
+	// named has the entries that a selector fits.
+	named      []*stack.Resource
+	outOfReach map[resource.URN]bool
+}
+
+type decisionResult struct {
+	URN      resource.URN      `json:"urn"`
+	Property string            `json:"property"`
+	Outcome  decision.Outcome  `json:"outcome"`
+	Why      string            `json:"why"`
+	Warning  bool              `json:"warning"`
+	Remedies []decision.Remedy `json:"remedies,omitempty"`
+}
+
+// Check says what the preview destroys, and what the guard or the rules refuse. It blocks unless all of that is allowed.
+func (p *Preview) Check(o Options) (*Result, error) {
+	a := &assessor{Preview: p, Options: o, index: p.index(), changes: []*change{}, deleting: map[*stack.Resource]bool{}}
+	a.judge = loss.NewJudge(o.Rules, p.catalog, o.Variable)
+	a.judge.DestroysAll = o.Args.DestroysAll()
+	if a.accepting = a.judge; o.Flags != nil {
+		a.accepting.Allow = p.catalog.WithClasses(slices.Concat(o.Flags.Selectors, o.Variable))
+	}
+	if !o.Plain {
+		a.judge = a.accepting
+	}
+	if err := a.findChanges(); err != nil {
+		return nil, err
+	}
+	res := &Result{
+		Status: report.Passed, NeedsApproval: []string{}, Changes: a.changes, Decisions: []decisionResult{}, Orphans: a.orphans(), names: p.names(),
+	}
+	for _, c := range res.Changes {
+		if made := c.stored.Created; !c.stored.Object.New && !o.Began.IsZero() && made.After(o.Began) && made.Before(time.Now()) {
+			return nil, fmt.Errorf("another update has replaced %s during the preview; run the command again", c.Name)
+		}
+		a.assess(c)
+	}
+	a.noteUnchanged(res)
+	res.variable = o.Plain && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.Refusals != nil || c.ProtectedBy != "" })
+	for _, c := range res.Changes {
+		if c.blocks() {
+			res.Status, c.Remedies = report.Blocked, a.remedies(c, res)
+		}
+		if c.needsApproval() && !slices.Contains(res.NeedsApproval, res.names.selector(c.URN)) {
+			res.NeedsApproval = append(res.NeedsApproval, res.names.selector(c.URN))
+		}
+	}
+	for _, d := range p.decisions {
+		res.Decisions = append(res.Decisions, decisionResult{d.urn, d.Property, d.Outcome, d.Why, d.Warn, res.names.shorten(d.urn, d.remedies())})
+	}
+	res.count(p.steps)
+	if res.Notes = a.notes(res); len(res.Orphans) > 0 || a.hidesSteps() {
+		res.Status = report.Blocked
+	}
+	return res, nil
+}
+
+// count has each resource of a cloud once: what is replaced or wiped is destroyed, and neither created nor updated.
+func (r *Result) count(steps []*step) {
+	destroyed := map[resource.URN]bool{}
+	for _, c := range r.Changes {
+		if c.Destroys {
+			r.Destroyed, destroyed[c.URN] = r.Destroyed+1, destroyed[c.URN] || !c.leftover
+		}
+		if c.Refusals != nil {
+			r.Refused++
+		} else if c.Destroys && c.Allowed {
+			r.Allowed++
+		}
+	}
+	for _, s := range steps {
+		switch r.Stack = s.URN.Stack(); {
+		case destroyed[s.URN] || !s.isCloudResource():
+		case s.Op == opCreate || s.Op == opReplace:
+			r.Created++
+		case s.Op == opUpdate:
+			r.Updated++
+		}
+	}
+}
+
+// noteUnchanged notes what the update has to know of the resources that need not have a change.
+func (a *assessor) noteUnchanged(res *Result) {
+	if a.stack == nil {
+		return
+	}
+	res.outOfReach = map[resource.URN]bool{}
+	for _, r := range a.stack.All() {
+		if !r.Object.New && (a.judge.Allow.Matches(r.URN) || a.judge.Allow.Matches(r.Alias)) {
+			named := *r
+			named.Delete = a.stack.IsLeftover(r)
+			res.named = append(res.named, &named)
+		}
+		// The program could yet drop a resource that --target names.
+		if r.Protect && a.ending[r] == nil && a.Args.Narrowed() && (a.destroys() || !a.Args.Names("target", r.URN)) {
+			res.outOfReach[r.URN] = true
+		}
+	}
+}
+
+func (o Options) destroys() bool { return o.Args.Command == "destroy" }
+
+func (a *assessor) notes(res *Result) []report.Line {
+	notes := []report.Line{}
+	if a.hidesSteps() {
+		notes = append(notes, report.Say("This preview cannot pass: it hides the steps of a replacement, and so may hide a deletion. "+
+			"Make it again with %s.", "--show-replacement-steps"))
+	}
+	if a.Plain && slices.ContainsFunc(res.Changes, func(c *change) bool {
+		return c.needsApproval() && len(a.index.decisions[c.URN]) == 0 &&
+			slices.ContainsFunc(c.Causes, func(c cause) bool { return c.Kind == kindProperty && c.Parent == "" })
+	}) {
+		notes = append(notes, report.Say("Settings and rules act only on a provider that has the guard. For any other, use %s.", "holdfast up"))
+	}
+	if slices.ContainsFunc(res.Changes, func(c *change) bool { return c.stays }) {
+		notes = append(notes, report.Say("Pulumi will not notice what the cloud deletes by itself. To create that again, follow this run with %s.",
+			"holdfast up --refresh"))
+	}
+	var flags []string
+	for _, r := range res.Renames() {
+		flags = append(flags, "--rename "+explain.Shell(r.String()))
+	}
+	if flags != nil && !a.Plain {
+		notes = append(notes, report.Join(" ", report.Say("To keep it with no alias, in this stack alone:"), report.Words(flags)))
+	}
+	if a.Flags != nil {
+		notes = append(notes, a.Flags.Notes()...)
+	}
+	return notes
+}

@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+func isTakenAlong(c cause) bool { return c.Kind == kindTakenAlong }
+
+func (c *change) ends() bool { return c.Action == opReplace || c.Action == opDelete }
+
+// followObjects takes the stack through the steps as the update will, and asks at each deletion what its Delete would. That
+// adds what the cloud deletes along with a resource, whatever the plan has for it.
+func (a *assessor) followObjects() {
+	a.ending = map[*stack.Resource]*change{}
+	going := stack.Going{}
+	var last []*change
+	for _, c := range a.changes {
+		if c.ends() {
+			a.ending[c.stored] = c
+		}
+		if c.ends() && c.Destroys {
+			c.stored.Fate, last = stack.Goes, append(last, c)
+			going.Add(c.stored)
+		}
+	}
+	if last == nil {
+		return
+	}
+	for _, provider := range a.defaultProviders {
+		a.stack.Plan(provider, going)
+	}
+	for _, s := range a.steps {
+		switch c := a.ending[s.stored]; {
+		case s.creates():
+			a.stack.Plan(new(*s.New), going)
+		case s.Op == opUpdate:
+			a.stack.Apply(s.asUpdate())
+		case c != nil && c.DeleteFirst && c.stored.Fate == stack.Goes && s.Op != opRefresh:
+			a.follow(c)
+			c.stored.Fate = stack.Gone
+		}
+	}
+	for _, c := range last {
+		if !c.DeleteFirst {
+			a.follow(c)
+		}
+	}
+}
+
+// asUpdate takes the outputs to follow the inputs that change.
+func (s *step) asUpdate() stack.Step {
+	was, news, outputs := s.Old.Inputs.Map(), s.New.Inputs.Map(), s.stored.Outputs.Map()
+	for _, edit := range values.Differences(was, was, news) {
+		if !edit.New.ContainsUnknowns() && !values.Indexed(edit.Path) {
+			outputs = values.Set(outputs, edit.Path, edit.New)
+		}
+	}
+	return stack.Step{Op: stack.Update, URN: s.stored.URN, ID: s.stored.ID, At: time.Now(), Inputs: s.New.Inputs, Outputs: stack.PropertiesOf(outputs)}
+}
+
+func (a *assessor) follow(c *change) {
+	d := a.judge.Deletion(a.stack, c.stored, c.DeleteFirst, nil)
+	// The Delete can decrypt a secret. And without the export, the providers' configurations are not all known.
+	if d.Doubted != "" && !d.Sealed && a.State != nil {
+		m := explain.Whole(c.URN).MaybeSameObject(d.Doubted, c.leftover)
+		c.unanswerable, c.said, c.Refusals = m.Remedies, append(c.said, m), append(c.Refusals, m.Why)
+	}
+	for _, l := range d.Along {
+		if !l.External {
+			a.take(l, c.URN)
+		}
+	}
+}
+
+// take lists a resource as lost with another. retainOnDelete does not save it from that.
+func (a *assessor) take(l stack.Link, parent resource.URN) {
+	c := a.ending[l.Resource]
+	switch {
+	case c == nil:
+		c = a.add(opDelete, cmp.Or(l.Alias, l.URN), l.Resource)
+		c.leftover, c.stays, a.ending[l.Resource] = l.Delete, !l.Delete, c
+	case slices.ContainsFunc(c.Causes, isTakenAlong) || c.URN == parent || c.Destroys && l.In == nil:
+		return
+	case c.Destroys && slices.ContainsFunc(c.Causes, func(own cause) bool { return own.path != nil || own.Parent == parent }):
+		return // An approval of its own causes covers it.
+	case !c.Destroys && c.Action == opDelete:
+		c.Causes = nil
+	}
+	c.Destroys, c.Spared, c.Causes = true, "", append(c.Causes, cause{Kind: kindTakenAlong, Parent: parent})
+}

@@ -1,0 +1,236 @@
+package plan
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+)
+
+const maxSteps = 1_000_000
+
+// A Preview is a complete and successful preview. It keeps only what a check needs.
+type Preview struct {
+	steps []*step
+	// defaultProviders are those that it creates. Only an event log has their steps, and no summary counts them.
+	defaultProviders []*stack.Resource
+	diagnostics
+	// stream is set if the steps have every resource.
+	stream  bool
+	catalog *rules.Catalog
+}
+
+// A reader gathers a preview from either form.
+type reader struct {
+	Preview
+	counts    map[apitype.OpType]int // steps by operation
+	summary   map[apitype.OpType]int // nil until the change summary is read
+	failed    bool
+	succeeded bool // only the stream says so
+	applied   bool // the events are those of an update
+	document  bool // the single document has begun
+	finished  bool // an object that held the summary has ended
+	objects   int
+	known     bool // the current object has a key of a preview
+}
+
+// Read reads one preview. It returns an error for anything but a complete and successful one.
+func Read(r io.Reader, catalog *rules.Catalog) (*Preview, error) {
+	in := reader{counts: map[apitype.OpType]int{}}
+	in.catalog, in.secrets, in.seen = catalog, map[resource.URN][]string{}, map[string]bool{}
+	scan := scanner{r: bufio.NewReaderSize(unindented{r}, 64<<10)}
+	err := scan.each(in.field, in.endObject)
+	switch {
+	case in.failed || len(in.diagnostics.failed) > 0:
+		return nil, in.failure(in.steps)
+	case err != nil:
+		return nil, err
+	case in.warnedOfWipe && len(in.decisions) == 0:
+		return nil, protocol.Mismatch("one of its providers", true)
+	case in.printedError && !in.succeeded:
+		return nil, errors.New("the preview seems to have failed: the program printed an error; " + seeErrors +
+			". If it did succeed, set PULUMI_ENABLE_STREAMING_JSON_PREVIEW=true, whose output says so")
+	case in.objects == 0 && !scan.words:
+		return nil, errors.New("it is empty: `pulumi preview --json` wrote nothing, so it failed or did not run")
+	case in.objects == 0:
+		return nil, fmt.Errorf("%w: it holds no JSON object; was --json left out?", errNotPreview)
+	case in.applied:
+		return nil, fmt.Errorf("%w: these are the events of an update that has already run", errNotPreview)
+	case len(in.summary) == 0 && !in.succeeded:
+		return nil, errors.New("it has no change summary: the preview is empty, or was cut off before its end")
+	case in.onlyRefreshes():
+		return nil, errors.New("it is the preview of a refresh, which says nothing of what an update would destroy; " +
+			"use `pulumi preview --refresh --json`")
+	}
+	if err := in.reconcile(); err != nil {
+		return nil, err
+	}
+	return &in.Preview, nil
+}
+
+func (in *reader) field(key string, dec *json.Decoder) error {
+	late := in.finished
+	switch key {
+	case "steps", "diagnostics", "changeSummary":
+		in.document = true
+	case "preludeEvent", "resourcePreEvent", "summaryEvent":
+		in.stream = true
+	case "sequence", "diagnosticEvent", "errorEvent", "cancelEvent", "resOpFailedEvent":
+		late = false // These may follow the summary.
+	default:
+		return dec.Decode(new(skipped))
+	}
+	in.known = true
+	if late || in.document && in.stream {
+		return errors.New("it holds more than one preview; save each to a file of its own")
+	}
+	if err := in.value(key, dec); err != nil {
+		return fmt.Errorf("%w (in %s)", input.Explain(err), key)
+	}
+	return nil
+}
+
+func (in *reader) value(key string, dec *json.Decoder) error {
+	switch key {
+	case "steps":
+		return readArray(dec, func() error {
+			s := new(step)
+			return in.add(s, dec.Decode(s))
+		})
+	case "resourcePreEvent":
+		var e event
+		err := dec.Decode(&e)
+		return in.add(e.step(), err)
+	case "diagnostics":
+		return readArray(dec, func() error { return in.read(dec) })
+	case "diagnosticEvent":
+		return in.read(dec)
+	case "changeSummary":
+		return dec.Decode(&in.summary)
+	case "summaryEvent":
+		return in.readSummaryEvent(dec)
+	case "errorEvent", "resOpFailedEvent":
+		in.failed = true
+	}
+	return dec.Decode(new(skipped))
+}
+
+func (in *reader) readSummaryEvent(dec *json.Decoder) error {
+	// Older CLIs write neither isPreview nor result.
+	summary := apitype.SummaryEvent{IsPreview: true}
+	err := dec.Decode(&summary)
+	in.summary, in.applied = summary.ResourceChanges, !summary.IsPreview
+	in.succeeded = summary.Result == apitype.OperationResultSucceeded
+	in.failed = in.failed || summary.Result != "" && !in.succeeded
+	return err
+}
+
+func (in *reader) endObject() error {
+	if !in.known {
+		return fmt.Errorf("%w: it holds JSON with neither steps nor events", errNotPreview)
+	}
+	in.objects++
+	in.known, in.finished = false, in.document || in.summary != nil
+	return nil
+}
+
+// add takes a step, and the error from decoding it.
+func (in *reader) add(s *step, err error) error {
+	n := len(in.steps) + 1
+	_, known := counted[s.Op]
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w, at step %d", input.Explain(err), n)
+	case n > maxSteps:
+		return errors.New("it has more than the limit of 1,000,000 steps")
+	case !known:
+		return unknownOperation(s.Op)
+	case !s.URN.IsValid() || s.Old != nil && !s.object().urn.IsValid():
+		return fmt.Errorf("step %d has no valid URN", n)
+	}
+	// The CLI leaves out a state that it cannot serialize. An empty one counts as a real resource.
+	if s.Old == nil {
+		s.Old = &stack.Resource{Custom: true}
+	}
+	if s.New == nil {
+		s.New = &stack.Resource{Custom: true}
+	}
+	s.New.URN = s.URN
+	if providers.IsDefaultProvider(s.URN) {
+		if s.creates() {
+			in.defaultProviders = append(in.defaultProviders, s.New)
+		}
+		return nil
+	}
+	declared, err := in.catalog.For(rules.Package(s.URN.Type()))
+	if err != nil {
+		return err
+	}
+	if s.Op == opUpdate || s.Op == opReplace {
+		s.wipes = wipedBy(declared, s)
+	}
+	if s.Diffs = nil; s.Op == opSame {
+		s.New.Inputs, s.New.Outputs = stack.Properties{}, stack.Properties{} // They are the old ones.
+	}
+	if s.Op != opReplace && s.Op != opCreateReplacement {
+		s.DetailedDiff = nil
+	}
+	in.counts[s.Op]++
+	in.steps = append(in.steps, s)
+	return nil
+}
+
+// onlyRefreshes recognises `pulumi refresh --preview-only`, whose updates and deletes are those of the
+// state. Any other run that refreshes has a second step for the stack, or for what it destroys.
+func (in *reader) onlyRefreshes() bool {
+	refreshed := map[resource.URN]bool{}
+	for _, s := range in.steps {
+		switch {
+		case s.Op == opRefresh:
+			refreshed[s.URN] = true
+		case refreshed[s.URN] || s.URN.Type() == resource.RootStackType:
+			return false
+		}
+	}
+	return len(refreshed) > 0
+}
+
+// reconcile makes sure that no step was lost between the engine and us.
+func (in *reader) reconcile() error {
+	for _, op := range slices.Sorted(maps.Keys(in.summary)) {
+		if _, known := counted[op]; !known {
+			return unknownOperation(op)
+		}
+	}
+	for _, op := range slices.Sorted(maps.Keys(counted)) {
+		want, got := in.summary[op], in.counts[op]
+		if counted[op] && got != want || strings.Contains(string(op), "replace") && got < want {
+			return fmt.Errorf("its change summary counts %s, but it lists %d: it is incomplete or was edited",
+				report.Count(want, string(op)+" step"), got)
+		}
+	}
+	return nil
+}
+
+func unknownOperation(op apitype.OpType) error {
+	return fmt.Errorf("it holds the operation %.40q, which this version of Holdfast does not know and cannot judge", op)
+}
+
+// skipped is a value that is not kept.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }

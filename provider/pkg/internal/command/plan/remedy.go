@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+)
+
+// engineRemedies answers the causes that no provider is asked about.
+var engineRemedies = map[string]string{
+	kindRequested:        "to prevent it, leave it out of --replace and --target-replace",
+	kindTainted:          "to prevent it, clear the mark with pulumi state untaint",
+	kindProvider:         "to prevent it, undo the change to the provider, or give a renamed provider an alias",
+	kindReplaceWith:      "to prevent it, keep the other resource or remove the replaceWith option",
+	kindDeletedWith:      "to prevent it, keep the other resource",
+	kindUnseen:           "to find out, first deploy what the provider's configuration comes from, with --target",
+	kindTrigger:          "to prevent it, put the replacementTrigger option back as it was",
+	kindReplaceOnChanges: "to prevent it, take the property out of the replaceOnChanges option",
+	kindOtherID:          "to keep the old one in the cloud, apply the retainOnDelete option first",
+	kindRemoved:          "to keep it in the cloud, apply the retainOnDelete option first",
+	kindLeftover:         "to keep it in the cloud, take it out of the stack with pulumi state delete",
+	kindUnprotected:      "to keep it protected, put the rule or the option back",
+	kindUnguarded:        "to have it held, stop exempting its provider",
+	kindDestroyed:        "to keep it, name it in --exclude",
+}
+
+// savedByLettingGo are the causes whose remedy only stops Pulumi's own Delete.
+var savedByLettingGo = []string{kindOtherID, kindRemoved, kindLeftover, kindDestroyed}
+
+var keepParent = decision.Remedy{Effect: "to prevent it, undo the change that sets it off"}
+
+// remedies has the way to go ahead with a change that blocks, and the likeliest way not to.
+func (a *assessor) remedies(c *change, res *Result) []decision.Remedy {
+	if c.unanswerable != nil {
+		return res.names.shorten(c.URN, c.unanswerable)
+	}
+	// Where the guard has given its own, those are the ones: it has seen the values.
+	var keeps []decision.Remedy
+	for _, d := range slices.Concat(a.index.decisions[c.URN], a.index.decisions[c.stored.URN]) {
+		if slices.Contains([]decision.Outcome{decision.Deny, decision.Replace, decision.Destructive}, d.Outcome) {
+			keeps = append(keeps, d.Remedies...)
+		}
+	}
+	// What follows another resource is best saved by keeping that.
+	if keeps == nil || c.refused == nil && c.follows() != "" {
+		keeps = inferredRemedies(c)
+	}
+	keeps = explain.Join(slices.DeleteFunc(keeps, explain.Allows))
+	if likeliest := explain.Likeliest(keeps); len(likeliest) > 0 {
+		// Each cause needs a rule of its own.
+		keeps = res.names.shorten(c.URN, slices.DeleteFunc(slices.Clone(keeps), func(r decision.Remedy) bool { return r.Effect != likeliest[0].Effect }))
+	}
+	if len(keeps) > 0 && keeps[0].Likely {
+		return append(keeps, res.goAhead(c))
+	}
+	return append([]decision.Remedy{res.goAhead(c)}, keeps...)
+}
+
+// goAhead is the remedy that approves of the changes.
+func (r *Result) goAhead(changes ...*change) decision.Remedy {
+	const effect = "to go ahead"
+	var selectors []string
+	for _, c := range changes {
+		selectors = append(selectors, r.names.selector(c.URN))
+	}
+	if r.variable {
+		return explain.Assign(effect, settings.AllowVariable, selectors...)
+	}
+	return decision.Remedy{Effect: effect, Setting: strings.Join(explain.AllowFlags(selectors), " "), Selectors: selectors}
+}
+
+// inferredRemedies is for a change that the guard has not seen. It offers no update in place, which may be out of the question.
+func inferredRemedies(c *change) []decision.Remedy {
+	var all []decision.Remedy
+	for _, cause := range c.Causes {
+		about := explain.Cause{URN: c.URN, Path: cause.path}
+		switch effect, known := engineRemedies[cause.Kind]; {
+		case c.RenamedTo != "":
+			all = append(all, about.Alias(c.RenamedTo))
+		case slices.Contains(savedByLettingGo, cause.Kind) && (!c.Destroys || slices.ContainsFunc(c.Causes, isTakenAlong)):
+			// It stays in the cloud already, or the cloud would delete it all the same.
+		case known:
+			all = append(all, decision.Remedy{Effect: effect})
+		case cause.Parent != "" && c.Causes[0].Kind != kindDestroyed:
+			all = append(all, keepParent)
+		case explain.Property(cause.path) != "":
+			all = append(all, about.Keep())
+		}
+	}
+	return all
+}
+
+// remedies lists what would change one of the guard's decisions that let the run go on.
+func (d resourceMessage) remedies() []decision.Remedy {
+	switch d.Outcome {
+	case decision.Update:
+		return []decision.Remedy{{Effect: "to replace it instead, take it out of the hatch or remove the update rule"}}
+	case decision.Deny, decision.Replace, decision.Destructive:
+		return nil
+	}
+	return explain.TwoOf(d.Remedies)
+}

@@ -1,0 +1,101 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+)
+
+// The engine's operations that need a name here.
+const (
+	opSame              = "same"
+	opCreate            = "create"
+	opUpdate            = "update"
+	opDelete            = "delete"
+	opReplace           = "replace"
+	opRefresh           = "refresh"
+	opCreateReplacement = "create-replacement"
+	opDeleteReplaced    = "delete-replaced"
+	opReadReplacement   = "read-replacement"
+	opImportReplacement = "import-replacement"
+)
+
+// counted holds every known operation, and says whether its steps must add up to the change summary.
+// The CLI hides some steps of the others, or leaves them out of the summary.
+var counted = map[apitype.OpType]bool{
+	opCreate: true, opUpdate: true, opDelete: true, opReplace: true, "import": true, "discard": true,
+
+	opSame: false, "read": false, opRefresh: false, "diff": false,
+	opCreateReplacement: false, opDeleteReplaced: false, opReadReplacement: false, opImportReplacement: false,
+	"discard-replaced": false, "remove-pending-replace": false,
+}
+
+// A step is one operation of the engine, in the words of the single document.
+type step struct {
+	Op           apitype.OpType          `json:"op"`
+	URN          resource.URN            `json:"urn"`
+	Old          *stack.Resource         `json:"oldState"`
+	New          *stack.Resource         `json:"newState"`
+	Keys         []string                `json:"replaceReasons"`
+	Diffs        []string                `json:"diffReasons"`
+	DetailedDiff map[string]propertyDiff `json:"detailedDiff"`
+
+	// wipes are the properties of an update that are declared destructive.
+	wipes []cause
+	// stored is the entry of the stack that it starts from. The steps change that, and leave Old as it is.
+	stored *stack.Resource
+}
+
+type propertyDiff struct {
+	Kind apitype.DiffKind `json:"kind"`
+}
+
+func (d propertyDiff) replaces() bool { return strings.HasSuffix(string(d.Kind), "-replace") }
+
+// An event is a step in the words of the stream.
+type event struct {
+	Metadata struct {
+		apitype.StepEventMetadata
+		Old *stack.Resource `json:"old"`
+		New *stack.Resource `json:"new"`
+	} `json:"metadata"`
+}
+
+func (e event) step() *step {
+	m := e.Metadata
+	s := &step{Op: m.Op, URN: resource.URN(m.URN), Old: m.Old, New: m.New, Keys: m.Keys, Diffs: m.Diffs, DetailedDiff: map[string]propertyDiff{}}
+	for path, diff := range m.DetailedDiff {
+		s.DetailedDiff[path] = propertyDiff{diff.Kind}
+	}
+	return s
+}
+
+// creates reports whether the step brings a resource into the stack.
+func (s *step) creates() bool {
+	kind, _ := strings.CutSuffix(string(s.Op), "-replacement")
+	return kind == opCreate || kind == "import" || kind == "read" && (s.Old.URN == "" || s.Op == opReadReplacement)
+}
+
+// isCloudResource is false of components, providers and what is only read.
+func (s *step) isCloudResource() bool {
+	component := func(of *stack.Resource) bool { return !of.Custom && of.ID == "" && of.ViewOf == "" }
+	return !component(s.Old) && !component(s.New) && !s.New.External && !providers.IsProviderType(s.URN.Type())
+}
+
+// An object is one thing in the cloud. A URN alone can stand for several, after a failed replacement.
+type object struct {
+	urn resource.URN
+	id  string
+}
+
+// object returns what the step starts from. Under an alias, that has another URN than the step.
+func (s *step) object() object {
+	if s.Old.URN == "" {
+		return object{s.URN, s.Old.ID}
+	}
+	return object{s.Old.URN, s.Old.ID}
+}

@@ -1,0 +1,203 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+)
+
+// Report lays the result out for people. Values are left out unless they are asked for, since a report gets posted.
+func (r *Result) Report(command string, showValues bool) report.Report {
+	for _, c := range r.Changes {
+		for i := range c.Causes {
+			if c.Causes[i].Old, c.Causes[i].New = "", ""; showValues {
+				c.Causes[i].Old, c.Causes[i].New = c.Causes[i].old, c.Causes[i].new
+			}
+		}
+	}
+	orphans := report.Section{Title: "Rules that would match nothing"}
+	for _, o := range r.Orphans {
+		orphans.Items = append(orphans.Items, o.item(r.names))
+	}
+	groups := slices.Concat([]report.Group{{Rows: r.atRisk()}, r.decided()}, r.brief())
+	return report.Report{
+		Command: command, Status: r.Status, Summary: r.summary(), Groups: groups, Sections: []report.Section{orphans}, Notes: r.Notes, Data: r,
+	}
+}
+
+func (r *Result) summary() report.Line {
+	var counts []string
+	for i, n := range []int{r.Created, r.Updated, r.Destroyed} {
+		if n > 0 {
+			counts = append(counts, fmt.Sprint(n, " to ", []string{"create", "update", "destroy"}[i]))
+		}
+	}
+	var data, open, both, unprotected, refused int
+	for _, c := range r.Changes {
+		count := func(n *int, when bool) {
+			if when {
+				*n++
+			}
+		}
+		count(&data, c.HoldsData)
+		count(&open, c.Destroys && c.blocks())
+		count(&both, c.HoldsData && c.blocks())
+		count(&unprotected, c.Action == actionUnprotect)
+		count(&refused, !c.Destroys && c.Refusals != nil)
+	}
+	verb := func(n int, one, several string) string { return map[bool]string{true: one, false: several}[n == 1] }
+	text := strings.Join(counts, ", ") + "."
+	switch holds, needs := verb(data, "holds", "hold")+" data", verb(open, "needs", "need")+" approval"; {
+	case r.Destroyed == 0:
+		text = strings.Join(append(counts, "nothing to destroy."), ", ")
+	case data > 0 && both == data && both == open:
+		text += fmt.Sprintf(" %d of them %s and %s.", data, holds, needs)
+	case data > 0 && open > 0:
+		text += fmt.Sprintf(" %d of them %s, and %d %s.", data, holds, open, needs)
+	case data > 0:
+		text += fmt.Sprintf(" %d of them %s, and all are allowed.", data, holds)
+	case open > 0:
+		text += fmt.Sprintf(" None holds data, and %d %s.", open, needs)
+	default:
+		text += " None holds data, and all are allowed."
+	}
+	if unprotected > 0 {
+		text += fmt.Sprintf(" %d would lose %s protection.", unprotected, verb(unprotected, "its", "their"))
+	}
+	if refused > 0 {
+		text += " " + report.Count(refused, "other change") + verb(refused, " is", " are") + " refused."
+	}
+	if len(r.Orphans) > 0 {
+		text += " " + report.Count(len(r.Orphans), "rule") + " would match nothing."
+	}
+	return report.Say("%s: "+text, cmp.Or(string(r.Stack), "This stack"))
+}
+
+func (c *change) isBrief() bool { return c.routine || !c.blocks() && !c.Allowed }
+
+// weight puts data first, then what is protected, then what needs approval.
+func (c *change) weight() (w int) {
+	for _, counts := range []bool{c.HoldsData, c.ProtectedBy != "", c.blocks()} {
+		if w *= 2; counts {
+			w++
+		}
+	}
+	return w
+}
+
+// atRisk has a row for each set of resources with one cause, and under it those that go with them.
+func (r *Result) atRisk() []report.Row {
+	listed := slices.DeleteFunc(slices.Clone(r.Changes), (*change).isBrief)
+	byURN, followers := map[resource.URN]*change{}, map[*change][]*change{}
+	for _, c := range listed {
+		if c.Destroys && !c.leftover {
+			byURN[c.URN] = c
+		}
+	}
+	var leaders []*change
+	for _, c := range listed {
+		leader := c
+		for steps := 0; byURN[leader.follows()] != nil && leader.RenamedTo == "" && steps <= len(listed); steps++ {
+			leader = byURN[leader.follows()]
+		}
+		if leader == c || byURN[leader.follows()] != nil && leader.RenamedTo == "" { // The second is a cycle.
+			leaders = append(leaders, c)
+		} else {
+			followers[leader] = append(followers[leader], c)
+		}
+	}
+	weight := func(c *change) (w int) {
+		for _, one := range append(slices.Clip(followers[c]), c) {
+			w = max(w, one.weight())
+		}
+		return w
+	}
+	slices.SortStableFunc(leaders, func(a, b *change) int { return cmp.Or(weight(b)-weight(a), b.weight()-a.weight()) })
+	var rows []report.Row
+	for _, group := range r.alike(leaders, func(c *change) bool { return followers[c] == nil }) {
+		row, with := r.row(group), followers[group[0]]
+		slices.SortStableFunc(with, func(a, b *change) int { return b.weight() - a.weight() })
+		for _, others := range r.alike(with, func(*change) bool { return true }) {
+			row.With = append(row.With, r.row(others))
+			row.With[len(row.With)-1].Causes = []report.Line{report.Say("goes with %s", others[0].follows().Name())}
+		}
+		row.Remedies = r.remediesOf(group, with)
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// alike groups the changes that differ only in their names and values.
+func (r *Result) alike(changes []*change, mayJoin func(*change) bool) (groups [][]*change) {
+	places := map[string]int{}
+	for _, c := range changes {
+		key := fmt.Sprint(c.Action, c.Type, c.ProtectedBy, c.Allowed, c.RenamedTo, c.unanswerable != nil, r.details(c), c.causeLines(false), c.follows())
+		if at, ok := places[key]; ok && mayJoin(c) && c.unanswerable == nil {
+			groups[at] = append(groups[at], c)
+			continue
+		}
+		if groups = append(groups, []*change{c}); mayJoin(c) {
+			places[key] = len(groups) - 1
+		}
+	}
+	return groups
+}
+
+// remediesOf gives one approval for a row and all that goes with it. The way to keep a resource is the first one's.
+func (r *Result) remediesOf(group, with []*change) []decision.Remedy {
+	all := slices.Concat(group, with)
+	if at := slices.IndexFunc(all, func(c *change) bool { return c.unanswerable != nil }); at >= 0 {
+		return all[at].Remedies
+	}
+	open := slices.DeleteFunc(all, func(c *change) bool { return !c.needsApproval() })
+	if len(open) == 0 {
+		return nil
+	}
+	remedies := slices.Clone(open[0].Remedies)
+	for i, remedy := range remedies {
+		if explain.Allows(remedy) {
+			remedies[i] = r.goAhead(open...)
+		} else if len(group) > 1 && remedy.Setting != "" {
+			remedies[i].Effect = "for each like the first, " + remedy.Effect
+		}
+	}
+	return remedies
+}
+
+// brief has what needs no second look: a group for each rule that allows something, and one for what only leaves the state.
+func (r *Result) brief() []report.Group {
+	var groups []report.Group
+	for _, c := range r.Changes {
+		// A component or a provider that comes and goes is nothing to a reviewer.
+		if !c.isBrief() || c.Spared == sparedComponent || c.Spared == sparedProvider {
+			continue
+		}
+		title := report.Say("Only in the state, not in the cloud")
+		if c.routine {
+			title = report.Say("Routine, allowed by %s", c.AllowedBy)
+		}
+		if c.AllowedBy == byDestroy {
+			title = report.Say("Not protected, and holding no data")
+		}
+		if c.Spared == sparedGone {
+			title = report.Say("Created again")
+		}
+		at := slices.IndexFunc(groups, func(g report.Group) bool { return g.Title.String() == title.String() })
+		if at < 0 {
+			at, groups = len(groups), append(groups, report.Group{Title: title, Brief: true})
+		}
+		row := r.row([]*change{c})
+		if row.Level = report.Info; c.routine {
+			row.Details = nil
+		}
+		groups[at].Rows = append(groups[at].Rows, row)
+	}
+	return groups
+}

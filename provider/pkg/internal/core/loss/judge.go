@@ -1,0 +1,249 @@
+// Package loss is the one judge of what may be lost. [Judge.Assess] says whether a resource is protected and whether it
+// may go, and [Judge.Deletion] what goes with it. The report, `holdfast status`, the program's shim and the guard all ask
+// here.
+package loss
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// A Judge holds all that protects resources in one run, and all that lets them go.
+type Judge struct {
+	Rules *rules.Index
+	// Allow has the selectors of HOLDFAST_ALLOW and --allow.
+	Allow selector.List
+	// Approved is set in the update of `holdfast up` or `holdfast destroy`, where every loss needs an approval or a rule.
+	Approved Approvals
+	// DestroysAll is set if the run is to leave nothing of the stack.
+	DestroysAll bool
+	// Open allows everything, in order to see what a refused change would come to.
+	Open bool
+}
+
+// NewJudge returns the judge of a project's rules, and of what its providers declare.
+func NewJudge(own rules.Rules, catalog *rules.Catalog, allow selector.List) Judge {
+	return Judge{Rules: rules.NewIndex(own, catalog), Allow: catalog.WithClasses(allow)}
+}
+
+// A Loss is what a resource is to lose.
+type Loss int
+
+// The losses.
+const (
+	// Destruction is the deletion of its object in the cloud.
+	Destruction Loss = iota
+	// Ending is its replacement, or its removal from the stack. Either may leave the object in the cloud.
+	Ending
+	// Update is one that wipes data, or that a rule forbids. It has one cause.
+	Update
+)
+
+// Replacement stands for a replacement that no property causes, such as one for a taint. As a selector's property, it
+// allows any replacement.
+var Replacement = resource.PropertyPath{values.Wildcard}
+
+// A Question asks whether a resource may have a loss.
+type Question struct {
+	*stack.Resource
+	Loss Loss
+	// News are the program's inputs, or nil if it has none.
+	News resource.PropertyMap
+	// Causes are the properties that bring the loss about. A nil one, like none at all, stands for a deletion.
+	Causes []resource.PropertyPath
+}
+
+// An Assessment is the answer.
+type Assessment struct {
+	// Rule is the first that protects the resource, or nil. ProtectedBy is its place, or else whose protect option the
+	// resource has, or "".
+	Rule        *rules.Rule
+	ProtectedBy string
+	// Named is set if a person has allowed the loss for this run, which lifts every refusal. Selectors are those of
+	// [Judge.Allow] that count for the resource.
+	Named     bool
+	Selectors selector.List
+	// AllowedBy is what allows the first cause if all are allowed, by a person or by a rule, and otherwise "".
+	AllowedBy string
+	// Refused is set if it is not allowed, and has to be.
+	Refused bool
+}
+
+// Whose protect option a resource has, where no rule accounts for it.
+const (
+	ByProgram = "Pulumi's protect option"
+	ByOldRule = "a rule that no longer applies"
+)
+
+// Protected reports whether a rule or Pulumi's option protects the resource.
+func (a Assessment) Protected() bool { return a.ProtectedBy != "" }
+
+// Allowed reports whether a person or a rule allows the loss.
+func (a Assessment) Allowed() bool { return a.AllowedBy != "" }
+
+// Forbidding names what protects the resource, for a sentence.
+func (a Assessment) Forbidding() string {
+	if a.Rule != nil {
+		return a.Rule.String()
+	}
+	return a.ProtectedBy
+}
+
+// Assess says whether the resource is protected, and whether it may have the loss.
+func (j Judge) Assess(q Question) (a Assessment) {
+	protecting := j.protecting(q)
+	switch {
+	case q.Protect && !q.ProtectedByRule():
+		a.ProtectedBy = ByProgram
+	case protecting != nil:
+		a.Rule, a.ProtectedBy = protecting[0], protecting[0].Source
+	case q.Protect && j.optionRule(q.Resource) != nil:
+		a.Rule = j.optionRule(q.Resource)
+		a.ProtectedBy = a.Rule.Source
+	case q.Protect:
+		a.ProtectedBy = ByOldRule
+	}
+
+	approvals := j.Approved.of(q.Resource)
+	approved := slices.ContainsFunc(approvals, func(one Approval) bool { return one.grants(q) && (one.Protected || !a.Protected()) })
+	if j.Open || approved {
+		a.Named, a.AllowedBy = true, "your answer"
+		return a
+	}
+	// In the command's update, a selector counts for the object that it named in the report, and for no worse a loss.
+	onlyForgets := q.Loss == Destruction && slices.ContainsFunc(approvals, func(one Approval) bool { return one.Ends && !one.Destroys })
+	if j.Approved == nil || len(approvals) > 0 && !onlyForgets {
+		a.Selectors = j.naming(q.Resource, protecting)
+	}
+	a.Named, a.AllowedBy = j.allowing(q, a.Selectors)
+	a.Refused = !a.Allowed() && (a.Protected() || j.Approved != nil)
+	return a
+}
+
+// OptionRule returns the rule for which a resource gets Pulumi's protect option, or nil. That option knows no conditions
+// and no causes, so only a rule without them sets it or leaves it out.
+func (j Judge) OptionRule(urn resource.URN) *rules.Rule {
+	for _, r := range j.Rules.Of(urn) {
+		switch {
+		case r.Conditional():
+		case r.Protects():
+			return r
+		case r.Allows() && r.Property == nil:
+			return nil
+		}
+	}
+	return nil
+}
+
+func (j Judge) optionRule(r *stack.Resource) *rules.Rule { return j.OptionRule(cmp.Or(r.Alias, r.URN)) }
+
+// matcher leaves the properties undecoded unless a rule looks at them.
+func (j Judge) matcher(q Question, urn resource.URN) rules.Matcher {
+	m := rules.Matcher{Rules: j.Rules.Of(urn)}
+	if len(q.Causes) > 0 || slices.ContainsFunc(m.Rules, (*rules.Rule).Conditional) {
+		m.Inputs, m.Olds, m.News = q.Inputs.Map(), q.Outputs.Map(), q.News
+	}
+	if m.News == nil {
+		m.News = m.Inputs
+	}
+	return m
+}
+
+// protecting returns every rule that protects the resource, under either of its URNs. A Delete is not told the new
+// inputs, so what a rule protects without them is protected from the start.
+func (j Judge) protecting(q Question) []*rules.Rule {
+	all := j.matcher(q, cmp.Or(q.Alias, q.URN)).Protecting()
+	if q.Alias != "" {
+		all = append(all, j.matcher(q, q.URN).Protecting()...)
+	}
+	if all == nil && q.News != nil && q.Loss != Update {
+		q.News = nil
+		return j.protecting(q)
+	}
+	return all
+}
+
+// naming returns the selectors that count for the resource. For a protected one, a selector must spell out its name or
+// be the rule's own: a wildcard that was written for other resources names nobody.
+func (j Judge) naming(r *stack.Resource, protecting []*rules.Rule) selector.List {
+	matching := slices.DeleteFunc(slices.Clone(j.Allow), func(s selector.Selector) bool { return !s.Matches(r.URN) && !s.Matches(r.Alias) })
+	if protecting == nil && r.Protect && r.ProtectedByRule() && j.optionRule(r) != nil {
+		protecting = []*rules.Rule{j.optionRule(r)}
+	}
+	if protecting == nil && !r.Protect {
+		return matching
+	}
+	return slices.DeleteFunc(slices.Clone(matching), func(s selector.Selector) bool {
+		isOwn := func(rule *rules.Rule) bool { return rule.Resource.SamePattern(s) }
+		unlifted := func(rule *rules.Rule) bool {
+			return !slices.ContainsFunc(matching, func(other selector.Selector) bool {
+				return rule.Resource.SamePattern(other) && values.Covers(other.Property(), s.Property())
+			})
+		}
+		return !s.NamesOne() && (!slices.ContainsFunc(protecting, isOwn) || slices.ContainsFunc(protecting, unlifted))
+	})
+}
+
+// allowing reports whether the selectors cover every cause. by is set if each has a selector or an allow rule.
+func (j Judge) allowing(q Question, selectors selector.List) (named bool, by string) {
+	causes := q.Causes
+	if len(causes) == 0 {
+		causes = []resource.PropertyPath{nil}
+	}
+	named = true
+	for _, cause := range slices.Backward(causes) {
+		// The verdict on a replacement has seen its causes, which the Delete of the old half is not told.
+		at := slices.IndexFunc(selectors, func(s selector.Selector) bool { return q.Judged || values.Covers(s.Property(), cause) })
+		if at >= 0 {
+			by = selectors[at].String()
+			continue
+		}
+		rule := j.allowRule(q, cause)
+		if rule == nil {
+			return false, ""
+		}
+		named, by = false, rule.Source
+	}
+	return named, by
+}
+
+// allowRule returns the rule that allows one cause, or nil. It lifts no protect option that the rules do not account
+// for, or one edit could both unprotect a resource and destroy it. Nor does a rule on a new name lift one on the old.
+func (j Judge) allowRule(q Question, cause resource.PropertyPath) *rules.Rule {
+	unaccounted := q.Protect && (!q.ProtectedByRule() || j.optionRule(q.Resource) == nil)
+	m := j.matcher(q, cmp.Or(q.Alias, q.URN))
+	if q.Alias != "" {
+		old := j.matcher(q, q.URN).Protecting()
+		unaccounted = unaccounted || slices.ContainsFunc(old, func(r *rules.Rule) bool { return !slices.Contains(m.Rules, r) })
+	}
+	switch {
+	case unaccounted:
+		return nil
+	case q.Judged:
+		return m.AllowingSome()
+	}
+	return m.Allowing(cause)
+}
+
+// DeclaredDistinct reports whether a person has said that the resource is another object than one with the same ID. To
+// allow its replacement does not say that, or a second try of the same command would delete the new object.
+func (j Judge) DeclaredDistinct(r *stack.Resource) bool {
+	return j.Allow.Names(r.URN, settings.ID) || j.Allow.Names(r.Alias, settings.ID)
+}
+
+// Exposed returns the resources that nobody has named, and that only Pulumi's protect option would hold: those for which
+// unheld says so. A run with --ignore-protect must not go on while there are any.
+func (j Judge) Exposed(s *stack.Stack, unheld func(*stack.Resource) bool) []*stack.Resource {
+	return slices.DeleteFunc(slices.Clone(s.All()), func(r *stack.Resource) bool {
+		safe := !r.Protect || !r.Managed() || r.Fate == stack.Gone || r.Object.New
+		return safe || !unheld(r) || j.Assess(Question{Resource: r, Loss: Ending}).Allowed()
+	})
+}

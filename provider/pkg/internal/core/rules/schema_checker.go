@@ -1,0 +1,197 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// A SchemaChecker checks rules and selectors against a provider's schema. One that can never match would protect nothing.
+//
+// A large provider takes seconds to hand over its schema, and a real type may be missing from it, as a custom
+// resource's is. So a type is taken as right once a resource has it, and is looked up only where it may matter.
+type SchemaChecker struct {
+	provider string
+	schema   func() (*schema, error)
+	stack    func(resource.URN) []resource.URN
+	types    *namedTypes
+}
+
+// namedTypes is what a run has found out about the types that are named.
+type namedTypes struct {
+	mu   sync.Mutex
+	seen map[string]bool
+	// open holds the selectors that no resource has borne out, and fault what was found wrong with any.
+	open  []namedType
+	fault error
+}
+
+type namedType struct {
+	source   string
+	selector selector.Selector
+}
+
+// NewSchemaChecker calls fetch at most once. If it returns no package, names go unchecked. It calls stack, for the
+// resources that are stored beside one, only before it reports a type as misspelt.
+func NewSchemaChecker(provider string, fetch func() ([]byte, error), stack func(resource.URN) []resource.URN) SchemaChecker {
+	return SchemaChecker{provider, sync.OnceValues(func() (*schema, error) {
+		data, err := fetch()
+		if err != nil {
+			return nil, fmt.Errorf("rules and selectors cannot be checked without the schema of %s: %w", provider, err)
+		}
+		s, err := parseSchema(data)
+		if len(data) == 0 || errors.Is(err, errNoPackage) {
+			return &schema{}, nil
+		}
+		return s, err
+	}), stack, &namedTypes{seen: map[string]bool{}}}
+}
+
+// Check reports the rules and selectors that name a property which their type lacks, and notes the types for later.
+func (n SchemaChecker) Check(own Rules, scopes []settings.Scope) error {
+	// inSchema returns the schema if there is more to check than the type, and it has that.
+	var failure error
+	inSchema := func(source string, sel selector.Selector, more bool) *schema {
+		if !strings.Contains(strings.ToLower(sel.Pattern()), n.provider+":") {
+			return nil
+		}
+		if n.types.open = append(n.types.open, namedType{source, sel.WithProperty(nil)}); !more {
+			return nil
+		}
+		s, err := n.schema()
+		if failure = err; err != nil {
+			return nil
+		}
+		if _, tokens, _ := s.selectTypes(sel); len(tokens) == 0 {
+			return nil
+		}
+		return s
+	}
+	var found []error
+	var checked Rules
+	for _, r := range own.list {
+		if inSchema(r.resourceSource, r.Resource, namesProperty(r.Property) || r.when != nil) != nil {
+			checked.list = append(checked.list, r)
+		}
+	}
+	if checked.list != nil {
+		s, _ := n.schema()
+		found = append(found, checked.check(s))
+	}
+	for _, scope := range scopes {
+		for _, sel := range scope.Selectors {
+			if s := inSchema(scope.Variable, sel, namesProperty(sel.Property())); s != nil {
+				if err := s.checkSelector(sel); err != nil {
+					found = append(found, fmt.Errorf("%s: %w", scope.Variable, err))
+				}
+			}
+		}
+	}
+	return errors.Join(append(found, failure)...)
+}
+
+func namesProperty(path resource.PropertyPath) bool {
+	return slices.ContainsFunc(path, func(step any) bool { return step != values.Wildcard })
+}
+
+// CheckTypes reports each misspelt type. It is for a resource that is about to be replaced or deleted.
+func (n SchemaChecker) CheckTypes(urn resource.URN) error { return n.meet(urn, true) }
+
+// meet takes note of a resource, and looks up the open types: all, or those that may have been meant for its own.
+func (n SchemaChecker) meet(urn resource.URN, all bool) error {
+	t, token := n.types, string(urn.Type())
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.seen[token] && !all {
+		return t.fault
+	}
+	t.seen[token] = true
+	t.open = slices.DeleteFunc(t.open, func(one namedType) bool {
+		fits, suspect := n.fits(one.selector, urn)
+		if fits {
+			return true
+		}
+		if suspect == nil && !all {
+			return false
+		}
+		if s, err := n.schema(); err != nil {
+			t.fault = err
+		} else if err := s.checkSelector(one.selector); err != nil && !n.inStack(one.selector, urn) {
+			t.fault = errors.Join(t.fault, fmt.Errorf("%s: %w", one.source, err))
+		}
+		return true
+	})
+	return t.fault
+}
+
+// fits reports whether the selector names the resource's type. The error says that it may have been meant to.
+func (n SchemaChecker) fits(sel selector.Selector, urn resource.URN) (bool, error) {
+	only := &schema{Name: n.provider, tokens: []string{string(urn.Type())}}
+	_, tokens, err := only.selectTypes(sel)
+	return len(tokens) > 0 || sel.Matches(urn), err
+}
+
+// inStack is for a type that this plugin has yet to see, or that another version of it serves.
+func (n SchemaChecker) inStack(sel selector.Selector, beside resource.URN) bool {
+	return n.stack != nil && slices.ContainsFunc(n.stack(beside), func(urn resource.URN) bool {
+		fits, _ := n.fits(sel, urn)
+		return fits
+	})
+}
+
+// CheckResource reports a misspelling of the resource's type. It also checks the rules and selectors that pick it by
+// its name, whose type is not known until they meet it.
+func (n SchemaChecker) CheckResource(urn resource.URN, matching []*Rule, scopes []settings.Scope) error {
+	found := []error{n.meet(urn, false)}
+	for _, r := range matching {
+		err := n.checkProperty(urn, r.propertySource, r.Resource.WithProperty(r.Property))
+		if err == nil && r.when != nil && r.Resource.NamesOne() {
+			err = n.checkCondition(urn, r)
+		}
+		found = append(found, err)
+	}
+	for _, scope := range scopes {
+		for _, sel := range scope.Selectors {
+			found = append(found, n.checkProperty(urn, scope.Variable, sel))
+		}
+	}
+	return errors.Join(found...)
+}
+
+func (n SchemaChecker) checkProperty(urn resource.URN, source string, sel selector.Selector) error {
+	if !namesProperty(sel.Property()) || !sel.NamesOne() || !sel.Matches(urn) {
+		return nil
+	}
+	s, err := n.schema()
+	if err != nil {
+		return err
+	}
+	if err := s.checkProperty(string(urn.Type()), sel.Property()); err != nil {
+		return fmt.Errorf("%s: %w (if %q was meant for another resource of this name, add its type, as in **:Type::name)",
+			source, err, sel.Pattern())
+	}
+	return nil
+}
+
+func (n SchemaChecker) checkCondition(urn resource.URN, r *Rule) error {
+	s, err := n.schema()
+	if err != nil {
+		return err
+	}
+	token := string(urn.Type())
+	if _, known := s.Resources[token]; !known {
+		return nil
+	}
+	if err := errors.Join(s.checkCondition(*r, token, []string{token})...); err != nil {
+		return fmt.Errorf("%s: %w", r.whenSource, err)
+	}
+	return nil
+}

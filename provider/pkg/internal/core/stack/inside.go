@@ -1,0 +1,230 @@
+package stack
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// Inside returns all that the cloud deletes along with x, or may, however deep it lies. What is only read from the cloud
+// is left out, as are the providers and the members of bundles through which the rest is reached.
+func (s *Stack) Inside(x *Resource) []Link {
+	all, at := []Link{{Resource: x, Sure: true}}, map[key]int{x.key(): 0}
+	for queue := []int{0}; len(queue) > 0; queue = queue[1:] {
+		parent := all[queue[0]]
+		for _, child := range s.children(parent.Resource) {
+			child.Sure, child.In = child.Sure && parent.Sure, parent.Resource
+			if parent.member || parent.IsProvider() && parent.In != nil {
+				child.In = parent.In
+			}
+			if i, seen := at[child.key()]; !seen {
+				at[child.key()], queue, all = len(all), append(queue, len(all)), append(all, child)
+			} else if i > 0 && child.Sure && !all[i].Sure {
+				all[i], queue = child, append(queue, i)
+			}
+		}
+	}
+	return slices.DeleteFunc(all[1:], func(l Link) bool { return l.External || l.member || l.IsProvider() || l.ID == "" && l.ViewOf == "" })
+}
+
+func (s *Stack) children(x *Resource) (found []Link) {
+	sure := func(all []*Resource, keep func(*Resource) bool) {
+		for _, r := range all {
+			if keep == nil || keep(r) {
+				found = append(found, Link{Resource: r, Sure: true})
+			}
+		}
+	}
+	if x.IsProvider() {
+		sure(s.byProvider[x.Reference()], nil)
+		return found
+	}
+	sure(s.goesWith[x.URN], func(r *Resource) bool { return s.means(r, x) })
+	sure(x.Members(), nil)
+	if x.member || x.ViewOf != "" {
+		found = append(found, s.standingFor(x)...)
+	}
+	declared := s.catalog.Of(x.URN)
+	for _, id := range declared.TakesAlong(x.URN, x.Inputs.Map) {
+		sure(s.byID[id], func(r *Resource) bool { return s.catalog.HoldsData(r.URN) })
+	}
+	for _, c := range declared.Contains(x.URN) {
+		found = append(found, s.contained(x, c)...)
+	}
+	return found
+}
+
+// standingFor returns the resources of the stack for the same object as a part of a bundle.
+func (s *Stack) standingFor(part *Resource) (found []Link) {
+	if part.member {
+		for _, twin := range s.Twins(part) {
+			if twin.Stands = true; group(twin.URN) == group(part.URN) && !s.hasOwnPlace(twin, part) {
+				found = append(found, twin)
+			}
+		}
+		return found
+	}
+	// A view has Terraform's type and properties, so only its ID and a UID can show that.
+	id := values.Plain(part.Outputs.Map()["id"])
+	if !id.IsString() {
+		return nil
+	}
+	for _, r := range s.byID[id.StringValue()] {
+		if uid := s.UID(r); r.ViewOf == "" && uid != "" && uid == s.UID(r.With(nil, part.Outputs.Map())) && !r.isSetting() {
+			found = append(found, Link{Resource: r, Sure: true, Stands: true})
+		}
+	}
+	return found
+}
+
+// means reports whether x is what r means by its URN, which the halves of a replacement share.
+func (s *Stack) means(r, x *Resource) bool {
+	successor := s.Current(x.URN)
+	return !x.Delete || r.Delete || successor == nil || r.Created.Before(successor.Created)
+}
+
+// contents are the resources that one declaration may find in a parent, by what names the parent in them.
+type contents struct {
+	by map[string][]*Resource
+	// sealed are those in which that is a secret.
+	sealed []*Resource
+	// sorted counts the resources that have been looked at, and fits has the answer for each of their types.
+	sorted int
+	fits   map[tokens.Type]bool
+}
+
+func (s *Stack) contentsOf(c *rules.Containment) *contents {
+	if s.contents[c] == nil {
+		s.contents[c] = &contents{by: map[string][]*Resource{}, fits: map[tokens.Type]bool{}}
+	}
+	all := s.contents[c]
+	for ; all.sorted < len(s.indexed); all.sorted++ {
+		r := s.indexed[all.sorted]
+		token := r.URN.Type()
+		if _, known := all.fits[token]; !known {
+			all.fits[token] = c.Child.MatchesType(string(token))
+		}
+		if !all.fits[token] {
+			continue
+		}
+		var keys []string
+		if len(c.Where) == 0 {
+			for _, urn := range r.Dependencies {
+				keys = append(keys, string(urn))
+			}
+		} else if text, known := s.text(r, c.Where[0].Child); known {
+			keys = prefixes(text)
+		} else if !r.Planned { // What a preview does not know yet comes from a new parent, and not from one that goes.
+			all.sealed = append(all.sealed, r)
+		}
+		for _, key := range keys {
+			all.by[key] = append(all.by[key], r)
+		}
+	}
+	return all
+}
+
+// prefixes returns the text, and each path that it lies below.
+func prefixes(text string) (all []string) {
+	for text = fold(text); text != ""; text = text[:max(0, strings.LastIndexByte(text, '/'))] {
+		all = append(all, text)
+	}
+	return all
+}
+
+// fold is for Azure, which ignores case in its paths and reports them in several.
+func fold(text string) string {
+	if strings.HasPrefix(text, "/") {
+		return strings.ToLower(text)
+	}
+	return text
+}
+
+func (s *Stack) contained(x *Resource, c *rules.Containment) (found []Link) {
+	if len(c.Where) == 0 {
+		for _, r := range s.contentsOf(c).by[string(x.URN)] {
+			if s.means(r, x) {
+				found = append(found, Link{Resource: r, Sure: true})
+			}
+		}
+		return found
+	}
+	byPath := isID(c.Where[0].Parent) && isID(c.Where[0].Child)
+	if byPath && (x.isSetting() || slices.ContainsFunc(s.byID[x.ID], func(r *Resource) bool { return r.name() != x.name() && x.dependsOn(r) })) {
+		return nil
+	}
+	all := s.contentsOf(c)
+	key, known := s.text(x, c.Where[0].Parent)
+	candidates := slices.Concat(all.by[fold(key)], all.sealed)
+	if !known {
+		candidates = slices.Concat(append(slices.Collect(maps.Values(all.by)), all.sealed)...)
+	}
+	for _, r := range candidates {
+		same := s.matches(x, r, c)
+		// A path names its account. A name may be taken once in each.
+		if same != apart && !byPath && r.Family() == x.Family() {
+			place := s.place(x, r)
+			if place == unsure && s.hasOwnPlace(Link{Resource: r}, x) {
+				place = apart
+			} else if place == unsure && r.dependsOn(x) && s.means(r, x) {
+				place = one
+			}
+			same = min(same, place)
+		}
+		if same != apart && r.name() != x.name() && (!byPath || fold(r.ID) != fold(x.ID)) {
+			found = append(found, Link{Resource: r, Sure: same == one})
+		}
+	}
+	return found
+}
+
+func (s *Stack) matches(parent, child *Resource, c *rules.Containment) sameness {
+	same := one
+	for _, pair := range c.Where {
+		ours, knowOurs := s.text(parent, pair.Parent)
+		theirs, knowTheirs := s.text(child, pair.Child)
+		switch {
+		case knowOurs && ours == "" || knowTheirs && theirs == "":
+			return apart
+		case !knowOurs || !knowTheirs:
+			same = unsure
+		case !slices.Contains(prefixes(theirs), fold(ours)):
+			return apart
+		}
+	}
+	return same
+}
+
+// hasOwnPlace reports whether the stack shows an unsure link to be false: where that resource is, there is another object
+// with the name of x.
+func (s *Stack) hasOwnPlace(l Link, x *Resource) bool {
+	n := s.byName[x.name()]
+	return !l.Sure && n != nil && slices.ContainsFunc(n.all, func(other *Resource) bool {
+		return s.compare(other, x) == apart && s.place(other, l.Resource) == one
+	})
+}
+
+func (r *Resource) dependsOn(other *Resource) bool { return slices.Contains(r.Dependencies, other.URN) }
+
+// isSetting reports whether the resource only configures an object, such as an association that has its subnet's ID.
+// Its Delete leaves that object. Azure calls the one instance of a setting "default".
+func (r *Resource) isSetting() bool {
+	for key, v := range r.Inputs.Map() {
+		if v = values.Plain(v); key != "id" && key != "name" && v.IsString() && fold(v.StringValue()) == fold(r.ID) && strings.Contains(r.ID, "/") {
+			return true
+		}
+	}
+	return strings.HasSuffix(r.ID, "/default") && !strings.HasSuffix(fold(r.ID), "/resourcegroups/default")
+}
+
+// group returns the API group of a Kubernetes type.
+func group(urn resource.URN) string {
+	module, _, _ := strings.Cut(string(urn.Type()), "/")
+	return module
+}

@@ -1,0 +1,119 @@
+// Package stack knows the resources of a stack: what a run has done to them, which cloud object each stands for, and what
+// lies inside what. Pulumi deletes resources, and the cloud loses objects: one object may have two resources, and one
+// may go with another.
+package stack
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// ProtectMark is an entry of additionalSecretOutputs. It says that the protect option comes from a rule and not from the
+// program. Pulumi stores that list as it is, and passes over a name that is no output.
+const ProtectMark = "holdfast:protect"
+
+// A Resource is one entry of a stack, as an export or a preview has it. An event has only the first group of fields.
+type Resource struct {
+	URN    resource.URN `json:"urn"`
+	ID     string       `json:"id"`
+	Custom bool         `json:"custom"`
+	Parent resource.URN `json:"parent"`
+	// Provider is the URN and the ID of its provider resource.
+	Provider       string     `json:"provider"`
+	Inputs         Properties `json:"inputs"`
+	Outputs        Properties `json:"outputs"`
+	External       bool       `json:"external"`
+	Protect        bool       `json:"protect"`
+	RetainOnDelete bool       `json:"retainOnDelete"`
+	Taint          bool       `json:"taint"`
+	// Delete is set on the old half of a replacement.
+	Delete bool `json:"delete"`
+
+	// PendingReplacement is set once it has been deleted first.
+	PendingReplacement      bool                      `json:"pendingReplacement"`
+	Created                 time.Time                 `json:"created"`
+	Dependencies            []resource.URN            `json:"dependencies"`
+	PropertyDependencies    map[string][]resource.URN `json:"propertyDependencies"`
+	DeletedWith             resource.URN              `json:"deletedWith"`
+	ReplaceWith             []resource.URN            `json:"replaceWith"`
+	ViewOf                  resource.URN              `json:"viewOf"`
+	ImportID                string                    `json:"importID"`
+	IgnoreChanges           []string                  `json:"ignoreChanges"`
+	ReplaceOnChanges        []string                  `json:"replaceOnChanges"`
+	ReplacementTrigger      any                       `json:"replacementTrigger"`
+	AdditionalSecretOutputs []string                  `json:"additionalSecretOutputs"`
+
+	Progress `json:"-"`
+	// member is set for an object of a bundle, which has no entry of its own. serial counts those that have one.
+	member bool
+	serial int
+}
+
+// An Object tells what a URN stands for now from what it stood for before, or stands for in another stack. The zero value
+// is that of a resource which is not from a [Stack].
+type Object struct {
+	ID      string
+	Created int64
+	// New is set, and nothing else, if this run creates it.
+	New bool
+}
+
+// With returns a copy of the resource that has other properties.
+func (r Resource) With(inputs, outputs resource.PropertyMap) *Resource {
+	r.Inputs, r.Outputs = PropertiesOf(inputs), PropertiesOf(outputs)
+	return &r
+}
+
+// A key tells an entry from every other, and is the same in its copies.
+type key struct {
+	urn    resource.URN
+	id     string
+	serial int
+}
+
+func (r *Resource) key() key { return key{r.URN, r.ID, r.serial} }
+
+// IsProvider reports whether it is a provider's own resource.
+func (r *Resource) IsProvider() bool { return providers.IsProviderType(r.URN.Type()) }
+
+// Managed reports whether it stands for an object that Pulumi could replace or delete.
+func (r *Resource) Managed() bool { return r.Custom && !r.External && !r.IsProvider() }
+
+// ProtectedByRule reports whether its protect option, if it has that, is a rule's.
+func (r *Resource) ProtectedByRule() bool {
+	return slices.Contains(r.AdditionalSecretOutputs, ProtectMark)
+}
+
+// Family names the provider whose resource it is, the same in each of its packages.
+func (r *Resource) Family() string { return class.Family(rules.Package(r.URN.Type())) }
+
+// Reference is what the resources of a provider have as theirs.
+func (r *Resource) Reference() string { return string(r.URN) + resource.URNNameDelimiter + r.ID }
+
+var idPath = resource.PropertyPath{"id"}
+
+// text returns a property as the cloud reported it, or else as the program set it. It is empty if it is not known.
+func (r *Resource) text(path resource.PropertyPath) (text string, known bool) {
+	if isID(path) {
+		return r.ID, r.ID != plugin.UnknownStringValue
+	}
+	v := values.Plain(values.Get(r.Outputs.Map(), path))
+	if values.Empty(v) {
+		v = values.Plain(values.Get(r.Inputs.Map(), path))
+	}
+	if v.ContainsUnknowns() || values.Empty(v) {
+		return "", !v.ContainsUnknowns()
+	}
+	return fmt.Sprint(v.Mappable()), true
+}
+
+func isID(path resource.PropertyPath) bool { return len(path) == 1 && path[0] == idPath[0] }

@@ -1,0 +1,212 @@
+// Package journal tells each of a run's processes what the stack holds at this moment. An export in the middle of an
+// update is at least as new as its start, and on Pulumi Cloud no newer. So one export is taken as the start, and the
+// steps of all the guards and of the program's shim are added to it.
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
+)
+
+// An Engine is what a journal needs of a [pulumi.Engine].
+type Engine interface {
+	Args() pulumi.Args
+	// Folder returns "" if the engine's other plugins cannot be found.
+	Folder() (string, error)
+	Export(stack string, showSecrets bool) ([]byte, error)
+}
+
+// exportOp is the entry of a process that has exported the state, and shares that.
+const exportOp stack.Op = "export"
+
+// maxExports leaves one for the values of secrets, or for a second try at the right stack.
+const maxExports = 2
+
+// A Journal is one process's part in a run. It is safe for concurrent use.
+type Journal struct {
+	engine  Engine
+	catalog *rules.Catalog
+	log     *log
+
+	mu      sync.Mutex
+	exports int
+	// entries are those of the log so far. The stack has had the first applied of them.
+	entries []entry
+	applied int
+	stack   *stack.Stack
+	// start is the export that the stack is built on. revealed is a later one with the values of secrets.
+	start    *entry
+	revealed []byte
+	failure  error
+}
+
+// Open returns the journal of the engine's run. reporting is set in the preview of a command.
+func Open(engine Engine, catalog *rules.Catalog, reporting bool) *Journal {
+	folder, args := engine.Folder, engine.Args()
+	// A preview calls no Delete. Only the shim's check for --ignore-protect needs the steps of others.
+	previews := args.Command == "preview" || args.On("preview-only")
+	if reporting || previews && !args.On(pulumi.IgnoreProtect) {
+		folder = func() (string, error) { return "", nil }
+	}
+	return &Journal{engine: engine, catalog: catalog, log: newLog(folder)}
+}
+
+// Close ends the serving of this process's properties.
+func (j *Journal) Close() { j.log.close() }
+
+// Record adds a step. It must come before the engine hears of that. If it cannot be added, every later [Journal.View] of
+// the run fails.
+func (j *Journal) Record(step stack.Step) {
+	if step.At.IsZero() {
+		step.At = time.Now()
+	}
+	var properties []byte
+	if step.Inputs.JSON != nil {
+		properties = slices.Concat(step.Inputs.JSON, []byte("\n"), step.Outputs.JSON)
+	}
+	j.log.append(step, properties)
+}
+
+// View calls look with the stack as it is now, which look must not keep. own is the URN of any resource of the run.
+func (j *Journal) View(own resource.URN, look func(*stack.Stack) error) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.failure == nil {
+		j.failure = j.catchUp(own.Stack().String())
+	}
+	if j.failure != nil {
+		return Unreadable{j.failure}
+	}
+	return look(j.stack)
+}
+
+// Unreadable is the error of a [Journal.View] that never came to look.
+type Unreadable struct{ error }
+
+// Reveal reports whether the stack has newly got the values of its secrets. It has not if their passphrase is typed.
+func (j *Journal) Reveal(own resource.URN) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.revealed != nil || j.exports >= maxExports {
+		return false
+	}
+	text, err := j.engine.Export(j.engine.Args().Value("stack"), true)
+	j.exports = maxExports
+	if err == nil && isOf(text, own.Stack().String()) {
+		j.revealed, j.stack, j.applied = text, nil, 0
+	}
+	return j.revealed != nil
+}
+
+func (j *Journal) catchUp(name string) error {
+	more, err := j.log.read()
+	j.entries = append(j.entries, more...)
+	if err != nil {
+		return err
+	}
+	if j.start == nil && !j.findStart() {
+		if err := j.export(name); err != nil {
+			return err
+		}
+		return j.catchUp(name) // Steps may have come in the meantime, and so may an earlier export.
+	}
+	if j.stack == nil {
+		if err := j.build(); err != nil {
+			return err
+		}
+	}
+	for ; j.applied < len(j.entries); j.applied++ {
+		if err := j.apply(&j.entries[j.applied]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findStart takes the earliest export that is still to be had. A resource that leaves the state with no Delete, ahead of
+// what it lies in, may be missing from a later one.
+func (j *Journal) findStart() bool {
+	for i := range j.entries {
+		if e := j.entries[i]; e.Op == exportOp && j.log.fetch(&e) == nil {
+			j.start = &e
+			return true
+		}
+	}
+	return false
+}
+
+// export tries the stack by its bare name too, since somebody may have selected another.
+func (j *Journal) export(name string) (err error) {
+	for _, asked := range []string{j.engine.Args().Value("stack"), name} {
+		if j.exports == maxExports {
+			break
+		}
+		j.exports++
+		var text []byte
+		if text, err = j.engine.Export(asked, false); err == nil && isOf(text, name) {
+			j.log.append(stack.Step{Op: exportOp, At: time.Now()}, text)
+			return nil
+		}
+	}
+	return cmp.Or(err, errors.New("`pulumi stack export` shows the state of another stack"))
+}
+
+// isOf takes an empty state for that of any stack.
+func isOf(export []byte, name string) bool {
+	first := firstURN.FindSubmatch(export)
+	return first == nil || string(first[1]) == name
+}
+
+var firstURN = regexp.MustCompile(`"urn":\s*"urn:pulumi:([^:]*)::`)
+
+func (j *Journal) build() error {
+	resources, err := stack.Decode(j.start.properties)
+	if err != nil {
+		return err
+	}
+	if j.revealed != nil {
+		later, err := stack.Decode(j.revealed)
+		if err != nil {
+			return err
+		}
+		revealed := stack.New(later, time.Now(), j.catalog)
+		for _, r := range resources {
+			for _, same := range revealed.Named(r.URN) {
+				if same.ID == r.ID && same.Created.Equal(r.Created) {
+					r.Inputs, r.Outputs = same.Inputs, same.Outputs
+				}
+			}
+		}
+	}
+	j.stack = stack.New(resources, j.start.At, j.catalog)
+	return nil
+}
+
+func (j *Journal) apply(e *entry) error {
+	if e.Op == exportOp {
+		return nil
+	}
+	if err := j.log.fetch(e); err != nil {
+		// The engine closes a provider that it deletes. That has created nothing, and at most read what the state has.
+		if e.Op == stack.Read && slices.ContainsFunc(j.stack.Named(e.URN), func(r *stack.Resource) bool { return r.ID == e.NewID }) {
+			return nil
+		}
+		return fmt.Errorf("the plugin that has just written %s has ended, and cannot say what it wrote", e.URN)
+	}
+	inputs, outputs, _ := bytes.Cut(e.properties, []byte("\n"))
+	e.Inputs, e.Outputs = stack.PropertiesIn(inputs), stack.PropertiesIn(outputs)
+	j.stack.Apply(e.Step)
+	return nil
+}

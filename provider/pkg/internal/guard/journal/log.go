@@ -1,0 +1,176 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+)
+
+// A log has the steps of a run in one order. It is a file in the engine's private folder, to which every process appends
+// its lines, and which outlasts them. Properties may hold secrets, so they stay in the memory of the process that saw
+// them, which serves them on loopback.
+type log struct {
+	// join opens the file, which is nil if this process is on its own.
+	join func() error
+	file *os.File
+
+	mu sync.Mutex
+	// unread is for a process on its own, and offset for the file.
+	unread []entry
+	offset int64
+	held   map[string][]byte
+	server *http.Server
+}
+
+// An entry is a step, and where its properties are if it has any.
+type entry struct {
+	stack.Step
+	URL string `json:",omitempty"`
+
+	properties []byte
+}
+
+// lost is what the file is renamed to when it lacks a step. That works on a full disk too.
+const lost = ".incomplete"
+
+var loopback = &http.Client{Transport: &http.Transport{}, Timeout: time.Minute}
+
+func newLog(folder func() (string, error)) *log {
+	l := &log{held: map[string][]byte{}}
+	l.join = sync.OnceValue(func() error {
+		dir, err := folder()
+		if dir != "" && err == nil {
+			l.file, err = os.OpenFile(filepath.Join(dir, "steps"), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600)
+		}
+		if err != nil {
+			return fmt.Errorf("this run's plugins have no temporary folder to share their steps in: %w", err)
+		}
+		return nil
+	})
+	return l
+}
+
+func (l *log) append(step stack.Step, properties []byte) {
+	if l.join() != nil {
+		return // Nor can any other process have joined, so none can read.
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	e := entry{Step: step, properties: properties}
+	if l.file == nil {
+		l.unread = append(l.unread, e)
+		return
+	}
+	var err error
+	if properties != nil {
+		e.URL, err = l.hold(properties)
+	}
+	if cmp.Or(err, json.NewEncoder(l.file).Encode(e)) != nil {
+		_ = os.Rename(l.file.Name(), l.file.Name()+lost) // If it is gone, reading fails as well.
+	}
+}
+
+// hold returns the address of the properties. Only those who can read the file know it.
+func (l *log) hold(properties []byte) (string, error) {
+	if l.server == nil {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return "", err
+		}
+		server := &http.Server{Addr: listener.Addr().String(), Handler: l, ReadHeaderTimeout: time.Minute}
+		go func() { _ = server.Serve(listener) }() // Whoever asks in vain reports that.
+		l.server = server
+	}
+	url := "http://" + l.server.Addr + "/" + rand.Text()
+	l.held[url] = properties
+	return url, nil
+}
+
+func (l *log) holding(url string) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.held[url]
+}
+
+func (l *log) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	properties := l.holding("http://" + req.Host + req.URL.Path)
+	if properties == nil {
+		w.WriteHeader(http.StatusNotFound)
+	}
+	_, _ = w.Write(properties) // as in hold
+}
+
+// fetch gives the entry its properties.
+func (l *log) fetch(e *entry) error {
+	if e.URL != "" && e.properties == nil {
+		e.properties = l.holding(e.URL)
+	}
+	if e.URL == "" || e.properties != nil {
+		return nil
+	}
+	resp, err := loopback.Get(e.URL)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	body, err := io.ReadAll(resp.Body)
+	if err != nil || resp.StatusCode != http.StatusOK {
+		return cmp.Or(err, errors.New(resp.Status))
+	}
+	e.properties = body
+	return nil
+}
+
+// read returns the entries since the last call.
+func (l *log) read() (entries []entry, _ error) {
+	if err := l.join(); err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.file == nil {
+		entries, l.unread = l.unread, nil
+		return entries, nil
+	}
+	text, err := io.ReadAll(io.NewSectionReader(l.file, l.offset, math.MaxInt64-l.offset))
+	text = text[:bytes.LastIndexByte(text, '\n')+1] // A line that is being written belongs to a call that has not returned.
+	l.offset += int64(len(text))
+	for line := range bytes.Lines(text) {
+		var e entry
+		err = cmp.Or(err, json.Unmarshal(line, &e))
+		entries = append(entries, e)
+	}
+	if err != nil || !l.isWhole() {
+		return nil, fmt.Errorf("some of this run's steps are missing from %s", l.file.Name())
+	}
+	return entries, nil
+}
+
+func (l *log) isWhole() bool {
+	opened, openedErr := l.file.Stat()
+	named, namedErr := os.Stat(l.file.Name())
+	_, noneLost := os.Stat(l.file.Name() + lost)
+	return openedErr == nil && namedErr == nil && os.SameFile(opened, named) && noneLost != nil
+}
+
+func (l *log) close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.server != nil {
+		_ = l.server.Close() // Nothing waits for either.
+	}
+	_ = l.file.Close()
+}

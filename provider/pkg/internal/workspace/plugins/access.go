@@ -1,0 +1,92 @@
+package plugins
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
+)
+
+// An Access is how a plain `pulumi` reaches a provider.
+type Access int
+
+// The routes.
+const (
+	// Direct leads to a plugin on PATH or in the cache, with no guard.
+	Direct Access = iota
+	// Attach leads to a process that PULUMI_DEBUG_PROVIDERS names.
+	Attach
+	// ByPath leads to a folder that the project names, with no guard.
+	ByPath
+	// BuiltIn leads to a plugin that has the guard inside it.
+	BuiltIn
+	// Shim leads through one of the project's shims.
+	Shim
+	// BrokenShim leads to a shim that is missing or damaged.
+	BrokenShim
+)
+
+// Guarded reports whether the guard sees the provider's calls.
+func (r Access) Guarded() bool { return r == BuiltIn || r == Shim }
+
+// AccessOf goes by the order in which Pulumi looks: what is attached, the project's entries, PATH, the cache.
+// It also returns the entry that Pulumi takes, if there is one.
+func AccessOf(p *project.Project, wanted project.Plugin) (Access, project.Entry) {
+	e, listed := p.EntryFor(wanted)
+	switch {
+	case slices.Contains(attached(), wanted.Name):
+		return Attach, e
+	case listed:
+		return routeThrough(e), e
+	}
+	// What is not installed yet will be.
+	if path := unlisted(wanted); project.HasGuardBuiltIn(path) || path == "" && wanted.IsOwn() {
+		return BuiltIn, e
+	}
+	return Direct, e
+}
+
+func routeThrough(e project.Entry) Access {
+	switch {
+	case e.HasShim():
+		return Shim
+	case e.NamesShim():
+		return BrokenShim
+	case project.HasGuardBuiltIn(programIn(e.Dir, e.Name)):
+		return BuiltIn
+	}
+	return ByPath
+}
+
+// unlisted returns the executable that Pulumi starts for a plugin with no entry, or "".
+func unlisted(wanted project.Plugin) string {
+	if path := uncached(wanted.Name); path != "" {
+		return path
+	}
+	installed, _ := pulumi.Installed(wanted.Name) // Pulumi reports a cache that cannot be read.
+	if wanted.Version == "" {
+		wanted = project.Highest(slices.Collect(maps.Keys(installed)), wanted.Name)
+	}
+	if dir, ok := installed[project.Plugin{Name: wanted.Name, Version: wanted.Version}]; ok {
+		return programIn(dir, wanted.Name)
+	}
+	return ""
+}
+
+// InRun reports whether this process belongs to a run of the holdfast command, which guards every provider.
+func InRun() bool {
+	_, ok := openFolder(filepath.Dir(filepath.Clean(os.Getenv(homeVariable))))
+	return ok
+}
+
+// HasGuard reports whether a guard sees the calls of a plugin. inRun is set under the holdfast command.
+func HasGuard(p *project.Project, plugin project.Plugin, exempt project.Exemptions, inRun bool) bool {
+	if plugin.Name == "" || inRun && !exempt[plugin.Name] {
+		return plugin.Name != "" // The engine's own provider has no plugin.
+	}
+	route, _ := AccessOf(p, plugin)
+	return route == BuiltIn || route == Shim && !exempt[plugin.Name]
+}

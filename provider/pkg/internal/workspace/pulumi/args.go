@@ -1,0 +1,162 @@
+package pulumi
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+)
+
+// OptionPrefix starts the variables from which the CLI takes any flag that it is not given.
+const OptionPrefix = "PULUMI_OPTION_"
+
+// IgnoreProtect is the flag with which the engine lets protected resources go.
+const IgnoreProtect = "ignore-protect"
+
+// Args are the CLI's arguments.
+type Args struct {
+	// Command is the first word that is no flag, by its main name.
+	Command string
+	// Flags has the variables last. Any other word is here as a flag with no name.
+	Flags []Flag
+}
+
+// A Flag has the value "true" if it is given none, and takes none.
+type Flag struct {
+	Name, Value string
+	// Words spell it. They are nil for a variable.
+	Words []string
+	// Missing is set if it takes a value, and has none.
+	Missing bool
+}
+
+var (
+	commandNames = map[string]string{"pre": "preview", "update": "up", "watch": "up", "down": "destroy", "dn": "destroy"}
+	shortFlags   = map[byte]string{
+		'C': "cwd", 'c': "config", 'f': "skip-preview", 'h': "help", 'j': "json", 'm': "message", 'p': "parallel", 's': "stack",
+		't': "target", 'v': "verbose", 'x': "exclude", 'y': "yes",
+	}
+	// These must be told from the word that follows them.
+	takesValue = strings.Fields(`client color config config-file cwd event-log exclude exec-agent exec-kind import-file memprofilerate
+		message otel-traces output parallel plan policy-pack policy-pack-config profiling replace save-plan secrets-provider stack target
+		target-replace tracing tracing-header verbose`)
+	// Before the command, Cobra takes any other flag to have a value too.
+	globalSwitches = strings.Fields("Q e disable-integrity-checking emoji fully-qualify-stack-names help logflow logtostderr non-interactive")
+)
+
+// ParseArgs reads the words after the CLI's name, and the variables of its environment. more names further flags that
+// take a value.
+func ParseArgs(words, environ []string, more ...string) (a Args) {
+	for len(words) > 0 {
+		var f Flag
+		f, words = nextFlag(words, func(name string) bool {
+			return slices.Contains(takesValue, name) || slices.Contains(more, name) ||
+				a.Command == "" && len(name) > 1 && !slices.Contains(globalSwitches, name)
+		})
+		if f.Name == "" && a.Command == "" {
+			a.Command = cmp.Or(commandNames[f.Value], f.Value)
+		} else {
+			a.Flags = append(a.Flags, f)
+		}
+	}
+	for _, entry := range environ {
+		option, isOption := strings.CutPrefix(entry, OptionPrefix)
+		name, value, _ := strings.Cut(option, "=")
+		name = strings.ToLower(strings.ReplaceAll(name, "_", "-"))
+		if !isOption || value == "" || a.Values(name) != nil {
+			continue
+		}
+		values := []string{value}
+		if name == "exclude" || strings.HasPrefix(name, "target") {
+			values = strings.Split(value, ",")
+		}
+		if !slices.Contains(takesValue, name) {
+			values = []string{strconv.FormatBool(value == "1" || strings.EqualFold(value, "true"))}
+		}
+		for _, value := range values {
+			a.Flags = append(a.Flags, Flag{Name: name, Value: value})
+		}
+	}
+	return a
+}
+
+// nextFlag takes one flag off the words. Of a bundle such as -yf, it takes the first letter.
+func nextFlag(words []string, takesValue func(name string) bool) (f Flag, rest []string) {
+	word, rest, given := words[0], words[1:], false
+	f.Words = words[:1]
+	switch {
+	case strings.HasPrefix(word, "--") && word != "--":
+		f.Name, f.Value, given = strings.Cut(word[2:], "=")
+	case len(word) > 1 && word[0] == '-' && word != "--":
+		f.Name, f.Value, given = cmp.Or(shortFlags[word[1]], word[1:2]), strings.TrimPrefix(word[2:], "="), len(word) > 2
+		if given && word[2] != '=' && !takesValue(f.Name) {
+			return Flag{Name: f.Name, Value: "true", Words: []string{word[:2]}}, slices.Concat([]string{"-" + word[2:]}, rest)
+		}
+	default:
+		return Flag{Value: word, Words: f.Words}, rest
+	}
+	switch {
+	case given:
+	case !takesValue(f.Name):
+		f.Value = "true"
+	case len(rest) == 0:
+		f.Missing = true
+	default:
+		f.Value, f.Words, rest = rest[0], words[:2], rest[1:]
+	}
+	return f, rest
+}
+
+// Values returns those of a flag, in order. With "" it returns the words after the command that are no flags.
+func (a Args) Values(name string) (values []string) {
+	for _, f := range a.Flags {
+		if f.Name == name {
+			values = append(values, f.Value)
+		}
+	}
+	return values
+}
+
+// Value returns the one that counts of a flag that takes one, or "".
+func (a Args) Value(name string) string {
+	values := append([]string{""}, a.Values(name)...)
+	return values[len(values)-1]
+}
+
+// On reads a boolean flag as Pulumi does.
+func (a Args) On(name string) bool {
+	on, _ := strconv.ParseBool(a.Value(name)) // Pulumi refuses any other value.
+	return on
+}
+
+// JSON reports whether the output is for a program to read.
+func (a Args) JSON() bool { return a.On("json") || a.Value("output") == "json" }
+
+// Narrowed reports whether the run may leave part of the stack alone.
+func (a Args) Narrowed() bool {
+	return a.On("exclude-protected") || slices.ContainsFunc(a.Flags, func(f Flag) bool {
+		return f.Name == "exclude" || strings.HasPrefix(f.Name, "target") && !strings.HasSuffix(f.Name, "-dependents")
+	})
+}
+
+// DestroysAll reports whether the run is a destroy of the whole stack.
+func (a Args) DestroysAll() bool { return a.Command == "destroy" && !a.Narrowed() }
+
+// Names reports whether a value of the flag, such as --target, fits the resource. Its patterns have the wildcards of a
+// selector, and nothing else.
+func (a Args) Names(flag string, urn resource.URN) bool {
+	return slices.ContainsFunc(a.Values(flag), func(pattern string) bool {
+		s, err := selector.Parse(strings.ReplaceAll(selector.Escape(pattern), selector.Escape("*"), "*"))
+		return err == nil && s.MatchesText(string(urn)) // Any other fits no URN.
+	})
+}
+
+// MayDelete reports whether the flags let the run delete the resource. In doubt they do.
+func (a Args) MayDelete(urn resource.URN) bool {
+	targeted := a.Values("target") != nil || a.Values("target-replace") != nil
+	return !a.Names("exclude", urn) && (!targeted || a.On("target-dependents") || a.Names("target", urn) || a.Names("target-replace", urn))
+}
