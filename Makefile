@@ -4,9 +4,11 @@ SHELL := bash
 .DEFAULT_GOAL := help
 export CGO_ENABLED := 0
 
-PULUMI_VERSION := $(shell awk '$$1 == "github.com/pulumi/pulumi/pkg/v3" {print $$2}' tools/go.mod)
+# $(call build_tools,MODULE,FOLDER) builds the tools that a module pins, with the version of its Pulumi in them.
+build_tools = GOWORK=off go -C $(1) build -buildvcs=false -o $(CURDIR)/$(2)/ -ldflags \
+	"-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$$(awk '$$1 == "github.com/pulumi/pulumi/pkg/v3" {print $$2}' $(1)/go.mod)" tool
 
-.PHONY: help build stock tools demo demo_postgres test_unit test test_long test_wild test_newest bench lint cloud-up cloud-down cloud-env
+.PHONY: help build stock tools demo demo_postgres test_unit test test_long test_wild bench lint cloud-up cloud-down cloud-env
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z_-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -17,9 +19,10 @@ build: ## Build bin/pulumi-resource-openstack and bin/holdfast
 stock: ## Build bin/stock/pulumi-resource-openstack, the unguarded baseline
 	go build -o bin/stock/pulumi-resource-openstack ./provider/internal/stock
 
-tools: ## Build bin/pulumi and bin/pulumi-language-yaml
-	GOWORK=off go -C tools build -o ../bin/ \
-		-ldflags "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(PULUMI_VERSION)" tool
+tools: ## Build bin/pulumi, the YAML host, and bin/oldest/pulumi
+	$(call build_tools,tools,bin/oldest)
+	$(call build_tools,tools/cli,bin)
+	ln -f bin/oldest/pulumi-language-yaml bin/
 
 demo: build stock tools ## Show the guard and the hatch on a local OpenStack
 	@tools/demo/demo
@@ -37,11 +40,14 @@ test_unit: ## Run the unit tests, which need only Go
 # The tests build Holdfast's own binaries. Suites share the local cloud and the cores, so they take turns.
 CLI_TEST := go test -count=1 -timeout 60m -p 1
 SUITES := $(patsubst %/,./%,$(wildcard tests/*/))
-MAIN_SUITES := $(addprefix ./tests/,replacements losses wild released)
+# These also run with the state in a stand-in for Pulumi Cloud.
+SERVICE_SUITES := $(addprefix ./tests/,losses protect)
+MAIN_SUITES := $(SERVICE_SUITES) $(addprefix ./tests/,replacements wild released oldest)
 WILD_SUITES = $(sort $(dir $(shell grep -l '^//go:build wild' ./tests/*/*.go)))
 
 test: test_unit tools postgres_tools cloud-up ## Also run the real CLI on OpenStack, which stays up, and PostgreSQL
 	$(CLI_TEST) $(MAIN_SUITES)
+	TEST_BACKEND=service $(CLI_TEST) $(SERVICE_SUITES)
 
 test_long: tools postgres_tools cloud-up ## Run the property tests in full, and the other suites
 	go test $(UNITS)
@@ -50,9 +56,6 @@ test_long: tools postgres_tools cloud-up ## Run the property tests in full, and 
 
 test_wild: tools wild_tools cloud-up ## Test on Kubernetes, AWS and Google
 	$(CLI_TEST) -tags wild $(WILD_SUITES)
-
-test_newest: wild_tools newest_cli cloud-up ## Run every suite on the newest CLI
-	TEST_CLI=newest $(CLI_TEST) -tags wild ./tests/...
 
 bench: tools wild_tools cloud-up ## Measure a preview after `holdfast init`, in turn with one without Holdfast
 	go test ./tests/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m -rounds $(or $(ROUNDS),0)

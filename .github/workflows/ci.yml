@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, make test_wild, make test_newest]
+        command: [.ci/run, make test_wild]
     steps:
       - uses: actions/checkout@v6
         with:

@@ -1,11 +1,10 @@
-# Providers that were built without Holdfast, their services, and the newest CLI. Each program is a module
+# Providers that were built without Holdfast, and their services. Each program is a module
 # of its own, so that none moves the versions of another or of the product.
 PLUGINS := tools/wild/plugins
 BRIDGE := github.com/pulumi/pulumi-terraform-bridge/v3
 KUBERNETES := github.com/pulumi/pulumi-kubernetes/provider/v4
-NEWEST_PULUMI = $(shell awk '$$1 == "github.com/pulumi/pulumi/pkg/v3" {print $$2}' $(PLUGINS)/cli/go.mod)
 
-.PHONY: postgres_tools wild_tools newest_cli
+.PHONY: postgres_tools wild_tools
 
 postgres_tools: ## Install PostgreSQL and three small providers, and build the terraform-provider plugin
 	tools/wild/wild install postgres
@@ -17,8 +16,3 @@ wild_tools: postgres_tools ## Also install Kubernetes, moto and the providers of
 	cd $(PLUGINS)/kubernetes; export GOWORK=off; go mod download $(KUBERNETES); \
 		install -m 644 "$$(go list -m -f '{{.Dir}}' $(KUBERNETES))/cmd/pulumi-resource-kubernetes/schema.json" .; \
 		go build -buildvcs=false -o $(CURDIR)/bin/wild/pulumi-resource-kubernetes -ldflags "-X $(KUBERNETES)/pkg/version.Version=v4.25.0"
-
-newest_cli: tools ## Build bin/newest/pulumi, which the tests use if TEST_CLI=newest
-	GOWORK=off go -C $(PLUGINS)/cli build -buildvcs=false -o $(CURDIR)/bin/newest/ \
-		-ldflags "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(NEWEST_PULUMI)" tool
-	ln -f bin/pulumi-language-yaml bin/newest/

@@ -21,16 +21,11 @@ func Root(elem ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(file), "..", "..", ".."}, elem...)...)
 }
 
-// CLI returns the path of the pinned Pulumi CLI, or of the newest if TEST_CLI=newest.
+// CLI returns the path of the pinned Pulumi CLI.
 func CLI(t testing.TB) string {
 	t.Helper()
-	if choice := os.Getenv("TEST_CLI"); choice != "" {
-		require.Equal(t, "newest", choice, "TEST_CLI is newest, or unset")
-		pinned(t, "newest/pulumi-language-yaml", "tools", "newest_cli")
-		return pinned(t, "newest/pulumi", "tools/wild/plugins/cli", "newest_cli")
-	}
 	pinned(t, "pulumi-language-yaml", "tools", "tools")
-	return pinned(t, "pulumi", "tools", "tools")
+	return pinned(t, "pulumi", "tools/cli", "tools")
 }
 
 // Provider builds the guarded OpenStack plugin, and returns its path.

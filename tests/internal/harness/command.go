@@ -29,7 +29,7 @@ func (s *Stack) Exec(program string, args ...string) *exec.Cmd {
 // Command returns a pulumi command, behind the wrapper if there is one, and not yet started.
 func (s *Stack) Command(args ...string) *exec.Cmd {
 	s.t.Helper()
-	words := slices.Concat(s.wrapper, []string{CLI(s.t)}, args, []string{"--non-interactive"})
+	words := slices.Concat(s.wrapper, []string{s.cli}, args, []string{"--non-interactive"})
 	return s.Exec(words[0], words[1:]...)
 }
 

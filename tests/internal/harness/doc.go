@@ -8,8 +8,9 @@
 //	s.With("PROVIDER_DENY_REPLACEMENTS=true").Refuses("net").Says("region")
 //	s.Replaces("net").Decides("net", "replace", "region")
 //
-// Each stack has its own project folder, PULUMI_HOME and file backend. It sees none of the user's Pulumi, OpenStack,
-// Holdfast or proxy settings, and reaches no cloud but the local one.
+// Each stack has its own project folder, PULUMI_HOME and backend: a folder, or with TEST_BACKEND=service a stand-in
+// for Pulumi Cloud. It sees none of the user's Pulumi, OpenStack, Holdfast or proxy settings, and reaches no cloud but
+// the local one.
 //
 // A CLI call costs half a second of CPU or more. Creating a stack and reading its state make none.
 package harness

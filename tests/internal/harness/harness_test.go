@@ -51,7 +51,6 @@ func TestCatalogMustStayOnLoopback(t *testing.T) {
 }
 
 func TestAProgramOfAnotherVersionIsNoticed(t *testing.T) {
-	t.Setenv("TEST_CLI", "")
 	assert.NoError(t, checkPins(CLI(t), Root("tools", "go.mod")))
 	assert.ErrorContains(t, checkPins(CLI(t), Root("tools", "wild", "plugins", "cli", "go.mod")), "does not pin")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/holdfast-iac/holdfast/tests/internal/service"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -21,10 +23,13 @@ const OpenStackVersion = "5.5.1"
 
 // A Stack is one test's project, state and plugin cache.
 type Stack struct {
-	// Dir holds Pulumi.yaml, Home is PULUMI_HOME, and Backend holds the state.
+	// Dir holds Pulumi.yaml, Home is PULUMI_HOME, and Backend holds the state unless a service does.
 	Dir, Home, Backend string
+	// Service is set if TEST_BACKEND=service.
+	Service *service.Service
 
 	t       testing.TB
+	cli     string
 	env     []string
 	wrapper []string
 }
@@ -39,7 +44,7 @@ func New(t testing.TB) *Stack {
 
 	s := &Stack{
 		Dir: filepath.Join(root, "project"), Home: filepath.Join(root, "home"), Backend: filepath.Join(root, "state"),
-		t: t,
+		t: t, cli: CLI(t),
 	}
 	path := slices.Compact([]string{filepath.Dir(CLI(t)), filepath.Dir(Holdfast(t)), os.Getenv("PATH")})
 	s.env = append(scrubbed(),
@@ -59,8 +64,23 @@ func New(t testing.TB) *Stack {
 	// What `pulumi stack init` writes, without the cost of running it.
 	s.write(filepath.Join(s.Backend, ".pulumi", "meta.yaml"), "version: 1\n")
 	s.write(s.checkpoint(), `{"version": 3, "checkpoint": {"stack": "organization/`+Project+`/`+StackName+`"}}`)
+	if choice := os.Getenv("TEST_BACKEND"); choice != "" {
+		require.Equal(t, "service", choice, "TEST_BACKEND is service, or unset")
+		s.Service = service.Start(t, Project, StackName)
+		s.Setenv("PULUMI_BACKEND_URL="+s.Service.URL, "PULUMI_ACCESS_TOKEN=test")
+	}
 	return s
 }
+
+// UseOldestCLI puts the oldest Pulumi that Holdfast supports in the place of the pinned one.
+func (s *Stack) UseOldestCLI() {
+	s.t.Helper()
+	s.cli = pinned(s.t, "oldest/pulumi", "tools", "tools")
+	s.Setenv("PATH=" + filepath.Dir(s.cli) + string(os.PathListSeparator) + s.Getenv("PATH"))
+}
+
+// Getenv returns a variable of the stack's commands.
+func (s *Stack) Getenv(name string) string { return toMap(s.env)[name] }
 
 // OpenStack returns a stack on the local cloud, with the guarded plugin installed. It is destroyed after the test.
 func OpenStack(t testing.TB) *Stack {

@@ -19,6 +19,11 @@ func (s *Stack) checkpoint() string {
 // Export returns what `pulumi stack export` would, read straight from the backend. Secrets stay encrypted.
 func (s *Stack) Export() apitype.DeploymentV3 {
 	s.t.Helper()
+	if s.Service != nil {
+		var export struct{ Deployment apitype.DeploymentV3 }
+		require.NoError(s.t, json.Unmarshal(s.Service.State(), &export))
+		return export.Deployment
+	}
 	data, err := os.ReadFile(s.checkpoint())
 	require.NoError(s.t, err)
 	var file struct {

@@ -1,4 +1,4 @@
-module github.com/holdfast-iac/holdfast/tools/wild/plugins/cli
+module github.com/holdfast-iac/holdfast/tools/cli
 
 go 1.26.6
 
