@@ -94,7 +94,7 @@ func TestARequestDoesNotReachAPulumiThatARecipeStarts(t *testing.T) {
 	s, inner := deployed(t, threeStores), deployed(t, threeStores)
 	inner.Rules(`rules: [{resource: "**::a", then: deny}]`)
 	inner.Edit("first", "second")
-	s.WriteFile("recipe", `cd `+inner.Dir+`; export PULUMI_BACKEND_URL=file://`+inner.Backend+` FIXTURE_CLOUD=`+string(inner.cloud)+`
+	s.WriteFile("recipe", `cd `+inner.Dir+`; export PULUMI_BACKEND_URL=`+inner.Getenv("PULUMI_BACKEND_URL")+` FIXTURE_CLOUD=`+string(inner.cloud)+`
 pulumi up --yes --skip-preview; sed -i s/north/south/ Pulumi.yaml; pulumi up --yes --skip-preview >refused 2>&1`)
 	s.Rules(`rules: [{resource: "**::b#zone", then: update, run: [sh, recipe]}]`)
 	s.Edit(`b: {type: "native:index:Store", properties: {zone: north}}`, `b: {type: "native:index:Store", properties: {zone: south}}`)

@@ -127,7 +127,7 @@ func TestTheReportsRemediesHoldInEveryStack(t *testing.T) {
 			setting, _, _ = strings.Cut(setting, "\n")
 			s.Rules("rules: [{" + setting + ", then: protect}]")
 			s.passWith("holdfast up --yes", true)
-			s.hasBits("orders")
+			s.hasOption("orders")
 		},
 		"retain first": func(s *twoStacks) {
 			s.keep("")

@@ -2,11 +2,13 @@ package losses
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,8 +25,11 @@ type session struct {
 }
 
 func (s stack) inTerminal(args ...string) session {
-	cmd := s.With("TERM=dumb").Exec(harness.Holdfast(s.t), args...)
-	return session{s.t, cmd, harness.StartInTerminal(s.t, cmd)}
+	cmd := s.With("TERM="+cmp.Or(s.Getenv("TEST_TERM"), "dumb")).Exec(harness.Holdfast(s.t), args...)
+	keyboard := harness.StartInTerminal(s.t, cmd)
+	stuck := time.AfterFunc(3*time.Minute, func() { _ = cmd.Process.Kill() }) // It waits at a prompt that the test does not expect.
+	s.t.Cleanup(func() { stuck.Stop() })
+	return session{s.t, cmd, keyboard}
 }
 
 // until returns the screen up to the prompt.
@@ -127,10 +132,10 @@ func TestDestroyAsksOnlyAboutWhatIsProtected(t *testing.T) {
 	destroy.until("type its name: ")
 	destroy.answer("\x03")
 	destroy.end()
-	s.hasBits("db", "table")
+	s.hasOption("db", "table")
 
 	destroy = s.inTerminal("destroy")
-	for _, name := range []string{"db", "table"} {
+	for _, name := range []string{"table", "db"} {
 		destroy.until("To delete the protected " + name + " in test, type its name: ")
 		destroy.answer(name)
 	}
@@ -166,7 +171,7 @@ func TestUpIsHeldToTheStackOfItsPreview(t *testing.T) {
 	s.Edit("first", "second")
 	up.answer("y")
 	code, screen := up.end()
-	assert.NotZero(t, code)
-	assert.Contains(t, screen, "previewed the stack prod")
+	require.Zero(t, code, screen)
 	assert.Equal(t, "first", s.Output("c", "label"))
+	s.Pulumi("stack", "export", "--stack", "prod").Says("second")
 }

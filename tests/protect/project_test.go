@@ -44,16 +44,16 @@ func (p project) runs(command string) {
 // What protects a resource in the state.
 const (
 	nothing   = "nothing"
-	byProgram = "the bit"
-	byRule    = "the bit and the mark"
-	lifted    = "the mark"
+	byProgram = "the option"
+	byRule    = "the option and the mark"
+	markAlone = "the mark"
 )
 
 func (p project) protections() map[string]string {
 	found := map[string]string{}
 	for name, r := range p.Resources() {
 		marked := slices.Contains(r.AdditionalSecretOutputs, "holdfast:protect")
-		found[name] = map[[2]bool]string{{}: nothing, {true}: byProgram, {true, true}: byRule, {false, true}: lifted}[[2]bool{r.Protect, marked}]
+		found[name] = map[[2]bool]string{{}: nothing, {true}: byProgram, {true, true}: byRule, {false, true}: markAlone}[[2]bool{r.Protect, marked}]
 	}
 	return found
 }

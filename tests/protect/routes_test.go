@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -60,10 +61,11 @@ var routes = map[string]route{
 // survivors takes a route on a copy of the project, and returns the resources that the state and the cloud still have.
 func (p project) survivors(t *testing.T, take route, flags ...string) []string {
 	c := newProject(t)
-	for from, to := range map[string]string{p.Dir: c.Dir, p.Backend: c.Backend, string(p.cloud): string(c.cloud)} {
+	for from, to := range map[string]string{p.Dir: c.Dir, string(p.cloud): string(c.cloud)} {
 		require.NoError(t, os.RemoveAll(to))
 		require.NoError(t, os.CopyFS(to, os.DirFS(from)))
 	}
+	c.EditState(func(d *apitype.DeploymentV3) { *d = p.Export() })
 	before := c.Resources()
 	c.Pulumi(append(take(&c), flags...)...)
 	var left []string

@@ -54,7 +54,7 @@ func TestInitAsksAndCanBeRunAgainAndUndone(t *testing.T) {
 	c.init()
 	require.Equal(t, after, c.files())
 
-	c.init("--undo").Says("holdfast.yaml stays", "keeps the protect bits")
+	c.init("--undo").Says("holdfast.yaml stays", "keeps the protect option")
 	before["holdfast.yaml"] = after["holdfast.yaml"]
 	assert.Equal(t, before, c.files())
 }

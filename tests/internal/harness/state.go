@@ -21,7 +21,7 @@ func (s *Stack) Export() apitype.DeploymentV3 {
 	s.t.Helper()
 	if s.Service != nil {
 		var export struct{ Deployment apitype.DeploymentV3 }
-		require.NoError(s.t, json.Unmarshal(s.Service.State(), &export))
+		require.NoError(s.t, json.Unmarshal(s.Service.State(StackName), &export))
 		return export.Deployment
 	}
 	data, err := os.ReadFile(s.checkpoint())

@@ -1,4 +1,4 @@
-// Package service stands in for Pulumi Cloud, for one stack. It has the calls that the CLI makes for that, keeps the state
+// Package service stands in for Pulumi Cloud, for one project. It has the calls that the CLI makes for that, keeps the state
 // in memory, takes any token, and leaves secrets as the CLI has encoded them.
 //
 // What sets the real service apart from a file is what an export shows in the middle of an update:
@@ -33,9 +33,15 @@ type object = map[string]any
 // A Service is safe for concurrent use.
 type Service struct {
 	*httptest.Server
-	project, stack string
+	project string
 
-	mu      sync.Mutex
+	mu     sync.Mutex
+	stacks map[string]*stack
+}
+
+type stack struct {
+	project, name string
+
 	state   json.RawMessage
 	history []apitype.UpdateInfo
 	updates []*update
@@ -50,47 +56,69 @@ type update struct {
 	checkpoint json.RawMessage
 }
 
-// Start serves an empty stack on loopback until the test ends.
-func Start(t testing.TB, project, stack string) *Service {
-	s := &Service{project: project, stack: stack, state: json.RawMessage(`{"version": 3, "deployment": {}}`)}
-	mux, own := http.NewServeMux(), "/api/stacks/"+Organization+"/"+project+"/"+stack
-	nothing := func(*http.Request, []byte) (any, error) { return object{}, nil }
+// Start serves a project with one empty stack on loopback until the test ends.
+func Start(t testing.TB, project, name string) *Service {
+	s := &Service{project: project, stacks: map[string]*stack{}}
+	s.add(name)
+	mux, stacks := http.NewServeMux(), "/api/stacks/"+Organization+"/"+project
+	own := stacks + "/{stack}"
+	nothing := func(*stack, *http.Request, []byte) (any, error) { return object{}, nil }
 	for pattern, handle := range map[string]handler{
 		"GET /api/capabilities": nothing,
-		"GET /api/user": func(*http.Request, []byte) (any, error) {
+		"GET /api/user": func(*stack, *http.Request, []byte) (any, error) {
 			return object{"githubLogin": Organization, "organizations": []any{}}, nil
 		},
-		"GET /api/user/stacks": func(*http.Request, []byte) (any, error) { return object{"stacks": []any{s.summary()}}, nil },
+		"GET /api/user/stacks": s.list,
+		"POST " + stacks:       s.initStack,
 
-		"GET " + own:                                func(*http.Request, []byte) (any, error) { return s.summary(), nil },
-		"GET " + own + "/export":                    func(*http.Request, []byte) (any, error) { return s.state, nil },
-		"GET " + own + "/updates":                   func(*http.Request, []byte) (any, error) { return object{"updates": s.history}, nil },
+		"GET " + own:                                func(s *stack, _ *http.Request, _ []byte) (any, error) { return s.summary(), nil },
+		"GET " + own + "/export":                    func(s *stack, _ *http.Request, _ []byte) (any, error) { return s.state, nil },
+		"GET " + own + "/updates":                   func(s *stack, _ *http.Request, _ []byte) (any, error) { return object{"updates": s.history}, nil },
 		"PATCH " + own + "/tags":                    nothing,
-		"POST " + own + "/import":                   s.replaceState,
+		"POST " + own + "/import":                   (*stack).replaceState,
 		"POST " + own + "/encrypt":                  echo("plaintext", "ciphertext"),
 		"POST " + own + "/decrypt":                  echo("ciphertext", "plaintext"),
 		"POST " + own + "/batch-decrypt":            decryptAll,
-		"POST " + own + "/{kind}":                   s.create,
-		"POST " + own + "/{kind}/{id}":              s.onUpdate(s.begin),
-		"GET " + own + "/{kind}/{id}":               func(*http.Request, []byte) (any, error) { return object{"status": "succeeded"}, nil },
-		"PATCH " + own + "/{kind}/{id}/checkpoint":  s.onUpdate(s.save),
-		"POST " + own + "/{kind}/{id}/complete":     s.onUpdate(s.end),
-		"POST " + own + "/{kind}/{id}/cancel":       s.onUpdate(s.end),
+		"POST " + own + "/{kind}":                   (*stack).create,
+		"POST " + own + "/{kind}/{id}":              onUpdate((*stack).begin),
+		"GET " + own + "/{kind}/{id}":               func(*stack, *http.Request, []byte) (any, error) { return object{"status": "succeeded"}, nil },
+		"PATCH " + own + "/{kind}/{id}/checkpoint":  onUpdate((*stack).save),
+		"POST " + own + "/{kind}/{id}/complete":     onUpdate((*stack).end),
+		"POST " + own + "/{kind}/{id}/cancel":       onUpdate((*stack).end),
 		"POST " + own + "/{kind}/{id}/events/batch": nothing,
 	} {
 		mux.HandleFunc(pattern, s.serve(handle))
 	}
-	mux.HandleFunc("/", s.serve(func(*http.Request, []byte) (any, error) { return nil, errNotFound }))
+	mux.HandleFunc("/", s.serve(func(*stack, *http.Request, []byte) (any, error) { return nil, errNotFound }))
 	s.Server = httptest.NewServer(mux)
 	t.Cleanup(s.Close)
 	return s
 }
 
+func (s *Service) add(name string) {
+	s.stacks[name] = &stack{project: s.project, name: name, state: json.RawMessage(`{"version": 3, "deployment": {}}`)}
+}
+
+func (s *Service) initStack(_ *stack, _ *http.Request, body []byte) (any, error) {
+	var asked apitype.CreateStackRequest
+	err := json.Unmarshal(body, &asked)
+	s.add(asked.StackName)
+	return object{}, err
+}
+
+func (s *Service) list(*stack, *http.Request, []byte) (any, error) {
+	var all []any
+	for _, each := range s.stacks {
+		all = append(all, each.summary())
+	}
+	return object{"stacks": all}, nil
+}
+
 // State returns what an export would.
-func (s *Service) State() []byte {
+func (s *Service) State(name string) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.state
+	return s.stacks[name].state
 }
 
 var (
@@ -98,7 +126,8 @@ var (
 	errBusy     = &apitype.ErrorResponse{Code: http.StatusConflict, Message: "Another update is currently in progress."}
 )
 
-type handler func(req *http.Request, body []byte) (answer any, _ error)
+// A handler gets the stack that the path names, if it names one.
+type handler func(s *stack, req *http.Request, body []byte) (answer any, _ error)
 
 func (s *Service) serve(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) {
@@ -106,8 +135,12 @@ func (s *Service) serve(handle handler) http.HandlerFunc {
 		body, err := read(req)
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		named := s.stacks[req.PathValue("stack")]
+		if named == nil && req.PathValue("stack") != "" {
+			err = errNotFound
+		}
 		if err == nil {
-			answer, err = handle(req, body)
+			answer, err = handle(named, req, body)
 		}
 		if err != nil {
 			failure := &apitype.ErrorResponse{Code: http.StatusBadRequest, Message: err.Error()}
@@ -130,23 +163,23 @@ func read(req *http.Request) ([]byte, error) {
 	return io.ReadAll(unzipped)
 }
 
-func (s *Service) summary() object {
+func (s *stack) summary() object {
 	active := ""
 	if s.running != nil {
 		active = strconv.Itoa(slices.Index(s.updates, s.running))
 	}
-	return object{"orgName": Organization, "projectName": s.project, "stackName": s.stack, "activeUpdate": active, "version": len(s.history)}
+	return object{"orgName": Organization, "projectName": s.project, "stackName": s.name, "activeUpdate": active, "version": len(s.history)}
 }
 
 func echo(from, to string) handler {
-	return func(_ *http.Request, body []byte) (any, error) {
+	return func(_ *stack, _ *http.Request, body []byte) (any, error) {
 		var fields object
 		err := json.Unmarshal(body, &fields)
 		return object{to: fields[from]}, err
 	}
 }
 
-func decryptAll(_ *http.Request, body []byte) (any, error) {
+func decryptAll(_ *stack, _ *http.Request, body []byte) (any, error) {
 	var asked struct{ Ciphertexts []string }
 	err := json.Unmarshal(body, &asked)
 	plain := object{}
@@ -156,7 +189,7 @@ func decryptAll(_ *http.Request, body []byte) (any, error) {
 	return object{"plaintexts": plain}, err
 }
 
-func (s *Service) replaceState(_ *http.Request, body []byte) (any, error) {
+func (s *stack) replaceState(_ *http.Request, body []byte) (any, error) {
 	if s.running != nil {
 		return nil, errBusy
 	}
@@ -164,7 +197,7 @@ func (s *Service) replaceState(_ *http.Request, body []byte) (any, error) {
 	return object{"updateId": "import"}, nil
 }
 
-func (s *Service) create(req *http.Request, body []byte) (any, error) {
+func (s *stack) create(req *http.Request, body []byte) (any, error) {
 	u := &update{kind: apitype.UpdateKind(req.PathValue("kind"))}
 	if !slices.Contains([]apitype.UpdateKind{apitype.UpdateUpdate, apitype.PreviewUpdate, apitype.RefreshUpdate, apitype.DestroyUpdate}, u.kind) {
 		return nil, errNotFound
@@ -173,8 +206,8 @@ func (s *Service) create(req *http.Request, body []byte) (any, error) {
 	return object{"updateID": strconv.Itoa(len(s.updates) - 1)}, json.Unmarshal(body, &u.UpdateProgramRequest)
 }
 
-func (s *Service) onUpdate(handle func(*update, []byte) (any, error)) handler {
-	return func(req *http.Request, body []byte) (any, error) {
+func onUpdate(handle func(*stack, *update, []byte) (any, error)) handler {
+	return func(s *stack, req *http.Request, body []byte) (any, error) {
 		if req.PathValue("kind") == "decrypt" {
 			return object{}, nil // The CLI logs that it has shown a secret.
 		}
@@ -182,11 +215,11 @@ func (s *Service) onUpdate(handle func(*update, []byte) (any, error)) handler {
 		if err != nil || at >= len(s.updates) {
 			return nil, errNotFound
 		}
-		return handle(s.updates[at], body)
+		return handle(s, s.updates[at], body)
 	}
 }
 
-func (s *Service) begin(u *update, body []byte) (any, error) {
+func (s *stack) begin(u *update, body []byte) (any, error) {
 	var offer apitype.StartUpdateRequest
 	err := json.Unmarshal(body, &offer)
 	if u.kind != apitype.PreviewUpdate && !u.Options.DryRun {
@@ -198,7 +231,7 @@ func (s *Service) begin(u *update, body []byte) (any, error) {
 	return apitype.StartUpdateResponse{Version: len(s.history) + 1, Token: "token", TokenExpiration: time.Now().Add(time.Hour).Unix()}, err
 }
 
-func (s *Service) save(u *update, body []byte) (any, error) {
+func (s *stack) save(u *update, body []byte) (any, error) {
 	var checkpoint struct {
 		Version    int                        `json:"version"`
 		Features   []string                   `json:"features,omitempty"`
@@ -215,7 +248,7 @@ func (s *Service) save(u *update, body []byte) (any, error) {
 	return object{}, err
 }
 
-func (s *Service) end(u *update, _ []byte) (any, error) {
+func (s *stack) end(u *update, _ []byte) (any, error) {
 	if s.running != u {
 		return object{}, nil
 	}

@@ -134,7 +134,9 @@ func (d *deployment) guarded(request protocol.Request, dir string, stdout, stder
 	run := exec.Command(self, slices.Concat([]string{"run", "--", d.program, args[0], flag}, args[1:])...)
 	run.Env = append(os.Environ(), variable)
 	if request.Phase == protocol.Preview {
-		run.Env = append(run.Env, "PULUMI_DEBUG_COMMANDS=true") // There is no --event-log without it.
+		// There is no --event-log without the first, and no --preview-only with the others.
+		run.Env = append(run.Env, "PULUMI_DEBUG_COMMANDS=true",
+			"PULUMI_SKIP_CONFIRMATIONS=false", pulumi.OptionPrefix+"YES=false", pulumi.OptionPrefix+"SKIP_PREVIEW=false")
 	}
 	run.Stdin, run.Stdout, run.Stderr = d.cmd.InOrStdin(), stdout, stderr
 	supervisor := process.NewSupervisor()

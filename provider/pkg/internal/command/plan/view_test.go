@@ -37,7 +37,7 @@ const (
 
 func urnAs(token, name string) string { return "urn:pulumi:prod::shop::" + token + "::" + name }
 
-// stepAs is a step from one set of inputs to another. What holds data has a rule's protect bit in the state.
+// stepAs is a step from one set of inputs to another. What holds data has a rule's protect option in the state.
 func stepAs(op, token, name string, old, now obj, fields ...obj) obj {
 	urn := urnAs(token, name)
 	all := obj{

@@ -86,8 +86,7 @@ func Undo(p *project.Project) (*Plan, error) {
 		plan.Notes = append(plan.Notes, report.Say(config.RulesFile+" stays, and a plain `pulumi` will ignore it"))
 	}
 	if p.ListsProgramShim() {
-		plan.Notes = append(plan.Notes, report.Say("each stack keeps the protect bits that the rules have set. Its next `pulumi up` "+
-			"clears them, and `pulumi state unprotect URN` clears one"))
+		plan.Notes = append(plan.Notes, report.Say("each stack keeps the protect option where a rule has set it, until its next `pulumi up`"))
 	}
 	return plan, nil
 }

@@ -59,7 +59,7 @@ func (r *Rule) Allows() bool { return r.Is(decision.Allow) }
 // Protects reports whether it is a protect rule.
 func (r *Rule) Protects() bool { return r.Is(decision.Protect) }
 
-// NeedsProvider reports whether only a guarded provider can obey the rule. For the others, Pulumi's protect bit will do.
+// NeedsProvider reports whether only a guarded provider can obey the rule. For the others, Pulumi's protect option will do.
 func (r *Rule) NeedsProvider() bool { return !r.Allows() && (!r.Protects() || r.Conditional()) }
 
 func (r *Rule) refuses() bool { return r.Then == decision.Deny || r.Then == decision.Protect }

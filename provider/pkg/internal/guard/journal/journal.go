@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -199,8 +200,9 @@ func (j *Journal) apply(e *entry) error {
 		return nil
 	}
 	if err := j.log.fetch(e); err != nil {
-		// The engine closes a provider that it deletes. That has created nothing, and at most read what the state has.
-		if e.Op == stack.Read && slices.ContainsFunc(j.stack.Named(e.URN), func(r *stack.Resource) bool { return r.ID == e.NewID }) {
+		// The engine closes a provider that it deletes. That has created nothing, and at most read itself and what the state has.
+		stored := slices.ContainsFunc(j.stack.Named(e.URN), func(r *stack.Resource) bool { return r.ID == e.NewID })
+		if e.Op == stack.Read && (stored || providers.IsProviderType(e.URN.Type())) {
 			return nil
 		}
 		return fmt.Errorf("the plugin that has just written %s has ended, and cannot say what it wrote", e.URN)

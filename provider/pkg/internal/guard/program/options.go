@@ -49,7 +49,7 @@ func (o *options) urn(parent, token, name string) resource.URN {
 
 // keepFromInheriting returns the program's own protect, and whether it has changed the request.
 //
-// The engine copies a parent's protect to a child that has none before any transform runs, where our bit would pass
+// The engine copies a parent's protect to a child that has none before any transform runs, where a rule's would pass
 // for the program's. An explicit false prevents that. A remote component gets one too: its children do not come
 // this way, but its SDK hands the value down to them.
 // See inheritFromParent in https://github.com/pulumi/pulumi/blob/v3.246.0/pkg/resource/deploy/source_eval.go.

@@ -2,8 +2,6 @@ package losses
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -23,18 +21,18 @@ db: {type: "native:index:Store", properties: {zone: north}, options: {deleteBefo
 table: {type: "native:index:Store", properties: {tier: "${db.id}"}}
 app: {type: "native:index:Store", properties: {label: first}, options: {dependsOn: ["${table}"]}}`
 
-// protected is the shop after `holdfast init`, with the bits of its rules in the state.
+// protected is the shop after `holdfast init`, with the protect option of its rules in the state.
 func protected(t *testing.T, edits ...string) stack {
 	s := deployed(t, strings.NewReplacer(edits...).Replace(shop))
 	s.Stack = s.Through()
 	s.holdfast("init", "--yes").Succeeds()
 	s.Rules(`rules: [{resource: "**::db", then: protect}, {resource: "**::table", then: protect}]`)
 	s.Up().Succeeds()
-	s.hasBits("db", "table")
+	s.hasOption("db", "table")
 	return s
 }
 
-func (s stack) hasBits(names ...string) {
+func (s stack) hasOption(names ...string) {
 	s.t.Helper()
 	var found []string
 	for name, r := range s.Resources() {
@@ -59,7 +57,7 @@ func (s stack) needsApproval(args ...string) []string {
 	return found.NeedsApproval
 }
 
-func TestOneReportHasAllThatTheBitsWouldHide(t *testing.T) {
+func TestOneReportHasAllThatTheOptionWouldHide(t *testing.T) {
 	t.Parallel()
 	s := protected(t)
 	db := s.ID("db")
@@ -70,7 +68,7 @@ func TestOneReportHasAllThatTheBitsWouldHide(t *testing.T) {
 	assert.Equal(t, 2, s.holdfast("up", "--yes", "--allow", "**::db", "--allow", "**::*").Code)
 	s.holdfast("up", "--yes", "--allow", "**::db", "--allow", "**::table").Succeeds().NeverSays("holdfast: replace")
 	assert.False(t, s.has(db))
-	s.hasBits("db", "table")
+	s.hasOption("db", "table")
 
 	s.keep("")
 	all := s.needsApproval("preview")
@@ -86,17 +84,17 @@ func TestLosingProtectionNeedsApproval(t *testing.T) {
 	s.Rules(`rules: [{resource: "native:**", then: allow}, {resource: "**::db", then: protect}]`)
 	assert.Equal(t, 2, s.holdfast("up", "--yes", "--allow", "**::*").Says("2 would lose their protection").Code)
 	assert.Equal(t, 2, s.holdfast("destroy", "--yes").Says("a rule that no longer applies").Code)
-	s.hasBits("db", "table")
+	s.hasOption("db", "table")
 	s.holdfast("up", "--yes", "--allow", "**::db", "--allow", "**::table").Succeeds()
-	s.hasBits()
+	s.hasOption()
 }
 
-func TestNoApprovalLiftsTheProgramsOwnBit(t *testing.T) {
+func TestNoApprovalLiftsTheProgramsOwnOption(t *testing.T) {
 	t.Parallel()
 	s := protected(t, "deleteBeforeReplace: true", "protect: true")
 	s.holdfast("destroy", "--yes", "--allow", "**::db", "--allow", "**::table").Fails().Says("pulumi state unprotect")
 	assert.Len(t, s.Resources(), 4)
-	s.hasBits("db", "table")
+	s.hasOption("db", "table")
 }
 
 func TestRunStopsADestroyBeforeAnythingGoes(t *testing.T) {
@@ -109,48 +107,27 @@ func TestRunStopsADestroyBeforeAnythingGoes(t *testing.T) {
 	s.With(allow + "**::db").Destroy().Succeeds()
 }
 
-// A wrapper around the CLI does something after one of its commands.
-const wrapper = `#!/bin/sh
-"$REAL_CLI" "$@"; code=$?
-case "$*" in $AFTER*) [ -e "$0.done" ] || { touch "$0.done"; eval "$THEN"; };; esac
-exit $code
-`
-
 func TestWhatSurvivesAStoppedRunIsProtected(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ stage, label, after, then string }{
-		{"Ctrl-C once the bits are lifted", "first", "state unprotect", "kill -INT 0"},
-		{"a failure in lifting them", "first", "state unprotect", "exit 1"},
-		{"Ctrl-C in the update", "lingers", "none", ""},
-		{"a failure in the update", "stuck", "none", ""},
-		{"Ctrl-C while they are restored", "stuck", "state unprotect", `echo 'kill -INT 0; sleep 9' >"$0.once"`},
-		{"kill -9", "first", "state unprotect", "kill -KILL 0"},
-	} {
-		t.Run(c.stage, func(t *testing.T) {
-			t.Parallel()
-			s, bin := protected(t, "first", c.label), t.TempDir()
-			script := strings.Replace(wrapper, "\n", "\n"+`[ "$1 $2" = "state protect" ] && mv "$0.once" "$0.now" 2>/dev/null && . "$0.now"`+"\n", 1)
-			require.NoError(t, os.WriteFile(filepath.Join(bin, "pulumi"), []byte(script), 0o700))
-			s.keep("")
-			for _, command := range []string{"destroy", "up"} {
-				require.NoError(t, os.RemoveAll(filepath.Join(bin, "pulumi.done")))
-				cmd := s.With("REAL_CLI="+harness.CLI(t), "AFTER="+c.after, "THEN="+c.then).Exec("sh", "-c", `PATH="$0:$PATH" exec "$@"`,
-					bin, harness.Holdfast(t), command, "--yes", "--allow", "**::db", "--allow", "**::table", "--allow", "**::*")
+	for _, c := range []struct {
+		stop, label string
+		signal      syscall.Signal
+	}{{"Ctrl-C", "lingers", syscall.SIGINT}, {"kill -9", "lingers", syscall.SIGKILL}, {"a failure", "stuck", 0}} {
+		for _, command := range []string{"destroy", "up"} {
+			t.Run(c.stop+" in "+command, func(t *testing.T) {
+				t.Parallel()
+				s := protected(t, "first", c.label)
+				s.keep("")
+				cmd := s.Exec(harness.Holdfast(t), command, "--yes", "--allow", "**::db", "--allow", "**::table", "--allow", "**::*")
 				cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 				require.NoError(t, cmd.Start())
-				if c.label == "lingers" {
+				if c.signal != 0 {
 					require.Eventually(t, func() bool { return s.has("busy") }, 2*time.Minute, 20*time.Millisecond)
-					require.NoError(t, s.cloud.Delete("busy"))
-					require.NoError(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGINT))
+					require.NoError(t, syscall.Kill(-cmd.Process.Pid, c.signal))
 				}
-				require.Error(t, cmd.Wait(), command)
-				if c.stage == "kill -9" {
-					s.hasBits()
-					s.Destroy().Fails().Says("forbidden by the protect rule")
-					assert.Equal(t, 2, s.holdfast(command, "--yes").Code)
-				}
-				s.hasBits("db", "table")
-			}
-		})
+				require.Error(t, cmd.Wait())
+				s.hasOption("db", "table")
+			})
+		}
 	}
 }

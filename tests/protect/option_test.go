@@ -8,12 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/holdfast-iac/holdfast/tests/internal/fixture/sdkv2/fake"
+	"github.com/holdfast-iac/holdfast/tests/internal/fixture/sdkv2/store"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
 const oneStore = `db: {type: "native:index:Store", properties: {zone: north}, options: {version: 1.0.0}}`
 
-func TestTheBitFollowsTheRules(t *testing.T) {
+func TestTheOptionFollowsTheRules(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.Program(oneStore)
@@ -36,9 +38,17 @@ func TestTheBitFollowsTheRules(t *testing.T) {
 	old := p.ID("db")
 	p.Edit("north", "south")
 	p.With("HOLDFAST_ALLOW=**::*").FailsToUpdate("db")
-	ends(p.With("HOLDFAST_ALLOW=**::db#zone"), lifted)
+	p.With("HOLDFAST_ALLOW=**::*").Up("--ignore-protect").Fails()
+	p.With("HOLDFAST_ALLOW=**::db#zone").FailsToUpdate("db")
+	p.With("HOLDFAST_ALLOW=**::db#zone").Up("--ignore-protect").Succeeds()
 	assert.NotEqual(t, old, p.ID("db"))
-	p.Run(p.Exec(harness.Holdfast(t), "status")).Succeeds().Says("not yet in the state")
+	assert.Equal(t, byRule, p.protections()["db"])
+
+	p.Rules("rules:\n  - {resource: '**::db#zone', then: allow}\n  - {resource: '**::db', then: protect}\n")
+	ends(p.With("HOLDFAST_ALLOW=**::db"), byRule)
+
+	p.Pulumi("state", "unprotect", "--yes", dbURN).Succeeds()
+	assert.Equal(t, 2, p.Run(p.Exec(harness.Holdfast(t), "status")).Says("not yet in the state").Code)
 	ends(p.Stack, byRule)
 	p.Run(p.Exec(harness.Holdfast(t), "status")).Succeeds().NeverSays("not yet in the state")
 
@@ -83,4 +93,27 @@ func TestAShimPrefersTheProjectsOwnCommand(t *testing.T) {
 		shim := p.Exec(filepath.Join(p.Dir, ".holdfast", "_program", "pulumi-language-yaml"), "an argument")
 		assert.Equal(t, dir+"/holdfast shim an argument\n", p.Run(shim).Succeeds().Stdout)
 	}
+}
+
+func TestAProvidersOwnDeclarationsReachTheStockCommand(t *testing.T) {
+	t.Parallel()
+	p := project{Stack: harness.New(t), t: t}
+	cloud := fake.Install(t, p.Stack, "fixture")
+	p.Setenv(store.DeclarationsVariable + `={holdsData: ["fixture:index:Balancer"], rules: [{resource: "fixture:index:Firewall", then: protect}]}`)
+	p.Program(`
+front: {type: "fixture:Balancer"}
+wall: {type: "fixture:Firewall"}
+plain: {type: "fixture:Certificate"}`)
+	p.init()
+	p.Up().Succeeds()
+	assert.Equal(t, map[string]string{"front": byRule, "wall": byRule, "plain": nothing}, p.protections())
+
+	front := p.ID("front")
+	destroy := func(args ...string) harness.Result {
+		return p.Run(p.Exec(harness.Holdfast(t), append([]string{"destroy", "--yes", "--allow", "**::*"}, args...)...))
+	}
+	assert.Equal(t, 2, destroy().Says("--allow '**::front'", "--allow '**::wall'").NeverSays("--allow '**::plain'").Code)
+	require.NotNil(t, cloud.Object(front))
+	destroy("--allow", "**::front", "--allow", "**::wall").Succeeds()
+	assert.Nil(t, cloud.Object(front))
 }
