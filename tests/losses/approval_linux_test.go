@@ -65,7 +65,9 @@ func TestATypedPassphraseIsAskedForByThePreviewAndTheUpdate(t *testing.T) {
 	t.Parallel()
 	s := deployed(t, "{}")
 	if s.Service != nil { // That keeps the secrets itself by default.
-		s.Pulumi("stack", "change-secrets-provider", "passphrase").Succeeds()
+		change := s.Command("stack", "change-secrets-provider", "passphrase")
+		change.Stdin = strings.NewReader("test\n")
+		s.Run(change).Succeeds()
 	}
 	s.Program(strings.Replace(threeStores, "first", "{fn::secret: first}", 1))
 	s.Up().Succeeds()
@@ -73,9 +75,10 @@ func TestATypedPassphraseIsAskedForByThePreviewAndTheUpdate(t *testing.T) {
 	s.Stack = s.Without("PULUMI_CONFIG_PASSPHRASE").With("TEST_TERM=xterm") // Pulumi asks nothing on a dumb one.
 	s.Edit("north", "south")
 	up := s.inTerminal("up", "--yes", "--allow", "native:**")
-	for range 2 {
+	for _, next := range []string{"Previewing update", "Updating"} {
 		up.until("Enter your passphrase")
 		up.answer("test")
+		up.until(next)
 	}
 	code, screen := up.end()
 	require.Zero(t, code, screen)

@@ -29,10 +29,10 @@ later: {type: "native:index:Store", properties: {label: slow}, options: {depends
 	require.Eventually(t, func() bool { return s.has("busy") }, 2*time.Minute, 20*time.Millisecond)
 	require.NoError(t, syscall.Kill(-up.Process.Pid, syscall.SIGKILL))
 	require.Error(t, up.Wait())
+	s.Pulumi("cancel", "--yes").Succeeds()
 	require.Len(t, s.Resources(), 2)
 
 	s.Program(renamed)
-	s.Pulumi("cancel", "--yes").Succeeds()
 	s.Up().Succeeds().Says("the very same object")
 	assert.True(t, s.has("db"))
 	assert.Len(t, s.Resources(), 1)

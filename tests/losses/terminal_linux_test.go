@@ -27,7 +27,7 @@ type session struct {
 func (s stack) inTerminal(args ...string) session {
 	cmd := s.With("TERM="+cmp.Or(s.Getenv("TEST_TERM"), "dumb")).Exec(harness.Holdfast(s.t), args...)
 	keyboard := harness.StartInTerminal(s.t, cmd)
-	stuck := time.AfterFunc(3*time.Minute, func() { _ = cmd.Process.Kill() }) // It waits at a prompt that the test does not expect.
+	stuck := time.AfterFunc(2*time.Minute, func() { _ = cmd.Process.Kill() }) // It waits at a prompt that the test does not expect.
 	s.t.Cleanup(func() { stuck.Stop() })
 	return session{s.t, cmd, keyboard}
 }
@@ -44,7 +44,7 @@ func (s session) until(prompt string) string {
 }
 
 func (s session) answer(text string) {
-	_, err := s.keyboard.WriteString(text + "\n")
+	_, err := s.keyboard.WriteString(text + "\r")
 	require.NoError(s.t, err)
 }
 

@@ -65,7 +65,7 @@ func (p project) survivors(t *testing.T, take route, flags ...string) []string {
 		require.NoError(t, os.RemoveAll(to))
 		require.NoError(t, os.CopyFS(to, os.DirFS(from)))
 	}
-	c.EditState(func(d *apitype.DeploymentV3) { *d = p.Export() })
+	c.EditState(func(d *apitype.DeploymentV3) { d.Resources = p.Export().Resources })
 	before := c.Resources()
 	c.Pulumi(append(take(&c), flags...)...)
 	var left []string

@@ -67,7 +67,7 @@ func New(t testing.TB) *Stack {
 	if choice := os.Getenv("TEST_BACKEND"); choice != "" {
 		require.Equal(t, "service", choice, "TEST_BACKEND is service, or unset")
 		s.Service = service.Start(t, Project, StackName)
-		s.Setenv("PULUMI_BACKEND_URL="+s.Service.URL, "PULUMI_ACCESS_TOKEN=test")
+		s.Setenv("PULUMI_BACKEND_URL="+s.Service.URL, "PULUMI_ACCESS_TOKEN=any-token-will-do")
 	}
 	return s
 }

@@ -1,14 +1,12 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -66,29 +64,26 @@ func (d *deployment) deploy() error {
 
 // pin finds out which stack is meant, so that the preview and the update are of that one whatever is selected meanwhile.
 func (d *deployment) pin() error {
-	var asking sync.WaitGroup
-	var versionErr, backendErr error
-	asking.Go(func() { versionErr = d.cli.CheckVersion() })
-	asking.Go(func() { d.backend, backendErr = d.cli.Backend() })
+	version := make(chan error, 1)
+	go func() { version <- d.cli.CheckVersion() }()
 	name, err := d.cli.FullName(d.stack)
-	asking.Wait()
-	if err != nil && versionErr == nil && d.interactive() && d.cli.Select(d.stack) == nil {
-		d.backend, backendErr = d.cli.Backend()
+	if err := <-version; err != nil {
+		return err
+	}
+	if err != nil && d.interactive() && d.cli.Select(d.stack) == nil {
 		name, err = d.cli.FullName(d.stack)
 	}
-	d.stack = name
-	return cmp.Or(versionErr, err, backendErr)
+	d.backend, d.stack = d.cli.Backend(), name
+	return err
 }
 
 func (d *deployment) apply(res *plan.Result) error {
-	now, rulesErr := config.Rules(os.Getenv(settings.RulesVariable), d.dir())
-	backend, err := d.cli.Backend()
-	switch {
-	case rulesErr != nil || err != nil:
-		return cmp.Or(rulesErr, err)
+	switch now, err := config.Rules(os.Getenv(settings.RulesVariable), d.dir()); {
+	case err != nil:
+		return err
 	case now.Sum() != d.rules.Sum():
 		return config.ErrRulesChanged
-	case backend != d.backend:
+	case d.cli.Backend() != d.backend:
 		return errors.New("the login has changed to another backend since the report was made, so nothing was changed")
 	}
 	args := slices.Concat([]string{d.args.Command, "--yes", "--skip-preview"}, d.update)

@@ -27,6 +27,8 @@ type Project struct {
 	Languages []Entry
 	// Runtime names the program's language host, and is "" for a project that has no program.
 	Runtime string
+	// Backend is the URL of the one that it names, if it does.
+	Backend string
 
 	main, virtualenv string
 }
@@ -53,7 +55,7 @@ func Find(dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{File: file, main: found.Main}
+	p := &Project{File: file, Backend: found.Backend.URL, main: found.Main}
 	p.Runtime, p.virtualenv = found.runtime()
 	for _, listed := range found.Plugins.Languages {
 		p.Languages = append(p.Languages, Entry{Plugin: Plugin{Name: listed.Name}, Dir: p.resolve(listed.Path), Key: "plugins", File: file})
@@ -97,6 +99,7 @@ func HasProgram(dir, name string) bool {
 // sources is the part of Pulumi.yaml and PulumiPlugin.yaml that says where providers are.
 // workspace.LoadProject would also validate the rest, and so reject what a newer CLI accepts.
 type sources struct {
+	Backend  workspace.ProjectBackend         `json:"backend" yaml:"backend"`
 	Main     string                           `json:"main" yaml:"main"`
 	Runtime  any                              `json:"runtime" yaml:"runtime"`
 	Plugins  workspace.Plugins                `json:"plugins" yaml:"plugins"`

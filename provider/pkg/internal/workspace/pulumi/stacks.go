@@ -1,13 +1,18 @@
 package pulumi
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/segmentio/encoding/json"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
 // A Stack is one of the project's stacks in the current backend.
@@ -49,20 +54,14 @@ func inCurrentOrganization(stacks []Stack) []Stack {
 	return slices.DeleteFunc(stacks, func(s Stack) bool { return s.organization() != org })
 }
 
-// Backend returns the URL of the backend that the CLI is logged in to.
-func (c CLI) Backend() (string, error) {
-	if url := os.Getenv("PULUMI_BACKEND_URL"); url != "" {
-		return url, nil // No login changes that.
+// Backend returns the URL of the backend that the CLI would use. `pulumi whoami` has none for most self-hosted services.
+func (c CLI) Backend() string {
+	named := ""
+	if p, err := project.Find(c.dir); err == nil {
+		named = p.Backend
 	}
-	out, err := c.output("whoami", "--json")
-	if err != nil {
-		return "", err
-	}
-	var login struct{ URL string }
-	if err := json.Unmarshal(out, &login); err != nil {
-		return "", fmt.Errorf("cannot read what `pulumi whoami` printed: %w", err)
-	}
-	return login.URL, nil
+	login, _ := workspace.GetStoredCredentials() // The CLI reports a project or a login that cannot be read.
+	return cmp.Or(env.BackendURL.Value(), named, login.Current)
 }
 
 // FullName returns the name of a stack with its organization and project, or with "" that of the selected one.
