@@ -1,6 +1,9 @@
+// Package provider maps terraform-provider-openstack to a Pulumi package that is a drop-in for the
+// official one: the same tokens, property names, auto-naming and OS_* defaults.
 package provider
 
 import (
+	_ "embed"
 	"maps"
 	"slices"
 
@@ -83,3 +86,8 @@ func config() map[string]*tfbridge.SchemaInfo {
 		"token":                         {Secret: tfbridge.True()},
 	}
 }
+
+// Schema is the Pulumi schema of the mapping. `make schema` writes it.
+//
+//go:embed cmd/pulumi-resource-openstack/schema.json
+var Schema []byte

@@ -6,7 +6,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -19,26 +19,26 @@ func TestTheHatchTakesASizeButNoName(t *testing.T) {
 	const id = "/subscriptions/0/resourceGroups/shop/providers/Microsoft.Any/servers/main/things/it"
 	for _, c := range []struct {
 		token, property, old string
-		want                 decision.Obstacle
+		want                 rules.Obstacle
 	}{
-		{"azurerm:index/logAnalyticsWorkspace:LogAnalyticsWorkspace", "sku", "PerNode", decision.NoObstacle},
-		{"azurerm:index/storageAccount:StorageAccount", "accountTier", "Standard", decision.NoObstacle},
-		{"azurerm:index/redisCache:RedisCache", "skuName", "Premium", decision.NoObstacle},
-		{"azurerm:index/storageAccount:StorageAccount", "name", "it", decision.Identity},
-		{"azurerm:index/storageAccount:StorageAccount", "resourceGroupName", "shop", decision.Identity},
-		{"azurerm:index/storageBlob:StorageBlob", "storageAccountName", "uploads", decision.MaybeIdentity},
-		{"azurerm:index/storageAccount:StorageAccount", "location", "westeurope", decision.Immutable},
-		{"azure:redis/cache:Cache", "skuName", "Premium", decision.NoObstacle},
-		{"azure:mssql/database:Database", "serverId", "other", decision.MaybeIdentity},
-		{"azure:any/thing:Thing", "parent", "main", decision.Identity},
-		{"azure:mssql/database:Database", "collation", "Latin1", decision.Immutable},
-		{"azure-native_storage_v20230101:storage:StorageAccount", "kind", "Storage", decision.NoObstacle},
-		{"azure-native_storage_v20230101:storage:StorageAccount", "accountName", "uploads", decision.MaybeIdentity},
-		{"digitalocean:index/kubernetesCluster:KubernetesCluster", "version", "1.30", decision.NoObstacle},
-		{"digitalocean:index/databaseDb:DatabaseDb", "name", "orders", decision.Identity},
-		{"digitalocean:index/databaseDb:DatabaseDb", "clusterId", "245bcfd0", decision.MaybeIdentity},
-		{"digitalocean:index/spacesBucket:SpacesBucket", "region", "ams3", decision.Identity},
-		{"digitalocean:index/droplet:Droplet", "image", "debian-12-x64", decision.Immutable},
+		{"azurerm:index/logAnalyticsWorkspace:LogAnalyticsWorkspace", "sku", "PerNode", rules.NoObstacle},
+		{"azurerm:index/storageAccount:StorageAccount", "accountTier", "Standard", rules.NoObstacle},
+		{"azurerm:index/redisCache:RedisCache", "skuName", "Premium", rules.NoObstacle},
+		{"azurerm:index/storageAccount:StorageAccount", "name", "it", rules.Identity},
+		{"azurerm:index/storageAccount:StorageAccount", "resourceGroupName", "shop", rules.Identity},
+		{"azurerm:index/storageBlob:StorageBlob", "storageAccountName", "uploads", rules.MaybeIdentity},
+		{"azurerm:index/storageAccount:StorageAccount", "location", "westeurope", rules.Immutable},
+		{"azure:redis/cache:Cache", "skuName", "Premium", rules.NoObstacle},
+		{"azure:mssql/database:Database", "serverId", "other", rules.MaybeIdentity},
+		{"azure:any/thing:Thing", "parent", "main", rules.Identity},
+		{"azure:mssql/database:Database", "collation", "Latin1", rules.Immutable},
+		{"azure-native_storage_v20230101:storage:StorageAccount", "kind", "Storage", rules.NoObstacle},
+		{"azure-native_storage_v20230101:storage:StorageAccount", "accountName", "uploads", rules.MaybeIdentity},
+		{"digitalocean:index/kubernetesCluster:KubernetesCluster", "version", "1.30", rules.NoObstacle},
+		{"digitalocean:index/databaseDb:DatabaseDb", "name", "orders", rules.Identity},
+		{"digitalocean:index/databaseDb:DatabaseDb", "clusterId", "245bcfd0", rules.MaybeIdentity},
+		{"digitalocean:index/spacesBucket:SpacesBucket", "region", "ams3", rules.Identity},
+		{"digitalocean:index/droplet:Droplet", "image", "debian-12-x64", rules.Immutable},
 	} {
 		urn := urnOf(c.token)
 		d := parse(t, string(urn.Type().Package()))

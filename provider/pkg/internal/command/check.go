@@ -44,7 +44,7 @@ Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something i
 	}
 	var o outputs
 	cmd.Flags().BoolVar(&o.showValues, "show-values", false, "show old and new values outside a terminal too; never a secret")
-	return asGate(cmd, &o, func(args []string, allow *report.AllowList) (view, error) {
+	return asFileCheck(cmd, &o, func(args []string, allow *report.AllowList) (view, error) {
 		name := input.Stdin
 		if len(args) > 0 {
 			name = args[0]

@@ -10,7 +10,7 @@ import (
 
 func newStatusCommand(catalog *rules.Catalog) *cobra.Command {
 	var stack string
-	format := report.Text
+	var o outputs
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show whether a plain pulumi is guarded here, and what each rule matches",
@@ -24,29 +24,15 @@ or a resource's protection is not yet in the state.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			found, err := statusHere(stack, catalog)
-			if err != nil {
-				if format != report.Text {
-					_ = report.Failure(cmd.CommandPath(), err).Write(cmd.OutOrStdout(), format) // The error matters more.
-				}
-				return err
+			var found report.Report
+			p, err := projectHere()
+			if err == nil {
+				found, err = status.Of(p, stack, catalog)
 			}
-			if err := found.Write(cmd.OutOrStdout(), format); err != nil || found.Status == report.Passed {
-				return err
-			}
-			return exitBlocked
+			return o.conclude(cmd.CommandPath(), cmd.OutOrStdout(), func(bool) report.Report { return found }, err)
 		},
 	}
 	cmd.Flags().StringVarP(&stack, "stack", "s", "", "report on the stack `NAME`, not the selected one")
-	cmd.Flags().Var(&format, "format", "write the report as text, json, markdown or github")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	o.addFormatFlag(cmd)
 	return cmd
-}
-
-func statusHere(stack string, catalog *rules.Catalog) (report.Report, error) {
-	p, err := projectHere()
-	if err != nil {
-		return report.Report{}, err
-	}
-	return status.Of(p, stack, catalog)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
 
 func newTypesCommand() *cobra.Command {
@@ -32,7 +32,7 @@ or Bucket. "holdfast status" shows what it selects in a stack.`,
 				}
 			}
 			if len(args) > 0 && !slices.Contains(providers, class.Family(args[0])) {
-				return fmt.Errorf("there is no list for %q%s", args[0], suggest.Hint(args[0], words))
+				return fmt.Errorf("there is no list for %q%s", args[0], prose.Hint(args[0], words))
 			}
 			if len(args) > 1 {
 				return fmt.Errorf("name at most a class and then a provider; see `%s --help`", cmd.CommandPath())

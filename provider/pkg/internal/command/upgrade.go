@@ -36,7 +36,7 @@ Exit status: 0 if nothing is at risk or all of it is allowed, 2 if something is,
 		},
 	}
 	stateFile := cmd.Flags().String("state", "", "name the resources concerned in `EXPORT.json`, from \"pulumi stack export\"")
-	return asGate(cmd, &outputs{}, func(args []string, allow *report.AllowList) (view, error) {
+	return asFileCheck(cmd, &outputs{}, func(args []string, allow *report.AllowList) (view, error) {
 		if files := []string{args[0], args[1], *stateFile}; len(slices.DeleteFunc(files, isStdin)) < 2 {
 			return nil, errors.New("only one file can come from standard input")
 		}

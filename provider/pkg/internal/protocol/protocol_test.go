@@ -9,8 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
 func TestARequestArrivesAsItWasSent(t *testing.T) {
@@ -34,9 +35,9 @@ func TestAGuardStopsAtARequestThatItCannotFollow(t *testing.T) {
 }
 
 func TestAnEventArrivesAsItWasSent(t *testing.T) {
-	sent := Event{Version: eventVersion, Messages: []decision.Message{{
-		Decision: decision.Decision{Property: `tags["<{%reset%}>"]`, Outcome: decision.Deny, Why: "a\nb", Warn: true},
-		Remedies: []decision.Remedy{{Effect: "to go on", Setting: "A='b'", Variable: "A", Selectors: []string{"b"}}},
+	sent := Event{Version: eventVersion, Messages: []explain.Message{{
+		Decision: explain.Decision{Property: `tags["<{%reset%}>"]`, Outcome: rules.Deny, Why: "a\nb", Warn: true},
+		Remedies: []explain.Remedy{{Effect: "to go on", Setting: "A='b'", Variable: "A", Selectors: []string{"b"}}},
 	}}}
 	received, err := Decode(sent.Encode() + "\n")
 	require.NoError(t, err)

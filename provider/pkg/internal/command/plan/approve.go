@@ -6,8 +6,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
@@ -55,10 +56,10 @@ func (r *Result) Request() protocol.Request {
 		}
 	}
 	for _, d := range r.Decisions {
-		request.Reported[d.URN] = append(request.Reported[d.URN], decision.Decision{Property: d.Property, Outcome: d.Outcome}.Key())
+		request.Reported[d.URN] = append(request.Reported[d.URN], explain.Decision{Property: d.Property, Outcome: d.Outcome}.Key())
 		// What was refused in the preview is a replacement now.
-		if d.Outcome == decision.Deny {
-			request.Reported[d.URN] = append(request.Reported[d.URN], decision.Decision{Property: d.Property, Outcome: decision.Replace}.Key())
+		if d.Outcome == rules.Deny {
+			request.Reported[d.URN] = append(request.Reported[d.URN], explain.Decision{Property: d.Property, Outcome: rules.Replace}.Key())
 		}
 	}
 	return request

@@ -2,14 +2,15 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
@@ -86,7 +87,7 @@ func (a *assessor) mayRisk(s *step) bool {
 }
 
 func (m resourceMessage) isOfLoss() bool {
-	return m.Outcome == decision.Deny || m.Outcome == decision.Destructive
+	return m.Outcome == rules.Deny || m.Outcome == rules.Destructive
 }
 
 // losesProtection reports whether the state has the protect option, and the run would leave neither that nor a rule.
@@ -102,7 +103,7 @@ func (a *assessor) losesProtection(s *step) bool {
 func (a *assessor) addRefusals(byURN map[resource.URN]*change) {
 	for _, d := range a.Preview.decisions {
 		c := byURN[d.urn]
-		if d.Outcome != decision.Deny || c != nil && c.Spared == sparedGone {
+		if d.Outcome != rules.Deny || c != nil && c.Spared == sparedGone {
 			continue
 		}
 		if c == nil {
@@ -171,7 +172,7 @@ func (a *assessor) assess(c *change) {
 	dropped := c.Action == opReplace && !s.New.Protect
 	switch {
 	case atRisk && c.passesOption() && found.ProtectedBy == loss.ByProgram && !dropped:
-		c.unanswerable = []decision.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.Shell(string(c.stored.URN))}}
+		c.unanswerable = []explain.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.Shell(string(c.stored.URN))}}
 		c.Refusals = append(c.Refusals, "it has "+loss.ByProgram)
 	case c.Refusals != nil || !atRisk:
 	case c.ProtectedBy == "" && a.destroys():
@@ -186,4 +187,29 @@ func (a *assessor) assess(c *change) {
 	if a.Flags != nil && (c.Allowed || c.unanswerable != nil) {
 		a.Flags.Use(found.Selectors)
 	}
+}
+
+// wipedBy returns the destructive properties that an update changes.
+func wipedBy(declared rules.Declarations, s *step) []cause {
+	var keys []string
+	for _, text := range slices.AppendSeq(s.Diffs, maps.Keys(s.DetailedDiff)) {
+		c := propertyCause(text)
+		if len(c.path) > 0 && declared.Wipes(s.URN, c.path) {
+			keys = append(keys, c.path[:1].String())
+		}
+	}
+	return mergeCauses(nil, keys, nil)
+}
+
+// wipeCauses goes by the guard wherever it has spoken of the resource, since it also shows as an
+// update what it only writes to the state. A refusal may take the place of all that it would have said.
+func (x *index) wipeCauses(s *step) []cause {
+	if said := x.loggedCauses(s.URN, rules.Destructive); said != nil || len(x.decisions[s.URN]) > 0 && !x.refuses(s.URN) {
+		return said
+	}
+	return s.wipes
+}
+
+func (x *index) refuses(urn resource.URN) bool {
+	return slices.ContainsFunc(x.decisions[urn], func(d resourceMessage) bool { return d.Outcome == rules.Deny })
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -69,17 +69,16 @@ func (x *index) replacementCauses(s *step) []cause {
 			return []cause{c}
 		}
 	}
-	causes := mergeCauses(s.DetailedDiff, keys, x.loggedCauses(s.URN, decision.Replace))
+	causes := mergeCauses(s.DetailedDiff, keys, x.loggedCauses(s.URN, rules.Replace))
 	if len(causes) == 0 {
 		return x.inferredCauses(s)
 	}
-	inputs := s.Old.Inputs.Map().Mappable()
 	for i := range causes {
 		c := &causes[i]
 		if c.path == nil {
 			continue
 		}
-		c.Parent = x.parent(s, c.path, inputs)
+		c.Parent = x.parent(s, c.path)
 		if slices.ContainsFunc(s.New.ReplaceOnChanges, func(text string) bool {
 			pattern, err := resource.ParsePropertyPath(text)
 			return err == nil && pattern.Contains(c.path)
@@ -144,7 +143,7 @@ func mergeCauses(diff map[string]propertyDiff, keys []string, logged []cause) []
 	return slices.SortedFunc(maps.Values(found), func(a, b cause) int { return strings.Compare(a.Property, b.Property) })
 }
 
-func (x *index) loggedCauses(urn resource.URN, outcome decision.Outcome) []cause {
+func (x *index) loggedCauses(urn resource.URN, outcome rules.Outcome) []cause {
 	var causes []cause
 	for _, d := range x.decisions[urn] {
 		if d.Outcome == outcome {
@@ -196,7 +195,7 @@ func (x *index) deletionCause(s *step) cause {
 }
 
 // parent finds the replaced resource that a property takes its value from.
-func (x *index) parent(s *step, path resource.PropertyPath, inputs map[string]any) resource.URN {
+func (x *index) parent(s *step, path resource.PropertyPath) resource.URN {
 	key, _ := path[0].(string)
 	if parent := x.firstReplaced(s, s.New.PropertyDependencies[key]); parent != "" {
 		return parent
@@ -207,25 +206,13 @@ func (x *index) parent(s *step, path resource.PropertyPath, inputs map[string]an
 		}
 	}
 	// The stream has no dependencies, but an input that holds a replaced resource's ID shows one.
-	return x.firstReplaced(s, x.mentioned(inputs[key], nil))
-}
-
-func (x *index) mentioned(value any, found []resource.URN) []resource.URN {
-	switch value := value.(type) {
-	case string:
-		if urn, ok := x.replacedIDs[value]; ok {
-			return append(found, urn)
-		}
-	case []any:
-		for _, element := range value {
-			found = x.mentioned(element, found)
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			found = x.mentioned(value[key], found)
+	var mentioned []resource.URN
+	for _, v := range values.Leaves(values.Get(s.Old.Inputs.Map(), path[:1])) {
+		if v.IsString() {
+			mentioned = append(mentioned, x.replacedIDs[v.StringValue()])
 		}
 	}
-	return found
+	return x.firstReplaced(s, mentioned)
 }
 
 func (x *index) firstReplaced(s *step, urns []resource.URN) resource.URN {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
@@ -24,29 +24,29 @@ const (
 
 // A change is a step that ends a resource. Its JSON form is documented in docs/commands.md.
 type change struct {
-	Action      string            `json:"action"`
-	URN         resource.URN      `json:"urn"`
-	Type        string            `json:"type"`
-	Name        string            `json:"name"`
-	Destroys    bool              `json:"destroys"`
-	Spared      string            `json:"spared,omitempty"` // why it destroys nothing
-	Allowed     bool              `json:"allowed"`
-	AllowedBy   string            `json:"allowedBy,omitempty"` // a selector, or the place of a rule
-	HoldsData   bool              `json:"holdsData"`
-	ProtectedBy string            `json:"protectedBy,omitempty"`
-	Reason      string            `json:"reason,omitempty"`   // that of the rule which protects it
-	SameName    bool              `json:"sameName,omitempty"` // the new resource comes first, under the name of the old
-	DeleteFirst bool              `json:"deleteFirst"`
-	Causes      []cause           `json:"causes"`
-	RenamedTo   resource.URN      `json:"renamedTo,omitempty"`
-	Refusals    []string          `json:"refusals,omitempty"` // why the update would stop at it
-	Remedies    []decision.Remedy `json:"remedies,omitempty"`
+	Action      string           `json:"action"`
+	URN         resource.URN     `json:"urn"`
+	Type        string           `json:"type"`
+	Name        string           `json:"name"`
+	Destroys    bool             `json:"destroys"`
+	Spared      string           `json:"spared,omitempty"` // why it destroys nothing
+	Allowed     bool             `json:"allowed"`
+	AllowedBy   string           `json:"allowedBy,omitempty"` // a selector, or the place of a rule
+	HoldsData   bool             `json:"holdsData"`
+	ProtectedBy string           `json:"protectedBy,omitempty"`
+	Reason      string           `json:"reason,omitempty"`   // that of the rule which protects it
+	SameName    bool             `json:"sameName,omitempty"` // the new resource comes first, under the name of the old
+	DeleteFirst bool             `json:"deleteFirst"`
+	Causes      []cause          `json:"causes"`
+	RenamedTo   resource.URN     `json:"renamedTo,omitempty"`
+	Refusals    []string         `json:"refusals,omitempty"` // why the update would stop at it
+	Remedies    []explain.Remedy `json:"remedies,omitempty"`
 
 	// stored is its entry in the stack, whose URN differs under an alias. leftover is set if that is an old half.
 	stored   *stack.Resource
 	leftover bool
 	// said holds the guard's decisions about it, and refused the refusals among them.
-	said, refused []decision.Message
+	said, refused []explain.Message
 	// stays is set if the cloud deletes it while the program and the state keep it.
 	stays bool
 	// protected is set if the judge has found it so. overOption is set if the engine needs --ignore-protect for it.
@@ -54,7 +54,7 @@ type change struct {
 	// retainedLate is set if the program gives it retainOnDelete only in the edit that replaces it.
 	retainedLate bool
 	// unanswerable has the remedies for a refusal that no approval lifts.
-	unanswerable []decision.Remedy
+	unanswerable []explain.Remedy
 	// routine is set if it needs no second look.
 	routine bool
 }

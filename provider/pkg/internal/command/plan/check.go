@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -60,12 +59,12 @@ type Result struct {
 }
 
 type decisionResult struct {
-	URN      resource.URN      `json:"urn"`
-	Property string            `json:"property"`
-	Outcome  decision.Outcome  `json:"outcome"`
-	Why      string            `json:"why"`
-	Warning  bool              `json:"warning"`
-	Remedies []decision.Remedy `json:"remedies,omitempty"`
+	URN      resource.URN     `json:"urn"`
+	Property string           `json:"property"`
+	Outcome  rules.Outcome    `json:"outcome"`
+	Why      string           `json:"why"`
+	Warning  bool             `json:"warning"`
+	Remedies []explain.Remedy `json:"remedies,omitempty"`
 }
 
 // Check says what the preview destroys, and what the guard or the rules refuse. It blocks unless all of that is allowed.

@@ -12,7 +12,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
 
@@ -26,7 +27,7 @@ const (
 
 // A resourceMessage is a message of the guard, and the resource that it is about.
 type resourceMessage struct {
-	decision.Message
+	explain.Message
 	urn resource.URN
 }
 
@@ -65,7 +66,7 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 	if entry.Severity == "info#err" && errorLine.MatchString(entry.Message) {
 		d.printedError = true
 	}
-	if entry.Severity == "warning" && strings.Contains(message, "holdfast: "+string(decision.Destructive)) {
+	if entry.Severity == "warning" && strings.Contains(message, "holdfast: "+string(rules.Destructive)) {
 		d.warnedOfWipe = true
 	}
 	event, err := protocol.Decode(strings.TrimPrefix(message, "debug: "))
@@ -77,7 +78,7 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 		if !plainProse.MatchString(string(found.Outcome)) {
 			continue
 		}
-		found.Remedies = slices.DeleteFunc(found.Remedies, func(r decision.Remedy) bool { return !plainProse.MatchString(r.Effect) })
+		found.Remedies = slices.DeleteFunc(found.Remedies, func(r explain.Remedy) bool { return !plainProse.MatchString(r.Effect) })
 		if key := string(urn) + found.Decision.String(); !d.seen[key] {
 			d.seen[key] = true
 			d.decisions = append(d.decisions, resourceMessage{found, urn})
@@ -91,7 +92,7 @@ func (d *diagnostics) failure(steps []*step) error {
 	var lines []string
 	listed := map[resource.URN]bool{}
 	for _, found := range d.decisions {
-		if found.Outcome == decision.Deny {
+		if found.Outcome == rules.Deny {
 			listed[found.urn] = true
 			lines = append(lines, report.Printable(label(found.urn)+": "+found.Decision.String()))
 			for _, r := range found.Remedies {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
@@ -61,9 +61,9 @@ func said(severity, name, message string) obj {
 }
 
 // decided is the guard's event for one decision.
-func decided(name string, outcome decision.Outcome, property, why string) obj {
-	m := decision.Message{Decision: decision.Decision{Outcome: outcome, Property: property, Why: why, Warn: true}}
-	return said("info", name, protocol.Event{Messages: []decision.Message{m}}.Encode())
+func decided(name string, outcome rules.Outcome, property, why string) obj {
+	m := explain.Message{Decision: explain.Decision{Outcome: outcome, Property: property, Why: why, Warn: true}}
+	return said("info", name, protocol.Event{Messages: []explain.Message{m}}.Encode())
 }
 
 func split(entries []obj) (steps, diagnostics []obj, summary map[string]int) {

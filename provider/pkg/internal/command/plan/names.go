@@ -6,7 +6,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
@@ -38,7 +37,7 @@ func (n names) selector(urn resource.URN) string {
 }
 
 // shorten does the same for the selectors in the guard's remedies, which cannot know the rest of the stack.
-func (n names) shorten(urn resource.URN, remedies []decision.Remedy) []decision.Remedy {
+func (n names) shorten(urn resource.URN, remedies []explain.Remedy) []explain.Remedy {
 	remedies = slices.Clone(remedies)
 	for i, r := range remedies {
 		remedies[i].Setting = strings.ReplaceAll(r.Setting, explain.InAnyStack(urn), n.selector(urn))

@@ -1,3 +1,7 @@
+// Package plan reads a preview, and says what that run would destroy.
+//
+// [Read] takes both forms, the single document and the stream of events, and refuses a preview that
+// failed or that it cannot fully account for. [Preview.Check] turns one into a report.
 package plan
 
 import (
@@ -52,7 +56,7 @@ type reader struct {
 func Read(r io.Reader, catalog *rules.Catalog) (*Preview, error) {
 	in := reader{counts: map[apitype.OpType]int{}}
 	in.catalog, in.secrets, in.seen = catalog, map[resource.URN][]string{}, map[string]bool{}
-	scan := scanner{r: bufio.NewReaderSize(unindented{r}, 64<<10)}
+	scan := scanner{r: bufio.NewReaderSize(r, 64<<10)}
 	err := scan.each(in.field, in.endObject)
 	switch {
 	case in.failed || len(in.diagnostics.failed) > 0:

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 )
 
@@ -30,17 +30,17 @@ var engineRemedies = map[string]string{
 // savedByLettingGo are the causes whose remedy only stops Pulumi's own Delete.
 var savedByLettingGo = []string{kindOtherID, kindRemoved, kindLeftover, kindDestroyed}
 
-var keepParent = decision.Remedy{Effect: "to prevent it, undo the change that sets it off"}
+var keepParent = explain.Remedy{Effect: "to prevent it, undo the change that sets it off"}
 
 // remedies has the way to go ahead with a change that blocks, and the likeliest way not to.
-func (a *assessor) remedies(c *change, res *Result) []decision.Remedy {
+func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
 	if c.unanswerable != nil {
 		return res.names.shorten(c.URN, c.unanswerable)
 	}
 	// Where the guard has given its own, those are the ones: it has seen the values.
-	var keeps []decision.Remedy
+	var keeps []explain.Remedy
 	for _, d := range slices.Concat(a.index.decisions[c.URN], a.index.decisions[c.stored.URN]) {
-		if slices.Contains([]decision.Outcome{decision.Deny, decision.Replace, decision.Destructive}, d.Outcome) {
+		if slices.Contains([]rules.Outcome{rules.Deny, rules.Replace, rules.Destructive}, d.Outcome) {
 			keeps = append(keeps, d.Remedies...)
 		}
 	}
@@ -51,16 +51,16 @@ func (a *assessor) remedies(c *change, res *Result) []decision.Remedy {
 	keeps = explain.Join(slices.DeleteFunc(keeps, explain.Allows))
 	if likeliest := explain.Likeliest(keeps); len(likeliest) > 0 {
 		// Each cause needs a rule of its own.
-		keeps = res.names.shorten(c.URN, slices.DeleteFunc(slices.Clone(keeps), func(r decision.Remedy) bool { return r.Effect != likeliest[0].Effect }))
+		keeps = res.names.shorten(c.URN, slices.DeleteFunc(slices.Clone(keeps), func(r explain.Remedy) bool { return r.Effect != likeliest[0].Effect }))
 	}
 	if len(keeps) > 0 && keeps[0].Likely {
 		return append(keeps, res.goAhead(c))
 	}
-	return append([]decision.Remedy{res.goAhead(c)}, keeps...)
+	return append([]explain.Remedy{res.goAhead(c)}, keeps...)
 }
 
 // goAhead is the remedy that approves of the changes.
-func (r *Result) goAhead(changes ...*change) decision.Remedy {
+func (r *Result) goAhead(changes ...*change) explain.Remedy {
 	const effect = "to go ahead"
 	var selectors []string
 	for _, c := range changes {
@@ -69,12 +69,12 @@ func (r *Result) goAhead(changes ...*change) decision.Remedy {
 	if r.variable {
 		return explain.Assign(effect, settings.AllowVariable, selectors...)
 	}
-	return decision.Remedy{Effect: effect, Setting: strings.Join(explain.AllowFlags(selectors), " "), Selectors: selectors}
+	return explain.Remedy{Effect: effect, Setting: strings.Join(explain.AllowFlags(selectors), " "), Selectors: selectors}
 }
 
 // inferredRemedies is for a change that the guard has not seen. It offers no update in place, which may be out of the question.
-func inferredRemedies(c *change) []decision.Remedy {
-	var all []decision.Remedy
+func inferredRemedies(c *change) []explain.Remedy {
+	var all []explain.Remedy
 	for _, cause := range c.Causes {
 		about := explain.Cause{URN: c.URN, Path: cause.path}
 		switch effect, known := engineRemedies[cause.Kind]; {
@@ -83,7 +83,7 @@ func inferredRemedies(c *change) []decision.Remedy {
 		case slices.Contains(savedByLettingGo, cause.Kind) && (!c.Destroys || slices.ContainsFunc(c.Causes, isTakenAlong)):
 			// It stays in the cloud already, or the cloud would delete it all the same.
 		case known:
-			all = append(all, decision.Remedy{Effect: effect})
+			all = append(all, explain.Remedy{Effect: effect})
 		case cause.Parent != "" && c.Causes[0].Kind != kindDestroyed:
 			all = append(all, keepParent)
 		case explain.Property(cause.path) != "":
@@ -94,11 +94,11 @@ func inferredRemedies(c *change) []decision.Remedy {
 }
 
 // remedies lists what would change one of the guard's decisions that let the run go on.
-func (d resourceMessage) remedies() []decision.Remedy {
+func (d resourceMessage) remedies() []explain.Remedy {
 	switch d.Outcome {
-	case decision.Update:
-		return []decision.Remedy{{Effect: "to replace it instead, take it out of the hatch or remove the update rule"}}
-	case decision.Deny, decision.Replace, decision.Destructive:
+	case rules.Update:
+		return []explain.Remedy{{Effect: "to replace it instead, take it out of the hatch or remove the update rule"}}
+	case rules.Deny, rules.Replace, rules.Destructive:
 		return nil
 	}
 	return explain.TwoOf(d.Remedies)

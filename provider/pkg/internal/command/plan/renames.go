@@ -2,13 +2,18 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/agext/levenshtein"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -56,16 +61,11 @@ func candidateOf(urn resource.URN, inputs resource.PropertyMap) candidate {
 	if rules.Package(urn.Type()) == "kubernetes" && values.Get(inputs, resource.PropertyPath{"metadata", "annotations", "pulumi.com/autonamed"}).IsNull() {
 		c.fixedName = stack.KubernetesID(inputs)
 	}
-	var walk func(at string, v resource.PropertyValue)
-	walk = func(at string, v resource.PropertyValue) {
-		for _, step := range values.Steps(v) {
-			walk(fmt.Sprint(at, ".", step), values.Child(v, step))
-		}
-		if !v.IsObject() && !v.IsArray() && !v.IsNull() && !v.ContainsUnknowns() {
+	for at, v := range values.Leaves(resource.NewProperty(inputs)) {
+		if !v.IsNull() && !v.ContainsUnknowns() {
 			c.values[at+"="+v.String()] = true
 		}
 	}
-	walk("", resource.NewProperty(inputs))
 	return c
 }
 
@@ -143,4 +143,129 @@ func pair(deleted, created []candidate, became map[resource.URN]resource.URN, ta
 		}
 		matches = matches[equals:]
 	}
+}
+
+// splits yields each way to read a value of --rename, since a name may have a = of its own.
+func splits(text string) (all [][2]string) {
+	for i := range len(text) {
+		if text[i] == '=' {
+			all = append(all, [2]string{text[:i], text[i+1:]})
+		}
+	}
+	return all
+}
+
+func isCalled(urn resource.URN, name string) bool { return string(urn) == name || urn.Name() == name }
+
+// Aliases reads values of --rename before the preview. It returns the old URNs for each new name or URN, of which the
+// program's shim gives a resource the one of its own type.
+func Aliases(texts []string, stored []*stack.Resource) (map[string][]resource.URN, error) {
+	aliases := map[string][]resource.URN{}
+	for _, text := range texts {
+		for _, split := range splits(text) {
+			for _, r := range stored {
+				if r.Delete || !isCalled(r.URN, split[0]) {
+					continue
+				}
+				if slices.ContainsFunc(aliases[split[1]], func(other resource.URN) bool { return other.Type() == r.URN.Type() }) {
+					return nil, fmt.Errorf("--rename %s fits more than one pair; give URNs, as in %s=%s", text, r.URN, split[1])
+				}
+				aliases[split[1]] = append(aliases[split[1]], r.URN)
+			}
+		}
+	}
+	return aliases, nil
+}
+
+// Renamed returns the pair that each value of --rename has come to mean in the preview.
+func (p *Preview) Renamed(texts []string) (renames []Rename, err error) {
+	for _, text := range texts {
+		var fits []Rename
+		fault := "fits nothing: it takes OLD=NEW, where this run would delete OLD and create NEW"
+		for _, split := range splits(text) {
+			var from, to resource.URN
+			for _, s := range p.steps {
+				isOld, isNew := isCalled(s.object().urn, split[0]), isCalled(s.URN, split[1])
+				switch {
+				case isOld && isNew && s.object().urn != s.URN:
+					fits = append(fits, Rename{From: s.object().urn, To: s.URN})
+				case isOld && s.Op == opDelete:
+					from = s.URN
+				case isNew && s.Op == opCreate:
+					to = s.URN
+				}
+			}
+			switch {
+			case from == "" || to == "":
+			case from.Type() != to.Type():
+				fault = fmt.Sprintf("joins different types, %s and %s", from.Type(), to.Type())
+			default:
+				fault = "needs the shim of the program, so nothing was changed; run `holdfast init`, or add the alias to the program"
+			}
+		}
+		if fits = slices.Compact(fits); len(fits) > 1 {
+			fault = fmt.Sprintf("fits %d pairs; give URNs, as in %s", len(fits), fits[0])
+		}
+		if len(fits) != 1 {
+			err = errors.Join(err, fmt.Errorf("--rename %s %s", text, fault))
+		}
+		renames = append(renames, fits...)
+	}
+	return renames, err
+}
+
+// An orphan is a rule that matches a resource now, and would match none after the run.
+type orphan struct {
+	Rule string `json:"rule"`
+	// From is the resource that it matches, and To the name that an alias gives it.
+	From resource.URN `json:"from"`
+	To   resource.URN `json:"to"`
+
+	namesStack bool
+}
+
+// orphans lists the rules that a rename would leave with nothing to guard. Only the stream has every resource.
+func (a *assessor) orphans() []orphan {
+	renamed := slices.DeleteFunc(slices.Clone(a.steps), func(s *step) bool {
+		return s.object().urn == s.URN || a.accepting.Assess(loss.Question{Resource: s.renamed()}).Named
+	})
+	if !a.stream || len(renamed) == 0 {
+		return nil
+	}
+	done := map[*rules.Rule]bool{}
+	for _, s := range a.steps {
+		if s.Op != opRefresh && !strings.HasPrefix(string(s.Op), opDelete) && !strings.HasPrefix(string(s.Op), "discard") {
+			for _, r := range a.judge.Rules.Own(s.URN) {
+				done[r] = true
+			}
+		}
+	}
+	var found []orphan
+	for _, s := range renamed {
+		for _, r := range a.judge.Rules.Own(s.object().urn) {
+			if !done[r] && !r.Allows() {
+				done[r] = true
+				found = append(found, orphan{r.String(), s.object().urn, s.URN, strings.HasPrefix(r.Resource.Pattern(), resource.URNPrefix+string(s.URN.Stack()))})
+			}
+		}
+	}
+	return found
+}
+
+func (o orphan) item(n names) report.Item {
+	pattern := n.selector(o.To)
+	if o.namesStack {
+		pattern = explain.Pattern(string(o.To))
+	}
+	return report.Item{
+		Level: report.Blocking, Title: report.Say("%s", o.Rule),
+		Details:  []report.Line{report.Say("it matches %s, which becomes %s", label(o.From), label(o.To))},
+		Remedies: []explain.Remedy{{Effect: "to keep it in force, give it the new name", Setting: "resource: " + explain.Quoted(pattern)}},
+	}
+}
+
+func (s *step) renamed() *stack.Resource {
+	r := *s.Old
+	r.Alias = s.URN
+	return &r
 }

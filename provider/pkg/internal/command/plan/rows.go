@@ -9,8 +9,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -113,12 +113,12 @@ func (r *Result) details(c *change) []report.Line {
 	add(c.RenamedTo != "", report.Say("it has probably become %s", r.names.shown(cmp.Or(c.RenamedTo, c.URN))))
 	for _, m := range c.said {
 		switch {
-		case m.Outcome == decision.Deny && m.By == "":
+		case m.Outcome == rules.Deny && m.By == "":
 			add(true, report.Quote(m.Why))
-		case m.Outcome == decision.Deny || m.Outcome == decision.Replace:
+		case m.Outcome == rules.Deny || m.Outcome == rules.Replace:
 			add(m.Because != "" && c.Spared == "", report.Quote(m.Because))
 			add(m.By != "" && c.ProtectedBy == "", report.Join(" ", report.Say("forbidden by"), report.Quote(m.By)))
-		case m.Outcome == decision.Destructive:
+		case m.Outcome == rules.Destructive:
 			add(m.Because != "", report.Quote(m.Because))
 		default:
 			add(true, decisionLine(m.Outcome, m.Property, m.Why))
@@ -129,7 +129,7 @@ func (r *Result) details(c *change) []report.Line {
 	return lines
 }
 
-func decisionLine(outcome decision.Outcome, property, why string) report.Line {
+func decisionLine(outcome rules.Outcome, property, why string) report.Line {
 	if property == values.MetaKey {
 		return report.Quote(why)
 	}

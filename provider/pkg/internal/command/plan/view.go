@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
@@ -151,7 +150,7 @@ func (r *Result) alike(changes []*change, mayJoin func(*change) bool) (groups []
 }
 
 // remediesOf gives one approval for a row and all that goes with it. The way to keep a resource is the first one's.
-func (r *Result) remediesOf(group, with []*change) []decision.Remedy {
+func (r *Result) remediesOf(group, with []*change) []explain.Remedy {
 	all := slices.Concat(group, with)
 	if at := slices.IndexFunc(all, func(c *change) bool { return c.unanswerable != nil }); at >= 0 {
 		return all[at].Remedies

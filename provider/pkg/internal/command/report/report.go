@@ -1,17 +1,28 @@
+// Package report writes what `holdfast check` and `holdfast upgrade` found, as text, JSON, Markdown
+// or GitHub annotations.
+//
+// Names come from other people's programs and schemas. A [Line] keeps them apart from our own prose,
+// so that each format can make them inert in its own way.
 package report
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
 // A Status is the outcome of a command.
@@ -58,10 +69,10 @@ type Item struct {
 	Level    Level
 	Title    Line
 	Details  []Line
-	Remedies []decision.Remedy
+	Remedies []explain.Remedy
 }
 
-func remedyLine(r decision.Remedy) Line {
+func remedyLine(r explain.Remedy) Line {
 	if r.Setting == "" {
 		return Say(r.Effect)
 	}
@@ -164,4 +175,30 @@ func (i Item) body() []Line {
 		lines = append(lines, remedyLine(remedy))
 	}
 	return lines
+}
+
+func writeJSON(w io.Writer, data any) error {
+	var plain bytes.Buffer
+	enc := json.NewEncoder(&plain)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	if err := enc.Encode(data); err != nil {
+		return err
+	}
+	// JSON ends up in terminals and logs too, and the encoder leaves in some of what Printable takes
+	// out. All of that lies inside strings, where an escape decodes to the same name.
+	inert := make([]byte, 0, plain.Len())
+	var last rune
+	for _, r := range plain.String() {
+		if r == '\n' || unicode.IsGraphic(r) && (r != '#' || last != '#') {
+			inert = utf8.AppendRune(inert, r)
+		} else {
+			for _, unit := range utf16.AppendRune(nil, r) {
+				inert = fmt.Appendf(inert, `\u%04x`, unit)
+			}
+		}
+		last = r
+	}
+	_, err := w.Write(inert)
+	return err
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
 var hostile = []string{
@@ -33,7 +33,7 @@ func reportOn(name string) Report {
 	line := Say("before %s after %s", name, "end")
 	return Report{
 		Command: "holdfast check", Status: Blocked, Summary: line, Notes: []Line{line}, Data: name,
-		Sections: []Section{{"Title", []Item{{Blocking, line, []Line{line}, []decision.Remedy{{Effect: "do", Setting: name}}}}}},
+		Sections: []Section{{"Title", []Item{{Blocking, line, []Line{line}, []explain.Remedy{{Effect: "do", Setting: name}}}}}},
 	}
 }
 

@@ -3,11 +3,11 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
@@ -108,7 +108,7 @@ func (o output) paint(level Level, text string) string {
 func (o output) prose(start, hang string, line Line) { o.wrap(start, hang, line.words(), "") }
 
 // remedies never breaks what is to be pasted, but between two flags.
-func (o output) remedies(start string, remedies []decision.Remedy) {
+func (o output) remedies(start string, remedies []explain.Remedy) {
 	for _, r := range remedies {
 		label := start + r.Effect + ": "
 		switch flags := explain.AllowFlags(r.Selectors); {
@@ -148,3 +148,70 @@ func pad(text string, to int) string { return text + strings.Repeat(" ", max(0, 
 var noPaint = strings.NewReplacer("\x1b[33m", "", "\x1b[1;31m", "", "\x1b[0m", "")
 
 func columnsOf(text string) int { return uniseg.StringWidth(noPaint.Replace(text)) }
+
+// A Group is a list of rows. A brief one gives each a single line.
+type Group struct {
+	Title Line
+	Brief bool
+	Rows  []Row
+}
+
+// A Row is what happens to one resource, or to several for one cause.
+type Row struct {
+	Level  Level
+	Action string
+	Names  []string
+	Type   string
+	// HoldsData is set if data would be lost.
+	HoldsData bool
+	Causes    []Line
+	// ProtectedBy names the rule, if there is one. Approval says who allowed the change, or that nobody has.
+	ProtectedBy, Approval Line
+	// With are the resources that go because this one does.
+	With     []Row
+	Details  []Line
+	Remedies []explain.Remedy
+}
+
+// columns are those of the table in Markdown. The other formats have a row's [Row.title] and [Row.body].
+var columns = []struct {
+	title string
+	cell  func(Row) Line
+}{
+	{"Action", func(r Row) Line { return Say(r.Action) }},
+	{"Resource", func(r Row) Line { return List("", r.Names) }},
+	{"Type", func(r Row) Line { return Say("%s", r.Type) }},
+	{"Data", func(r Row) Line { return Say(map[bool]string{true: "**lost**"}[r.HoldsData]) }},
+	{"Cause", func(r Row) Line { return Join("; ", r.Causes...) }},
+	{"Protected by", func(r Row) Line { return r.ProtectedBy }},
+	{"Approval", func(r Row) Line { return r.Approval }},
+}
+
+// standing is what a reviewer must know of the row before all else.
+func (r Row) standing() Line {
+	var data, protected Line
+	if r.HoldsData {
+		data = Say("holds data")
+	}
+	if !r.ProtectedBy.IsZero() {
+		protected = Join(" ", Say("protected by"), r.ProtectedBy)
+	}
+	if !protected.IsZero() && r.Level == Blocking {
+		r.Approval = Line{} // That goes without saying.
+	}
+	return Join(", ", data, protected, r.Approval)
+}
+
+func (r Row) title() Line {
+	return Join("  ", Say(r.Action), List("", r.Names), Say("%s", r.Type), r.standing())
+}
+
+func (r Row) body() []Line {
+	lines := slices.Concat(r.Causes, r.Details)
+	for _, other := range r.With {
+		lines = append(lines, Join("", List("takes with it: ", other.Names), Say(" ("), Join(", ", Say("%s", other.Type), other.standing()), Say(")")))
+	}
+	return lines
+}
+
+func (r Row) item() Item { return Item{r.Level, r.title(), r.body(), r.Remedies} }

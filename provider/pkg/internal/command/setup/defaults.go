@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 )
@@ -23,12 +22,12 @@ rules:
 // A defaultRule is one that init writes.
 type defaultRule struct {
 	class string
-	then  decision.Outcome
+	then  rules.Outcome
 }
 
 var (
-	protectData  = defaultRule{"holdfast:data", decision.Protect}
-	allowRoutine = defaultRule{"holdfast:routine", decision.Allow}
+	protectData  = defaultRule{"holdfast:data", rules.Protect}
+	allowRoutine = defaultRule{"holdfast:routine", rules.Allow}
 )
 
 func (d defaultRule) is(r rules.Rule) bool {

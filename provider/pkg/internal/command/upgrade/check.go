@@ -1,3 +1,5 @@
+// Package upgrade compares two versions of a provider's schema, for the changes that can replace or
+// strand a resource whose program has not changed. Given a stack export, it names those resources.
 package upgrade
 
 import (
@@ -10,7 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -32,18 +34,18 @@ type result struct {
 
 // A finding is one change, in one resource type.
 type finding struct {
-	Kind      string            `json:"kind"`
-	Type      string            `json:"type"`
-	Property  string            `json:"property,omitempty"`
-	Elsewhere bool              `json:"elsewhere,omitempty"` // the same nested type is at other paths too
-	Replaces  bool              `json:"replaces"`
-	From      string            `json:"from,omitempty"`
-	To        string            `json:"to,omitempty"`
-	Removed   []string          `json:"removed,omitempty"`
-	Resources []resource.URN    `json:"resources,omitzero"` // nil without a state
-	Allowed   bool              `json:"allowed"`
-	Blocks    bool              `json:"blocks"`
-	Remedies  []decision.Remedy `json:"remedies,omitempty"`
+	Kind      string           `json:"kind"`
+	Type      string           `json:"type"`
+	Property  string           `json:"property,omitempty"`
+	Elsewhere bool             `json:"elsewhere,omitempty"` // the same nested type is at other paths too
+	Replaces  bool             `json:"replaces"`
+	From      string           `json:"from,omitempty"`
+	To        string           `json:"to,omitempty"`
+	Removed   []string         `json:"removed,omitempty"`
+	Resources []resource.URN   `json:"resources,omitzero"` // nil without a state
+	Allowed   bool             `json:"allowed"`
+	Blocks    bool             `json:"blocks"`
+	Remedies  []explain.Remedy `json:"remedies,omitempty"`
 
 	path    resource.PropertyPath
 	change  *change
@@ -115,7 +117,7 @@ func (c *comparison) findings(token, newToken string, state *State) []*finding {
 		return findings
 	}
 	for _, res := range state.byType[token] {
-		concerns := res.concerns(root)
+		concerns := concernsOf(res, root)
 		for _, f := range findings {
 			if concerns[f.change] {
 				f.Resources = append(f.Resources, res.URN)

@@ -7,7 +7,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
@@ -100,10 +99,10 @@ var advice = map[string]string{
 	kindEnumRemoved:    "if a new value means the same as a removed one, say so in a same rule",
 }
 
-func (f *finding) remedies() []decision.Remedy {
-	var remedies []decision.Remedy
+func (f *finding) remedies() []explain.Remedy {
+	var remedies []explain.Remedy
 	if effect, found := advice[f.Kind]; found {
-		remedies = append(remedies, decision.Remedy{Effect: effect})
+		remedies = append(remedies, explain.Remedy{Effect: effect})
 	}
 	if f.Kind != kindTypeRemoved {
 		// A removed property can no longer be named in a setting, and a renamed type goes by its new token.
@@ -112,12 +111,12 @@ func (f *finding) remedies() []decision.Remedy {
 			guarded = f.selector(f.newType)
 		}
 		if !f.isConfiguration() {
-			remedies = append(remedies, decision.Remedy{
+			remedies = append(remedies, explain.Remedy{
 				Effect: "to fail instead of replacing", Setting: "PROVIDER_DENY_REPLACEMENTS=" + explain.Shell(guarded),
 			})
 		}
 	}
-	return append(remedies, decision.Remedy{Effect: "to accept it", Setting: "--allow " + explain.Shell(f.selector(f.Type))})
+	return append(remedies, explain.Remedy{Effect: "to accept it", Setting: "--allow " + explain.Shell(f.selector(f.Type))})
 }
 
 // isConfiguration reports whether the property is the provider's own, whose diff the guard leaves alone.

@@ -10,16 +10,12 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // A State holds the resources that a stack manages, by type.
 type State struct {
-	byType map[string][]stored
-}
-
-type stored struct {
-	URN             resource.URN
-	Inputs, Outputs map[string]any
+	byType map[string][]*stack.Resource
 }
 
 const wantState = "a state is the JSON that `pulumi stack export` prints"
@@ -36,11 +32,11 @@ func ReadState(r io.Reader) (*State, error) {
 		return nil, fmt.Errorf("it is an export of version %d, and Holdfast reads versions 3 and 4", file.Version)
 	}
 	resources, err := file.Resources()
-	state := &State{map[string][]stored{}}
+	state := &State{map[string][]*stack.Resource{}}
 	for _, r := range resources {
 		// An upgrade cannot replace what Pulumi only reads.
 		if token := string(r.URN.Type()); !r.External {
-			state.byType[token] = append(state.byType[token], stored{r.URN, r.Inputs.Map().Mappable(), r.Outputs.Map().Mappable()})
+			state.byType[token] = append(state.byType[token], r)
 		}
 	}
 	return state, err
@@ -49,15 +45,15 @@ func ReadState(r io.Reader) (*State, error) {
 // concerns holds the changes that concern one resource. Whatever the state leaves open concerns it.
 type concerns map[*change]bool
 
-func (r stored) concerns(root *node) concerns {
+func concernsOf(r *stack.Resource, root *node) concerns {
 	found := concerns{}
-	found.object(root, r.Inputs, true)
+	found.object(root, r.Inputs.Map(), true)
 	// A bridged provider compares the program with the outputs.
-	found.object(root, r.Outputs, false)
+	found.object(root, r.Outputs.Map(), false)
 	return found
 }
 
-func (found concerns) object(n *node, object map[string]any, isInput bool) {
+func (found concerns) object(n *node, object resource.PropertyMap, isInput bool) {
 	for _, ch := range n.changes {
 		found[ch] = found[ch] || ch.concerns(object, isInput)
 	}
@@ -65,31 +61,22 @@ func (found concerns) object(n *node, object map[string]any, isInput bool) {
 		if e.added {
 			found.all(e.to)
 		} else {
-			found.value(e.to, object[e.name], e.depth, isInput)
+			found.value(e.to, object[resource.PropertyKey(e.name)], e.depth, isInput)
 		}
 	}
 }
 
-func (found concerns) value(n *node, value any, depth int, isInput bool) {
-	object, isObject := value.(map[string]any)
-	list, isList := value.([]any)
+func (found concerns) value(n *node, v resource.PropertyValue, depth int, isInput bool) {
 	switch {
-	case value == nil:
-	case isSecret(value):
-		found.all(n)
-	case isObject && depth == 0:
-		found.object(n, object, isInput)
-	case isList:
-		for _, element := range list {
-			found.value(n, element, max(depth-1, 0), isInput)
-		}
-	case isObject:
-		// This is a map, or else an object that has become a list of them.
-		for _, element := range object {
-			found.value(n, element, depth-1, isInput)
+	case v.IsNull():
+	case v.IsObject() && depth == 0:
+		found.object(n, v.ObjectValue(), isInput)
+	case v.IsArray() || v.IsObject(): // The latter is a map, or else an object that has become a list of them.
+		for _, step := range values.Steps(v) {
+			found.value(n, values.Child(v, step), max(depth-1, 0), isInput)
 		}
 	default:
-		// A provider's nested configuration, for one, is stored as a string.
+		// It is a secret, or is stored as a string, as a provider's nested configuration is.
 		found.all(n)
 	}
 }
@@ -102,45 +89,29 @@ func (found concerns) all(n *node) {
 	}
 }
 
-func (ch *change) concerns(object map[string]any, isInput bool) bool {
-	value := object[ch.name]
+func (ch *change) concerns(object resource.PropertyMap, isInput bool) bool {
+	value := object[resource.PropertyKey(ch.name)]
 	switch ch.kind {
 	case kindDefaultChanged:
 		// The bridge lists what it filled in. An SDK's default looks as if the program had set it.
-		defaults, _ := object["__defaults"].([]any)
-		return isInput && (value == nil || slices.Contains(defaults, any(ch.name)) ||
+		return isInput && (value.IsNull() || values.Defaulted(object, resource.PropertyPath{ch.name}) ||
 			ch.oldDefault != nil && holds(value, []any{ch.oldDefault}))
 	case kindEnumRemoved:
 		return holds(value, ch.values)
 	case kindRetyped, kindInputRemoved:
-		return value != nil
+		return !value.IsNull()
 	}
 	// Even a property that is unset can be filled in by the next refresh, and then differs from the program.
 	return true
 }
 
 // holds reports whether a value is or contains one of the scalars, or is a secret that might.
-func holds(value any, scalars []any) bool {
-	switch value := value.(type) {
-	case nil:
-		return false
-	case []any:
-		return slices.ContainsFunc(value, func(element any) bool { return holds(element, scalars) })
-	case map[string]any:
-		for _, element := range value {
-			if holds(element, scalars) {
-				return true
-			}
+func holds(value resource.PropertyValue, scalars []any) bool {
+	for _, v := range values.Leaves(value) {
+		// As text, because a provider's configuration is stored as strings.
+		if v.IsSecret() || slices.ContainsFunc(scalars, func(scalar any) bool { return fmt.Sprint(scalar) == fmt.Sprint(v.V) }) {
+			return true
 		}
-		return false
-	case *resource.Secret:
-		return true
 	}
-	// As text, because a provider's configuration is stored as strings.
-	return slices.ContainsFunc(scalars, func(scalar any) bool { return fmt.Sprint(scalar) == fmt.Sprint(value) })
-}
-
-func isSecret(value any) bool {
-	_, secret := value.(*resource.Secret)
-	return secret
+	return false
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition/same"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
 
 var helpers = map[string]func(a, b any) bool{
@@ -79,7 +79,7 @@ func describeIssues(env *cel.Env, text string, issues []*cel.Error) string {
 		}
 		names := append([]string{"old", "new", "olds", "news", "has", "null", "true", "false"},
 			slices.Sorted(maps.Keys(env.Functions()))...)
-		hint := suggest.Hint(m[1], names)
+		hint := prose.Hint(m[1], names)
 		if hint == "" {
 			hint = "; the variables are old, new, olds and news, and text needs quotes"
 		}
@@ -93,11 +93,11 @@ func suggestOperator(text, message string) string {
 	if !strings.HasPrefix(message, "Syntax error") {
 		return ""
 	}
-	if strings.ContainsAny(text, suggest.CurlyQuotes) {
+	if strings.ContainsAny(text, prose.CurlyQuotes) {
 		return "; use straight quotes"
 	}
 	if strings.Contains(text, "\u00a0") {
-		return suggest.NoBreakSpace
+		return prose.NoBreakSpace
 	}
 	operators := map[string]string{"=": "==", "===": "==", "!==": "!=", "and": "&&", "or": "||", "not": "!"}
 	for word := range strings.FieldsSeq(text) {

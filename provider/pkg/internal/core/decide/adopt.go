@@ -7,9 +7,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -80,7 +80,7 @@ func (d draft) mayAddress(c values.Difference) bool {
 // pointsElsewhere reports whether adopting the value is known to aim the state at another object.
 func (d draft) pointsElsewhere(c values.Difference) bool {
 	obstacle := d.declared.Obstacle(d.URN, d.ID, c)
-	return contradicted(c) && (obstacle == decision.Locator || obstacle == decision.Identity)
+	return contradicted(c) && (obstacle == rules.Locator || obstacle == rules.Identity)
 }
 
 // sameObjectUnder settles a guess from a property's name, by reading with the new value. The object is the same if the
@@ -99,12 +99,12 @@ func (d draft) sameObjectUnder(ctx context.Context, c values.Difference) (bool, 
 // adoptingAlone keeps an update away from an adoption. Many providers send the whole object, or a whole set, and the
 // adopted value would go with it. To send the old one instead would undo what the user vouches for.
 func (d draft) adoptingAlone(plan Plan) (Plan, error) {
-	if !plan.Adopts() || plan.Has(decision.Replace) || plan.Has(decision.Deny) {
+	if !plan.Adopts() || plan.Has(rules.Replace) || plan.Has(rules.Deny) {
 		return plan, nil
 	}
 	others := withoutServerFilled(d.deepest(plan.Answer.Changes))
 	// What the program did not edit, the user cannot undo. It can wait, if the provider will find it again.
-	canWait := d.state.Provider.DiffsOutputs && len(plan.forced) == 0 && !plan.Has(decision.Destructive)
+	canWait := d.state.Provider.DiffsOutputs && len(plan.forced) == 0 && !plan.Has(rules.Destructive)
 	for _, c := range others {
 		if newDefault := c.OldInput.IsNull() && values.Defaulted(d.News, c.Path); !canWait || !c.Unedited && !newDefault {
 			return Plan{}, explain.AdoptedBeside(d.URN, plan.adopted, others)

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -101,7 +101,7 @@ func policy(t *testing.T, vars env, declared string, entries ...string) *decide.
 }
 
 // summary lists the messages as "outcome property", with a ! after a warning.
-func summary(messages []decision.Message) string {
+func summary(messages []explain.Message) string {
 	var all []string
 	for _, m := range messages {
 		all = append(all, string(m.Outcome)+" "+m.Property+map[bool]string{true: "!"}[m.Warn])

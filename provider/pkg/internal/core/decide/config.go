@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
@@ -15,14 +14,14 @@ import (
 // KeepProvider returns the messages for a change of a provider's configuration that need not replace it, or nil.
 // Each cause must be named together with the provider: under a wider selector, stored IDs could come to point
 // into another account.
-func (p *Policy) KeepProvider(r Resource, first Answer) ([]decision.Message, error) {
+func (p *Policy) KeepProvider(r Resource, first Answer) ([]explain.Message, error) {
 	names := func(s selector.Selector) bool {
 		return s.NamesOne() || strings.Contains(s.Pattern(), "pulumi:providers:")
 	}
 	m := rules.Matcher{Olds: r.State.Outputs, News: r.News, Rules: slices.DeleteFunc(p.Judge.Rules.Of(r.URN), func(r *rules.Rule) bool {
 		return !names(r.Resource) || r.Run != nil
 	})}
-	var messages []decision.Message
+	var messages []explain.Message
 	for _, path := range first.Causes {
 		c := values.At(r.State.Inputs, r.State.Outputs, r.News, path)
 		rule, err := m.Verdict(c)
@@ -31,7 +30,7 @@ func (p *Policy) KeepProvider(r Resource, first Answer) ([]decision.Message, err
 		case err != nil || r.News.ContainsUnknowns(): // The engine would not let its resources be confirmed.
 			return nil, err
 		case slices.ContainsFunc(p.Settings.Hatch.Selectors, func(s selector.Selector) bool { return names(s) && s.Covers(r.URN, path) }):
-		case rule.Is(decision.Update):
+		case rule.Is(rules.Update):
 			by = rule.String()
 		default:
 			return nil, nil

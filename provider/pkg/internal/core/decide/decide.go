@@ -7,7 +7,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -37,7 +37,7 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 		return Plan{}, err
 	}
 	// For the resource as a whole, one deny wins over everything, and otherwise one replace.
-	return d.adoptingAlone(d.withWipes(plan, first).overruledBy(decision.Deny, decision.Replace))
+	return d.adoptingAlone(d.withWipes(plan, first).overruledBy(rules.Deny, rules.Replace))
 }
 
 // ForRefresh drops only the causes that the record shows to be no change. It is for the diff that a

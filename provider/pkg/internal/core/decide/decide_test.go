@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -189,7 +189,7 @@ func TestAReplacementByTheEngine(t *testing.T) {
 		"without the denied edit": {scene{program: "zone=b", rules: []string{"property: note, then: deny"}}, ""},
 		"once it is allowed":      {scene{program: "zone=b", rules: []string{"then: protect"}, vars: env{settings.AllowVariable: "**::disk"}}, ""},
 	} {
-		refusals, err := policy(t, c.vars, "", c.rules...).RefuseEngineReplacement(decide.EngineReplacement{Resource: c.resource(), Route: decision.ByOption})
+		refusals, err := policy(t, c.vars, "", c.rules...).RefuseEngineReplacement(decide.EngineReplacement{Resource: c.resource(), Route: explain.ByOption})
 		require.NoError(t, err, name)
 		assert.Equal(t, c.want, summary(refusals), name)
 	}

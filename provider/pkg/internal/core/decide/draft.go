@@ -5,7 +5,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -15,7 +14,7 @@ import (
 // A draft is the decision about one resource, as far as it has come. It is a value: a stage returns
 // another, and changes nothing that this one holds.
 type draft struct {
-	subject
+	start
 
 	// state is the stored state or a fresher one, and differences are where the program departs from it.
 	state       record.State
@@ -30,8 +29,8 @@ type draft struct {
 	adopted []values.Difference
 }
 
-// A subject is what a decision starts from. It is the same in every draft.
-type subject struct {
+// A start is what a decision starts from. It is the same in every draft.
+type start struct {
 	*Policy
 	Resource
 	rules []*rules.Rule
@@ -41,7 +40,7 @@ type subject struct {
 // A drop takes a cause out of the question for good.
 type drop struct {
 	cause   values.Difference
-	message decision.Message
+	message explain.Message
 	// A drop offers the stored output as the input. Unlike IgnoreChanges, that works inside sets and on native
 	// providers, and leaves standing a replacement that does not come from the input's value. With ignore, it
 	// passes the stored input and adds the path to IgnoreChanges, for outputs that are no valid input, such
@@ -52,7 +51,7 @@ type drop struct {
 // A verdict is for a real cause. That is set aside only to see what lies behind it.
 type verdict struct {
 	cause   values.Difference
-	message decision.Message
+	message explain.Message
 	// For an update in place, about describes the cause, and by names what asked for it.
 	about explain.Cause
 	by    string
@@ -70,7 +69,7 @@ func causesOf(verdicts []verdict) []values.Difference {
 
 // draftOf returns a draft that begins from the state, and has no provider to ask.
 func (p *Policy) draftOf(r Resource, s record.State) draft {
-	return draft{subject: subject{Policy: p, Resource: r, rules: p.Judge.Rules.Of(r.URN)}}.from(s)
+	return draft{start: start{Policy: p, Resource: r, rules: p.Judge.Rules.Of(r.URN)}}.from(s)
 }
 
 func (p *Policy) newDraft(r Resource, first Answer, provider Provider) draft {

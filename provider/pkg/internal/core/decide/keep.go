@@ -6,7 +6,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -14,19 +13,19 @@ import (
 )
 
 func anyKeeps(matching []*rules.Rule) bool {
-	return slices.ContainsFunc(matching, func(r *rules.Rule) bool { return r.Then == decision.Keep })
+	return slices.ContainsFunc(matching, func(r *rules.Rule) bool { return r.Then == rules.Keep })
 }
 
 // keeping is the one test of whether a keep rule holds for a difference. It returns the path of all that
 // the rule names around it, or nil.
-func keeping(m rules.Matcher, urn resource.URN, c values.Difference) (resource.PropertyPath, decision.Message, error) {
+func keeping(m rules.Matcher, urn resource.URN, c values.Difference) (resource.PropertyPath, explain.Message, error) {
 	r, err := m.Verdict(c)
-	if err != nil || !r.Is(decision.Keep) {
-		return nil, decision.Message{}, err
+	if err != nil || !r.Is(rules.Keep) {
+		return nil, explain.Message{}, err
 	}
 	about := explain.Cause{URN: urn, Path: c.Path[:min(len(r.Property), len(c.Path))]}
 	if c.New.ContainsUnknowns() {
-		about.Kind = decision.Unknown
+		about.Kind = explain.Unknown
 	}
 	return about.Path, about.Kept(r), nil
 }
@@ -34,9 +33,9 @@ func keeping(m rules.Matcher, urn resource.URN, c values.Difference) (resource.P
 // Keep puts the stored input back wherever a keep rule holds. The engine stores whatever Check
 // returns, and the change must be there again when the rule is gone. Check is not given the outputs,
 // so here a condition sees the stored inputs as old and olds.
-func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resource.PropertyMap, []decision.Message, error) {
+func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resource.PropertyMap, []explain.Message, error) {
 	m, kept := rules.Matcher{Rules: p.Judge.Rules.Of(urn), Olds: was, News: news, InSet: p.inSet(urn)}, news
-	var messages []decision.Message
+	var messages []explain.Message
 	var restored []resource.PropertyPath
 	for _, c := range withMembers(values.Differences(was, was, news)) {
 		path, message, err := keeping(m, urn, c)
@@ -83,7 +82,7 @@ func withMembers(all []values.Difference) []values.Difference {
 }
 
 // kept returns the path around c that Check has kept in this run, or else that m keeps, or nil.
-func (d draft) kept(m rules.Matcher, c values.Difference) (resource.PropertyPath, decision.Message, error) {
+func (d draft) kept(m rules.Matcher, c values.Difference) (resource.PropertyPath, explain.Message, error) {
 	for _, message := range d.Kept {
 		path := values.ProviderPath(message.Property)
 		if !values.Within(c.Path, path) {
@@ -92,7 +91,7 @@ func (d draft) kept(m rules.Matcher, c values.Difference) (resource.PropertyPath
 		// An unknown may turn out to be the stored input. Check then keeps nothing, and m alone decides.
 		if message.Tentative {
 			if anyway, _, err := keeping(m, d.URN, c); anyway == nil {
-				return nil, decision.Message{}, err
+				return nil, explain.Message{}, err
 			}
 		}
 		return path, message, nil
@@ -114,7 +113,7 @@ func (d draft) keep(c values.Difference) (*drop, error) {
 // provider that compares that with the output would write it over what the cloud has now.
 func (d draft) keepUpdates(ctx context.Context) (draft, error) {
 	if !anyKeeps(d.rules) || !d.state.Provider.DiffsOutputs ||
-		slices.ContainsFunc(d.verdicts, func(v verdict) bool { return v.message.Outcome != decision.Update }) {
+		slices.ContainsFunc(d.verdicts, func(v verdict) bool { return v.message.Outcome != rules.Update }) {
 		return d, nil
 	}
 	before, err := d.asker.ask(ctx, d.question())

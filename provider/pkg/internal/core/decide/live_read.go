@@ -8,9 +8,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -44,7 +44,7 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 		default:
 			fixed = append(fixed, c)
 			// The update will look once the value is known, and the preview must show what else that uncovers.
-			if r, _ := d.rule(c); c.New.ContainsUnknowns() && (r.Is(decision.Update) || d.Settings.Hatch.Covers(d.URN, c.Path)) {
+			if r, _ := d.rule(c); c.New.ContainsUnknowns() && (r.Is(rules.Update) || d.Settings.Hatch.Covers(d.URN, c.Path)) {
 				inPlace = true
 			}
 		}
@@ -99,7 +99,7 @@ func withMentioned(fresh record.State, causes []values.Difference) record.State 
 // only hands back the state that it is given. It finds out by giving it one with the new values.
 func (d draft) refuseUnconfirmable(ctx context.Context) draft {
 	forced := func(v verdict) bool {
-		return v.message.Outcome == decision.Update && !v.cause.New.IsNull() && !v.cause.New.ContainsUnknowns() && !isUnnamed(v.cause)
+		return v.message.Outcome == rules.Update && !v.cause.New.IsNull() && !v.cause.New.ContainsUnknowns() && !isUnnamed(v.cause)
 	}
 	if d.state.Provider.ReadsOverOutputs || d.live.suspects == nil || !slices.ContainsFunc(d.verdicts, forced) ||
 		!values.Equal(resource.NewProperty(d.State.Outputs), resource.NewProperty(d.state.Outputs)) {
@@ -119,7 +119,7 @@ func (d draft) refuseUnconfirmable(ctx context.Context) draft {
 	d.verdicts = slices.Clone(d.verdicts)
 	for i, v := range d.verdicts {
 		if forced(v) {
-			v.about.Obstacle = decision.Unreadable
+			v.about.Obstacle = rules.Unreadable
 			v.message = v.about.Obstructed(v.by)
 			d.verdicts[i] = d.afterAllowing(v)
 		}

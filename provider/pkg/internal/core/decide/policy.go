@@ -5,7 +5,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
@@ -78,7 +77,7 @@ func (p *Policy) SecretInputs(urn resource.URN) ([]string, error) {
 func (p *Policy) NeedsDecision(urn resource.URN, first Answer) bool {
 	changes := len(first.Changes) > 0
 	return first.Replace || changes && p.declared.Watches(urn) || slices.ContainsFunc(p.Judge.Rules.Of(urn), func(r *rules.Rule) bool {
-		return r.Warn && !r.Conditional() || changes && r.Then != decision.Same && !r.Allows() && r.Property != nil
+		return r.Warn && !r.Conditional() || changes && r.Then != rules.Same && !r.Allows() && r.Property != nil
 	})
 }
 

@@ -1,7 +1,7 @@
 package decide
 
 import (
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -13,7 +13,7 @@ func (d draft) mayHaveReason(c values.Difference) (bool, error) {
 		return false, nil
 	}
 	r, err := d.rule(c)
-	return err == nil && !r.Is(decision.Replace), err
+	return err == nil && !r.Is(rules.Replace), err
 }
 
 // rule returns the first rule that gives the difference a verdict, or nil.
@@ -76,7 +76,7 @@ func (d draft) same(c values.Difference) (*drop, error) {
 	return &drop{cause: c, message: d.sameBy(r, c), mayIgnore: !c.Unedited || !r.Conditional() || values.Empty(c.OldOutput)}, nil
 }
 
-func (d draft) sameBy(r *rules.Rule, c values.Difference) decision.Message {
+func (d draft) sameBy(r *rules.Rule, c values.Difference) explain.Message {
 	if r.Warn {
 		return d.about(c).PassedOver(r, r.Conditional())
 	}

@@ -2,10 +2,17 @@ package decide
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -23,7 +30,7 @@ func judging(rulings ...ruling) stage {
 			if err != nil {
 				return nil, err
 			}
-			if v.message.Outcome == decision.Update {
+			if v.message.Outcome == rules.Update {
 				updates = append(updates, v)
 			} else {
 				others = append(others, v)
@@ -51,9 +58,9 @@ func (d draft) firstVerdict(c values.Difference, rulings ...ruling) (verdict, er
 // afterAllowing replaces what would be refused if a person has allowed it, and refuses what `holdfast up` was not allowed.
 func (d draft) afterAllowing(v verdict) verdict {
 	switch a := d.replacement(v.cause.Path); {
-	case v.message.Outcome == decision.Deny && a.Named:
+	case v.message.Outcome == rules.Deny && a.Named:
 		v.message = v.about.Allowed()
-	case v.message.Outcome == decision.Replace && a.Refused && d.Judge.Approved != nil:
+	case v.message.Outcome == rules.Replace && a.Refused && d.Judge.Approved != nil:
 		v.message = v.about.Unapproved()
 	}
 	return v
@@ -61,7 +68,7 @@ func (d draft) afterAllowing(v verdict) verdict {
 
 func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
 	switch hatch, path := d.Settings.Hatch, v.cause.Path; {
-	case first.Is(decision.Update) && first.Run != nil:
+	case first.Is(rules.Update) && first.Run != nil:
 		return d.byRecipe(v, first)
 	case hatch.Covers(d.URN, path):
 		if denying, err := d.denyingDespiteHatch(v.cause, first); err != nil {
@@ -70,8 +77,8 @@ func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
 			v.message = v.about.Denied(denying.String())
 			return v, nil
 		}
-		return v.inPlace(hatch.Variable, hatch.Selectors.Names(d.URN, path) || first.Is(decision.Update)), nil
-	case first.Is(decision.Update):
+		return v.inPlace(hatch.Variable, hatch.Selectors.Names(d.URN, path) || first.Is(rules.Update)), nil
+	case first.Is(rules.Update):
 		return v.inPlace(first.String(), true), nil
 	}
 	return v, nil
@@ -80,7 +87,7 @@ func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
 // denyingDespiteHatch returns the deny rule on the cause's property, unless the hatch names what it is open for. A
 // blanket setting must not lift a rule that was reviewed.
 func (d draft) denyingDespiteHatch(c values.Difference, first *rules.Rule) (*rules.Rule, error) {
-	if first.Is(decision.Update) || d.plainUpdate(c.Path).Named || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s selector.Selector) bool {
+	if first.Is(rules.Update) || d.plainUpdate(c.Path).Named || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s selector.Selector) bool {
 		last := s.Pattern()[strings.LastIndexByte(s.Pattern(), ':')+1:]
 		return s.Covers(d.URN, c.Path) && (strings.Trim(last, "*") != "" || s.Property() != nil && s.Property()[0] != values.Wildcard)
 	}) {
@@ -99,13 +106,13 @@ func (d draft) deny(v verdict, first *rules.Rule) (verdict, error) {
 		return v, err
 	case denying != nil:
 		v.message = v.about.Denied(denying.String())
-	case denied && first.Is(decision.Replace):
+	case denied && first.Is(rules.Replace):
 		v.message = v.about.DeniedRule(first, s.Deny.Variable)
 	case denied:
 		v.message = v.about.Denied(s.Deny.Variable)
 	case s.Hatch.Touches(d.URN, nil):
 		v.message = v.about.BesideHatch()
-	case first.Is(decision.Keep):
+	case first.Is(rules.Keep):
 		v.message = v.about.CannotKeep(first)
 	case s.Adopt.Covers(d.URN, c.Path) && d.mayAddress(c) && contradicted(c):
 		v.message = v.about.CannotAdopt()
@@ -130,10 +137,123 @@ func (d draft) replace(v verdict, first *rules.Rule) (verdict, error) {
 // inPlace is the update verdict, or a refusal where an update is known not to work. A user who names the
 // property has said that it is not the object's name.
 func (v verdict) inPlace(by string, named bool) verdict {
-	if v.by = by; v.about.Obstacle == decision.NoObstacle || v.about.Obstacle == decision.Undeclared && named {
+	if v.by = by; v.about.Obstacle == rules.NoObstacle || v.about.Obstacle == rules.Undeclared && named {
 		v.message = v.about.InPlace(by)
 	} else {
 		v.message = v.about.Obstructed(by)
 	}
 	return v
+}
+
+// byRecipe is the update verdict for a rule with a command. What keeps the provider from updating is no
+// obstacle to that, but it must be able to read the result.
+func (d draft) byRecipe(v verdict, r *rules.Rule) (verdict, error) {
+	v.by = r.String()
+	if d.live.unreadable {
+		v.about.Obstacle = rules.Unreadable
+	}
+	if slices.Contains([]rules.Obstacle{rules.Missing, rules.Locator, rules.Unreadable}, v.about.Obstacle) {
+		v.message = v.about.Obstructed(v.by)
+		return v, nil
+	}
+	if _, err := d.config.FindCommand(d.Dir, r.Run[0]); err != nil {
+		return v, errors.New(prose.Printable(fmt.Sprintf("%s: %v", r.Source, err)))
+	}
+	v.recipe, v.message = r, v.about.ByRecipe(r)
+	return v, nil
+}
+
+// A Recipe is one run of a rule's command.
+type Recipe struct {
+	Rule *rules.Rule
+	// Path leads to the property in the inputs, and OutputPath in the outputs.
+	Path, OutputPath resource.PropertyPath
+	// Plan forces only the causes that the command is to do away with.
+	Plan Plan
+}
+
+// Recipes returns the commands to run, in the order of the file: one for each value that a rule names.
+func (p Plan) Recipes() []Recipe {
+	var all []Recipe
+	for _, v := range p.forced {
+		if v.recipe == nil {
+			continue
+		}
+		depth := min(len(v.recipe.Property), len(v.cause.Path))
+		at := slices.IndexFunc(all, func(r Recipe) bool { return r.Rule == v.recipe && slices.Equal(r.Path, v.cause.Path[:depth]) })
+		if at < 0 {
+			at, all = len(all), append(all, Recipe{v.recipe, v.cause.Path[:depth], v.cause.OutputPath[:depth], Plan{Question: p.Question}})
+		}
+		all[at].Plan.forced = append(all[at].Plan.forced, v)
+	}
+	slices.SortStableFunc(all, func(a, b Recipe) int { return a.Rule.Order - b.Rule.Order })
+	return all
+}
+
+// NeedsProvider reports whether the provider's own Update has to apply what it would replace for.
+func (p Plan) NeedsProvider() bool {
+	return p.Has(rules.Update) && slices.ContainsFunc(p.forced, func(v verdict) bool { return v.recipe == nil })
+}
+
+// about describes a cause for its message.
+func (d draft) about(c values.Difference) explain.Cause {
+	first, _ := d.rule(c) // The verdict reports a rule that fails.
+	return explain.Cause{
+		URN: d.URN, Path: c.Path, Ruled: first != nil, Kind: d.kindOf(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.OldOutput, c.New),
+		Hatch: d.Settings.Hatch, Offline: !d.Settings.Live,
+		Unadoptable: d.mayAddress(c) && contradicted(c) || first.Is(rules.Replace),
+	}
+}
+
+// kindOf says why no reason applies to the cause.
+func (d draft) kindOf(c values.Difference) explain.CauseKind {
+	switch {
+	case d.live.gone:
+		return explain.Gone
+	case isUnnamed(c):
+		return explain.Unnamed
+	case c.New.ContainsUnknowns():
+		return explain.Unknown
+	case !c.OldOutput.IsNull() && d.declared.IsBlank(d.URN, c.Path, c.OldOutput):
+		return explain.EditedOverBlank
+	case c.Shuffled && !c.Unedited:
+		return explain.Reordered
+	case c.Unedited && d.state.Record.CreateFailed():
+		return explain.HalfCreated
+	case c.Unedited && d.state.Record.Of(c.OutputPath) == record.Moved:
+		return explain.Drifted
+	case (c.Unedited || c.OldInput.IsNull()) && values.Empty(c.OldOutput) && !values.Empty(c.New):
+		return explain.NotInState
+	case c.Unedited && !values.Alike(c.OldOutput, c.New) && !values.Empty(c.New) && !values.Defaulted(d.News, c.Path):
+		return explain.Differs // A same rule may have let the input into the state.
+	case c.Unedited:
+		return explain.Unexplained
+	case c.New.IsNull():
+		return explain.Removed
+	case d.declared.IsLocator(d.URN, c.Path):
+		return explain.Relocated
+	case values.Defaulted(d.News, c.Path):
+		return explain.NewDefault
+	case d.State.CanHoldRecord() && d.State.Record.Of(c.OutputPath) == record.Absent:
+		return explain.Differs // An import makes up the stored inputs.
+	}
+	return explain.Edited
+}
+
+func (d draft) obstacle(c values.Difference) rules.Obstacle {
+	switch declared, updatable := d.declared.Obstacle(d.URN, d.ID, c), d.config.Updatable; {
+	case d.live.gone:
+		return rules.Missing
+	case declared != rules.NoObstacle:
+		return declared
+	case updatable != nil && !updatable(string(d.URN.Type())):
+		return rules.NoUpdate
+	case d.Stock:
+		return rules.Stock
+	case d.live.unreadable:
+		return rules.Unreadable
+	case d.config.Installed && !d.declared.ListsIdentity():
+		return rules.Undeclared
+	}
+	return rules.NoObstacle
 }

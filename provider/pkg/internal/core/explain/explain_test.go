@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
@@ -22,7 +21,7 @@ func zone(c Cause) Cause {
 }
 
 // kinds names each remedy by its variable, its rule's verdict or its command, and "advice" if there is nothing to type.
-func kinds(remedies []decision.Remedy) string {
+func kinds(remedies []Remedy) string {
 	var all []string
 	for _, r := range remedies {
 		_, verdict, rule := strings.Cut(strings.TrimSuffix(r.Setting, "}"), "then: ")
@@ -47,15 +46,15 @@ func TestOnlyTheRemediesThatCanWorkAreOffered(t *testing.T) {
 	}{
 		"an edit":                   {Cause{}, "advice, hatch, keep"},
 		"another spelling":          {Cause{Helper: "sameName"}, "same, advice, hatch, keep"},
-		"an immutable property":     {Cause{Obstacle: decision.Immutable}, "advice, keep"},
-		"a guess at identity":       {Cause{Obstacle: decision.MaybeIdentity}, "advice, keep"},
-		"an undeclared provider":    {Cause{Obstacle: decision.Undeclared}, "advice, hatch, keep"},
-		"a value the state lacks":   {Cause{Kind: decision.NotInState}, "adopt, hatch, keep"},
-		"another than the imported": {Cause{Kind: decision.Differs}, "advice, hatch, keep, adopt"},
-		"the same, of identity":     {Cause{Kind: decision.Differs, Obstacle: decision.Identity, Unadoptable: true}, "advice, keep"},
-		"an unknown":                {Cause{Kind: decision.Unknown}, "advice, advice"},
-		"a renewal":                 {Cause{Kind: decision.Unexplained}, ""},
-		"a resource that is gone":   {Cause{Kind: decision.Gone}, "pulumi refresh"},
+		"an immutable property":     {Cause{Obstacle: rules.Immutable}, "advice, keep"},
+		"a guess at identity":       {Cause{Obstacle: rules.MaybeIdentity}, "advice, keep"},
+		"an undeclared provider":    {Cause{Obstacle: rules.Undeclared}, "advice, hatch, keep"},
+		"a value the state lacks":   {Cause{Kind: NotInState}, "adopt, hatch, keep"},
+		"another than the imported": {Cause{Kind: Differs}, "advice, hatch, keep, adopt"},
+		"the same, of identity":     {Cause{Kind: Differs, Obstacle: rules.Identity, Unadoptable: true}, "advice, keep"},
+		"an unknown":                {Cause{Kind: Unknown}, "advice, advice"},
+		"a renewal":                 {Cause{Kind: Unexplained}, ""},
+		"a resource that is gone":   {Cause{Kind: Gone}, "pulumi refresh"},
 	} {
 		assert.Equal(t, c.want, kinds(zone(c.cause).Remedies()), name)
 	}
@@ -64,13 +63,13 @@ func TestOnlyTheRemediesThatCanWorkAreOffered(t *testing.T) {
 }
 
 func TestEveryCaseHasItsSentence(t *testing.T) {
-	for kind := decision.Edited; kind <= decision.Gone; kind++ {
+	for kind := Edited; kind <= Gone; kind++ {
 		assert.NotEmpty(t, causeKinds[kind], kind)
 	}
-	for obstacle := decision.NoObstacle + 1; obstacle <= decision.Stock; obstacle++ {
+	for obstacle := rules.NoObstacle + 1; obstacle <= rules.Stock; obstacle++ {
 		assert.NotEmpty(t, obstacles[obstacle], obstacle)
 	}
-	for route := decision.ByOption; route <= decision.ByFollowing; route++ {
+	for route := ByOption; route <= ByFollowing; route++ {
 		assert.NotEmpty(t, routes[route], route)
 	}
 }
@@ -78,22 +77,22 @@ func TestEveryCaseHasItsSentence(t *testing.T) {
 func TestWhatNeedsAttentionIsAWarning(t *testing.T) {
 	c, rule := zone(Cause{}), &rules.Rule{Source: "holdfast.yaml:2"}
 	for _, one := range []struct {
-		message decision.Message
-		outcome decision.Outcome
+		message Message
+		outcome rules.Outcome
 		warns   bool
 		says    string
 	}{
-		{c.Respelled(), decision.Unchanged, false, "has not changed this value"},
-		{c.Unreported(false), decision.Unchanged, true, settings.AdoptVariable},
-		{c.Unreported(true), decision.Unchanged, false, "adopted"},
-		{c.Same(rule), decision.Same, false, "holdfast.yaml:2"},
-		{c.PassedOver(rule, false), decision.Same, true, "no `when`"},
-		{c.Stale(), decision.Stale, false, "already has the value"},
-		{c.Adopted(true), decision.Adopted, true, "the state has another"},
-		{c.Kept(rule), decision.Keep, true, "NOT applied"},
-		{c.InPlace("the hatch"), decision.Update, true, "an attempt"},
-		{c.Denied("the rule"), decision.Deny, true, settings.AllowVariable},
-		{zone(Cause{Offline: true}).Replaced(), decision.Replace, true, "the cloud was not asked"},
+		{c.Respelled(), rules.Unchanged, false, "has not changed this value"},
+		{c.Unreported(false), rules.Unchanged, true, settings.AdoptVariable},
+		{c.Unreported(true), rules.Unchanged, false, "adopted"},
+		{c.Same(rule), rules.Same, false, "holdfast.yaml:2"},
+		{c.PassedOver(rule, false), rules.Same, true, "no `when`"},
+		{c.Stale(), rules.Stale, false, "already has the value"},
+		{c.Adopted(true), rules.Adopted, true, "the state has another"},
+		{c.Kept(rule), rules.Keep, true, "NOT applied"},
+		{c.InPlace("the hatch"), rules.Update, true, "an attempt"},
+		{c.Denied("the rule"), rules.Deny, true, settings.AllowVariable},
+		{zone(Cause{Offline: true}).Replaced(), rules.Replace, true, "the cloud was not asked"},
 	} {
 		text := one.message.String()
 		assert.True(t, strings.HasPrefix(text, "holdfast: "+string(one.outcome)+" zone: "), text)
@@ -103,7 +102,7 @@ func TestWhatNeedsAttentionIsAWarning(t *testing.T) {
 }
 
 func TestARefusalOfManyCausesFitsFiveLines(t *testing.T) {
-	var refusals []decision.Message
+	var refusals []Message
 	for _, property := range []string{"zone", "size", "kind", "tier"} {
 		refusals = append(refusals, Cause{URN: disk, Path: resource.PropertyPath{property}}.Denied("the rule"))
 	}

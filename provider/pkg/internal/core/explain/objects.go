@@ -8,23 +8,24 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // SameObject is for a Delete that is skipped, because the object is now that of heir.
-func (c Cause) SameObject(heir resource.URN) decision.Message {
+func (c Cause) SameObject(heir resource.URN) Message {
 	whose := string(heir) + " is"
 	if heir == c.URN {
 		whose = "Its replacement is"
 	}
-	return c.say(decision.Keep, "not deleting. "+whose+" the very same object in the cloud, and would be lost with it. Only "+
+	return c.say(rules.Keep, "not deleting. "+whose+" the very same object in the cloud, and would be lost with it. Only "+
 		"the old entry leaves the state.")
 }
 
 // MaybeSameObject is for a deletion that may or may not take the object of another resource with it.
-func (c Cause) MaybeSameObject(other resource.URN, superseded bool) decision.Message {
+func (c Cause) MaybeSameObject(other resource.URN, superseded bool) Message {
 	name := InAnyStack(c.URN)
 	one, whose := c.forget("if they are one, drop this entry"), string(other)
 	if other == c.URN {
@@ -33,40 +34,40 @@ func (c Cause) MaybeSameObject(other resource.URN, superseded bool) decision.Mes
 	if superseded {
 		one.Effect = "if they are one, pick the entry that is pending deletion in"
 	}
-	return c.say(decision.Deny,
+	return c.say(rules.Deny,
 		"the resource may have the same ID as "+whose+", and Holdfast cannot tell whether they are one object in the cloud. Look there.",
 		one, Assign("if they are two, run again with", settings.AllowVariable, name, name+"#id"))
 }
 
 // NotDeleted is the error for a Delete that is refused.
-func NotDeleted(urn resource.URN, refusals []decision.Message) error {
+func NotDeleted(urn resource.URN, refusals []Message) error {
 	return refusal(urn, "It has not been deleted.", refusals)
 }
 
 // UnprotectedHeir is the error for a protected resource whose object would pass to one that is not.
 func UnprotectedHeir(urn, heir resource.URN) error {
 	c := Whole(urn)
-	return NotDeleted(urn, []decision.Message{c.say(decision.Deny,
+	return NotDeleted(urn, []Message{c.say(rules.Deny,
 		"the resource is protected, and would leave its object to "+string(heir)+", which is not.",
-		decision.Remedy{Effect: "to protect that too, add the rule", Setting: "{resource: " + Quoted(InAnyStack(heir)) + ", then: protect}"},
+		Remedy{Effect: "to protect that too, add the rule", Setting: "{resource: " + Quoted(InAnyStack(heir)) + ", then: protect}"},
 		c.Allow("to hand it over unprotected, run once with"))})
 }
 
 // NotHandedOver is the error for an object that could not be brought into line with the resource that it passes to.
 func NotHandedOver(urn, heir resource.URN, why string) error {
 	c := Whole(urn)
-	remedies := []decision.Remedy{Whole(heir).forget("to make it a rename, drop the new entry"), c.Alias(heir)}
+	remedies := []Remedy{Whole(heir).forget("to make it a rename, drop the new entry"), c.Alias(heir)}
 	remedies[1].Effect = "and then give the new one"
 	if heir == urn {
-		remedies = []decision.Remedy{c.forget("to leave the object as it is, pick the entry that is pending deletion in")}
+		remedies = []Remedy{c.forget("to leave the object as it is, pick the entry that is pending deletion in")}
 	}
-	return NotDeleted(urn, []decision.Message{c.say(decision.Deny,
+	return NotDeleted(urn, []Message{c.say(rules.Deny,
 		string(heir)+" is the same object, which could not be handed over to it: "+strings.Join(strings.Fields(why), " "), remedies...)})
 }
 
 // TakesAlong is for a deletion that would cost resources which nobody has named.
 // It comes first if it is to make way for a replacement.
-func TakesAlong(r *stack.Resource, first bool, lost []stack.Link) decision.Message {
+func TakesAlong(r *stack.Resource, first bool, lost []stack.Link) Message {
 	c, selectors := Whole(r.URN), []string{InAnyStack(r.URN)}
 	var names []string
 	for _, l := range lost {
@@ -81,11 +82,11 @@ func TakesAlong(r *stack.Resource, first bool, lost []stack.Link) decision.Messa
 	}
 	keep := c.forget("to leave it all in the cloud, and stop managing this resource")
 	if first {
-		keep = decision.Remedy{Effect: "to keep it all, undo the change that replaces this resource"}
+		keep = Remedy{Effect: "to keep it all, undo the change that replaces this resource"}
 	} else if r.Delete {
 		keep.Effect = "to leave it all in the cloud, pick the entry that is pending deletion in"
 	}
-	return c.say(decision.Deny, "deleting the resource would also delete "+few(names)+".",
+	return c.say(rules.Deny, "deleting the resource would also delete "+few(names)+".",
 		keep, Assign("to delete it all, run once with", settings.AllowVariable, slices.Compact(selectors)...))
 }
 
@@ -98,13 +99,13 @@ func few(names []string) string {
 
 // NoState is the error for a Delete that cannot be judged.
 func NoState(urn resource.URN, cause error) error {
-	return NotDeleted(urn, []decision.Message{Whole(urn).say(decision.Deny,
+	return NotDeleted(urn, []Message{Whole(urn).say(rules.Deny,
 		"Holdfast needs the stack's state and this run's steps to see what would go with the resource, and "+strings.Join(strings.Fields(cause.Error()), " "))})
 }
 
 // Blind warns that a plugin which was started by hand deletes without the state.
 func Blind(cause error) string {
-	return decision.Printable("holdfast: cannot see what a deletion takes with it, since this plugin was not started in the project's " +
+	return prose.Printable("holdfast: cannot see what a deletion takes with it, since this plugin was not started in the project's " +
 		"folder with its variables: " + cause.Error())
 }
 
@@ -114,9 +115,9 @@ func Unheld(resources []*stack.Resource, why string) error {
 	for _, r := range resources {
 		names, selectors = append(names, r.URN.Name()), append(selectors, InAnyStack(r.URN))
 	}
-	return errors.New(decision.Printable("--ignore-protect would let go of the protected "+few(names)+", "+why+
+	return errors.New(prose.Printable("--ignore-protect would let go of the protected "+few(names)+", "+why+
 		", and that nobody has named. The run stops before its deletions.") +
-		decision.RemedyLines([]decision.Remedy{
+		RemedyLines([]Remedy{
 			{Effect: "to see all that would be lost, run", Setting: "holdfast preview"},
 			Assign("to go ahead, run again with", settings.AllowVariable, selectors...),
 		}))
@@ -127,12 +128,12 @@ const HeldByOption = "holdfast: this replacement is allowed, but a plain `pulumi
 	"Use `holdfast up`, or add --ignore-protect to this one command."
 
 // PastOption rewrites the way to let a resource go, for one that has that option.
-func PastOption(refusals []decision.Message) []decision.Message {
+func PastOption(refusals []Message) []Message {
 	refusals = Joined(refusals)
 	for _, m := range refusals {
 		for i, r := range m.Remedies {
 			if Allows(r) {
-				m.Remedies[i] = decision.Remedy{Effect: "to let it happen, run", Setting: "holdfast up " + strings.Join(AllowFlags(r.Selectors), " "), Selectors: r.Selectors}
+				m.Remedies[i] = Remedy{Effect: "to let it happen, run", Setting: "holdfast up " + strings.Join(AllowFlags(r.Selectors), " "), Selectors: r.Selectors}
 			}
 		}
 	}
@@ -143,7 +144,7 @@ func PastOption(refusals []decision.Message) []decision.Message {
 func AllowFlags(selectors []string) []string {
 	flags := make([]string, len(selectors))
 	for i, s := range selectors {
-		flags[i] = decision.Printable("--allow " + Shell(s))
+		flags[i] = prose.Printable("--allow " + Shell(s))
 	}
 	return flags
 }
@@ -161,32 +162,32 @@ func Drops(members []*stack.Resource, sure bool) string {
 }
 
 // Dropping warns of such an update.
-func (c Cause) Dropping(drops string) decision.Message {
-	m := c.say(decision.Destructive, "this shows as an update, but "+drops+".")
+func (c Cause) Dropping(drops string) Message {
+	m := c.say(rules.Destructive, "this shows as an update, but "+drops+".")
 	m.Because = drops
 	return m
 }
 
 // DropProtected is for such an update that a rule forbids.
-func (c Cause) DropProtected(drops string, by fmt.Stringer) decision.Message {
+func (c Cause) DropProtected(drops string, by fmt.Stringer) Message {
 	return c.forbid(drops, by.String(),
-		decision.Remedy{Effect: "to keep it, undo the edit, or annotate the object with", Setting: "helm.sh/resource-policy=keep"})
+		Remedy{Effect: "to keep it, undo the edit, or annotate the object with", Setting: "helm.sh/resource-policy=keep"})
 }
 
 // ViewProtected is for a view that the update of its owner would delete or replace.
-func (c Cause) ViewProtected(owner resource.URN, by fmt.Stringer) decision.Message {
+func (c Cause) ViewProtected(owner resource.URN, by fmt.Stringer) Message {
 	return c.forbid("the update of "+owner.Name()+" would destroy this part of it", by.String(),
-		decision.Remedy{Effect: "if the edit was not meant, undo it"})
+		Remedy{Effect: "if the edit was not meant, undo it"})
 }
 
 // ProviderKept is for a change of a provider's configuration that no longer replaces the provider.
-func (c Cause) ProviderKept(by string) decision.Message {
-	return c.say(decision.Update, "keeping the provider and all that it manages, as "+by+" asks. The run stops unless each "+
+func (c Cause) ProviderKept(by string) Message {
+	return c.say(rules.Update, "keeping the provider and all that it manages, as "+by+" asks. The run stops unless each "+
 		"of its resources answers under the new configuration.")
 }
 
 // Elsewhere is the error for a resource that does not.
 func Elsewhere(urn resource.URN, why string) error {
-	return errors.New(decision.Printable("the provider's new configuration does not reach " + string(urn) + ": " + why +
+	return errors.New(prose.Printable("the provider's new configuration does not reach " + string(urn) + ": " + why +
 		". The resource was not touched. Undo the change to the provider, or stop asking for its update in place."))
 }

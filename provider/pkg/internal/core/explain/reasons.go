@@ -3,74 +3,99 @@
 package explain
 
 import (
+	"errors"
 	"fmt"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // ServerFilled is unchanged, for a value that the program never set.
-func (c Cause) ServerFilled() decision.Message {
-	return c.note(decision.Unchanged, "not replacing. The program has never set this value; the cloud filled it in.")
+func (c Cause) ServerFilled() Message {
+	return c.note(rules.Unchanged, "not replacing. The program has never set this value; the cloud filled it in.")
 }
 
 // Respelled is unchanged, for a value that the cloud stores in another form.
-func (c Cause) Respelled() decision.Message {
-	return c.note(decision.Unchanged, "not replacing. The program has not changed this value, and the cloud has "+
+func (c Cause) Respelled() Message {
+	return c.note(rules.Unchanged, "not replacing. The program has not changed this value, and the cloud has "+
 		"always stored it in this other form.")
 }
 
 // Unreported is unchanged, for a value that the cloud dropped. It warns until the user has vouched for it.
-func (c Cause) Unreported(adopted bool) decision.Message {
+func (c Cause) Unreported(adopted bool) Message {
 	const why = "not replacing. The program has not changed this value, and the cloud reports none, as when it was "
 	if adopted {
-		return c.note(decision.Unchanged, why+"adopted.")
+		return c.note(rules.Unchanged, why+"adopted.")
 	}
-	return c.say(decision.Unchanged, why+"first deployed.", c.Adopt("if the value has the effect that you want, end this warning with one run under"))
+	return c.say(rules.Unchanged, why+"first deployed.", c.Adopt("if the value has the effect that you want, end this warning with one run under"))
 }
 
 // Blank is unchanged, for a value that names something which has been deleted.
-func (c Cause) Blank() decision.Message {
-	return c.say(decision.Unchanged, "leaving this as it is. The program has not changed this value, but the cloud no longer "+
+func (c Cause) Blank() Message {
+	return c.say(rules.Unchanged, "leaving this as it is. The program has not changed this value, but the cloud no longer "+
 		"knows what it names, which has probably been deleted. Take care with a new value: the provider may replace or "+
 		"rebuild the resource for it, so preview that under "+settings.DenyVariable+"=true.")
 }
 
 // Same is for a cause that a rule calls no change.
-func (c Cause) Same(by fmt.Stringer) decision.Message {
-	return c.note(decision.Same, "not replacing. The stored and the new value mean the same, by "+by.String()+".")
+func (c Cause) Same(by fmt.Stringer) Message {
+	return c.note(rules.Same, "not replacing. The stored and the new value mean the same, by "+by.String()+".")
 }
 
 // PassedOver is for a difference that a same rule leaves, although it may be real.
-func (c Cause) PassedOver(by fmt.Stringer, conditional bool) decision.Message {
+func (c Cause) PassedOver(by fmt.Stringer, conditional bool) Message {
 	why := "the program's value is NOT applied. The cloud keeps another, by " + by.String() + "."
 	if !conditional {
 		why += " The rule has no `when`, so it passes over a real change too. Give it one that says which values mean the same."
 	}
-	return c.say(decision.Same, why)
+	return c.say(rules.Same, why)
 }
 
 // Stale is for a cause that a live read did away with.
-func (c Cause) Stale() decision.Message {
-	return c.note(decision.Stale, "not replacing. The cloud already has the value that the program asks for; only the "+
+func (c Cause) Stale() Message {
+	return c.note(rules.Stale, "not replacing. The cloud already has the value that the program asks for; only the "+
 		"state is brought up to date.")
 }
 
 // Address is for a locator under which the same object answers.
-func (c Cause) Address(global bool) decision.Message {
+func (c Cause) Address(global bool) Message {
 	why := "none was stored before"
 	if global {
 		why = "this type of resource is global"
 	}
-	return c.note(decision.Address, "not replacing. This value only says where to look, and the same object answers there ("+why+").")
+	return c.note(rules.Address, "not replacing. This value only says where to look, and the same object answers there ("+why+").")
 }
 
 // Adopted is for a value that the user vouches for. It is contradicted if the state has another.
-func (c Cause) Adopted(contradicted bool) decision.Message {
+func (c Cause) Adopted(contradicted bool) Message {
 	doubt := "which Holdfast cannot confirm."
 	if contradicted {
 		doubt = "although the state has another. If the cloud goes on reporting that one, later runs will warn."
 	}
-	return c.say(decision.Adopted, "not replacing, and sending nothing. "+settings.AdoptVariable+" vouches that the cloud "+
+	return c.say(rules.Adopted, "not replacing, and sending nothing. "+settings.AdoptVariable+" vouches that the cloud "+
 		"already has this value, "+doubt+" Unset the variable after this update.")
+}
+
+// adoption is [Cause.Adopt], or nothing where that would be refused.
+func (c Cause) adoption(effect string) []Remedy {
+	if c.Unadoptable {
+		return nil
+	}
+	return []Remedy{c.Adopt(effect)}
+}
+
+// Postponed is for a change that would have gone out with an adoption.
+func (c Cause) Postponed() Message {
+	return c.say(rules.Keep, "this change waits for the next run, so that the adopted value is not sent with it.")
+}
+
+// AdoptedBeside is the error for an adoption in a run that also updates the resource. No approval lifts it.
+func AdoptedBeside(urn resource.URN, adopted, others []values.Difference) error {
+	return errors.New(settings.AdoptVariable + " is to send nothing for " + Names(adopted) + " of " + prose.Printable(string(urn)) +
+		", but the update of " + Names(others) + " may send it along. The resource was not touched. Adopt in a run of its own: " +
+		"until then, undo the other change or name it in ignoreChanges.")
 }

@@ -8,45 +8,46 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // Refused is the first line of an error that lists refusals.
 func Refused(urn resource.URN) string {
-	return decision.Printable("Holdfast stopped the run at " + string(urn))
+	return prose.Printable("Holdfast stopped the run at " + string(urn))
 }
 
 // Refusal returns that error. It names the resource, because the engine shows a Diff's error on the stack
 // or on the parent.
-func Refusal(urn resource.URN, refusals []decision.Message) error {
+func Refusal(urn resource.URN, refusals []Message) error {
 	return refusal(urn, "This run has not touched the resource.", refusals)
 }
 
 // LateRefusal is [Refusal] for a resource that the engine has already decided to delete along with another.
-func LateRefusal(urn resource.URN, refusals []decision.Message) error {
+func LateRefusal(urn resource.URN, refusals []Message) error {
 	return refusal(urn, "Pulumi deletes it along with a resource that it depends on, before it shows what the program now "+
 		"asks of it. If this is a preview, nothing is deleted. An update with --skip-preview has already deleted it, and the next "+
 		"run that passes creates it again.", refusals)
 }
 
 // refusal fits five lines: the resource, two causes, the likeliest way to keep it, and the way to let it go.
-func refusal(urn resource.URN, fate string, refusals []decision.Message) error {
+func refusal(urn resource.URN, fate string, refusals []Message) error {
 	lines := []string{Refused(urn) + ". " + fate}
-	var remedies []decision.Remedy
+	var remedies []Remedy
 	for i, m := range Joined(refusals) {
 		if remedies = append(remedies, m.Remedies...); i < 2 {
 			lines = append(lines, m.Decision.String())
 		} else {
-			lines[2] += decision.Printable(" Also refused: " + m.Property + ".")
+			lines[2] += prose.Printable(" Also refused: " + m.Property + ".")
 		}
 	}
-	return errors.New(strings.Join(lines, "\n") + decision.RemedyLines(TwoOf(remedies)))
+	return errors.New(strings.Join(lines, "\n") + RemedyLines(TwoOf(remedies)))
 }
 
 // TwoOf returns the likeliest of the remedies and the last, which is the one that lets the resource go if any does.
-func TwoOf(remedies []decision.Remedy) []decision.Remedy {
+func TwoOf(remedies []Remedy) []Remedy {
 	if len(remedies) <= 2 {
 		return remedies
 	}
@@ -57,77 +58,77 @@ func TwoOf(remedies []decision.Remedy) []decision.Remedy {
 // LetItHappen is the effect of allowing what is refused.
 const LetItHappen = "to let it happen, run once with"
 
-func (c Cause) refuse(why string, remedies ...decision.Remedy) decision.Message {
-	return c.say(decision.Deny, why, append(remedies, c.Allow(LetItHappen))...)
+func (c Cause) refuse(why string, remedies ...Remedy) Message {
+	return c.say(rules.Deny, why, append(remedies, c.Allow(LetItHappen))...)
 }
 
 // forbid is refuse for what a rule or a variable forbids.
-func (c Cause) forbid(what, by string, remedies ...decision.Remedy) decision.Message {
+func (c Cause) forbid(what, by string, remedies ...Remedy) Message {
 	m := c.refuse(what+". That is forbidden by "+by+".", remedies...)
 	m.By = by
 	return m
 }
 
 // Denied is for a replacement that a variable or a rule forbids.
-func (c Cause) Denied(by string) decision.Message {
+func (c Cause) Denied(by string) Message {
 	return c.forbid("the resource would be replaced, "+c.because(), by, c.Remedies()...)
 }
 
 // DeniedRule is for a replacement that one rule asks for, and something else forbids.
-func (c Cause) DeniedRule(asking fmt.Stringer, by string) decision.Message {
+func (c Cause) DeniedRule(asking fmt.Stringer, by string) Message {
 	return c.refuse("the resource would be replaced, by "+asking.String()+". That is forbidden by "+by+".",
-		decision.Remedy{Effect: "if the edit was not meant, undo it"})
+		Remedy{Effect: "if the edit was not meant, undo it"})
 }
 
 // DeniedUpdate is for a change that a rule forbids, although it needs no replacement.
-func (c Cause) DeniedUpdate(by fmt.Stringer) decision.Message {
-	c.Obstacle = decision.NoUpdate // the hatch has no say in a plain update
+func (c Cause) DeniedUpdate(by fmt.Stringer) Message {
+	c.Obstacle = rules.NoUpdate // the hatch has no say in a plain update
 	return c.refuse("this change is forbidden by "+by.String()+".", c.Remedies()...)
 }
 
 // Protected is for a deletion that a rule or Pulumi's option forbids. A superseded resource is the old half of a replacement.
-func (c Cause) Protected(by string, superseded bool) decision.Message {
+func (c Cause) Protected(by string, superseded bool) Message {
 	if superseded {
 		return c.refuse("the old half of a replacement would be deleted. That is forbidden by "+by+".",
 			c.forget("to leave it in the cloud and manage it no longer, pick the entry that is pending deletion in"))
 	}
 	return c.refuse("the resource would be deleted. That is forbidden by "+by+".",
-		decision.Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))},
+		Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))},
 		c.forget("to leave it in the cloud and manage it no longer, run"))
 }
 
 // NotFound is for a protected resource that a refresh cannot find, and that the update would create anew.
-func (c Cause) NotFound(by fmt.Stringer) decision.Message {
+func (c Cause) NotFound(by fmt.Stringer) Message {
 	return c.forbid("the cloud does not find the resource, and an empty one would take its place", by.String(),
-		decision.Remedy{Effect: "if it was moved, or the provider looks in the wrong place, put that right"})
+		Remedy{Effect: "if it was moved, or the provider looks in the wrong place, put that right"})
 }
 
 // KeptReference is for a protected resource whose kept value comes from one that is about to be deleted.
-func (c Cause) KeptReference(by fmt.Stringer) decision.Message {
+func (c Cause) KeptReference(by fmt.Stringer) Message {
 	return c.refuse("a keep rule leaves this value, but it comes from a resource that is about to be deleted, and the cloud "+
-		"may delete this one with it. That is forbidden by "+by.String()+".", decision.Remedy{Effect: "undo the change to the other resource"})
+		"may delete this one with it. That is forbidden by "+by.String()+".", Remedy{Effect: "undo the change to the other resource"})
 }
 
 // Unapproved is for a loss that the preview of `holdfast up` did not show.
-func (c Cause) Unapproved() decision.Message {
+func (c Cause) Unapproved() Message {
 	return c.refuse("the resource or its data would be destroyed, which `holdfast up` had no approval for. Something has "+
-		"changed since its preview.", decision.Remedy{Effect: "to see what, run it again"})
+		"changed since its preview.", Remedy{Effect: "to see what, run it again"})
 }
 
 // BesideHatch is for a cause on a resource of which the hatch covers only other properties.
-func (c Cause) BesideHatch() decision.Message {
+func (c Cause) BesideHatch() Message {
 	return c.refuse("the resource would be replaced, "+c.because()+". "+c.Hatch.Variable+" covers only other properties of this resource.",
 		c.Remedies()...)
 }
 
 // Obstructed is for an update in place that is known not to work.
-func (c Cause) Obstructed(by string) decision.Message {
+func (c Cause) Obstructed(by string) Message {
 	remedies := c.Remedies()
 	switch c.Obstacle {
-	case decision.Stock:
+	case rules.Stock:
 		remedies = slices.Insert(remedies, 0, c.recipe(),
-			decision.Remedy{Effect: "or change the value in the cloud yourself and run again, or use a build of the provider that has Holdfast in it"})
-	case decision.Identity, decision.MaybeIdentity, decision.Immutable, decision.NoUpdate, decision.Undeclared:
+			Remedy{Effect: "or change the value in the cloud yourself and run again, or use a build of the provider that has Holdfast in it"})
+	case rules.Identity, rules.MaybeIdentity, rules.Immutable, rules.NoUpdate, rules.Undeclared:
 		if remedies != nil {
 			remedies = slices.Insert(remedies, 0, c.recipe())
 		}
@@ -135,24 +136,24 @@ func (c Cause) Obstructed(by string) decision.Message {
 	return c.refuse(by+" asks for an update in place, but "+obstacles[c.Obstacle]+".", remedies...)
 }
 
-var routes = map[decision.Route]string{
-	decision.ByOption:    "because its replaceOnChanges option names a property that changes",
-	decision.ByEngine:    "because of its replaceWith, replacementTrigger or deletedWith option",
-	decision.ByProvider:  "because its provider changes in a way that replaces the provider",
-	decision.ByCascade:   "because a resource that it depends on is deleted before its replacement is made",
-	decision.ByFollowing: "because its provider, or a resource in its replaceWith option, is deleted before its replacement is made",
+var routes = map[Route]string{
+	ByOption:    "because its replaceOnChanges option names a property that changes",
+	ByEngine:    "because of its replaceWith, replacementTrigger or deletedWith option",
+	ByProvider:  "because its provider changes in a way that replaces the provider",
+	ByCascade:   "because a resource that it depends on is deleted before its replacement is made",
+	ByFollowing: "because its provider, or a resource in its replaceWith option, is deleted before its replacement is made",
 }
 
 // ReplacedByEngine is for a replacement that Pulumi decides on, and that by forbids. provider is the URN of the provider
 // that is replaced, with the key of its configuration that asks for that.
-func (c Cause) ReplacedByEngine(route decision.Route, by string, provider Cause) decision.Message {
-	remedy := decision.Remedy{Effect: "to prevent it, undo the change that sets it off, or remove the option"}
+func (c Cause) ReplacedByEngine(route Route, by string, provider Cause) Message {
+	remedy := Remedy{Effect: "to prevent it, undo the change that sets it off, or remove the option"}
 	switch route {
-	case decision.ByOption:
+	case ByOption:
 		remedy.Effect = "to prevent it, undo the change, or take the property out of replaceOnChanges if your program put it there"
-	case decision.ByCascade, decision.ByFollowing:
-		remedy = decision.Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"}
-	case decision.ByProvider:
+	case ByCascade, ByFollowing:
+		remedy = Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"}
+	case ByProvider:
 		if remedy.Effect = "to prevent it, undo the change to the provider"; provider.Path != nil {
 			remedy = provider.rule("if the provider still reaches the same objects, add the rule", "then: update")
 		}
@@ -161,47 +162,47 @@ func (c Cause) ReplacedByEngine(route decision.Route, by string, provider Cause)
 }
 
 // InCascade is for an update in place of a resource that would be deleted along with one that it depends on.
-func (c Cause) InCascade() decision.Message {
+func (c Cause) InCascade() Message {
 	return c.refuse("this value comes from a resource that is about to be deleted before its replacement is made, so it "+
 		"cannot be updated in place, and this resource would be deleted with it.",
-		decision.Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"})
+		Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"})
 }
 
 // CannotKeep is for a replacement that stands although the cloud's value is kept.
-func (c Cause) CannotKeep(by fmt.Stringer) decision.Message {
+func (c Cause) CannotKeep(by fmt.Stringer) Message {
 	return c.refuse("the provider asks for a replacement even with the cloud's value kept, as "+by.String()+" asks.",
-		decision.Remedy{Effect: "undo the change, or keep the properties that go with this one too"})
+		Remedy{Effect: "undo the change, or keep the properties that go with this one too"})
 }
 
 // CannotKeepUpdate is for a plain update that would overwrite a kept value.
-func (c Cause) CannotKeepUpdate() decision.Message {
+func (c Cause) CannotKeepUpdate() Message {
 	return c.refuse("the provider would overwrite the cloud's value, which a keep rule is to leave.",
-		decision.Remedy{Effect: "to bring the state up to date, run", Setting: "pulumi refresh"},
-		decision.Remedy{Effect: "to apply the change, remove the keep rule"})
+		Remedy{Effect: "to bring the state up to date, run", Setting: "pulumi refresh"},
+		Remedy{Effect: "to apply the change, remove the keep rule"})
 }
 
 // CannotAdopt is for an adoption that would aim the state at another object.
-func (c Cause) CannotAdopt() decision.Message {
+func (c Cause) CannotAdopt() Message {
 	return c.refuse(settings.AdoptVariable+" covers this property, but the provider finds the object by it, so the state "+
 		"would point at another object.", c.Remedies()...)
 }
 
 // WipeProtected is for a destructive update that a rule forbids.
-func (c Cause) WipeProtected(by fmt.Stringer) decision.Message {
-	return c.forbid(wipes, by.String(), decision.Remedy{Effect: "if the edit was not meant, undo it"}, c.Keep())
+func (c Cause) WipeProtected(by fmt.Stringer) Message {
+	return c.forbid(wipes, by.String(), Remedy{Effect: "if the edit was not meant, undo it"}, c.Keep())
 }
 
 // WipeUncovered is for a destructive update that only Holdfast's own look at the cloud brought about.
-func (c Cause) WipeUncovered() decision.Message {
+func (c Cause) WipeUncovered() Message {
 	return c.refuse("the cloud has another value than the program, and "+wipes+".",
-		decision.Remedy{Effect: "if the cloud's value is right, put it in the program"},
-		decision.Remedy{Effect: "to have it changed back, first run", Setting: "pulumi refresh"})
+		Remedy{Effect: "if the cloud's value is right, put it in the program"},
+		Remedy{Effect: "to have it changed back, first run", Setting: "pulumi refresh"})
 }
 
 // WipeBeside is for a destructive update that would ride along with a forced one.
-func (c Cause) WipeBeside(forced []values.Difference) decision.Message {
+func (c Cause) WipeBeside(forced []values.Difference) Message {
 	return c.refuse(wipes+", so it cannot ride along with the update in place of "+Names(forced)+".",
-		decision.Remedy{Effect: "if the edit was not meant, undo it"}, c.Keep())
+		Remedy{Effect: "if the edit was not meant, undo it"}, c.Keep())
 }
 
 // Unconfirmed is for a forced update that the cloud does not bear out. It is respelled if the cloud
@@ -211,8 +212,8 @@ func (c Cause) Unconfirmed(respelled bool) string {
 	if respelled {
 		why = "It reports neither the old value nor the new, which may be its own spelling of the new: a same rule can say so."
 	}
-	return decision.Printable("holdfast: could not update "+c.name()+" in place: the cloud does not report the new value. "+why+
-		" The resource was not replaced, and the state holds what the cloud reports.") + decision.RemedyLines(append([]decision.Remedy{
+	return prose.Printable("holdfast: could not update "+c.name()+" in place: the cloud does not report the new value. "+why+
+		" The resource was not replaced, and the state holds what the cloud reports.") + RemedyLines(append([]Remedy{
 		c.recipe(), {Effect: "if the edit was not meant, undo it"}, c.Keep(), c.replace("to replace it on purpose"),
 	}, c.adoption("only if you can see in the cloud that it was applied, run once with")...))
 }

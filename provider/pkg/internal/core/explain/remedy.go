@@ -7,7 +7,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -16,8 +17,8 @@ import (
 type Cause struct {
 	URN      resource.URN
 	Path     resource.PropertyPath
-	Kind     decision.CauseKind
-	Obstacle decision.Obstacle
+	Kind     CauseKind
+	Obstacle rules.Obstacle
 	// Helper names the function of a condition by which the old and the new value are the same, if one does.
 	Helper string
 	// Hatch is the hatch as it is set for this provider.
@@ -36,34 +37,34 @@ func Whole(urn resource.URN) Cause {
 }
 
 // Remedies lists the ways to keep the resource that fit the cause, the likeliest first.
-func (c Cause) Remedies() []decision.Remedy {
+func (c Cause) Remedies() []Remedy {
 	switch {
-	case c.Kind == decision.Gone:
-		return []decision.Remedy{{Effect: "to have it created again, first run", Setting: "pulumi refresh"}}
-	case c.Kind == decision.Unexplained || c.Kind == decision.Unnamed || Property(c.Path) == "":
+	case c.Kind == Gone:
+		return []Remedy{{Effect: "to have it created again, first run", Setting: "pulumi refresh"}}
+	case c.Kind == Unexplained || c.Kind == Unnamed || Property(c.Path) == "":
 		return nil
 	}
-	var all []decision.Remedy
+	var all []Remedy
 	if c.Helper != "" {
 		all = append(all, c.same())
 	}
 	switch c.Kind {
-	case decision.NotInState:
+	case NotInState:
 		all = append(all, c.adoption(ifAlreadyThere)...)
-	case decision.Drifted, decision.NewDefault, decision.HalfCreated:
-		all = append(all, decision.Remedy{Effect: "if the cloud's value is right, put it in the program"})
-	case decision.Unknown:
+	case Drifted, NewDefault, HalfCreated:
+		all = append(all, Remedy{Effect: "if the cloud's value is right, put it in the program"})
+	case Unknown:
 		// To keep the value would leave the resource attached to one that may be about to go.
-		return append(all, decision.Remedy{Effect: "if the change to what it comes from was not meant, undo that"},
-			decision.Remedy{Effect: "to learn the value, deploy that first with --target, unless it is deleted before its replacement is made"})
+		return append(all, Remedy{Effect: "if the change to what it comes from was not meant, undo that"},
+			Remedy{Effect: "to learn the value, deploy that first with --target, unless it is deleted before its replacement is made"})
 	default:
-		all = append(all, decision.Remedy{Effect: "if the edit was not meant, undo it"})
+		all = append(all, Remedy{Effect: "if the edit was not meant, undo it"})
 	}
-	if c.Obstacle == decision.NoObstacle || c.Obstacle == decision.Undeclared {
+	if c.Obstacle == rules.NoObstacle || c.Obstacle == rules.Undeclared {
 		all = append(all, c.hatch())
 	}
 	// Most such causes are edits of a resource that is older than Holdfast, which an adoption would hide.
-	if all = append(all, c.Keep()); c.Kind == decision.Differs {
+	if all = append(all, c.Keep()); c.Kind == Differs {
 		all = append(all, c.adoption(ifAlreadyThere)...)
 	}
 	return all
@@ -71,14 +72,14 @@ func (c Cause) Remedies() []decision.Remedy {
 
 const ifAlreadyThere = "only if the resource already has this value, as after an import, run once with"
 
-func (c Cause) same() decision.Remedy {
+func (c Cause) same() Remedy {
 	r := c.rule("if both values mean the same, add the rule", "when: "+Quoted(c.Helper+"(old, new)")+", then: same")
 	r.Likely = true
 	return r
 }
 
 // hatch keeps what the hatch already names, without which another cause would stop the run.
-func (c Cause) hatch() decision.Remedy {
+func (c Cause) hatch() Remedy {
 	var selectors []string
 	for _, s := range c.Hatch.Selectors {
 		selectors = append(selectors, s.String())
@@ -87,27 +88,27 @@ func (c Cause) hatch() decision.Remedy {
 }
 
 // Allow is the setting that lifts a refusal from the resource for one run.
-func (c Cause) Allow(effect string) decision.Remedy {
+func (c Cause) Allow(effect string) Remedy {
 	return Assign(effect, settings.AllowVariable, InAnyStack(c.URN))
 }
 
 // Keep is the rule that leaves the cloud's value.
-func (c Cause) Keep() decision.Remedy {
+func (c Cause) Keep() Remedy {
 	return c.rule("to postpone, add the rule", "then: keep")
 }
 
-func (c Cause) recipe() decision.Remedy {
+func (c Cause) recipe() Remedy {
 	return c.rule("if a command of yours can make the change in the cloud, add the recipe", "then: update, run: [./your-script]")
 }
 
 // Adopt is the setting that vouches for the program's value.
-func (c Cause) Adopt(effect string) decision.Remedy {
+func (c Cause) Adopt(effect string) Remedy {
 	return Assign(effect, settings.AdoptVariable, c.Selector())
 }
 
 // Alias is the option that makes its deletion and the creation of another, if that is known, a rename. It is in parts,
 // since a URN would hold for one stack alone.
-func (c Cause) Alias(to resource.URN) decision.Remedy {
+func (c Cause) Alias(to resource.URN) Remedy {
 	parts := "name: " + Quoted(c.URN.Name())
 	// An old parent may be gone, so its type goes before the resource's own, as it does in a URN.
 	if to != "" && to.QualifiedType() != c.URN.QualifiedType() {
@@ -118,28 +119,28 @@ func (c Cause) Alias(to resource.URN) decision.Remedy {
 			parts += ", noParent: true"
 		}
 	}
-	return decision.Remedy{Effect: "if it was renamed, give the new one", Setting: "aliases: [{" + parts + "}]", Likely: to != ""}
+	return Remedy{Effect: "if it was renamed, give the new one", Setting: "aliases: [{" + parts + "}]", Likely: to != ""}
 }
 
 // Deny is the setting that stops a replacement.
-func (c Cause) Deny() decision.Remedy {
+func (c Cause) Deny() Remedy {
 	return Assign("to stop the run instead", settings.DenyVariable, InAnyStack(c.URN))
 }
 
-func (c Cause) forget(effect string) decision.Remedy {
-	return decision.Remedy{Effect: effect, Setting: "pulumi state delete " + Shell(string(c.URN))}
+func (c Cause) forget(effect string) Remedy {
+	return Remedy{Effect: effect, Setting: "pulumi state delete " + Shell(string(c.URN))}
 }
 
 // replace spells out the URN, since a pattern could take a namesake with it.
-func (c Cause) replace(effect string) decision.Remedy {
-	return decision.Remedy{Effect: effect, Setting: "pulumi up --replace " + Shell(string(c.URN))}
+func (c Cause) replace(effect string) Remedy {
+	return Remedy{Effect: effect, Setting: "pulumi up --replace " + Shell(string(c.URN))}
 }
 
-func (c Cause) rule(effect, rest string) decision.Remedy {
+func (c Cause) rule(effect, rest string) Remedy {
 	if c.Ruled {
 		effect += " above the one that matches now"
 	}
-	return decision.Remedy{
+	return Remedy{
 		Effect:  effect,
 		Setting: fmt.Sprintf("{resource: %s, %s}", Quoted(c.Selector()), rest),
 	}
@@ -153,17 +154,17 @@ func (c Cause) Selector() string {
 	return InAnyStack(c.URN)
 }
 
-func (c Cause) say(outcome decision.Outcome, why string, remedies ...decision.Remedy) decision.Message {
-	d := decision.Decision{Property: c.name(), Outcome: outcome, Why: why, Warn: true}
-	m := decision.Message{Decision: d, Remedies: remedies}
-	if c.Kind != decision.Edited {
+func (c Cause) say(outcome rules.Outcome, why string, remedies ...Remedy) Message {
+	d := Decision{Property: c.name(), Outcome: outcome, Why: why, Warn: true}
+	m := Message{Decision: d, Remedies: remedies}
+	if c.Kind != Edited {
 		m.Because = causeKinds[c.Kind]
 	}
 	return m
 }
 
 // note is say for what needs no attention.
-func (c Cause) note(outcome decision.Outcome, why string) decision.Message {
+func (c Cause) note(outcome rules.Outcome, why string) Message {
 	m := c.say(outcome, why)
 	m.Warn = false
 	return m
@@ -177,5 +178,5 @@ func Names(causes []values.Difference) string {
 	for i, c := range causes {
 		names[i] = values.PathString(c.Path)
 	}
-	return decision.Printable(strings.Join(names, ", "))
+	return prose.Printable(strings.Join(names, ", "))
 }

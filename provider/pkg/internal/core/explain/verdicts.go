@@ -3,103 +3,103 @@ package explain
 import (
 	"fmt"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 )
 
-var causeKinds = map[decision.CauseKind]string{
-	decision.Edited:          "the program changed this value",
-	decision.Reordered:       "the program changed the order of its items",
-	decision.Removed:         "the program no longer sets this value",
-	decision.Relocated:       "the program moves it to another place",
-	decision.EditedOverBlank: "the program changed this value, and the provider cannot update from an old one that the cloud no longer knows",
-	decision.Differs:         "the program's value is not the one in the state",
-	decision.NotInState:      "the program sets a value that the state does not have",
-	decision.NewDefault:      "the provider's default for this value is not what the cloud has",
-	decision.Drifted:         "the value has changed in the cloud, outside Pulumi or in an update that failed part of the way",
-	decision.HalfCreated:     "it was never fully created, and the cloud does not have the program's value",
-	decision.Unexplained:     "the provider asks for it although the input is unchanged, as for a renewal or a file's new content",
-	decision.Unknown:         "the new value is not known yet, and may differ",
-	decision.Unnamed:         "the provider asks for it without naming a property",
-	decision.Gone:            "the cloud no longer has it",
+var causeKinds = map[CauseKind]string{
+	Edited:          "the program changed this value",
+	Reordered:       "the program changed the order of its items",
+	Removed:         "the program no longer sets this value",
+	Relocated:       "the program moves it to another place",
+	EditedOverBlank: "the program changed this value, and the provider cannot update from an old one that the cloud no longer knows",
+	Differs:         "the program's value is not the one in the state",
+	NotInState:      "the program sets a value that the state does not have",
+	NewDefault:      "the provider's default for this value is not what the cloud has",
+	Drifted:         "the value has changed in the cloud, outside Pulumi or in an update that failed part of the way",
+	HalfCreated:     "it was never fully created, and the cloud does not have the program's value",
+	Unexplained:     "the provider asks for it although the input is unchanged, as for a renewal or a file's new content",
+	Unknown:         "the new value is not known yet, and may differ",
+	Unnamed:         "the provider asks for it without naming a property",
+	Gone:            "the cloud no longer has it",
 }
 
-var obstacles = map[decision.Obstacle]string{
-	decision.Missing:       "the cloud no longer has this resource",
-	decision.Locator:       "this property says where the resource is, and an update cannot move it",
-	decision.Identity:      "the provider finds the object by this property, so the update would go to another object",
-	decision.MaybeIdentity: "a property with such a name often says which object is meant, and the update might then go to another object",
-	decision.Immutable:     "this property is known never to change in place",
-	decision.NoUpdate:      "the provider has no update for this type of resource",
-	decision.Unreadable:    "the provider cannot read this resource back, so the update could never be confirmed",
-	decision.Undeclared:    "it is not known which of this provider's properties name the object, and an update of one would go to another object. If this one does not, name it",
-	decision.Stock:         "this plugin cannot update it in place: a stock SDKv2 provider refuses any update that it has planned as a replacement",
+var obstacles = map[rules.Obstacle]string{
+	rules.Missing:       "the cloud no longer has this resource",
+	rules.Locator:       "this property says where the resource is, and an update cannot move it",
+	rules.Identity:      "the provider finds the object by this property, so the update would go to another object",
+	rules.MaybeIdentity: "a property with such a name often says which object is meant, and the update might then go to another object",
+	rules.Immutable:     "this property is known never to change in place",
+	rules.NoUpdate:      "the provider has no update for this type of resource",
+	rules.Unreadable:    "the provider cannot read this resource back, so the update could never be confirmed",
+	rules.Undeclared:    "it is not known which of this provider's properties name the object, and an update of one would go to another object. If this one does not, name it",
+	rules.Stock:         "this plugin cannot update it in place: a stock SDKv2 provider refuses any update that it has planned as a replacement",
 }
 
 func (c Cause) because() string {
-	if c.Offline && c.Kind < decision.Unknown {
+	if c.Offline && c.Kind < Unknown {
 		return "because " + causeKinds[c.Kind] + " (" + settings.LiveVariable + " is off, so the cloud was not asked)"
 	}
 	return "because " + causeKinds[c.Kind]
 }
 
 // Kept is for a change that a rule holds back.
-func (c Cause) Kept(by fmt.Stringer) decision.Message {
+func (c Cause) Kept(by fmt.Stringer) Message {
 	why := "this change is NOT applied. The cloud keeps its value, by " + by.String() + ". Remove the rule to apply the change."
-	if c.Kind == decision.Unknown {
+	if c.Kind == Unknown {
 		why += " TAKE CARE: the new value comes from a resource that is being created or replaced. If the kept value names " +
 			"the old one, Pulumi will still delete that, and the cloud may delete this resource with it."
 	}
-	message := c.say(decision.Keep, why)
-	message.Tentative = c.Kind == decision.Unknown
+	message := c.say(rules.Keep, why)
+	message.Tentative = c.Kind == Unknown
 	return message
 }
 
 // Unproven is for an unchanged input of which the record says nothing. Adopting it lasts only where the
 // state has room for the record.
-func (c Cause) Unproven(adoptable bool) decision.Message {
+func (c Cause) Unproven(adoptable bool) Message {
 	settle := c.Adopt("if the cloud's value is right, run once with")
 	if !adoptable && c.Helper != "" {
 		settle = c.same()
 	} else if !adoptable {
-		settle = decision.Remedy{Effect: "if the cloud's value is right, put it in the program"}
+		settle = Remedy{Effect: "if the cloud's value is right, put it in the program"}
 	}
-	return c.say(decision.Unproven, "not replacing. The program has not changed this value, but the cloud reports another, "+
+	return c.say(rules.Unproven, "not replacing. The program has not changed this value, but the cloud reports another, "+
 		"and Holdfast has no record of whether it always did.", settle, c.replace("if not"))
 }
 
 // UnprovenBlank is for a value that a refresh without Holdfast has erased from the inputs.
-func (c Cause) UnprovenBlank() decision.Message {
-	return c.say(decision.Unproven, "leaving this as it is. The cloud no longer knows what the old value named, and a "+
+func (c Cause) UnprovenBlank() Message {
+	return c.say(rules.Unproven, "leaving this as it is. The cloud no longer knows what the old value named, and a "+
 		"refresh has erased it, so Holdfast cannot tell whether the program changed it. This warning stays until the value "+
 		"names something that exists.", c.replace("if the program did change it"))
 }
 
 // InPlace is for an update that the hatch or a rule forces.
-func (c Cause) InPlace(by string) decision.Message {
-	return c.say(decision.Update, "updating in place instead of replacing, as "+by+" asks. This is an attempt: the update "+
+func (c Cause) InPlace(by string) Message {
+	return c.say(rules.Update, "updating in place instead of replacing, as "+by+" asks. This is an attempt: the update "+
 		"fails unless the cloud then reports the new value.")
 }
 
 // ByRecipe is for an update that a rule's command makes.
-func (c Cause) ByRecipe(rule fmt.Stringer) decision.Message {
-	return c.say(decision.Update, "updating in place instead of replacing, with the command of "+rule.String()+". This is an "+
+func (c Cause) ByRecipe(rule fmt.Stringer) Message {
+	return c.say(rules.Update, "updating in place instead of replacing, with the command of "+rule.String()+". This is an "+
 		"attempt: the update fails unless the cloud then reports the new value.")
 }
 
 // Replaced is for a replacement that nothing stops.
-func (c Cause) Replaced(remedies ...decision.Remedy) decision.Message {
-	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+".", remedies...)
+func (c Cause) Replaced(remedies ...Remedy) Message {
+	return c.say(rules.Replace, "the resource will be destroyed and created anew, "+c.because()+".", remedies...)
 }
 
 // Allowed is for a replacement that would be refused, had a person not named it.
-func (c Cause) Allowed() decision.Message {
-	return c.say(decision.Replace, "the resource will be destroyed and created anew, "+c.because()+". That is allowed for this run.")
+func (c Cause) Allowed() Message {
+	return c.say(rules.Replace, "the resource will be destroyed and created anew, "+c.because()+". That is allowed for this run.")
 }
 
 // ReplacedBy is for one that a rule asks for.
-func (c Cause) ReplacedBy(rule fmt.Stringer) decision.Message {
-	m := c.say(decision.Replace, "the resource will be destroyed and created anew, by "+rule.String()+".")
+func (c Cause) ReplacedBy(rule fmt.Stringer) Message {
+	m := c.say(rules.Replace, "the resource will be destroyed and created anew, by "+rule.String()+".")
 	m.Because = "it is replaced by " + rule.String()
 	return m
 }
@@ -107,6 +107,6 @@ func (c Cause) ReplacedBy(rule fmt.Stringer) decision.Message {
 const wipes = "the provider applies this change in a way that wipes the resource's data"
 
 // Destructive warns of an update that wipes data.
-func (c Cause) Destructive() decision.Message {
-	return c.say(decision.Destructive, "this shows as an update, but "+wipes+". A deny rule on the property would stop the run.", c.Keep())
+func (c Cause) Destructive() Message {
+	return c.say(rules.Destructive, "this shows as an update, but "+wipes+". A deny rule on the property would stop the run.", c.Keep())
 }

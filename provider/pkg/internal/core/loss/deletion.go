@@ -24,8 +24,8 @@ type Deletion struct {
 	// Heir is a resource that goes on standing for the object, which is then not deleted. Doubted is one that may.
 	Heir    *stack.Resource
 	Doubted resource.URN
-	// Along is what is lost with it, and Unnamed the part of that which nobody has allowed to go.
-	Along, Unnamed []stack.Link
+	// Contents is what is lost with it, and Unnamed the part of that which nobody has allowed to go.
+	Contents, Unnamed []stack.Link
 	// Shared is set if the object has or had another resource at all.
 	Shared bool
 	// Sealed is set if the value of a secret might settle a doubt.
@@ -44,7 +44,7 @@ func (j Judge) Deletion(s *stack.Stack, x *stack.Resource, first bool, cloud Clo
 	} else {
 		// Nothing is lost, and no protection, if the object passes to a resource that is protected too.
 		d.Refused = d.Refused && (j.Approved != nil || !j.destruction(d.Heir).Protected())
-		d.Along, d.Unnamed, d.Doubted = nil, nil, ""
+		d.Contents, d.Unnamed, d.Doubted = nil, nil, ""
 	}
 	inDoubt := d.Doubted != "" || slices.ContainsFunc(d.Unnamed, func(l stack.Link) bool { return !l.Sure })
 	d.Sealed = s.Sealed() && inDoubt
@@ -144,7 +144,7 @@ func (d *deletion) lose(l stack.Link) {
 		}
 		d.Unnamed = append(d.Unnamed, l)
 	}
-	d.Along = append(d.Along, l)
+	d.Contents = append(d.Contents, l)
 }
 
 // isHere looks for another provider's resource through this one. Only a UID can show that it has found it.

@@ -25,7 +25,7 @@ var (
 )
 
 func (r Record) value() resource.PropertyValue {
-	if r.base == Absent && len(r.marks) == 0 && !r.read {
+	if r.base == Absent && len(r.entries) == 0 && !r.read {
 		return resource.NewNullProperty()
 	}
 	stored := map[string]any{"version": formatVersion}
@@ -35,9 +35,9 @@ func (r Record) value() resource.PropertyValue {
 	if r.read {
 		stored["read"] = true
 	}
-	list := func(name string, has func(mark) bool) {
+	list := func(name string, has func(entry) bool) {
 		var paths []string
-		for _, m := range r.marks {
+		for _, m := range r.entries {
 			if has(m) {
 				paths = append(paths, storable(m))
 			}
@@ -48,15 +48,15 @@ func (r Record) value() resource.PropertyValue {
 		}
 	}
 	for status, name := range listNames {
-		list(name, func(m mark) bool { return m.status == status })
+		list(name, func(m entry) bool { return m.status == status })
 	}
-	list(adoptedName, func(m mark) bool { return m.adopted })
+	list(adoptedName, func(m entry) bool { return m.adopted })
 	return resource.NewPropertyValue(stored)
 }
 
-// storable spells a mark's path so that it reads back. A map key can be any text, and Pulumi cannot
+// storable spells an entry's path so that it reads back. A map key can be any text, and Pulumi cannot
 // parse all that it prints: such a move is put on the parent, and such a settled path is left out.
-func storable(m mark) string {
+func storable(m entry) string {
 	for path := m.path; len(path) > 0; path = path[:len(path)-1] {
 		if parsed, ok := parseStored(path.String()); ok && slices.Equal(parsed, path) {
 			return path.String()
@@ -94,7 +94,7 @@ func parseRecord(v resource.PropertyValue) Record {
 		if list.IsNull() {
 			continue
 		}
-		if !list.IsArray() || len(r.marks)+len(list.ArrayValue()) > maxMarks {
+		if !list.IsArray() || len(r.entries)+len(list.ArrayValue()) > maxMarks {
 			return Record{}
 		}
 		for _, item := range list.ArrayValue() {
@@ -105,7 +105,7 @@ func parseRecord(v resource.PropertyValue) Record {
 			if !ok {
 				return Record{}
 			}
-			r.marks = append(r.marks, mark{path, status, status == Settled && adopted[item.StringValue()]})
+			r.entries = append(r.entries, entry{path, status, status == Settled && adopted[item.StringValue()]})
 		}
 	}
 	return r

@@ -87,9 +87,9 @@ func FuzzRecord(f *testing.F) {
 			return
 		}
 		again := parseRecord(s.Record.value())
-		for _, m := range s.Record.marks {
+		for _, m := range s.Record.entries {
 			// A map's key can be any text, but a property's name is one that Pulumi can print.
-			if s.Record.Of(m.path) == Moved && storable(mark{path: m.path[:1]}) != "" {
+			if s.Record.Of(m.path) == Moved && storable(entry{path: m.path[:1]}) != "" {
 				require.Equal(t, Moved, again.Of(m.path))
 			}
 		}

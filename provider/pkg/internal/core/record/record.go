@@ -1,3 +1,4 @@
+// Package record holds what Pulumi stores for a resource, and the record that Holdfast keeps in it.
 package record
 
 import (
@@ -25,12 +26,12 @@ const (
 
 // A Record holds the status of a resource's outputs, by their paths. It never holds a value.
 type Record struct {
-	base  Status // of a path that no mark covers
-	marks []mark
-	read  bool // a Read has seen every block that the outputs have
+	base    Status // of a path that no entry covers
+	entries []entry
+	read    bool // a Read has seen every block that the outputs have
 }
 
-type mark struct {
+type entry struct {
 	path   resource.PropertyPath
 	status Status
 	// adopted is set if it was the user who settled it.
@@ -40,10 +41,10 @@ type mark struct {
 // New returns a record in which every path has the same status.
 func New(base Status) Record { return Record{base: base} }
 
-// Of returns the status of path: moved if anything below it has, or else that of the nearest mark above.
+// Of returns the status of path: moved if anything below it has, or else that of the nearest entry above.
 func (r Record) Of(path resource.PropertyPath) Status {
 	status, depth := r.base, 0
-	for _, m := range r.marks {
+	for _, m := range r.entries {
 		switch {
 		case m.status == Moved && values.Within(m.path, path):
 			return Moved
@@ -59,7 +60,7 @@ func (r Record) CreateFailed() bool { return r.base == Moved }
 
 // With returns the record with a new status for path and all below it.
 func (r Record) With(path resource.PropertyPath, status Status) Record {
-	r.marks = slices.Clone(r.marks)
+	r.entries = slices.Clone(r.entries)
 	r.put(path, status)
 	return r
 }
@@ -67,15 +68,15 @@ func (r Record) With(path resource.PropertyPath, status Status) Record {
 // Adopt returns the record with path settled on the user's word.
 func (r Record) Adopt(path resource.PropertyPath) Record {
 	r = r.With(path, Settled)
-	if last := len(r.marks) - 1; last >= 0 && r.marks[last].status == Settled {
-		r.marks[last].adopted = true
+	if last := len(r.entries) - 1; last >= 0 && r.entries[last].status == Settled {
+		r.entries[last].adopted = true
 	}
 	return r
 }
 
 // Adopted reports whether path is settled on the user's word.
 func (r Record) Adopted(path resource.PropertyPath) bool {
-	return r.Of(path) == Settled && slices.ContainsFunc(r.marks, func(m mark) bool { return m.adopted && values.Within(path, m.path) })
+	return r.Of(path) == Settled && slices.ContainsFunc(r.entries, func(m entry) bool { return m.adopted && values.Within(path, m.path) })
 }
 
 // Unsettle returns the record with nothing settled at or below path, and whether anything was. What is settled
@@ -85,30 +86,30 @@ func (r Record) Unsettle(path resource.PropertyPath) (Record, bool) {
 		return r.With(path, Absent), true
 	}
 	found := false
-	r.marks = slices.Clone(r.marks)
-	for i, m := range r.marks {
+	r.entries = slices.Clone(r.entries)
+	for i, m := range r.entries {
 		if m.status == Settled && values.Within(m.path, path) {
-			r.marks[i], found = mark{path: m.path, status: Absent}, true
+			r.entries[i], found = entry{path: m.path, status: Absent}, true
 		}
 	}
 	return r, found
 }
 
 func (r *Record) put(path resource.PropertyPath, status Status) {
-	r.marks = slices.DeleteFunc(r.marks, func(m mark) bool { return values.Within(m.path, path) })
+	r.entries = slices.DeleteFunc(r.entries, func(m entry) bool { return values.Within(m.path, path) })
 	if status != Moved || r.Of(path) != Moved {
-		r.marks = append(r.marks, mark{path: path, status: status})
+		r.entries = append(r.entries, entry{path: path, status: status})
 	}
-	if len(r.marks) > maxMarks {
+	if len(r.entries) > maxMarks {
 		r.coarsen()
 	}
 }
 
-// coarsen makes room by giving one mark to the whole of the property that has the most. Unless those all
+// coarsen makes room by giving one entry to the whole of the property that has the most. Unless those all
 // agree, it says nothing, which neither hides a change nor ends in a replacement.
 func (r *Record) coarsen() {
-	counts, most := map[any]int{}, r.marks[0].path[:1]
-	for _, m := range r.marks {
+	counts, most := map[any]int{}, r.entries[0].path[:1]
+	for _, m := range r.entries {
 		if counts[m.path[0]]++; counts[m.path[0]] > counts[most[0]] {
 			most = m.path[:1]
 		}
@@ -118,20 +119,20 @@ func (r *Record) coarsen() {
 		return
 	}
 	status := Settled
-	r.marks = slices.DeleteFunc(r.marks, func(m mark) bool {
+	r.entries = slices.DeleteFunc(r.entries, func(m entry) bool {
 		if m.path[0] == most[0] && m.status != Settled {
 			status = Absent
 		}
 		return m.path[0] == most[0]
 	})
-	r.marks = append(r.marks, mark{path: most, status: status})
+	r.entries = append(r.entries, entry{path: most, status: status})
 }
 
-// follow carries the marks over to outputs in which the elements of a set may have changed places.
+// follow carries the entries over to outputs in which the elements of a set may have changed places.
 func (r Record) follow(before, after resource.PropertyMap) Record {
 	followed := Record{base: r.base, read: r.read}
 	pairs := map[string][]int{}
-	for _, m := range r.marks {
+	for _, m := range r.entries {
 		path, from, to, gone := slices.Clone(m.path), resource.NewProperty(before), resource.NewProperty(after), false
 		for i, step := range m.path {
 			from, to = values.Plain(from), values.Plain(to)
@@ -151,8 +152,20 @@ func (r Record) follow(before, after resource.PropertyMap) Record {
 			from, to = values.Child(from, step), values.Child(to, path[i])
 		}
 		if !gone {
-			followed.marks = append(followed.marks, mark{path, m.status, m.adopted})
+			followed.entries = append(followed.entries, entry{path, m.status, m.adopted})
 		}
 	}
 	return followed
+}
+
+// Listed returns the paths that the record names with this status, in order.
+func (r Record) Listed(status Status) []string {
+	var paths []string
+	for _, m := range r.entries {
+		if m.status == status {
+			paths = append(paths, m.path.String())
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }

@@ -6,8 +6,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 )
 
 func TestAnAuthorsHoldsDataJoinsTheClassOfOneCatalog(t *testing.T) {
@@ -16,16 +14,16 @@ func TestAnAuthorsHoldsDataJoinsTheClassOfOneCatalog(t *testing.T) {
 	})
 	own, err := Parse("f", []byte(`rules: [{resource: "holdfast:data", then: protect}, {resource: "holdfast:routine", then: allow}]`))
 	require.NoError(t, err)
-	verbs := func(c *Catalog, token string) (all []decision.Outcome) {
+	verbs := func(c *Catalog, token string) (all []Outcome) {
 		for _, r := range NewIndex(own, c).Of(resource.URN("urn:pulumi:s::p::" + token + "::a")) {
 			all = append(all, r.Then)
 		}
 		return all
 	}
-	assert.Equal(t, []decision.Outcome{decision.Protect}, verbs(catalog, "acme:index/journal:Journal"))
-	assert.Equal(t, []decision.Outcome{decision.Protect}, verbs(catalog, "kafka:index/acl:Acl"))
+	assert.Equal(t, []Outcome{Protect}, verbs(catalog, "acme:index/journal:Journal"))
+	assert.Equal(t, []Outcome{Protect}, verbs(catalog, "kafka:index/acl:Acl"))
 	assert.Empty(t, verbs(catalog, "acme:index/page:Page"))
 	assert.Empty(t, verbs(catalog, "other:index/journal:Journal"))
 	assert.Empty(t, verbs(nil, "acme:index/journal:Journal"))
-	assert.Equal(t, []decision.Outcome{decision.Allow}, verbs(nil, "kafka:index/acl:Acl"))
+	assert.Equal(t, []Outcome{Allow}, verbs(nil, "kafka:index/acl:Acl"))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -47,18 +46,18 @@ func (d Declarations) Wipes(urn resource.URN, property resource.PropertyPath) bo
 func (d Declarations) MayWipe(urn resource.URN) bool { return d.destructive.Matches(urn) }
 
 // Obstacle says what is declared to keep a cause from being updated in place.
-func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference) decision.Obstacle {
+func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference) Obstacle {
 	switch named, guessed := d.identityEntries(urn, c.Path); {
 	case d.IsLocator(urn, c.Path):
-		return decision.Locator
+		return Locator
 	case named || d.inID(id, c) || guessed && c.OldOutput.IsString() && c.OldOutput.StringValue() != "" && strings.Contains(id, c.OldOutput.StringValue()):
-		return decision.Identity
+		return Identity
 	case d.immutable.Touches(urn, c.Path):
-		return decision.Immutable
+		return Immutable
 	case guessed:
-		return decision.MaybeIdentity
+		return MaybeIdentity
 	}
-	return decision.NoObstacle
+	return NoObstacle
 }
 
 // HoldsData reports whether deleting the resource loses something that a new one would not have.

@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -25,12 +24,12 @@ type Matcher struct {
 
 // Same returns the first same rule that applies to the difference, or nil.
 func (m Matcher) Same(d values.Difference) (*Rule, error) {
-	return m.find(d, func(r *Rule) bool { return r.Then == decision.Same })
+	return m.find(d, func(r *Rule) bool { return r.Then == Same })
 }
 
 // Verdict returns the first rule of any other kind that names the property and applies to it.
 func (m Matcher) Verdict(d values.Difference) (*Rule, error) {
-	return m.find(d, func(r *Rule) bool { return r.Property != nil && r.Then != decision.Same && !r.Allows() })
+	return m.find(d, func(r *Rule) bool { return r.Property != nil && r.Then != Same && !r.Allows() })
 }
 
 // Denying returns the first deny or protect rule for the property, or for the whole resource.
@@ -40,7 +39,7 @@ func (m Matcher) Denying(d values.Difference) (*Rule, error) {
 
 // WithoutKeepConditions leaves out the keep rules that have a condition.
 func (m Matcher) WithoutKeepConditions() Matcher {
-	m.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(r *Rule) bool { return r.Then == decision.Keep && r.Conditional() })
+	m.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(r *Rule) bool { return r.Then == Keep && r.Conditional() })
 	return m
 }
 
@@ -59,7 +58,7 @@ func (m Matcher) find(d values.Difference, wanted func(*Rule) bool) (*Rule, erro
 }
 
 func (m Matcher) applies(r *Rule, d values.Difference) (bool, error) {
-	if r.Then == decision.Keep && !values.Equal(d.OldInput, d.New) && r.Conditional() && m.Inputs != nil {
+	if r.Then == Keep && !values.Equal(d.OldInput, d.New) && r.Conditional() && m.Inputs != nil {
 		// Only Check can hold an edit back, and it is not given the outputs. All must see what it sees.
 		m.Olds, d.OldOutput, d.OutputPath = m.Inputs, d.OldInput, d.Path
 	}
@@ -87,7 +86,7 @@ func (m Matcher) applies(r *Rule, d values.Difference) (bool, error) {
 // and one added. Only a same rule compares the two, since it says that they are one item.
 func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
 	// Whether an unknown is a swap remains to be seen, and a keep rule is the one that a swap makes easier to meet.
-	if !r.Conditional() || r.Then == decision.Same || p.swapped == nil || r.Then == decision.Keep && p.after.ContainsUnknowns() {
+	if !r.Conditional() || r.Then == Same || p.swapped == nil || r.Then == Keep && p.after.ContainsUnknowns() {
 		return m.holds(r, p.before, p.after)
 	}
 	null := resource.NewNullProperty()
@@ -97,10 +96,10 @@ func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
 	case m.InSet != nil && !m.InSet(p.swapped):
 	case m.InSet == nil || m.InSet(p.swapped[:len(p.swapped)-1]):
 		// It may be a list, for which the condition need not allow for null.
-		if r.Then != decision.Update && (removed || added) {
+		if r.Then != Update && (removed || added) {
 			return true, nil
 		}
-	case r.Then == decision.Update:
+	case r.Then == Update:
 		return removed && added, cmp.Or(removedErr, addedErr)
 	default:
 		edited, _ := m.holds(r, p.before, p.after)
@@ -115,13 +114,13 @@ func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
 func (m Matcher) holds(r *Rule, before, after resource.PropertyValue) (bool, error) {
 	unknown := before.ContainsUnknowns() || after.ContainsUnknowns()
 	switch {
-	case unknown && (r.Then == decision.Same || r.when == nil || r.cautious()):
-		return r.Then != decision.Same, nil
+	case unknown && (r.Then == Same || r.when == nil || r.cautious()):
+		return r.Then != Same, nil
 	case unknown && r.when.ReadsNews():
 		return false, nil // The engine's probe of a cascade passes the stored inputs for the program's.
 	case values.Equal(before, after):
 		// The provider objects to something that the values do not show, such as a date of renewal.
-		return r.Then != decision.Same && (r.when == nil || r.Property == nil && m.holdsForResource(r)), nil
+		return r.Then != Same && (r.when == nil || r.Property == nil && m.holdsForResource(r)), nil
 	case r.when == nil:
 		return true, nil
 	}
@@ -148,7 +147,7 @@ func (m Matcher) holdsForResource(r *Rule) bool {
 
 // ForResource returns the first rule on the whole resource that has one of the outcomes, where no property is
 // the cause.
-func (m Matcher) ForResource(among ...decision.Outcome) *Rule {
+func (m Matcher) ForResource(among ...Outcome) *Rule {
 	for _, r := range m.Rules {
 		if m.allows(r, values.Difference{}) {
 			break

@@ -8,7 +8,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
 
 // A yamlNode is a YAML value with its aliases and merges resolved. The library's decoder is no use
@@ -177,8 +177,8 @@ func (r *reader) fields(entries []yamlEntry, keys []string) map[string]*yamlNode
 			found[entry.key] = entry.value
 			continue
 		}
-		r.failf(entry.line, "unknown key %q%s", entry.key, suggest.HintOrList(entry.key, keys))
-		if meant := suggest.Nearest(entry.key, keys); meant != "" && found[meant] == nil {
+		r.failf(entry.line, "unknown key %q%s", entry.key, prose.HintOrList(entry.key, keys))
+		if meant := prose.Nearest(entry.key, keys); meant != "" && found[meant] == nil {
 			found[meant] = entry.value
 		}
 	}

@@ -4,20 +4,20 @@ import (
 	"crypto/sha256"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 var (
 	ruleKeys     = []string{"resource", "property", "when", "then", "run", "timeout", "reason"}
-	ruleOutcomes = []string{string(decision.Same), string(decision.Keep), string(decision.Update), string(decision.Replace), string(decision.Deny), string(decision.Protect), string(decision.Allow)}
+	ruleOutcomes = []string{string(Same), string(Keep), string(Update), string(Replace), string(Deny), string(Protect), string(Allow)}
 )
 
 // Parse reads the content of a holdfast.yaml. The error lists every fault, one a line, each
@@ -83,11 +83,11 @@ func (r *reader) rule(n *yamlNode) Rule {
 	if field := fields["warn"]; field != nil {
 		parsed.Warn = r.boolean(field, "warn")
 	} else {
-		parsed.Warn = parsed.Then == decision.Same && parsed.when == nil && !r.declarations
+		parsed.Warn = parsed.Then == Same && parsed.when == nil && !r.declarations
 	}
 	r.recipe(&parsed, fields["run"], fields["timeout"])
 	switch named := parsed.Property != nil || fields["property"] != nil; {
-	case named && parsed.Then == decision.Protect:
+	case named && parsed.Then == Protect:
 		r.failf(n.line, "a protect rule is for the whole resource; remove the property, or use deny")
 	case selected && !named && parsed.Then != "" && !parsed.refuses() && !parsed.Allows():
 		r.failf(n.line, "a rule with `then: %s` needs a property; only deny, protect and allow can go without", parsed.Then)
@@ -106,7 +106,7 @@ func (r *reader) code(n *yamlNode, what string) (string, bool) {
 	case !r.expect(n, yamlText, what):
 	case strings.ContainsRune(text, utf8.RuneError):
 		r.failf(n.line, "%s holds bytes that are not UTF-8; save the file as UTF-8", what)
-	case strings.ContainsRune(suggest.CurlyQuotes, first):
+	case strings.ContainsRune(prose.CurlyQuotes, first):
 		r.failf(n.line, "%s starts with a curly quote; use straight quotes", what)
 	default:
 		return text, true
@@ -157,7 +157,7 @@ func (r *reader) checkKeys(n *yamlNode, path resource.PropertyPath) {
 		case strings.Contains(key, values.Wildcard):
 			r.failf(n.line, "in a property, * stands only for a whole key or index, so %q is no pattern; "+
 				"name each key in a rule of its own, or write [%[1]q] if that is the key", key)
-		case strings.ContainsAny(key, `'"`+suggest.CurlyQuotes):
+		case strings.ContainsAny(key, `'"`+prose.CurlyQuotes):
 			r.failf(n.line, `the quotes in %q would be part of the key; write a key like tags.a or tags["a.b"]`, key)
 		}
 	}
@@ -185,11 +185,53 @@ func (r *reader) condition(n *yamlNode) *condition.Condition {
 	return c
 }
 
-func (r *reader) outcome(n *yamlNode) decision.Outcome {
+func (r *reader) outcome(n *yamlNode) Outcome {
 	text, ok := r.code(n, "then")
 	if ok && !slices.Contains(ruleOutcomes, text) {
-		r.failf(n.line, "unknown verdict %q%s", text, suggest.HintOrList(text, ruleOutcomes))
+		r.failf(n.line, "unknown verdict %q%s", text, prose.HintOrList(text, ruleOutcomes))
 		return ""
 	}
-	return decision.Outcome(text)
+	return Outcome(text)
+}
+
+// recipe reads a rule's run and timeout.
+func (r *reader) recipe(parsed *Rule, run, timeout *yamlNode) {
+	switch {
+	case run == nil && timeout != nil:
+		r.failf(timeout.line, "timeout is the limit on a command; add run, or remove it")
+	case run == nil:
+	case r.declarations:
+		r.failf(run.line, "only a user's own rules may run a command")
+	case parsed.Then != "" && parsed.Then != Update:
+		r.failf(run.line, "run goes only with then: update, and this rule has then: %s", parsed.Then)
+	case run.kind == yamlText:
+		r.failf(run.line, "run must be a list of a command and its arguments, as in [./script, --fast]; for a shell, write [sh, -c, '...']")
+	default:
+		parsed.Run = r.command(run)
+	}
+	if run == nil || timeout == nil {
+		return
+	}
+	if text, ok := r.code(timeout, "timeout"); ok {
+		var err error
+		if parsed.Timeout, err = time.ParseDuration(text); err != nil || parsed.Timeout <= 0 {
+			r.failf(timeout.line, "timeout must be a time such as 30s or 5m, not %.80q", text)
+		}
+	}
+}
+
+func (r *reader) command(n *yamlNode) []string {
+	if n.kind == yamlNull || n.kind == yamlList && len(n.items) == 0 {
+		r.failf(n.line, "run is empty; give it a command, or remove it")
+	}
+	var words []string
+	for i, item := range r.items(n, "run") {
+		if i == 0 {
+			program, _ := r.code(item, "the command")
+			words = append(words, program)
+		} else if r.expect(item, yamlText, "an argument") {
+			words = append(words, item.text)
+		}
+	}
+	return words
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -184,7 +183,7 @@ func FuzzParseRules(f *testing.F) {
 		for _, r := range rules.list {
 			assert.Contains(t, ruleOutcomes, string(r.Then))
 			assert.NotEmpty(t, r.Resource.Pattern())
-			assert.True(t, r.Then == decision.Deny || len(r.Property) > 0)
+			assert.True(t, r.Then == Deny || len(r.Property) > 0)
 		}
 		if err == nil {
 			err = rules.check(s)

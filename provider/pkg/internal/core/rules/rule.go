@@ -6,13 +6,70 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+)
+
+// An Outcome is the reason why a cause is not a change, or the verdict on one that is.
+type Outcome string
+
+// The reasons.
+const (
+	Unchanged Outcome = "unchanged"
+	Same      Outcome = "same"
+	Stale     Outcome = "stale"
+	Address   Outcome = "address"
+	Adopted   Outcome = "adopted"
+)
+
+// The verdicts.
+const (
+	Keep     Outcome = "keep"
+	Unproven Outcome = "unproven"
+	Update   Outcome = "update"
+	Deny     Outcome = "deny"
+	Replace  Outcome = "replace"
+)
+
+// Protect is a rule's deny that refuses a deletion too. Its refusals have the outcome deny.
+const Protect Outcome = "protect"
+
+// Allow is a rule's standing approval. It is never the outcome of a decision.
+const Allow Outcome = "allow"
+
+// Destructive marks an update that the provider applies by wiping the resource's data.
+const Destructive Outcome = "destructive"
+
+// An Obstacle is what keeps a cause from being updated in place.
+type Obstacle int
+
+// The obstacles.
+const (
+	NoObstacle Obstacle = iota
+	// Missing means that the cloud no longer has the resource.
+	Missing
+	// Locator means that the property says where the resource is.
+	Locator
+	// Identity means that the provider finds the object by the property.
+	Identity
+	// MaybeIdentity means that only its name suggests so.
+	MaybeIdentity
+	// Immutable means that an update of the property is known never to work.
+	Immutable
+	// NoUpdate means that the type has no Update at all.
+	NoUpdate
+	// Unreadable means that the provider has no Read with which to confirm an update.
+	Unreadable
+	// Undeclared means that nobody has said which of the provider's properties name an object.
+	Undeclared
+	// Stock means that the plugin refuses every update that it has planned as a replacement.
+	Stock
 )
 
 // A Rule is one entry of holdfast.yaml, or a built-in one.
@@ -21,7 +78,7 @@ type Rule struct {
 	Resource selector.Selector
 	// Property may hold wildcards. It is nil for a rule on the whole resource.
 	Property resource.PropertyPath
-	Then     decision.Outcome
+	Then     Outcome
 	Reason   string
 	// Warn is set for a same rule that may pass over a real difference.
 	Warn bool
@@ -41,7 +98,7 @@ type Rule struct {
 // String names the rule in a message.
 func (r *Rule) String() string {
 	name := "the rule at "
-	if r.Then == decision.Protect {
+	if r.Then == Protect {
 		name = "the protect rule at "
 	}
 	if r.Reason == "" {
@@ -51,22 +108,22 @@ func (r *Rule) String() string {
 }
 
 // Is reports whether there is a rule, and it has the outcome.
-func (r *Rule) Is(outcome decision.Outcome) bool { return r != nil && r.Then == outcome }
+func (r *Rule) Is(outcome Outcome) bool { return r != nil && r.Then == outcome }
 
 // Allows reports whether it is an allow rule.
-func (r *Rule) Allows() bool { return r.Is(decision.Allow) }
+func (r *Rule) Allows() bool { return r.Is(Allow) }
 
 // Protects reports whether it is a protect rule.
-func (r *Rule) Protects() bool { return r.Is(decision.Protect) }
+func (r *Rule) Protects() bool { return r.Is(Protect) }
 
 // NeedsProvider reports whether only a guarded provider can obey the rule. For the others, Pulumi's protect option will do.
 func (r *Rule) NeedsProvider() bool { return !r.Allows() && (!r.Protects() || r.Conditional()) }
 
-func (r *Rule) refuses() bool { return r.Then == decision.Deny || r.Then == decision.Protect }
+func (r *Rule) refuses() bool { return r.Then == Deny || r.Then == Protect }
 
 // cautious reports whether the rule stops or replaces. Those match what they may match, and the others only what
 // they surely do, so that a preview never shows less destruction than the update brings.
-func (r *Rule) cautious() bool { return r.refuses() || r.Then == decision.Replace }
+func (r *Rule) cautious() bool { return r.refuses() || r.Then == Replace }
 
 // Conditional reports whether the rule has a `when`.
 func (r *Rule) Conditional() bool { return r.when != nil }
@@ -90,4 +147,80 @@ func (r Rules) All() []Rule { return r.list }
 // Protect reports whether any of them is a protect rule.
 func (r Rules) Protect() bool {
 	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Protects() })
+}
+
+// An Index finds a resource's rules without trying each selector on each resource.
+type Index struct {
+	// Catalog has the rules that follow the user's own.
+	Catalog *Catalog
+
+	own      *ruleList
+	declared sync.Map // package → *ruleList
+}
+
+// NewIndex puts the user's rules before those that each package declares.
+func NewIndex(own Rules, catalog *Catalog) *Index {
+	return &Index{Catalog: catalog, own: newRuleList(own, catalog)}
+}
+
+// Of returns the rules whose selector matches the resource, in order.
+func (x *Index) Of(urn resource.URN) []*Rule {
+	pkg := Package(urn.Type())
+	declared, known := x.declared.Load(pkg)
+	if !known {
+		declared, _ = x.declared.LoadOrStore(pkg, newRuleList(x.Catalog.Of(urn).rules, x.Catalog))
+	}
+	return append(x.Own(urn), declared.(*ruleList).of(urn)...)
+}
+
+// Own is [Index.Of] without the declared rules.
+func (x *Index) Own(urn resource.URN) []*Rule { return x.own.of(urn) }
+
+// A ruleList is the index of one file.
+type ruleList struct {
+	rules  []Rule
+	byName map[string][]int // selectors that end in a name, by that name
+	types  []int            // selectors that only a type can match
+	others []int
+	byType sync.Map // token → the []int of types that match it
+}
+
+func newRuleList(file Rules, catalog *Catalog) *ruleList {
+	x := &ruleList{rules: slices.Clone(file.list), byName: map[string][]int{}}
+	for i, r := range x.rules {
+		x.rules[i].Resource = r.Resource.WithData(catalog.declaresData)
+		switch pattern := r.Resource.Pattern(); {
+		case r.Resource.NamesOne():
+			x.byName[r.Resource.Name()] = append(x.byName[r.Resource.Name()], i)
+		case !strings.Contains(pattern, "**") && !strings.Contains(pattern, "::"):
+			x.types = append(x.types, i)
+		default:
+			x.others = append(x.others, i)
+		}
+	}
+	return x
+}
+
+func (x *ruleList) of(urn resource.URN) []*Rule {
+	matching := func(candidates []int) (found []int) {
+		for _, i := range candidates {
+			if x.rules[i].Resource.Matches(urn) {
+				found = append(found, i)
+			}
+		}
+		return found
+	}
+	cached, ok := x.byType.Load(urn.Type())
+	if !ok {
+		cached, _ = x.byType.LoadOrStore(urn.Type(), matching(x.types))
+	}
+	ofType, _ := cached.([]int)
+	name := string(urn[strings.LastIndexByte(string(urn), ':')+1:])
+	found := slices.Concat(ofType, matching(x.byName[name]), matching(x.others))
+	slices.Sort(found)
+	rules := make([]*Rule, len(found))
+	for i, at := range found {
+		rules[i] = &x.rules[at]
+	}
+	return rules
 }

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/agext/levenshtein"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // check reports every rule that names a type or property that the package lacks.
@@ -109,7 +111,7 @@ func (s *schema) misspelt(pattern string) error {
 	module, name := moduleAndName(pattern)
 	near := func(written, meant string) bool {
 		bare := strings.ReplaceAll(written, "*", "")
-		return bare == "" || suggest.Nearest(bare, []string{meant}) != ""
+		return bare == "" || prose.Nearest(bare, []string{meant}) != ""
 	}
 	// The group of a Kubernetes custom resource has a dot, and its kinds may well be named as another's.
 	custom := strings.Contains(module, ".")
@@ -142,7 +144,7 @@ func (s *schema) unknownType(pattern string) error {
 		}
 		hint := "; * stops at a colon, and ** does not"
 		start = strings.TrimRight(start, ":/")
-		if meant := suggest.Nearest(start, slices.Compact(starts)); meant != "" && meant != start && strings.Contains(start, ":") {
+		if meant := prose.Nearest(start, slices.Compact(starts)); meant != "" && meant != start && strings.Contains(start, ":") {
 			hint = fmt.Sprintf("; did you mean %q?", meant+pattern[len(start):])
 		}
 		return fmt.Errorf("%q matches no resource type of %s%s", pattern, s.Name, hint)
@@ -158,7 +160,7 @@ func (s *schema) typeHint(pattern string) string {
 	for i, token := range s.tokens {
 		names[i] = nameOf(token)
 	}
-	name := suggest.Nearest(nameOf(pattern), names)
+	name := prose.Nearest(nameOf(pattern), names)
 	tokens := s.tokensWhere(func(token string) bool { return nameOf(token) == name })
 	if len(tokens) == 0 {
 		return "; `pulumi stack --show-urns` shows the type of each resource"
@@ -166,4 +168,53 @@ func (s *schema) typeHint(pattern string) string {
 	return fmt.Sprintf("; did you mean %q?", slices.MinFunc(tokens, func(a, b string) int {
 		return levenshtein.Distance(pattern, a, nil) - levenshtein.Distance(pattern, b, nil)
 	}))
+}
+
+// checkCondition reports each name that a rule's condition reads and the types lack, since
+// has(news.mistyped) is quietly false for ever.
+func (s *schema) checkCondition(one Rule, subject string, tokens []string) []error {
+	if one.when == nil {
+		return nil
+	}
+	inputs := s.inputs(tokens)
+	stored := append(slices.Clone(inputs), &typeSchema{Properties: map[string]*typeSchema{"id": {Type: "string"}}})
+	for _, token := range tokens {
+		stored = append(stored, &typeSchema{Properties: s.Resources[token].Outputs})
+	}
+	var errs []error
+	for _, read := range one.when.Reads() {
+		path, forms := read[1:], inputs
+		if read[0] == "old" || read[0] == "new" {
+			if one.Property == nil {
+				continue
+			}
+			path = slices.Concat(one.Property, path)
+		}
+		fromState := read[0] == "old" || read[0] == "olds"
+		if fromState && one.Then != Keep {
+			forms = stored
+		}
+		// A fault further up is reported for the shorter path, which is read too.
+		forms, steps := s.follow(forms, path)
+		if steps != len(path)-1 {
+			continue
+		}
+		if _, steps := s.follow(stored, path); steps == len(path) && fromState {
+			errs = append(errs, fmt.Errorf("the condition reads %s, which is only an output; "+
+				"in a keep rule, old and olds are the stored inputs", values.PathString(read)))
+			continue
+		}
+		errs = append(errs, fmt.Errorf("the condition reads %s, which %s does not have%s",
+			values.PathString(read), subject, readHint(read, forms)))
+	}
+	return errs
+}
+
+// readHint says what to write for the last step of read, which none of the forms has.
+func readHint(read resource.PropertyPath, forms []*typeSchema) string {
+	if slices.ContainsFunc(forms, func(t *typeSchema) bool { return t.Type == "array" }) {
+		return fmt.Sprintf("; %s is a list, so use an index, all() or exists()", values.PathString(read[:len(read)-1]))
+	}
+	key, _ := read[len(read)-1].(string)
+	return prose.HintOrList(key, propertyNames(forms))
 }

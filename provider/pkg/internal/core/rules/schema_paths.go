@@ -7,7 +7,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -98,10 +98,10 @@ func (s *schema) pathHint(tokens []string, forms []*typeSchema, path resource.Pr
 	case i == 0 && slices.ContainsFunc(tokens, isOutput):
 		return "; it is only an output, and a rule names what the program sets"
 	case named && len(names) > 0:
-		if meant := suggest.Nearest(key, names); meant != "" {
+		if meant := prose.Nearest(key, names); meant != "" {
 			return fmt.Sprintf("; did you mean %q?", values.PathString(slices.Replace(slices.Clone(path), i, i+1, any(meant))))
 		}
-		return suggest.HintOrList(key, names)
+		return prose.HintOrList(key, names)
 	case i == 0:
 		return ""
 	case slices.ContainsFunc(forms, func(t *typeSchema) bool { return t.Type == "array" }):

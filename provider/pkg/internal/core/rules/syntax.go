@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -12,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
 
 const (
@@ -128,11 +131,52 @@ func (r *reader) syntaxHint(line int) string {
 	case strings.Contains(indent, "\t"):
 		return "; indent with spaces, not tabs"
 	case strings.Contains(text, "\u00a0"):
-		return suggest.NoBreakSpace
+		return prose.NoBreakSpace
 	case strings.HasPrefix(text, "```"):
 		return "; remove the Markdown fence"
 	case strings.Contains(value, ": ") || strings.IndexAny(strings.TrimSpace(value), "*!&'\"[{@`%") == 0:
 		return "; put the whole value in quotes, since it starts with a symbol or holds a colon and a space"
 	}
 	return "; check the indentation, quotes and brackets here and on the line before"
+}
+
+const (
+	maxFaults     = 100
+	maxFaultRunes = 1000
+)
+
+// faults collects what is wrong with a file, so that one run shows all of it.
+type faults struct {
+	list []fault
+}
+
+type fault struct {
+	line int // only for the order
+	text string
+}
+
+func (f *faults) add(line int, source, message string) {
+	// An alias repeats the faults of its anchor.
+	found := fault{line, prose.Printable(fmt.Sprintf("%s: %.*s", source, maxFaultRunes, message))}
+	if !f.full() && !slices.Contains(f.list, found) {
+		f.list = append(f.list, found)
+	}
+}
+
+func (f *faults) full() bool { return len(f.list) > maxFaults }
+
+// err returns the faults, one a line, or nil.
+func (f *faults) err() error {
+	if len(f.list) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(f.list, func(a, b fault) int { return cmp.Compare(a.line, b.line) })
+	lines := make([]string, len(f.list))
+	for i, found := range f.list {
+		lines[i] = found.text
+	}
+	if f.full() {
+		lines[maxFaults] = fmt.Sprintf("and more: only %d faults are shown", maxFaults)
+	}
+	return errors.New(strings.Join(lines, "\n"))
 }

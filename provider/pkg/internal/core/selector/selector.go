@@ -3,6 +3,7 @@ package selector
 
 import (
 	"cmp"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,7 +16,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -90,8 +91,8 @@ func checkPattern(pattern string) error {
 	names := slices.Sorted(maps.Keys(classes))
 	switch {
 	case classes[pattern] != nil:
-	case colons <= 1 && !strings.Contains(pattern, "**") && (strings.HasPrefix(strings.ToLower(pattern), "holdfast:") || suggest.Nearest(pattern, names) != ""):
-		return errors.New("there is no such class" + suggest.HintOrList(pattern, names))
+	case colons <= 1 && !strings.Contains(pattern, "**") && (strings.HasPrefix(strings.ToLower(pattern), "holdfast:") || prose.Nearest(pattern, names) != ""):
+		return errors.New("there is no such class" + prose.HintOrList(pattern, names))
 	case colons == 0:
 		return errors.New("it needs a type token or a URN, " + example)
 	case strings.ContainsAny(pattern[:1], "\"'`"):
@@ -198,4 +199,56 @@ func (s Selector) MatchesText(text string) bool {
 		return text == s.literal
 	}
 	return strings.Contains(text, s.literal) && s.glob.MatchString(text)
+}
+
+// A List names whatever any of its selectors does.
+type List []Selector
+
+// Matches reports whether a selector names the resource, whatever its property.
+func (l List) Matches(urn resource.URN) bool { return l.Touches(urn, nil) }
+
+// Covers reports whether a selector names all of the path. Only one with no property covers a nil path.
+func (l List) Covers(urn resource.URN, path resource.PropertyPath) bool {
+	return slices.ContainsFunc(l, func(s Selector) bool { return s.Covers(urn, path) })
+}
+
+// Touches also counts a selector for part of the path, as when a whole block is added or unknown.
+func (l List) Touches(urn resource.URN, path resource.PropertyPath) bool {
+	return slices.ContainsFunc(l, func(s Selector) bool { return values.Touches(s.property, path) && s.Matches(urn) })
+}
+
+// Names reports whether a selector covers the path by its #property.
+func (l List) Names(urn resource.URN, path resource.PropertyPath) bool {
+	return slices.ContainsFunc(l, func(s Selector) bool { return s.property != nil && s.Covers(urn, path) })
+}
+
+// escaped is a byte in hex. No other backslash means anything, so a name such as CORP\ann needs no escape.
+var escaped = regexp.MustCompile(`\\x[0-9a-fA-F]{2}`)
+
+// Escape spells a text so that, in a selector, it stands for itself alone. It also escapes ${, which a workflow file
+// or a Pulumi YAML program would expand even in quotes.
+func Escape(text string) string {
+	var b strings.Builder
+	end := len(strings.TrimRightFunc(text, unicode.IsSpace))
+	for i, size := 0, 0; i < len(text); i += size {
+		var r rune
+		r, size = utf8.DecodeRuneInString(text[i:])
+		plain := i < end && unicode.IsGraphic(r) && !strings.ContainsRune("#,*\ufffd", r) &&
+			(r != '{' || !strings.HasSuffix(text[:i], "$")) && !strings.HasPrefix(text[i:], `\x`)
+		if plain {
+			b.WriteRune(r)
+			continue
+		}
+		for _, c := range []byte(text[i : i+size]) {
+			fmt.Fprintf(&b, `\x%02x`, c)
+		}
+	}
+	return b.String()
+}
+
+func unescape(text string) string {
+	return escaped.ReplaceAllStringFunc(text, func(escape string) string {
+		c, _ := hex.DecodeString(escape[2:]) // The pattern takes only hex.
+		return string(c)
+	})
 }

@@ -1,8 +1,13 @@
+// Package values compares and edits Pulumi property values. It sees through secrets, never changes
+// its arguments, and holds an unknown value to be equal to nothing.
 package values
 
 import (
+	"fmt"
+	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
@@ -42,13 +47,9 @@ func Child(v resource.PropertyValue, step any) resource.PropertyValue {
 
 // Get returns the value at path, or null. What lies inside a secret is returned as a secret.
 func Get(m resource.PropertyMap, path resource.PropertyPath) resource.PropertyValue {
-	v, secret := resource.NewProperty(m), false
+	v := resource.NewProperty(m)
 	for _, step := range path {
-		secret = secret || v.IsSecret()
-		v = Child(v, step)
-	}
-	if secret && !v.IsSecret() && !v.IsNull() {
-		return resource.MakeSecret(v)
+		v = member(v, step)
 	}
 	return v
 }
@@ -171,6 +172,28 @@ func Steps(vs ...resource.PropertyValue) []any {
 	return steps
 }
 
+// Leaves yields each value at or below v that is neither a list nor a map, after its place. What lies inside a secret is
+// yielded as a secret.
+func Leaves(v resource.PropertyValue) iter.Seq2[string, resource.PropertyValue] {
+	return func(yield func(string, resource.PropertyValue) bool) { leaves("", v, yield) }
+}
+
+func leaves(at string, v resource.PropertyValue, yield func(string, resource.PropertyValue) bool) bool {
+	if plain := Plain(v); !plain.IsObject() && !plain.IsArray() {
+		return yield(at, v)
+	}
+	return !slices.ContainsFunc(Steps(v), func(step any) bool { return !leaves(fmt.Sprint(at, ".", step), member(v, step), yield) })
+}
+
+// member is [Child], but what lies inside a secret is one too.
+func member(v resource.PropertyValue, step any) resource.PropertyValue {
+	child := Child(v, step)
+	if v.IsSecret() && !child.IsSecret() && !child.IsNull() {
+		return resource.MakeSecret(child)
+	}
+	return child
+}
+
 func elements(v resource.PropertyValue) []resource.PropertyValue {
 	if v.IsArray() {
 		return v.ArrayValue()
@@ -184,3 +207,56 @@ func members(v resource.PropertyValue) resource.PropertyMap {
 	}
 	return nil
 }
+
+// Wildcard is how Pulumi's parser returns both [*] and .*
+const Wildcard = "*"
+
+// ParsePath reads a path that a user wrote, or that the record holds.
+func ParsePath(text string) (resource.PropertyPath, error) {
+	text = strings.TrimSpace(text)
+	path, err := resource.ParsePropertyPathStrict(text)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a property path: %w", text, err)
+	}
+	if len(path) == 0 {
+		return nil, fmt.Errorf("%q is not a property path: it is empty", text)
+	}
+	if _, named := path[0].(string); !named {
+		return nil, fmt.Errorf("%q is not a property path: it must start with a name", text)
+	}
+	return path, nil
+}
+
+// PathString spells a path as a user would write it.
+func PathString(path resource.PropertyPath) string {
+	return strings.ReplaceAll(path.String(), `["*"]`, `[*]`)
+}
+
+// Covers reports whether path is what pattern names, or lies below it. No pattern covers every path.
+func Covers(pattern, path resource.PropertyPath) bool {
+	return len(pattern) <= len(path) && Touches(pattern, path)
+}
+
+// Touches reports whether one of the two lies at or below the other.
+func Touches(pattern, path resource.PropertyPath) bool {
+	for i := range min(len(pattern), len(path)) {
+		if pattern[i] != Wildcard && pattern[i] != path[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// ProviderPath reads a key of a provider's diff. Those are not always paths that Pulumi can parse: the
+// Kubernetes provider may start one with a dot, and a map's key may be any text.
+func ProviderPath(key string) resource.PropertyPath {
+	key = strings.TrimPrefix(key, ".")
+	if path, err := resource.ParsePropertyPath(key); err == nil && len(path) > 0 {
+		return path
+	}
+	name, _, _ := strings.Cut(strings.ReplaceAll(key, "[", "."), ".")
+	return resource.PropertyPath{name}
+}
+
+// Indexed reports whether the path leads into an array.
+func Indexed(path resource.PropertyPath) bool { return len(Unindexed(path)) < len(path) }

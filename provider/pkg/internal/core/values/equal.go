@@ -1,7 +1,9 @@
 package values
 
 import (
+	"cmp"
 	"hash/crc32"
+	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -74,4 +76,113 @@ func Hash(v resource.PropertyValue) uint32 {
 		}
 	}
 	return sum
+}
+
+// Past this many candidate pairs, elements are paired by position.
+const maxCandidates = 250_000
+
+// Pair says which element of to each element of from has become, or -1. Pulumi's schemas do not
+// tell a set from a list, so elements are paired by what they have in common, then by position.
+func Pair(from, to []resource.PropertyValue) []int {
+	pairs, taken := make([]int, len(from)), make([]bool, len(to))
+	var open []int
+	for i := range from {
+		pairs[i] = -1
+		if i < len(to) && (len(from)*len(to) > maxCandidates || Equal(from[i], to[i])) {
+			pairs[i], taken[i] = i, true
+		} else {
+			open = append(open, i)
+		}
+	}
+	if len(open) == 0 || !slices.Contains(taken, false) {
+		return pairs
+	}
+	type candidate struct{ from, to, score int }
+	var candidates []candidate
+	score := likeness(from, to)
+	for j := range to {
+		if !taken[j] {
+			for _, i := range open {
+				candidates = append(candidates, candidate{i, j, score(i, j)})
+			}
+		}
+	}
+	distance := func(c candidate) int { return max(c.from-c.to, c.to-c.from) }
+	slices.SortStableFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(distance(a), distance(b)))
+	})
+	for _, c := range candidates {
+		if pairs[c.from] < 0 && !taken[c.to] {
+			pairs[c.from], taken[c.to] = c.to, true
+		}
+	}
+	return pairs
+}
+
+// InOrder reports whether every paired element kept its position.
+func InOrder(pairs []int) bool {
+	for i, j := range pairs {
+		if j >= 0 && i != j {
+			return false
+		}
+	}
+	return true
+}
+
+// A trait is one value inside an element, and where it is.
+type trait struct{ at, value string }
+
+// likeness scores what two elements have in common. A field counts for more the more elements it
+// tells apart on both sides, so that a name outweighs a setting that two happen to share.
+func likeness(from, to []resource.PropertyValue) func(i, j int) int {
+	list := func(elements []resource.PropertyValue) ([]map[trait]bool, map[trait]bool) {
+		each, all := make([]map[trait]bool, len(elements)), map[trait]bool{}
+		for i, e := range elements {
+			each[i] = traits(e)
+			maps.Copy(all, each[i])
+		}
+		return each, all
+	}
+	ofFrom, inFrom := list(from)
+	ofTo, inTo := list(to)
+	weight := map[string]int{}
+	for t := range inFrom {
+		if inTo[t] {
+			weight[t.at]++
+		}
+	}
+	return func(i, j int) int {
+		score := 0
+		for t := range ofFrom[i] {
+			if ofTo[j][t] {
+				score += 2 * weight[t.at] * weight[t.at]
+			}
+		}
+		if len(ofFrom[i]) == len(ofTo[j]) && Equal(from[i], to[j]) {
+			score++
+		}
+		return score
+	}
+}
+
+// traits leaves out empty values, which say nothing about which element this is.
+func traits(element resource.PropertyValue) map[trait]bool {
+	found := map[trait]bool{}
+	for at, v := range Leaves(element) {
+		if !Empty(v) && !v.ContainsUnknowns() {
+			found[trait{at, Plain(v).String()}] = true
+		}
+	}
+	return found
+}
+
+// Related reports whether two elements share any value.
+func Related(a, b resource.PropertyValue) bool {
+	ofB := traits(b)
+	for t := range traits(a) {
+		if ofB[t] {
+			return true
+		}
+	}
+	return false
 }

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -71,7 +71,7 @@ func source(a decide.Answer) *pulumirpc.DiffResponse {
 // respond writes the plan as a response to the engine.
 func respond(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
 	resp := proto.CloneOf(source(plan.Answer))
-	if plan.Has(decision.Replace) {
+	if plan.Has(rules.Replace) {
 		for _, path := range plan.Promoted {
 			addChange(resp, path, pulumirpc.PropertyDiff_UPDATE_REPLACE)
 		}

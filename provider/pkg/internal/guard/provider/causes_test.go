@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
@@ -25,7 +24,7 @@ var (
 	deny  = env{"PROVIDER_DENY_REPLACEMENTS": "true"}
 )
 
-func rules(entries ...string) env {
+func withRules(entries ...string) env {
 	return env{"rules": "rules:\n- {resource: " + rigToken + ", " + strings.Join(entries, "}\n- {resource: "+rigToken+", ") + "}"}
 }
 
@@ -52,7 +51,7 @@ type thing struct {
 }
 
 func newThing(t *testing.T, fields map[string]*schema.Schema, edits ...func(*schema.Resource)) *thing {
-	enginetest.QuietBridge(t)
+	QuietBridge(t)
 	th, creates := &thing{test: t, reports: props{}}, 0
 	report := func(d *schema.ResourceData) diag.Diagnostics {
 		for name, v := range th.reports {
@@ -97,10 +96,10 @@ func (th *thing) declare(yaml string) {
 }
 
 // up runs the program, checks the op and the decisions, and returns the error.
-func (th *thing) up(vars env, program props, op enginetest.Op, decisions ...string) error {
+func (th *thing) up(vars env, program props, op Op, decisions ...string) error {
 	th.test.Helper()
 	result := th.Up(th.test.Context(), th.guarded(vars), resource.NewPropertyMapFromMap(program))
-	if op == enginetest.Stopped && result.Err != nil {
+	if op == Stopped && result.Err != nil {
 		th.said = decisionsIn(result.Err.Error())
 	}
 	require.Equal(th.test, op, result.Op, "%v %v", th.said, result.Err)
@@ -108,9 +107,9 @@ func (th *thing) up(vars env, program props, op enginetest.Op, decisions ...stri
 	return result.Err
 }
 
-func (th *thing) must(vars env, program props, op enginetest.Op, decisions ...string) {
+func (th *thing) must(vars env, program props, op Op, decisions ...string) {
 	th.test.Helper()
-	if err := th.up(vars, program, op, decisions...); op != enginetest.Stopped {
+	if err := th.up(vars, program, op, decisions...); op != Stopped {
 		require.NoError(th.test, err)
 	}
 }
@@ -131,25 +130,25 @@ func TestAFileThatChangedBehindItsPathIsReplaced(t *testing.T) {
 		field   func(content *string) *schema.Schema
 		program props
 		// stock is what a stack from the stock provider gets, where no record helps.
-		stock enginetest.Op
+		stock Op
 	}
 	for name, f := range map[string]file{
 		"hashed by a StateFunc": {func(content *string) *schema.Schema {
 			s := forceNew()
 			s.StateFunc = func(v any) string { return "hash of " + *content + " at " + v.(string) }
 			return s
-		}, props{"source": "path"}, enginetest.Replace},
+		}, props{"source": "path"}, Replace},
 		"hashed by a StateFunc that lets a hash through": {func(content *string) *schema.Schema {
 			s := forceNew()
 			s.StateFunc = func(v any) string { return strings.Replace(v.(string), "path", "hash of "+*content, 1) }
 			return s
-		}, props{"source": "path"}, enginetest.Same},
+		}, props{"source": "path"}, Same},
 		"compared by a DiffSuppressFunc behind a default, as for a GCP bucket object": {func(content *string) *schema.Schema {
 			s := forceNew()
 			s.Default = "different hash"
 			s.DiffSuppressFunc = func(_, old, _ string, _ *schema.ResourceData) bool { return old == "hash of "+*content }
 			return s
-		}, props{}, enginetest.Replace},
+		}, props{}, Replace},
 	} {
 		for _, byStock := range []bool{false, true} {
 			t.Run(name+"/stock="+strconv.FormatBool(byStock), func(t *testing.T) {
@@ -158,16 +157,16 @@ func TestAFileThatChangedBehindItsPathIsReplaced(t *testing.T) {
 				if len(f.program) == 0 {
 					th.reports["source"] = "hash of one"
 				}
-				op, decision := enginetest.Replace, "replace source"
+				op, decision := Replace, "replace source"
 				if byStock {
 					th.stockUp(f.program)
-					if op = f.stock; op == enginetest.Same {
+					if op = f.stock; op == Same {
 						decision = "unproven source"
 					}
 				} else {
-					th.must(nil, f.program, enginetest.Create)
+					th.must(nil, f.program, Create)
 				}
-				th.must(nil, f.program, enginetest.Same)
+				th.must(nil, f.program, Same)
 				content = "two"
 				th.must(nil, f.program, op, decision)
 			})
@@ -190,25 +189,25 @@ func renewable(t *testing.T, due *bool) *thing {
 		}
 	})
 	th.reports = props{"region": "filled", "serial": "first"}
-	th.must(nil, props{"owner": "a"}, enginetest.Create)
+	th.must(nil, props{"owner": "a"}, Create)
 	return th
 }
 
 func TestARenewalIsNotHiddenByAnotherCause(t *testing.T) {
 	due := false
 	th := renewable(t, &due)
-	th.must(nil, props{"owner": "a", "note": "x"}, enginetest.Update, "unchanged region")
+	th.must(nil, props{"owner": "a", "note": "x"}, Update, "unchanged region")
 	due = true
-	th.must(env{"PROVIDER_DISABLE_REPLACEMENTS": "**:**#owner"}, props{"owner": "b"}, enginetest.Stopped, "deny serial")
-	th.must(rules("property: owner, then: update"), props{"owner": "b"}, enginetest.Replace, "replace serial")
-	th.must(nil, props{"owner": "b", "note": "y"}, enginetest.Replace, "replace serial")
+	th.must(env{"PROVIDER_DISABLE_REPLACEMENTS": "**:**#owner"}, props{"owner": "b"}, Stopped, "deny serial")
+	th.must(withRules("property: owner, then: update"), props{"owner": "b"}, Replace, "replace serial")
+	th.must(nil, props{"owner": "b", "note": "y"}, Replace, "replace serial")
 }
 
 func TestARenewalThatAnUpdateDoesNotPerformFails(t *testing.T) {
 	due := false
 	th := renewable(t, &due)
 	due = true
-	err := th.up(hatch, props{"owner": "a"}, enginetest.Update, "unchanged region", "update serial")
+	err := th.up(hatch, props{"owner": "a"}, Update, "unchanged region", "update serial")
 	require.ErrorContains(t, err, "could not update serial in place")
 	assert.Equal(t, "first", th.output("serial"))
 }
@@ -217,9 +216,9 @@ func TestACustomizeDiffCauseIsNamedAmongPlainUpdates(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"size": {Type: schema.TypeInt, Optional: true}}, func(r *schema.Resource) {
 		r.CustomizeDiff = customdiff.ForceNewIfChange("size", func(_ context.Context, before, after, _ any) bool { return after.(int) < before.(int) })
 	})
-	th.must(nil, props{"size": 2}, enginetest.Create)
-	th.must(nil, props{"size": 3, "note": "a"}, enginetest.Update)
-	th.must(nil, props{"size": 1, "note": "b"}, enginetest.Replace, "replace size")
+	th.must(nil, props{"size": 2}, Create)
+	th.must(nil, props{"size": 3, "note": "a"}, Update)
+	th.must(nil, props{"size": 1, "note": "b"}, Replace, "replace size")
 }
 
 func blocks(kind schema.ValueType) map[string]*schema.Schema {
@@ -244,19 +243,19 @@ func disks(pairs ...string) []any {
 func TestASetWithAFilledFieldTakesANewElement(t *testing.T) {
 	th := newThing(t, blocks(schema.TypeSet))
 	th.reports["disk"] = disks("b@z2", "c@z1")
-	th.must(nil, props{"disks": disks("c", "b")}, enginetest.Create)
-	th.must(nil, props{"disks": disks("b", "c")}, enginetest.Same, "unchanged disks[0].zone", "unchanged disks[1].zone")
+	th.must(nil, props{"disks": disks("c", "b")}, Create)
+	th.must(nil, props{"disks": disks("b", "c")}, Same, "unchanged disks[0].zone", "unchanged disks[1].zone")
 
 	grown := props{"disks": disks("c", "a", "b")}
 	th.reports["disk"] = disks("a@z3", "b@z2", "c@z1")
-	th.must(nil, grown, enginetest.Update, "unchanged disks[0].zone", "unchanged disks[2].zone")
+	th.must(nil, grown, Update, "unchanged disks[0].zone", "unchanged disks[2].zone")
 	th.refresh()
 	// The SDK returned the new element as planned, so its zone came to light only in the refresh.
-	th.must(nil, grown, enginetest.Same, "unchanged disks[0].zone", "unchanged disks[2].zone", "unproven disks[1].zone")
+	th.must(nil, grown, Same, "unchanged disks[0].zone", "unchanged disks[2].zone", "unproven disks[1].zone")
 
 	th.reports["disk"] = disks("a@z3", "b@moved", "c@z1")
 	th.refresh()
-	th.must(nil, grown, enginetest.Replace, "replace disks[2].zone")
+	th.must(nil, grown, Replace, "replace disks[2].zone")
 }
 
 func TestWhatTheFirstReadRevealsInASetIsUnproven(t *testing.T) {
@@ -265,10 +264,10 @@ func TestWhatTheFirstReadRevealsInASetIsUnproven(t *testing.T) {
 		delete(fields["disk"].Elem.(*schema.Resource).Schema, "serial")
 		th := newThing(t, fields)
 		program := props{"disks": disks("a@z")}
-		th.must(nil, program, enginetest.Create)
+		th.must(nil, program, Create)
 		th.reports["disk"] = disks("a@Z")
 		th.refresh()
-		op := map[string]enginetest.Op{"unproven": enginetest.Same, "replace": enginetest.Replace}[want]
+		op := map[string]Op{"unproven": Same, "replace": Replace}[want]
 		th.must(nil, program, op, want+" disks[0].zone")
 	}
 }
@@ -278,10 +277,10 @@ func TestAListThatTheCloudReordersIsKeptUntilTheProgramReordersIt(t *testing.T) 
 		"hosts": {Type: schema.TypeList, Optional: true, ForceNew: true, Elem: &schema.Schema{Type: schema.TypeString}},
 	})
 	th.reports["hosts"] = []any{"a", "b", "c"}
-	th.must(nil, props{"hosts": []any{"c", "a", "b"}}, enginetest.Create)
+	th.must(nil, props{"hosts": []any{"c", "a", "b"}}, Create)
 	th.refresh()
-	th.must(nil, props{"hosts": []any{"c", "a", "b"}}, enginetest.Same, "unchanged hosts")
-	th.must(nil, props{"hosts": []any{"b", "a", "c"}}, enginetest.Replace, "replace hosts")
+	th.must(nil, props{"hosts": []any{"c", "a", "b"}}, Same, "unchanged hosts")
+	th.must(nil, props{"hosts": []any{"b", "a", "c"}}, Replace, "replace hosts")
 }
 
 func TestReorderingARespelledListIsReal(t *testing.T) {
@@ -289,19 +288,19 @@ func TestReorderingARespelledListIsReal(t *testing.T) {
 		"hosts": {Type: schema.TypeList, Optional: true, ForceNew: true, Elem: &schema.Schema{Type: schema.TypeString}},
 	})
 	th.reports["hosts"] = []any{"X", "Y"}
-	th.must(nil, props{"hosts": []any{"x", "y"}}, enginetest.Create)
-	th.must(nil, props{"hosts": []any{"x", "y"}}, enginetest.Same, "unchanged hosts[0]", "unchanged hosts[1]")
+	th.must(nil, props{"hosts": []any{"x", "y"}}, Create)
+	th.must(nil, props{"hosts": []any{"x", "y"}}, Same, "unchanged hosts[0]", "unchanged hosts[1]")
 	result, _ := th.Plan(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(props{"hosts": []any{"y", "x"}}))
-	assert.Equal(t, enginetest.Replace, result.Op)
+	assert.Equal(t, Replace, result.Op)
 }
 
 func TestAnUnknownValueIsNeverTheSame(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"owner": forceNew()})
 	th.reports["owner"] = "A"
-	th.must(nil, props{"owner": "a"}, enginetest.Create)
+	th.must(nil, props{"owner": "a"}, Create)
 	unknown := resource.PropertyMap{"owner": resource.MakeComputed(resource.NewProperty(""))}
-	for _, vars := range []env{nil, rules("property: owner, then: same"), {"HOLDFAST_ADOPT": "**:**"}} {
-		assert.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(vars), unknown).Op, vars)
+	for _, vars := range []env{nil, withRules("property: owner, then: same"), {"HOLDFAST_ADOPT": "**:**"}} {
+		assert.Equal(t, Replace, th.Preview(t.Context(), th.guarded(vars), unknown).Op, vars)
 		assert.Equal(t, []string{"replace owner"}, th.outcomes(), vars)
 	}
 	assert.Zero(t, th.reads, "the cloud cannot speak to a value that is not known")
@@ -309,9 +308,9 @@ func TestAnUnknownValueIsNeverTheSame(t *testing.T) {
 
 func TestAPropertyThatAnUpgradeAddsAndTheServerFillsIsUnproven(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"region": forceNew()})
-	th.must(nil, props{}, enginetest.Create)
+	th.must(nil, props{}, Create)
 	delete(th.Outputs, "region")
 	th.reports["region"] = "filled"
 	th.refresh()
-	th.must(nil, props{}, enginetest.Same, "unproven region")
+	th.must(nil, props{}, Same, "unproven region")
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
 // ruleBlocks has blocks of one kind, each with a collection of another.
@@ -38,13 +36,13 @@ func TestWhatTheCloudMadeOfAListInASetIsUnprovenAtTheFirstRefresh(t *testing.T) 
 				rule["peers"] = c.asked
 			}
 			program := props{"rules": []any{rule}}
-			th.must(nil, program, enginetest.Create)
+			th.must(nil, program, Create)
 			th.refresh()
-			th.must(nil, program, enginetest.Same, c.decisions...)
+			th.must(nil, program, Same, c.decisions...)
 
 			th.reports["rule"] = []any{props{"name": "x", "peer": []any{"p", "q", "r"}}}
 			th.refresh()
-			require.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(program)).Op, "later it is drift")
+			require.Equal(t, Replace, th.Preview(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(program)).Op, "later it is drift")
 		})
 	}
 }
@@ -53,39 +51,39 @@ func TestElementsThatTheCloudDroppedStaySettledThroughARefresh(t *testing.T) {
 	th := newThing(t, ruleBlocks(schema.TypeList, schema.TypeList))
 	th.reports["rule"] = []any{props{"name": "x", "peer": []any{}}}
 	program := props{"rules": []any{props{"name": "x", "peers": []any{"a", "b"}}}}
-	th.must(nil, program, enginetest.Create)
+	th.must(nil, program, Create)
 	th.refresh()
-	th.must(nil, program, enginetest.Same, "unchanged rules[0].peers[0]", "unchanged rules[0].peers[1]")
+	th.must(nil, program, Same, "unchanged rules[0].peers[0]", "unchanged rules[0].peers[1]")
 
 	th.reports["rule"] = []any{props{"name": "x", "peer": []any{"a"}}}
 	th.refresh()
-	th.must(nil, program, enginetest.Replace, "replace rules[0].peers[1]")
+	th.must(nil, program, Replace, "replace rules[0].peers[1]")
 }
 
 func TestAListThatWasEditedAndShortenedIsAdoptedWhole(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"peer": collection(schema.TypeList, true)})
-	th.must(nil, props{"peers": []any{"a", "b"}}, enginetest.Create)
-	th.must(env{"HOLDFAST_ADOPT": "**:**#peers"}, props{"peers": []any{"c"}}, enginetest.Update, "adopted peers")
+	th.must(nil, props{"peers": []any{"a", "b"}}, Create)
+	th.must(env{"HOLDFAST_ADOPT": "**:**#peers"}, props{"peers": []any{"c"}}, Update, "adopted peers")
 	assert.Equal(t, []any{"c"}, th.output("peers"))
 	assert.Zero(t, th.updates)
 }
 
 func TestAReplaceRuleHoldsWhenTheLiveReadChangesTheShapeOfItsValue(t *testing.T) {
 	th := newThing(t, ruleBlocks(schema.TypeList, schema.TypeList))
-	th.must(nil, props{"owner": "a", "rules": []any{props{"name": "x"}}}, enginetest.Create)
+	th.must(nil, props{"owner": "a", "rules": []any{props{"name": "x"}}}, Create)
 	th.reports["rule"] = []any{props{"name": "x", "peer": []any{"p"}}}
-	th.must(rules(`property: "rules[*].peers", then: replace`), props{"owner": "b", "rules": []any{props{"name": "x", "peers": []any{"p"}}}},
-		enginetest.Replace, "replace owner", "replace rules[0].peers")
+	th.must(withRules(`property: "rules[*].peers", then: replace`), props{"owner": "b", "rules": []any{props{"name": "x", "peers": []any{"p"}}}},
+		Replace, "replace owner", "replace rules[0].peers")
 }
 
 func TestAnUnknownSetInASetDoesNotCrashThePreview(t *testing.T) {
 	th := newThing(t, ruleBlocks(schema.TypeSet, schema.TypeSet))
-	th.must(nil, props{"owner": "a", "rules": []any{props{"name": "x", "peers": []any{"p"}}}}, enginetest.Create)
+	th.must(nil, props{"owner": "a", "rules": []any{props{"name": "x", "peers": []any{"p"}}}}, Create)
 	unknown := resource.Computed{Element: resource.NewProperty("")}
 	program := resource.NewPropertyMapFromMap(props{"owner": "b", "rules": []any{props{"name": "x", "peers": unknown}}})
-	result := th.Preview(t.Context(), th.guarded(rules("property: owner, then: update")), program)
+	result := th.Preview(t.Context(), th.guarded(withRules("property: owner, then: update")), program)
 	require.NoError(t, result.Err)
-	assert.Equal(t, enginetest.Replace, result.Op)
+	assert.Equal(t, Replace, result.Op)
 	assert.Equal(t, []string{"replace rules[0].peers"}, th.outcomes())
 }
 
@@ -94,21 +92,21 @@ func TestAPlainUpdateOfATypeWithDeclarationsGetsTheProvidersOwnAnswer(t *testing
 		Type: schema.TypeList, Optional: true, ForceNew: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{"name": optional()}},
 	}})
 	th.declare(`destructive: ["THING#image"]`)
-	th.must(nil, props{"disks": disks("a")}, enginetest.Create)
+	th.must(nil, props{"disks": disks("a")}, Create)
 	program := resource.NewPropertyMapFromMap(props{"disks": disks("b")})
 	stock, ours := th.Preview(t.Context(), th.stock, program), th.Preview(t.Context(), th.guarded(nil), program)
 	require.Equal(t, []string{"disks"}, stock.Diff.GetStables(), "the bridge lists it, although it changes")
 	assert.True(t, proto.Equal(stock.Diff, ours.Diff), "%v\n%v", stock.Diff, ours.Diff)
-	th.must(nil, props{"disks": disks("b"), "image": "new"}, enginetest.Update, "destructive image")
+	th.must(nil, props{"disks": disks("b"), "image": "new"}, Update, "destructive image")
 }
 
 func TestAListThatTheCloudSortsIsBlamedAndNotTheSetAroundIt(t *testing.T) {
 	th := newThing(t, ruleBlocks(schema.TypeSet, schema.TypeList))
 	th.reports["rule"] = []any{props{"name": "x", "peer": []any{"a", "b"}}, props{"name": "y"}}
 	program := props{"rules": []any{props{"name": "y"}, props{"name": "x", "peers": []any{"b", "a"}}}}
-	th.must(nil, program, enginetest.Create)
+	th.must(nil, program, Create)
 	th.refresh()
-	th.must(nil, program, enginetest.Same, "unproven rules[1].peers")
+	th.must(nil, program, Same, "unproven rules[1].peers")
 }
 
 func TestABlockThatLeftASetIsDriftEvenAtTheFirstRead(t *testing.T) {
@@ -118,11 +116,11 @@ func TestABlockThatLeftASetIsDriftEvenAtTheFirstRead(t *testing.T) {
 		if byStock {
 			th.stockUp(program)
 		} else {
-			th.must(nil, program, enginetest.Create)
+			th.must(nil, program, Create)
 		}
 		th.reports["disk"] = disks("a@1")
 		th.refresh()
-		th.must(nil, program, enginetest.Replace, "replace disks[1]")
+		th.must(nil, program, Replace, "replace disks[1]")
 	}
 }
 
@@ -134,9 +132,9 @@ func TestAnEmptyMapDoesNotHideTheCauseThatCustomizeDiffHas(t *testing.T) {
 		r.CustomizeDiff = customdiff.ForceNewIfChange("size", func(_ context.Context, before, after, _ any) bool { return before != after })
 	})
 	th.reports = props{"size": "20480M", "net": []any{props{"name": "n"}}}
-	th.must(nil, props{"size": "20G", "net": props{"name": "n"}}, enginetest.Create)
-	th.must(nil, props{"size": "20G", "net": props{"name": "n"}}, enginetest.Same, "unchanged size")
-	th.must(nil, props{"size": "30G", "net": props{"name": "n"}}, enginetest.Replace, "replace size")
+	th.must(nil, props{"size": "20G", "net": props{"name": "n"}}, Create)
+	th.must(nil, props{"size": "20G", "net": props{"name": "n"}}, Same, "unchanged size")
+	th.must(nil, props{"size": "30G", "net": props{"name": "n"}}, Replace, "replace size")
 }
 
 func TestTheLiveReadDoesNotHideAnUnknownBehindAnEmptyValue(t *testing.T) {
@@ -144,10 +142,10 @@ func TestTheLiveReadDoesNotHideAnUnknownBehindAnEmptyValue(t *testing.T) {
 		Type: schema.TypeList, MaxItems: 1, Optional: true,
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{"size": {Type: schema.TypeInt, Optional: true, ForceNew: true}}},
 	}})
-	th.must(nil, props{"owner": "a", "disk": props{"size": 1}}, enginetest.Create)
+	th.must(nil, props{"owner": "a", "disk": props{"size": 1}}, Create)
 	th.reports = props{"owner": "b", "disk": []any{props{"size": 0}}}
 	program := resource.NewPropertyMapFromMap(props{"owner": "b", "disk": props{"size": resource.Computed{Element: resource.NewProperty("")}}})
-	assert.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(nil), program).Op)
+	assert.Equal(t, Replace, th.Preview(t.Context(), th.guarded(nil), program).Op)
 	assert.Equal(t, []string{"replace disk.size"}, th.outcomes())
 }
 
@@ -156,7 +154,7 @@ func TestTheLiveReadDoesNotHideAnUnknownInAPlainUpdate(t *testing.T) {
 		Type: schema.TypeList, MaxItems: 1, Optional: true,
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{"size": {Type: schema.TypeInt, Optional: true}}},
 	}})
-	th.must(nil, props{"owner": "a", "disk": props{"size": 1}}, enginetest.Create)
+	th.must(nil, props{"owner": "a", "disk": props{"size": 1}}, Create)
 	th.reports = props{"owner": "b", "disk": []any{props{"size": 0}}}
 	program := resource.NewPropertyMapFromMap(props{"owner": "b", "disk": props{"size": resource.Computed{Element: resource.NewProperty("")}}})
 	assert.ElementsMatch(t, []string{"disk", "owner"}, th.Preview(t.Context(), th.guarded(nil), program).Diff.GetDiffs())
@@ -182,8 +180,8 @@ func TestARenewalIsFoundBehindACauseInASet(t *testing.T) {
 	th.reports["serial"] = "first"
 	th.stockUp(program("old"))
 	th.reports["rule"], due = []any{props{"name": "x"}, props{"name": "y", "peer": []any{"q"}}}, true
-	result := th.Preview(t.Context(), th.guarded(rules("property: rules, then: update")), resource.NewPropertyMapFromMap(program("new")))
-	assert.Equal(t, enginetest.Replace, result.Op)
+	result := th.Preview(t.Context(), th.guarded(withRules("property: rules, then: update")), resource.NewPropertyMapFromMap(program("new")))
+	assert.Equal(t, Replace, result.Op)
 	assert.Equal(t, []string{"replace serial"}, th.outcomes())
 }
 
@@ -191,20 +189,20 @@ func TestAPlainChangeBesideACauseInASetIsNotCalledStale(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"disk": {Type: schema.TypeSet, Optional: true, ForceNew: true, Elem: &schema.Resource{
 		Schema: map[string]*schema.Schema{"name": optional(), "tier": forceNew(), "zone": forceNew()},
 	}}})
-	th.must(nil, props{"disks": []any{props{"name": "a", "tier": "slow", "zone": "1"}}}, enginetest.Create)
+	th.must(nil, props{"disks": []any{props{"name": "a", "tier": "slow", "zone": "1"}}}, Create)
 	th.refresh()
 	th.reports["disk"] = []any{props{"name": "a", "tier": "fast", "zone": "1"}}
 	unknown := resource.Computed{Element: resource.NewProperty("")}
 	program := resource.NewPropertyMapFromMap(props{"disks": []any{props{"name": "b", "tier": "slow", "zone": unknown}}})
-	assert.Equal(t, enginetest.Update, th.Preview(t.Context(), th.guarded(hatch), program).Op)
+	assert.Equal(t, Update, th.Preview(t.Context(), th.guarded(hatch), program).Op)
 	assert.Equal(t, []string{"update disks[0].name", "update disks[0].tier", "update disks[0].zone"}, th.outcomes())
 }
 
 func TestAnUnconfirmedUpdateSettlesNothing(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"specs": collection(schema.TypeMap, true)})
-	th.must(nil, props{}, enginetest.Create)
+	th.must(nil, props{}, Create)
 	th.reports["specs"] = props{"asked": "1", "stray": "2"}
 	program := props{"specs": props{"asked": "1"}}
-	require.ErrorContains(t, th.up(hatch, program, enginetest.Update, "update specs.stray"), "does not report the new value")
-	th.must(nil, program, enginetest.Replace, "replace specs.stray")
+	require.ErrorContains(t, th.up(hatch, program, Update, "update specs.stray"), "does not report the new value")
+	th.must(nil, program, Replace, "replace specs.stray")
 }

@@ -10,7 +10,6 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
@@ -50,7 +49,7 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 	if err != nil || !first.Replace {
 		return resp, err
 	}
-	s, err := g.subject(ctx, req)
+	s, err := g.newCall(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -82,14 +81,14 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 
 // refuseForResources judges all that is replaced with the provider. If that is deleted first, the engine asks nothing
 // about them, and the old provider's plugin cannot tell their Deletes from removals.
-func (s *subject) refuseForResources(provider explain.Cause) (refusal error) {
+func (s *call) refuseForResources(provider explain.Cause) (refusal error) {
 	// Without the state, or under an alias, the verdicts wait for each resource's Check.
 	_ = s.guard.run.Load().journal().View(provider.URN, func(all *stack.Stack) error {
 		for _, r := range all.All() {
 			if ref, err := providers.ParseReference(r.Provider); err != nil || ref.URN() != provider.URN || r.Delete || r.External {
 				continue
 			}
-			u := decide.EngineReplacement{Route: decision.ByProvider, Provider: provider, Resource: decide.Resource{
+			u := decide.EngineReplacement{Route: explain.ByProvider, Provider: provider, Resource: decide.Resource{
 				URN: r.URN, ID: r.ID, State: record.Open(r.Inputs.Map(), r.Outputs.Map()), News: r.Inputs.Map(),
 			}}
 			// A protected one is refused at its Delete in any case, and may be allowed under a new name.
@@ -104,7 +103,7 @@ func (s *subject) refuseForResources(provider explain.Cause) (refusal error) {
 }
 
 // confirmReach makes sure that a configuration which was kept in this way still leads to the resource.
-func (s *subject) confirmReach(ctx context.Context) error {
+func (s *call) confirmReach(ctx context.Context) error {
 	if !s.guard.run.Load().configChange.kept.Load() {
 		return nil
 	}

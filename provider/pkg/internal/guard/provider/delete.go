@@ -11,7 +11,6 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
@@ -26,13 +25,13 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 	if !resource.URN(req.GetUrn()).IsValid() {
 		return g.ResourceProviderServer.Delete(ctx, req) // It is for the provider to refuse.
 	}
-	s, err := g.subject(ctx, &pulumirpc.DiffRequest{
+	s, err := g.newCall(ctx, &pulumirpc.DiffRequest{
 		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(), OldInputs: req.GetOldInputs(), Olds: req.GetProperties(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	d := &deletion{subject: s, ctx: ctx, run: g.run.Load()}
+	d := &deletion{call: s, ctx: ctx, run: g.run.Load()}
 	d.resource, err = s.decode()
 	if err = cmp.Or(err, mayChange(s.policy, false)); err != nil {
 		return nil, err
@@ -56,7 +55,7 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 
 // A deletion is one call of Delete on its way through the guard.
 type deletion struct {
-	*subject
+	*call
 	ctx      context.Context
 	run      *run
 	resource decide.Resource
@@ -89,7 +88,7 @@ func (d *deletion) find() error {
 	found := d.stack.Find(r.URN, r.ID, provider, r.State.Outputs)
 	if _, lone := d.run.engine.(loneEngine); found == nil && lone {
 		found = &stack.Resource{URN: r.URN, ID: r.ID, Provider: provider, Delete: d.stack.Current(r.URN) != nil}
-		found.Judged = d.run.resources.get(string(r.URN)).replaced
+		found.Judged = d.run.progress.get(string(r.URN)).replaced
 	}
 	if found == nil {
 		return explain.NoState(r.URN, errors.New("`pulumi stack export` shows a state without this resource"))
@@ -134,23 +133,23 @@ func (d *deletion) judge() error {
 	if d.Heir != nil {
 		d.heirStays, d.Heir = !d.policy.Judge.IsToGo(d.Heir), new(*d.Heir)
 	}
-	var followed []decision.Message
+	var followed []explain.Message
 	if !d.entry.Replaced && !d.entry.Delete && d.followsAnother() {
 		followed = d.policy.RefuseFollower(d.resource)
 	}
 	switch {
 	case d.Refused && d.policy.Judge.Approved != nil:
-		return explain.Refusal(urn, []decision.Message{about.Unapproved()})
+		return explain.Refusal(urn, []explain.Message{about.Unapproved()})
 	case d.Refused && d.Heir != nil && !d.Heir.External:
 		return explain.UnprotectedHeir(urn, d.Heir.URN)
 	case d.Refused:
-		return explain.Refusal(urn, []decision.Message{about.Protected(d.Forbidding(), d.entry.Delete)})
+		return explain.Refusal(urn, []explain.Message{about.Protected(d.Forbidding(), d.entry.Delete)})
 	case followed != nil:
 		return explain.Refusal(urn, followed)
 	case len(d.Unnamed) > 0:
-		return explain.NotDeleted(urn, []decision.Message{explain.TakesAlong(d.entry, first, d.Unnamed)})
+		return explain.NotDeleted(urn, []explain.Message{explain.TakesAlong(d.entry, first, d.Unnamed)})
 	case d.Doubted != "":
-		return explain.NotDeleted(urn, []decision.Message{about.MaybeSameObject(d.Doubted, d.entry.Delete)})
+		return explain.NotDeleted(urn, []explain.Message{about.MaybeSameObject(d.Doubted, d.entry.Delete)})
 	}
 	return nil
 }
@@ -171,7 +170,7 @@ func (d *deletion) followsAnother() bool {
 type liveCloud struct{ *deletion }
 
 func (c liveCloud) Read(r *stack.Resource) (resource.PropertyMap, bool, error) {
-	asked, from := c.subject, c.resource.State
+	asked, from := c.call, c.resource.State
 	if r != c.entry {
 		asked, from = c.about(r), record.State{}
 	}
@@ -179,9 +178,9 @@ func (c liveCloud) Read(r *stack.Resource) (resource.PropertyMap, bool, error) {
 	return live.Outputs, found && err == nil, err
 }
 
-// about returns the subject for questions about another resource.
-func (s *subject) about(r *stack.Resource) *subject {
-	return &subject{guard: s.guard, policy: s.policy, memo: &memo{}, req: &pulumirpc.DiffRequest{
+// about returns a call for questions about another resource.
+func (s *call) about(r *stack.Resource) *call {
+	return &call{guard: s.guard, policy: s.policy, notes: &diffNotes{}, req: &pulumirpc.DiffRequest{
 		Id: r.ID, Urn: string(r.URN), Name: r.URN.Name(), Type: string(r.URN.Type()),
 	}}
 }

@@ -9,9 +9,9 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
@@ -20,7 +20,7 @@ import (
 // unknowns, and otherwise the display of a refresh.
 // The probe is calculateDependentReplacements in https://github.com/pulumi/pulumi/blob/v3.246.0/pkg/resource/deploy/step_generator.go#L3007
 func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	s, err := g.subject(ctx, req)
+	s, err := g.newCall(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	if err != nil {
 		return nil, err
 	}
-	if c := g.run.Load().resources.get(req.GetUrn()).check; c != nil && !c.diffed {
+	if c := g.run.Load().progress.get(req.GetUrn()).check; c != nil && !c.diffed {
 		if err := s.sendSecrets(ctx, first); err != nil {
 			return nil, err
 		}
@@ -50,9 +50,9 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 }
 
 // plan answers what becomes of a resource that the program has registered.
-func (s *subject) plan(ctx context.Context, c check, first decide.Answer) (*pulumirpc.DiffResponse, error) {
+func (s *call) plan(ctx context.Context, c check, first decide.Answer) (*pulumirpc.DiffResponse, error) {
 	run := s.guard.run.Load()
-	s.memo.kept = c.kept
+	s.notes.kept = c.kept
 	if err := s.confirmReach(ctx); err != nil {
 		return nil, err
 	}
@@ -67,9 +67,9 @@ func (s *subject) plan(ctx context.Context, c check, first decide.Answer) (*pulu
 	} else if c.news != nil {
 		c.outputs = s.req.GetOlds()
 	}
-	run.resources.change(s.req.GetUrn(), func(p *progress) {
-		if p.check = &c; !replaced && (!unchanged || !s.memo.untouched) {
-			p.memo = s.memo
+	run.progress.change(s.req.GetUrn(), func(p *progress) {
+		if p.check = &c; !replaced && (!unchanged || !s.notes.untouched) {
+			p.notes = s.notes
 		}
 	})
 	if replaced {
@@ -84,37 +84,37 @@ func (s *subject) plan(ctx context.Context, c check, first decide.Answer) (*pulu
 	return resp, s.refuseDrops(ctx, readAnswer(s.req, resp))
 }
 
-func (s *subject) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc.DiffResponse, replaced bool, err error) {
-	urn, taken := resource.URN(s.req.GetUrn()), s.guard.run.Load().resources.takenUnderAlias(s.req)
-	if s.memo.untouched = !taken && !s.policy.NeedsDecision(urn, first); s.memo.untouched {
-		return source(first), false, s.guard.log(ctx, urn, s.memo.kept)
+func (s *call) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc.DiffResponse, replaced bool, err error) {
+	urn, taken := resource.URN(s.req.GetUrn()), s.guard.run.Load().progress.takenUnderAlias(s.req)
+	if s.notes.untouched = !taken && !s.policy.NeedsDecision(urn, first); s.notes.untouched {
+		return source(first), false, s.guard.log(ctx, urn, s.notes.kept)
 	}
 	r, err := s.decode()
 	if err != nil {
 		return nil, false, err
 	}
 	if taken {
-		return source(first), true, s.guard.refuseEngineReplacement(ctx, s.policy, decide.EngineReplacement{Resource: r, Route: decision.ByCascade}, explain.LateRefusal)
+		return source(first), true, s.guard.refuseEngineReplacement(ctx, s.policy, decide.EngineReplacement{Resource: r, Route: explain.ByCascade}, explain.LateRefusal)
 	}
 	plan, err := s.decide(ctx, r, first)
 	switch {
 	case err != nil:
 		return nil, false, err
-	case plan.Has(decision.Replace):
+	case plan.Has(rules.Replace):
 		return respond(plan, first), true, s.logPlan(ctx, plan.Messages)
 	}
-	return respond(plan, first), false, s.logPlan(ctx, slices.Concat(s.memo.kept, plan.Messages))
+	return respond(plan, first), false, s.logPlan(ctx, slices.Concat(s.notes.kept, plan.Messages))
 }
 
 // decide is how both Diff and Update reach their decision. A refusal is its error. Where the run goes on past
 // that, it returns the plan that a person could allow.
-func (s *subject) decide(ctx context.Context, r decide.Resource, first decide.Answer) (decide.Plan, error) {
+func (s *call) decide(ctx context.Context, r decide.Resource, first decide.Answer) (decide.Plan, error) {
 	plan, err := s.policy.Decide(ctx, r, first, s)
 	if err == nil && !r.Stock && s.isStock(ctx, plan) {
-		r.Stock, s.memo.stock = true, true
+		r.Stock, s.notes.stock = true, true
 		plan, err = s.policy.Decide(ctx, r, first, s)
 	}
-	if err == nil && plan.Has(decision.Deny) {
+	if err == nil && plan.Has(rules.Deny) {
 		if err := s.guard.refuse(ctx, s.policy, r.URN, plan.Messages, explain.Refusal); err != nil {
 			return plan, err
 		}
@@ -128,14 +128,14 @@ func (s *subject) decide(ctx context.Context, r decide.Resource, first decide.An
 }
 
 // logPlan logs a plan's messages. Those of one that nobody has allowed yet would mislead, but for the wipes.
-func (s *subject) logPlan(ctx context.Context, messages []decision.Message) error {
-	return s.guard.log(ctx, resource.URN(s.req.GetUrn()), slices.DeleteFunc(slices.Clone(messages), func(m decision.Message) bool {
-		return s.refused && m.Outcome != decision.Destructive
+func (s *call) logPlan(ctx context.Context, messages []explain.Message) error {
+	return s.guard.log(ctx, resource.URN(s.req.GetUrn()), slices.DeleteFunc(slices.Clone(messages), func(m explain.Message) bool {
+		return s.refused && m.Outcome != rules.Destructive
 	}))
 }
 
 // isStock previews the update in place, to see whether the plugin is one that refuses it.
-func (s *subject) isStock(ctx context.Context, plan decide.Plan) bool {
+func (s *call) isStock(ctx context.Context, plan decide.Plan) bool {
 	if !plan.NeedsProvider() || !s.guard.opts.Installed || !s.guard.configured.Load().GetSupportsPreview() || !s.bridged() {
 		return false
 	}
@@ -151,9 +151,9 @@ func (s *subject) isStock(ctx context.Context, plan decide.Plan) bool {
 
 // probe answers whether the resource must be deleted because something that it depends on is about to
 // be. To say no for an update in place would leave it holding on to that, and to say yes would destroy it.
-func (s *subject) probe(ctx context.Context, r decide.Resource, first decide.Answer) (*pulumirpc.DiffResponse, error) {
+func (s *call) probe(ctx context.Context, r decide.Resource, first decide.Answer) (*pulumirpc.DiffResponse, error) {
 	note := &probe{req: s.req}
-	defer s.guard.run.Load().resources.change(s.req.GetUrn(), func(p *progress) { p.probe = note })
+	defer s.guard.run.Load().progress.change(s.req.GetUrn(), func(p *progress) { p.probe = note })
 	if !s.policy.NeedsDecision(r.URN, first) {
 		return source(first), nil
 	}
@@ -163,7 +163,7 @@ func (s *subject) probe(ctx context.Context, r decide.Resource, first decide.Ans
 	}
 	refusals := plan.RefuseCascade()
 	switch {
-	case plan.Has(decision.Replace):
+	case plan.Has(rules.Replace):
 		note.replaced = true
 		return respond(plan, first), cmp.Or(s.letReplace(ctx), s.logPlan(ctx, plan.Messages))
 	case refusals == nil:
@@ -178,6 +178,6 @@ func (s *subject) probe(ctx context.Context, r decide.Resource, first decide.Ans
 	return source(first), s.letReplace(ctx)
 }
 
-func (s *subject) letReplace(ctx context.Context) error {
+func (s *call) letReplace(ctx context.Context) error {
 	return s.guard.letReplace(ctx, s.policy, resource.URN(s.req.GetUrn()), s.req.GetId())
 }

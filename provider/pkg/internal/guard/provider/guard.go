@@ -1,3 +1,5 @@
+// Package provider is the guard's side of a provider: it takes the engine's calls, has package decide rule on them,
+// and passes on to the provider what is left.
 package provider
 
 import (
@@ -95,8 +97,8 @@ type run struct {
 	policy atomic.Pointer[func() (*decide.Policy, error)]
 	config atomic.Pointer[config.Run]
 
-	resources resources
-	logged    sync.Map // URN and message → struct{}
+	progress progressByURN
+	logged   sync.Map // URN and message → struct{}
 }
 
 func (g *guard) startRun(engine journal.Engine, attached bool) {

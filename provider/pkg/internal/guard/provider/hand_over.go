@@ -11,7 +11,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -29,7 +28,7 @@ func (d *deletion) handOver(ctx context.Context) (err error) {
 	if err != nil {
 		return explain.NotHandedOver(d.resource.URN, d.Heir.URN, status.Convert(err).Message())
 	}
-	return d.guard.log(ctx, d.resource.URN, []decision.Message{explain.Whole(d.resource.URN).SameObject(d.Heir.URN)})
+	return d.guard.log(ctx, d.resource.URN, []explain.Message{explain.Whole(d.resource.URN).SameObject(d.Heir.URN)})
 }
 
 // needsInputsOf reports whether the object may still have something that only the old resource asked for.

@@ -10,7 +10,6 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
@@ -19,7 +18,7 @@ import (
 
 // refuseDrops is for the update of a Helm release, which deletes the objects that its chart no longer has. The provider
 // previews none of that, so the chart is rendered here. With unknown values that waits for the update.
-func (s *subject) refuseDrops(ctx context.Context, first decide.Answer) error {
+func (s *call) refuseDrops(ctx context.Context, first decide.Answer) error {
 	if resource.URN(s.req.GetUrn()).Type() != stack.Release || len(first.Changes) == 0 {
 		return nil
 	}
@@ -48,18 +47,18 @@ func (s *subject) refuseDrops(ctx context.Context, first decide.Answer) error {
 	if err := s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal); err != nil {
 		return err
 	}
-	return s.guard.log(ctx, r.URN, []decision.Message{warning})
+	return s.guard.log(ctx, r.URN, []explain.Message{warning})
 }
 
 // outlasts reports whether an upgrade has nothing to delete: the object is not there, or Helm is told to keep it.
-func (s *subject) outlasts(ctx context.Context, member *stack.Resource) bool {
+func (s *call) outlasts(ctx context.Context, member *stack.Resource) bool {
 	live, found, err := s.about(member).Read(ctx, record.State{})
 	policy := values.Get(live.Outputs, resource.PropertyPath{"metadata", "annotations", "helm.sh/resource-policy"})
 	return err == nil && (!found || values.Equal(policy, resource.NewProperty("keep")))
 }
 
 // render returns the objects of the release under its new inputs, by the function behind the provider's own v3 Chart.
-func (s *subject) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) (members []*stack.Resource, err error) {
+func (s *call) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) (members []*stack.Resource, err error) {
 	in, _ := unmarked(resource.NewProperty(news)).(map[string]any)
 	repository, _ := in["repositoryOpts"].(map[string]any)
 	chart, _ := in["chart"].(string)

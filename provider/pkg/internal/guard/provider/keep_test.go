@@ -11,8 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
 // sending notes in sent each of the fields that an Update finds changed.
@@ -33,13 +32,13 @@ func sending(sent *[]string, fields ...string) func(*schema.Resource) {
 func TestKeepLeavesAPlainValueThatMovedInTheCloud(t *testing.T) {
 	var sent []string
 	th := newThing(t, map[string]*schema.Schema{"owner": forceNew(), "size": optional()}, sending(&sent, "note", "size"))
-	th.must(nil, props{"owner": "a", "size": "small"}, enginetest.Create)
+	th.must(nil, props{"owner": "a", "size": "small"}, Create)
 	th.reports = props{"owner": "b", "size": "large"}
 
 	program := props{"owner": "b", "size": "large", "note": "x"}
-	th.must(rules("property: size, then: keep"), program, enginetest.Update, "keep size", "stale owner")
+	th.must(withRules("property: size, then: keep"), program, Update, "keep size", "stale owner")
 	assert.Equal(t, []string{"note"}, sent)
-	th.must(rules("property: size, then: keep"), program, enginetest.Same, "keep size")
+	th.must(withRules("property: size, then: keep"), program, Same, "keep size")
 }
 
 func TestKeepSendsNoDefaultForAValueThatAnImportLeftOut(t *testing.T) {
@@ -48,10 +47,10 @@ func TestKeepSendsNoDefaultForAValueThatAnImportLeftOut(t *testing.T) {
 		th := newThing(t, map[string]*schema.Schema{
 			"tier": {Type: schema.TypeString, Optional: true, Default: "basic", ForceNew: replaces},
 		}, sending(&sent, "note", "tier"))
-		th.must(nil, props{"tier": "gold"}, enginetest.Create)
+		th.must(nil, props{"tier": "gold"}, Create)
 		require.NoError(t, th.Import(t.Context(), th.guarded(nil)))
 
-		th.must(rules("property: tier, then: keep"), props{"tier": "gold", "note": "x"}, enginetest.Update, "keep tier")
+		th.must(withRules("property: tier, then: keep"), props{"tier": "gold", "note": "x"}, Update, "keep tier")
 		assert.Equal(t, []string{"note"}, sent)
 		assert.Nil(t, th.output("tier"), "the cloud has not said what it is")
 	}
@@ -61,8 +60,8 @@ func TestKeepLeavesAKeyThatOnlyTheCloudHas(t *testing.T) {
 	var sent []string
 	th := newThing(t, map[string]*schema.Schema{"specs": collection(schema.TypeMap, false)}, sending(&sent, "specs"))
 	th.reports["specs"] = props{"a": "respelled", "b": "filled"}
-	th.must(nil, props{"specs": props{"a": "1"}}, enginetest.Create)
-	th.must(rules("property: 'specs[*]', then: keep"), props{"specs": props{"a": "1"}, "note": "x"}, enginetest.Update, "keep specs.a", "keep specs.b")
+	th.must(nil, props{"specs": props{"a": "1"}}, Create)
+	th.must(withRules("property: 'specs[*]', then: keep"), props{"specs": props{"a": "1"}, "note": "x"}, Update, "keep specs.a", "keep specs.b")
 	assert.Empty(t, sent)
 }
 
@@ -88,15 +87,15 @@ func TestKeepLeavesASetThatMovedBeforeTheFirstRefresh(t *testing.T) {
 			th := newThing(t, map[string]*schema.Schema{"tag": collection(schema.TypeSet, false), "pair": {
 				Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{"address": optional()}},
 			}}, sending(&sent, "note", c.field))
-			th.must(nil, props{c.field + "s": c.first}, enginetest.Create)
+			th.must(nil, props{c.field + "s": c.first}, Create)
 			th.reports[c.field] = c.byHand
 			th.refresh()
-			keep := rules("property: '" + c.property + "', then: keep")
+			keep := withRules("property: '" + c.property + "', then: keep")
 			result := th.Up(t.Context(), th.guarded(keep), resource.NewPropertyMapFromMap(props{c.field + "s": c.first, "note": "x"}))
 			require.NoError(t, result.Err)
 			assert.Equal(t, []string{"note"}, sent)
 			require.NotEmpty(t, th.said)
-			assert.Equal(t, decision.Keep, th.said[0].Outcome)
+			assert.Equal(t, rules.Keep, th.said[0].Outcome)
 		})
 	}
 }
@@ -105,11 +104,11 @@ func TestAKeepRulesConditionSeesOnlyTheInputs(t *testing.T) {
 	var sent []string
 	th := newThing(t, map[string]*schema.Schema{"size": {Type: schema.TypeInt, Optional: true}}, sending(&sent, "size"))
 	th.reports["size"] = 16
-	th.must(nil, props{"size": 10}, enginetest.Create)
-	neverShrink := rules("property: size, when: new < old, then: keep")
-	th.must(neverShrink, props{"size": 8, "note": "x"}, enginetest.Update, "keep size")
+	th.must(nil, props{"size": 10}, Create)
+	neverShrink := withRules("property: size, when: new < old, then: keep")
+	th.must(neverShrink, props{"size": 8, "note": "x"}, Update, "keep size")
 	assert.Empty(t, sent)
-	th.must(neverShrink, props{"size": 12, "note": "x"}, enginetest.Update)
+	th.must(neverShrink, props{"size": 12, "note": "x"}, Update)
 	assert.Equal(t, []string{"size"}, sent)
 }
 
@@ -118,9 +117,9 @@ func TestKeepSaysNothingOfAValueThatTheProviderRenewsItself(t *testing.T) {
 		r.CustomizeDiff = customdiff.ComputedIf("version", func(_ context.Context, d *schema.ResourceDiff, _ any) bool { return d.HasChange("note") })
 	})
 	th.reports["version"] = "1"
-	th.must(nil, props{}, enginetest.Create)
-	th.must(rules("property: version, then: keep"), props{"note": "x"}, enginetest.Update)
-	th.must(rules("property: version, then: keep"), props{"note": "x", "version": "2"}, enginetest.Same, "keep version")
+	th.must(nil, props{}, Create)
+	th.must(withRules("property: version, then: keep"), props{"note": "x"}, Update)
+	th.must(withRules("property: version, then: keep"), props{"note": "x", "version": "2"}, Same, "keep version")
 }
 
 func TestKeepOnAnEmptyMapStopsNoOtherUpdate(t *testing.T) {
@@ -129,10 +128,10 @@ func TestKeepOnAnEmptyMapStopsNoOtherUpdate(t *testing.T) {
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{"name": optional(), "specs": collection(schema.TypeMap, true)}},
 	}})
 	th.reports["net"] = []any{props{"name": "n"}}
-	th.must(nil, props{"net": props{"name": "n"}}, enginetest.Create)
-	th.must(rules("property: net.specs, then: keep"), props{"net": props{"name": "n"}, "note": "x"}, enginetest.Update)
+	th.must(nil, props{"net": props{"name": "n"}}, Create)
+	th.must(withRules("property: net.specs, then: keep"), props{"net": props{"name": "n"}, "note": "x"}, Update)
 	filled := props{"net": props{"name": "n", "specs": props{"a": "1"}}, "note": "x"}
-	th.must(rules("property: net.specs, then: keep"), filled, enginetest.Same, "keep net.specs")
+	th.must(withRules("property: net.specs, then: keep"), filled, Same, "keep net.specs")
 }
 
 func TestKeepStopsAnUpdateOfAListThatGoesByPosition(t *testing.T) {
@@ -142,6 +141,6 @@ func TestKeepStopsAnUpdateOfAListThatGoesByPosition(t *testing.T) {
 	disk := func(name, both string) props { return props{"name": name, "kind": both, "tier": both} }
 	program := props{"disks": []any{disk("a", "x"), disk("b", "y")}}
 	th.reports["disk"] = []any{disk("a", "y"), disk("b", "x")}
-	th.must(nil, program, enginetest.Create)
-	assert.ErrorContains(t, th.preview(rules("property: 'disks[*].tier', then: keep"), program).Err, "deny disks[0].tier")
+	th.must(nil, program, Create)
+	assert.ErrorContains(t, th.preview(withRules("property: 'disks[*].tier', then: keep"), program).Err, "deny disks[0].tier")
 }

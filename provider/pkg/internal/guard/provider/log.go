@@ -1,7 +1,9 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,15 +11,17 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // log shows each decision once: to the command, which then has it in its report, or else as a sentence. If the user
 // cannot be told, the decision must not take effect.
-func (g *guard) log(ctx context.Context, urn resource.URN, messages []decision.Message) error {
+func (g *guard) log(ctx context.Context, urn resource.URN, messages []explain.Message) error {
 	r := g.run.Load()
-	messages = slices.DeleteFunc(slices.Clone(messages), func(m decision.Message) bool {
+	messages = slices.DeleteFunc(slices.Clone(messages), func(m explain.Message) bool {
 		_, logged := r.logged.LoadOrStore(string(urn)+"\n"+m.Decision.String(), struct{}{})
 		return logged
 	})
@@ -59,7 +63,7 @@ func (g *guard) send(ctx context.Context, urn resource.URN, event protocol.Event
 
 // sendSecrets tells a report that may show the resource's values which of them it must not. The bridge marks what its
 // schema calls secret, but another provider may leave that to the program's SDK.
-func (s *subject) sendSecrets(ctx context.Context, first decide.Answer) error {
+func (s *call) sendSecrets(ctx context.Context, first decide.Answer) error {
 	shown := s.guard.request().ShowsValues && len(first.Changes) > 0 || first.Replace && s.guard.previewsAsJSON()
 	if !shown || s.bridged() {
 		return nil
@@ -83,4 +87,43 @@ func (g *guard) request() protocol.Request {
 func (g *guard) previewsAsJSON() bool {
 	args := g.run.Load().engine.Args()
 	return args.Command == "preview" && args.JSON()
+}
+
+// A refusal words the error that stops the run.
+type refusal = func(resource.URN, []explain.Message) error
+
+// refuse stops the run if there is a reason to. The preview of `holdfast preview` goes on instead, so that one
+// report has every refusal.
+func (g *guard) refuse(ctx context.Context, p *decide.Policy, urn resource.URN, refusals []explain.Message, refusal refusal) error {
+	switch {
+	case len(refusals) == 0:
+		return nil
+	case p.Settings.Reporting:
+		g.run.Load().progress.change(string(urn), func(p *progress) { p.refused = true })
+		return g.log(ctx, urn, explain.Joined(refusals))
+	}
+	r, gone := g.run.Load(), false
+	_ = r.journal().View(urn, func(s *stack.Stack) error { // Without the state, the refusal stands as it is.
+		stored := s.Current(urn)
+		if stored == nil {
+			return nil
+		}
+		gone = stored.PendingReplacement && stored.Fate == stack.Gone
+		if stored.Protect && stored.ProtectedByRule() && !r.engine.Args().On(pulumi.IgnoreProtect) {
+			refusals = explain.PastOption(refusals)
+		}
+		return nil
+	})
+	if gone {
+		return nil // An earlier run has deleted it, and failed to create its replacement.
+	}
+	return cmp.Or(g.send(ctx, urn, protocol.Event{Messages: explain.Joined(refusals)}), refusal(urn, refusals))
+}
+
+// mayChange keeps that leniency out of any update.
+func mayChange(p *decide.Policy, preview bool) error {
+	if p.Settings.Reporting && !preview {
+		return stop(errors.New(protocol.Variable + " is set for a preview, so nothing may be changed; unset it"))
+	}
+	return nil
 }

@@ -11,17 +11,17 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
 // A run is one guarded preview and up, beside what the stock provider planned from the same state.
 type run struct {
 	settings
-	before             enginetest.Stack
+	before             Stack
 	truthBefore        cloudObject
-	stock, preview, up enginetest.Result
+	stock, preview, up Result
 	previewSaid        []string
 	// promised is set if a preview in which a value was still unknown passed, and showed no replacement.
 	promised bool
@@ -32,7 +32,7 @@ var recordPath = resource.PropertyPath{values.DeltaKey, "holdfast"}
 func (h *history) checkPromises(r run) {
 	h.namesNoValue(r.preview.Err, r.up.Err)
 	if r.broken {
-		require.Equal(h.t, enginetest.Stopped, r.up.Op, "a bad setting or a broken rule stops the run")
+		require.Equal(h.t, Stopped, r.up.Op, "a bad setting or a broken rule stops the run")
 		require.Zero(h.t, h.cloud.calls)
 		return
 	}
@@ -44,7 +44,7 @@ func (h *history) checkPromises(r run) {
 		return
 	}
 	for _, at := range slices.Concat(h.shape.slots(h.program), h.shape.slots(r.truthBefore.content)) {
-		h.vouched[at] = h.vouched[at] || h.saidOf(at, decision.Adopted)
+		h.vouched[at] = h.vouched[at] || h.saidOf(at, rules.Adopted)
 	}
 	h.dropsOnlyForAReason(r)
 	h.hidesNoDifference(r)
@@ -56,7 +56,7 @@ func (h *history) checkPromises(r run) {
 	h.passesTheRestUnchanged(r)
 	h.dropsWhatIsNoChange(r)
 
-	require.False(h.t, r.promised && r.up.Op == enginetest.Replace, "the update destroys what its preview did not show")
+	require.False(h.t, r.promised && r.up.Op == Replace, "the update destroys what its preview did not show")
 	require.Equal(h.t, r.preview.Op, r.up.Op, "preview and up agree")
 	// Only the update can see how the cloud spells what a recipe has written.
 	respelled := func(said string) bool {
@@ -64,8 +64,8 @@ func (h *history) checkPromises(r run) {
 		return same && !slices.Contains(r.previewSaid, said) && slices.Contains(r.previewSaid, "update "+property)
 	}
 	require.Equal(h.t, r.previewSaid, slices.DeleteFunc(h.outcomes(), respelled), "preview and up give the same reasons")
-	require.Equal(h.t, r.up.Op == enginetest.Replace, h.saidAny(decision.Replace), "a replacement, and nothing else, is announced as one")
-	if r.preview.Op == enginetest.Update {
+	require.Equal(h.t, r.up.Op == Replace, h.saidAny(rules.Replace), "a replacement, and nothing else, is announced as one")
+	if r.preview.Op == Update {
 		require.NoError(h.t, r.preview.Err, "what Diff lets through, Update previews")
 	}
 	if h.cloud.failedReads > 0 {
@@ -74,13 +74,13 @@ func (h *history) checkPromises(r run) {
 	}
 }
 
-func (h *history) saidAny(among ...decision.Outcome) bool {
-	return slices.ContainsFunc(h.said, func(d decision.Decision) bool { return slices.Contains(among, d.Outcome) })
+func (h *history) saidAny(among ...rules.Outcome) bool {
+	return slices.ContainsFunc(h.said, func(d explain.Decision) bool { return slices.Contains(among, d.Outcome) })
 }
 
 // saidOf reports whether a decision names the slot, a part of its value, or something that holds it.
 // With no key, any part of the group will do.
-func (h *history) saidOf(at slot, among ...decision.Outcome) bool {
+func (h *history) saidOf(at slot, among ...rules.Outcome) bool {
 	g := h.shape.Groups[at.group]
 	want := g.path()
 	if at.key != "" {
@@ -89,7 +89,7 @@ func (h *history) saidOf(at slot, among ...decision.Outcome) bool {
 			"map": {at.key}, "block": {f.plural(f.Name)}, "list": {index, f.plural(f.Name)}, "set": {index, f.plural(f.Name)},
 		}[g.Kind]...)
 	}
-	return slices.ContainsFunc(h.said, func(d decision.Decision) bool {
+	return slices.ContainsFunc(h.said, func(d explain.Decision) bool {
 		path, err := resource.ParsePropertyPath(d.Property)
 		require.NoError(h.t, err)
 		// A set's elements have no identity: two that swapped a field may as well have swapped their keys.
@@ -99,37 +99,37 @@ func (h *history) saidOf(at slot, among ...decision.Outcome) bool {
 }
 
 func (h *history) dropsOnlyForAReason(r run) {
-	if r.stock.Op == enginetest.Replace && r.up.Op != enginetest.Stopped {
+	if r.stock.Op == Replace && r.up.Op != Stopped {
 		require.NotEmpty(h.t, h.said, "a replacement is dropped, or stands, for a stated reason")
 	}
 	if r.truthBefore.gone {
-		require.False(h.t, h.saidAny(decision.Stale, decision.Address), "what is gone has no values and no address")
+		require.False(h.t, h.saidAny(rules.Stale, rules.Address), "what is gone has no values and no address")
 	}
 }
 
 // dropsWhatIsNoChange is the product's purpose: a guard that always replaced would keep every promise.
 func (h *history) dropsWhatIsNoChange(r run) {
 	// An adopted value that the cloud contradicts stays unproven.
-	if h.pristine = h.pristine && !h.saidAny(decision.Adopted); !h.pristine || h.cloud.failedReads > 0 || r.hasRule("replace") || r.hasRule("deny") {
+	if h.pristine = h.pristine && !h.saidAny(rules.Adopted); !h.pristine || h.cloud.failedReads > 0 || r.hasRule("replace") || r.hasRule("deny") {
 		return
 	}
-	if r.up.Op == enginetest.Stopped && strings.Contains(r.up.Err.Error(), "Adopt in a run of its own") {
+	if r.up.Op == Stopped && strings.Contains(r.up.Err.Error(), "Adopt in a run of its own") {
 		return
 	}
 	// The SDK hides that the cloud respells a set's items, so the guard's look uncovers it, and undoing it may wipe data.
-	if r.up.Op == enginetest.Stopped && slices.ContainsFunc(h.shape.Groups, func(g group) bool {
+	if r.up.Op == Stopped && slices.ContainsFunc(h.shape.Groups, func(g group) bool {
 		f := g.Fields[0]
 		return f.Declared == "destructive" && f.Type == "set" && f.Stores == "respells"
 	}) {
 		require.ErrorContains(h.t, r.up.Err, "wipes the resource's data")
 		return
 	}
-	require.Contains(h.t, []enginetest.Op{enginetest.Same, enginetest.Update}, r.up.Op, "nothing calls for a replacement")
-	require.False(h.t, h.saidAny(decision.Update), "nothing calls for an update in place")
+	require.Contains(h.t, []Op{Same, Update}, r.up.Op, "nothing calls for a replacement")
+	require.False(h.t, h.saidAny(rules.Update), "nothing calls for an update in place")
 	for i, g := range h.shape.Groups {
 		// The SDK hides what the cloud made of a set until the first Read, so that cannot be settled.
 		if g.Kind != "set" && !slices.ContainsFunc(g.Fields, func(f field) bool { return f.Type == "set" }) {
-			require.False(h.t, h.saidOf(slot{group: i}, decision.Unproven), "the record answers for what the guard created")
+			require.False(h.t, h.saidOf(slot{group: i}, rules.Unproven), "the record answers for what the guard created")
 		}
 	}
 }
@@ -138,7 +138,7 @@ func (h *history) neverReplacesWhenToldNotTo(r run) {
 	if r.forbids {
 		require.Equal(h.t, r.before.ID, h.ID, "replaced under %v", r.vars)
 	}
-	if r.up.Op == enginetest.Stopped {
+	if r.up.Op == Stopped {
 		require.Equal(h.t, r.truthBefore, *h.truth(), "a refusal comes before the resource is touched")
 	}
 }
@@ -146,21 +146,21 @@ func (h *history) neverReplacesWhenToldNotTo(r run) {
 func (h *history) doesNoHarmInPlace() {
 	require.False(h.t, h.cloud.misdirected, "an update went to another object")
 	if h.cloud.wiped {
-		require.True(h.t, h.saidAny(decision.Destructive), "data was wiped with no warning")
-		require.False(h.t, h.saidAny(decision.Update), "a wipe rode along with an update in place")
+		require.True(h.t, h.saidAny(rules.Destructive), "data was wiped with no warning")
+		require.False(h.t, h.saidAny(rules.Update), "a wipe rode along with an update in place")
 	}
 }
 
 func (h *history) sendsNothingAdopted(r run) {
 	for _, at := range h.shape.slots(r.truthBefore.content) {
-		if h.saidOf(at, decision.Adopted) {
+		if h.saidOf(at, rules.Adopted) {
 			require.Equal(h.t, r.truthBefore.values[at], h.truth().values[at], "the adopted %v was sent", at)
 		}
 	}
 }
 
 func (h *history) claimsNothingUnconfirmed(r run) {
-	if r.up.Op != enginetest.Update || r.stock.Op != enginetest.Replace {
+	if r.up.Op != Update || r.stock.Op != Replace {
 		return
 	}
 	before, after := h.shape.inState(r.before.Outputs), h.shape.inState(h.Outputs)
@@ -168,8 +168,8 @@ func (h *history) claimsNothingUnconfirmed(r run) {
 	for _, at := range h.shape.slots(after) {
 		f := h.shape.field(at)
 		switch {
-		case after.values[at] == before.values[at] || h.saidOf(at, decision.Adopted):
-		case !h.program.has(at) && h.saidOf(slot{group: at.group}, decision.Adopted):
+		case after.values[at] == before.values[at] || h.saidOf(at, rules.Adopted):
+		case !h.program.has(at) && h.saidOf(slot{group: at.group}, rules.Adopted):
 		case !f.forces() && !refused:
 			// A plain update that succeeds is the provider's own word.
 		case h.shape.Groups[at.group].Kind == "set" && !r.truthBefore.has(at):
@@ -183,15 +183,15 @@ func (h *history) claimsNothingUnconfirmed(r run) {
 }
 
 func (h *history) passesTheRestUnchanged(r run) {
-	if r.stock.Op == enginetest.Replace || r.vars["rules"] != "" {
+	if r.stock.Op == Replace || r.vars["rules"] != "" {
 		return
 	}
 	require.True(h.t, proto.Equal(r.stock.Diff, r.up.Diff), "the answer changed from %v to %v", r.stock.Diff, r.up.Diff)
 	for _, d := range h.said {
-		require.Equal(h.t, decision.Destructive, d.Outcome)
+		require.Equal(h.t, rules.Destructive, d.Outcome)
 	}
-	calls := map[enginetest.Op]int{enginetest.Same: 0, enginetest.Update: 1}[r.up.Op]
-	if r.up.Err != nil && h.saidAny(decision.Destructive) {
+	calls := map[Op]int{Same: 0, Update: 1}[r.up.Op]
+	if r.up.Err != nil && h.saidAny(rules.Destructive) {
 		calls++ // to see what the failed wipe left
 	}
 	require.LessOrEqual(h.t, h.cloud.calls, calls, "no cloud call is added")
@@ -205,14 +205,14 @@ func (h *history) namesNoValue(errs ...error) {
 // keepsSecrets looks for a value that an update left in plain text, although the program gives it as a
 // secret, or the state had it as one and the program does not give it.
 func (h *history) keepsSecrets(r run) {
-	if r.up.Op != enginetest.Update {
+	if r.up.Op != Update {
 		return
 	}
 	was, wasPlain, plain := h.shape.inState(r.before.Outputs), h.shape.inPlainText(r.before.Outputs), h.shape.inPlainText(h.Outputs)
 	h.marksCopies(r)
 	for _, at := range h.shape.slots(was) {
 		hidden := was.values[at] != "" && wasPlain.values[at] == "" && !h.shape.field(at).Sensitive
-		h.seen["secret held back"] += count(hidden && h.shape.inState(h.Outputs).values[at] == was.values[at] && h.saidAny(decision.Keep))
+		h.seen["secret held back"] += count(hidden && h.shape.inState(h.Outputs).values[at] == was.values[at] && h.saidAny(rules.Keep))
 	}
 	for _, at := range h.shape.slots(plain) {
 		v, f := plain.values[at], h.shape.field(at)
@@ -221,7 +221,7 @@ func (h *history) keepsSecrets(r run) {
 		}
 		require.False(h.t, f.Sensitive, "%v is sensitive, and in plain text", at)
 		secret := h.program.secret[at.group] && h.program.has(at) && h.program.values[at] != ""
-		require.False(h.t, secret && !h.saidAny(decision.Keep), "%v is secret, and in plain text", at)
+		require.False(h.t, secret && !h.saidAny(rules.Keep), "%v is secret, and in plain text", at)
 		first, _, _ := strings.Cut(v, ",")
 		given := slices.ContainsFunc(h.shape.slots(h.program), func(other slot) bool {
 			return other.group == at.group && other.field == at.field && strings.Contains(f.asked(h.program.values[other]), first)
@@ -250,7 +250,7 @@ func (h *history) marksCopies(r run) {
 	}
 }
 
-func (h *history) stockCanRead() enginetest.Result {
+func (h *history) stockCanRead() Result {
 	result, _ := h.Plan(context.Background(), h.stock, h.shape.inputs(h.program))
 	require.NoError(h.t, result.Err, "the stock provider reads what the guard wrote")
 	return result
@@ -287,19 +287,19 @@ func (h *history) unknownIsNeverEqual(s settings) (safe bool) {
 	result := h.Preview(ctx, h.guarded(s.vars), inputs)
 	h.t.Logf("unknown %v under %v: stock %s %v, guard %s %v: %v", h.touched, s.vars, stock.Op, stock.Diff.GetDetailedDiff(), result.Op, h.outcomes(), result.Err)
 	h.namesNoValue(result.Err)
-	require.False(h.t, s.forbids && result.Op == enginetest.Replace, "replaced under %v", s.vars)
+	require.False(h.t, s.forbids && result.Op == Replace, "replaced under %v", s.vars)
 	// Where the SDK misses the unknown, the guard is not told of it.
-	safe = result.Err == nil && result.Op != enginetest.Replace && stock.Op == enginetest.Replace &&
+	safe = result.Err == nil && result.Op != Replace && stock.Op == Replace &&
 		h.shape.inState(h.Outputs).values[h.touched] != "" && f.Mode != "computed"
-	if h.saidAny(decision.Keep) {
+	if h.saidAny(rules.Keep) {
 		return safe
 	}
 	// What is said of an element's key, which saidOf takes for any of its fields, does not excuse one that has its verdict.
-	judged := h.shape.Groups[h.touched.group].Kind == "set" && h.saidOf(h.touched, decision.Update)
-	require.False(h.t, !judged && h.saidOf(h.touched, decision.Unchanged, decision.Same, decision.Stale, decision.Adopted, decision.Unproven), "an unknown was excused")
+	judged := h.shape.Groups[h.touched.group].Kind == "set" && h.saidOf(h.touched, rules.Update)
+	require.False(h.t, !judged && h.saidOf(h.touched, rules.Unchanged, rules.Same, rules.Stale, rules.Adopted, rules.Unproven), "an unknown was excused")
 	// The SDK itself misses an unknown that takes the place of an empty value in a block, or of a computed one.
-	if stock.Op != enginetest.Same && h.shape.inState(h.Outputs).values[h.touched] != "" && f.Mode != "computed" {
-		require.NotEqual(h.t, enginetest.Same, result.Op, "an unknown passed as no change")
+	if stock.Op != Same && h.shape.inState(h.Outputs).values[h.touched] != "" && f.Mode != "computed" {
+		require.NotEqual(h.t, Same, result.Op, "an unknown passed as no change")
 	}
 	return safe
 }

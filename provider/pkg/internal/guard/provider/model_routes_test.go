@@ -10,14 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
 // takeRoute is a preview and an update in which the engine ends the resource for a reason of its own.
 func (h *history) takeRoute() {
 	turn := h.drawTurn()
 	s := settings{vars: env{}, selector: pick(h.t, "selector", "", "**::"+turn.URN.Name())}
-	if turn.Route == enginetest.Renamed {
+	if turn.Route == Renamed {
 		s.selector = ""
 	}
 	h.set(&s, h.touched, pick(h.t, "setting", "none", "deny", "deny resource", "deny property", "deny property", "hatch", "protect", "protect"))
@@ -43,7 +42,7 @@ func (h *history) takeRoute() {
 	} else if preview.Err != nil && oneIn(h.t, 2, "heeded") {
 		return
 	}
-	if turn.Route != enginetest.Cascade && h.truth().region == cmp.Or(h.program.region, homeRegion) && oneIn(h.t, 2, "over") {
+	if turn.Route != Cascade && h.truth().region == cmp.Or(h.program.region, homeRegion) && oneIn(h.t, 2, "over") {
 		h.cloud.over = h.ID
 	}
 	h.cloud.tally, turn.Preview, h.pristine = tally{}, false, false
@@ -58,7 +57,7 @@ func (h *history) takeRoute() {
 	// A rule for the new name cannot reach a Delete that comes under the old.
 	require.False(h.t, deleted && s.protects && !allowed && !bound && (s.selector == "" || turn.URN == before.URN), "a protected resource was deleted")
 	require.False(h.t, deleted && preview.Err == nil && !preview.Destroys, "the update destroys what its preview did not show")
-	if h.cloud.over != "" && up.Destroys && turn.Route != enginetest.Removed && !turn.Killed {
+	if h.cloud.over != "" && up.Destroys && turn.Route != Removed && !turn.Killed {
 		require.False(h.t, deleted && h.truth().gone, "the run deleted the object that it had just created")
 	}
 	if up.Destroys && (up.Err == nil || h.ID != before.ID) {
@@ -71,13 +70,13 @@ func (h *history) takeRoute() {
 
 func count(happened bool) int { return map[bool]int{true: 1}[happened] }
 
-func (h *history) drawTurn() enginetest.Turn {
-	turn := enginetest.Turn{
+func (h *history) drawTurn() Turn {
+	turn := Turn{
 		Program: h.shape.inputs(h.program), URN: h.URN, Killed: oneIn(h.t, 5, "killed"),
-		Route: pick(h.t, "route", enginetest.Diffed, enginetest.OnChanges, enginetest.Triggered, enginetest.Requested,
-			enginetest.Cascade, enginetest.Cascade, enginetest.Cascade, enginetest.Removed, enginetest.Renamed),
+		Route: pick(h.t, "route", Diffed, OnChanges, Triggered, Requested,
+			Cascade, Cascade, Cascade, Removed, Renamed),
 	}
-	if turn.Route == enginetest.Renamed || turn.Route != enginetest.Removed && oneIn(h.t, 3, "alias") {
+	if turn.Route == Renamed || turn.Route != Removed && oneIn(h.t, 3, "alias") {
 		turn.URN += "x"
 	}
 	// The input that comes from the other resource is a plain one: the SDK misses an unknown in some others.
@@ -86,19 +85,19 @@ func (h *history) drawTurn() enginetest.Turn {
 			turn.Dependent = key
 		}
 	}
-	if turn.Route == enginetest.Cascade && turn.Dependent == "" {
-		turn.Route = enginetest.Diffed
+	if turn.Route == Cascade && turn.Dependent == "" {
+		turn.Route = Diffed
 	}
 	return turn
 }
 
 // previewRefuses is for a preview that plans to destroy what nobody has allowed.
-func (h *history) previewRefuses(s settings, turn enginetest.Turn, preview enginetest.Outcome) {
-	if slices.Contains([]enginetest.Route{enginetest.Requested, enginetest.Removed, enginetest.Renamed}, turn.Route) {
+func (h *history) previewRefuses(s settings, turn Turn, preview Outcome) {
+	if slices.Contains([]Route{Requested, Removed, Renamed}, turn.Route) {
 		return
 	}
 	require.False(h.t, s.forbids && preview.Err == nil, "replaced by %s under %v", turn.Route, s.vars)
-	if at := s.denied; at != nil && turn.Route != enginetest.Diffed && h.shape.Groups[at.group].Kind == "scalar" && h.program.has(*at) {
+	if at := s.denied; at != nil && turn.Route != Diffed && h.shape.Groups[at.group].Kind == "scalar" && h.program.has(*at) {
 		was, now := h.shape.inState(h.Inputs).values[*at], h.shape.field(*at).asked(h.program.values[*at])
 		edited := was != now && h.program.values[*at] != "" && h.shape.inState(h.Outputs).values[*at] != now && h.truth().values[*at] != now
 		require.False(h.t, edited && preview.Err == nil, "a denied property changes by way of %s", turn.Route)
@@ -106,7 +105,7 @@ func (h *history) previewRefuses(s settings, turn enginetest.Turn, preview engin
 }
 
 // bind makes the update that of `holdfast up`, and lets the cloud move after the preview.
-func (h *history) bind(s settings, turn enginetest.Turn, destroys bool) {
+func (h *history) bind(s settings, turn Turn, destroys bool) {
 	request := approving(loss.Approval{})
 	if destroys {
 		request = approving(loss.Approval{Ends: true, Destroys: true}, h.URN, turn.URN)
@@ -121,10 +120,10 @@ func (h *history) bind(s settings, turn enginetest.Turn, destroys bool) {
 }
 
 // finishDelete is the run after a kill. It sees the new resource, and then deletes the old.
-func (h *history) finishDelete(s settings, turn enginetest.Turn, old enginetest.Stack) {
+func (h *history) finishDelete(s settings, turn Turn, old Stack) {
 	h.left = &old
 	ctx, guarded := context.Background(), h.guarded(s.vars)
-	if result, _ := h.Plan(ctx, guarded, turn.Program); result.Op != enginetest.Same {
+	if result, _ := h.Plan(ctx, guarded, turn.Program); result.Op != Same {
 		return
 	}
 	err := old.Delete(ctx, guarded)

@@ -13,9 +13,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/secrets"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
@@ -41,15 +40,20 @@ func TestModelBehindTheProxy(t *testing.T) {
 	}
 }
 
-// runHistories returns how often they came to each thing that a promise is about.
-func runHistories(t *testing.T, checks string, installed bool) map[string]int {
+// seeded gives rapid the flags that the command line has not.
+func seeded(t *testing.T, checks string) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": checks, "rapid.nofailfile": "true"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			require.NoError(t, f.Value.Set(value))
 			t.Cleanup(func() { require.NoError(t, f.Value.Set(f.DefValue)) })
 		}
 	}
-	enginetest.QuietBridge(t)
+}
+
+// runHistories returns how often they came to each thing that a promise is about.
+func runHistories(t *testing.T, checks string, installed bool) map[string]int {
+	seeded(t, checks)
+	QuietBridge(t)
 	dir, seen := t.TempDir(), map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		h := newHistory(t, dir, seen, installed)
@@ -140,9 +144,9 @@ func (h *history) stockUp() {
 	result := h.Up(context.Background(), h.stock, h.shape.inputs(h.program))
 	h.t.Logf("program %v\nstock %s %v", h.shape.inputs(h.program), result.Op, result.Err)
 	h.logState()
-	require.NotEqual(h.t, enginetest.Stopped, result.Op, "the stock provider reads what the guard wrote: %v", result.Err)
+	require.NotEqual(h.t, Stopped, result.Op, "the stock provider reads what the guard wrote: %v", result.Err)
 	h.pristine = false
-	if result.Op == enginetest.Create || result.Op == enginetest.Replace {
+	if result.Op == Create || result.Op == Replace {
 		h.vouched = map[slot]bool{}
 	}
 }
@@ -167,7 +171,7 @@ func (h *history) guardedUp(s settings) {
 	h.t.Logf("stock %s %v\nguard %s %v %v", r.stock.Op, r.stock.Diff.GetDetailedDiff(), r.up.Op, h.outcomes(), r.up.Err)
 	h.logState()
 	h.checkPromises(r)
-	if r.up.Op == enginetest.Create || r.up.Op == enginetest.Replace {
+	if r.up.Op == Create || r.up.Op == Replace {
 		h.pristine, h.vouched = r.up.Err == nil, map[slot]bool{}
 	}
 	h.endRun()
@@ -182,12 +186,12 @@ func (h *history) endRun() {
 func (h *history) count(r run) {
 	for _, d := range h.said {
 		h.seen[string(d.Outcome)]++
-		if d.Outcome == decision.Update && r.up.Err == nil {
+		if d.Outcome == rules.Update && r.up.Err == nil {
 			h.seen["confirmed"]++
 		}
 	}
 	switch {
-	case r.up.Op == enginetest.Stopped && !r.broken:
+	case r.up.Op == Stopped && !r.broken:
 		h.seen["refused"]++
 	case r.up.Err != nil && strings.Contains(r.up.Err.Error(), "does not report the new value"):
 		h.seen["unconfirmed"]++

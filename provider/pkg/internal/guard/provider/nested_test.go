@@ -7,8 +7,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
 func collection(kind schema.ValueType, forceNew bool) *schema.Schema {
@@ -20,30 +18,30 @@ func TestARuleOnAKeyHoldsWhenItsMapComesOrGoes(t *testing.T) {
 	for name, c := range map[string]struct {
 		before, after props
 		then          string
-		op            enginetest.Op
+		op            Op
 	}{
-		"keep, coming":            {props{}, with, "keep", enginetest.Same},
-		"keep, going":             {with, props{}, "keep", enginetest.Same},
-		"update, coming":          {props{}, with, "update", enginetest.Update},
-		"same, going":             {with, props{}, "same", enginetest.Same},
-		"keep beside another key": {both, props{}, "keep", enginetest.Replace},
-		"same beside another key": {props{}, both, "same", enginetest.Replace},
+		"keep, coming":            {props{}, with, "keep", Same},
+		"keep, going":             {with, props{}, "keep", Same},
+		"update, coming":          {props{}, with, "update", Update},
+		"same, going":             {with, props{}, "same", Same},
+		"keep beside another key": {both, props{}, "keep", Replace},
+		"same beside another key": {props{}, both, "same", Replace},
 	} {
 		t.Run(name, func(t *testing.T) {
 			th := newThing(t, map[string]*schema.Schema{"specs": collection(schema.TypeMap, true)})
-			th.must(nil, c.before, enginetest.Create)
-			result := th.Preview(t.Context(), th.guarded(rules("property: specs.a, then: "+c.then)), resource.NewPropertyMapFromMap(c.after))
+			th.must(nil, c.before, Create)
+			result := th.Preview(t.Context(), th.guarded(withRules("property: specs.a, then: "+c.then)), resource.NewPropertyMapFromMap(c.after))
 			assert.Equal(t, c.op, result.Op, "%v %v", th.said, result.Err)
 		})
 	}
 }
 
 func TestAConditionSeesTheItemThatWasRemoved(t *testing.T) {
-	for removed, op := range map[string]enginetest.Op{"prod": enginetest.Stopped, "a": enginetest.Update} {
+	for removed, op := range map[string]Op{"prod": Stopped, "a": Update} {
 		th := newThing(t, map[string]*schema.Schema{"tags": collection(schema.TypeSet, false)})
-		th.must(nil, props{"tags": []any{"prod", "a"}}, enginetest.Create)
+		th.must(nil, props{"tags": []any{"prod", "a"}}, Create)
 		left := map[string]string{"prod": "a", "a": "prod"}[removed]
-		guarded := th.guarded(rules(`property: 'tags[*]', when: "old == 'prod' && new == null", then: deny`))
+		guarded := th.guarded(withRules(`property: 'tags[*]', when: "old == 'prod' && new == null", then: deny`))
 		assert.Equal(t, op, th.Preview(t.Context(), guarded, resource.NewPropertyMapFromMap(props{"tags": []any{left}})).Op, removed)
 	}
 }
@@ -51,15 +49,15 @@ func TestAConditionSeesTheItemThatWasRemoved(t *testing.T) {
 func TestAReorderedListIsBlamedAndNotWhatTheServerFilledIn(t *testing.T) {
 	th := newThing(t, blocks(schema.TypeList))
 	th.reports["disk"] = disks("a@1", "b@2")
-	th.must(nil, props{"disks": disks("a", "b")}, enginetest.Create)
-	th.must(nil, props{"disks": disks("b", "a")}, enginetest.Replace, "replace disks")
+	th.must(nil, props{"disks": disks("a", "b")}, Create)
+	th.must(nil, props{"disks": disks("b", "a")}, Replace, "replace disks")
 }
 
 func TestAFailureNamesWhatWasAppliedAllTheSame(t *testing.T) {
 	th := owned(t)
 	th.reports["region"] = ""
 	th.applies = func() { th.reports["owner"] = "b" }
-	err := th.up(hatch, props{"owner": "b", "region": "r"}, enginetest.Update, "update owner", "update region")
+	err := th.up(hatch, props{"owner": "b", "region": "r"}, Update, "update owner", "update region")
 	require.ErrorContains(t, err, "could not update region in place")
 	require.ErrorContains(t, err, "has already changed owner.")
 	assert.Equal(t, []any{"b", ""}, []any{th.output("owner"), th.output("region")})
@@ -68,6 +66,6 @@ func TestAFailureNamesWhatWasAppliedAllTheSame(t *testing.T) {
 func TestKeepWarnsThatTheOldValueMayBeAboutToGo(t *testing.T) {
 	th := owned(t)
 	unknown := resource.PropertyMap{"owner": resource.MakeComputed(resource.NewProperty(""))}
-	require.Equal(t, enginetest.Same, th.Preview(t.Context(), th.guarded(rules("property: owner, then: keep")), unknown).Op)
+	require.Equal(t, Same, th.Preview(t.Context(), th.guarded(withRules("property: owner, then: keep")), unknown).Op)
 	assert.Contains(t, th.said[0].Why, "may delete this resource with it")
 }

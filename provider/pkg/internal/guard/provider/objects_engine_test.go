@@ -21,7 +21,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
 )
 
@@ -125,7 +124,7 @@ func (f *fleet) plugin(name string) (pulumirpc.ResourceProviderServer, error) {
 		f.step("create", nil, own)
 	}
 	_, err := f.plugins[name].Configure(f.t.Context(), &pulumirpc.ConfigureRequest{
-		Urn: new(string(own.URN)), Id: &own.ID, Args: enginetest.Encode(own.Inputs.Map()),
+		Urn: new(string(own.URN)), Id: &own.ID, Args: Encode(own.Inputs.Map()),
 	})
 	return f.plugins[name], err
 }
@@ -186,7 +185,7 @@ func (f *fleet) register(w wish) error {
 	if err != nil {
 		return err
 	}
-	ctx, old, stored := f.t.Context(), f.current(w.urn()), enginetest.Stack{URN: w.urn()}
+	ctx, old, stored := f.t.Context(), f.current(w.urn()), Stack{URN: w.urn()}
 	made := stack.Resource{URN: w.urn(), Provider: f.provider(w.provider).Reference()}.With(resource.NewPropertyMapFromMap(w.inputs), nil)
 	if made.Protect = w.protect; w.protect {
 		made.AdditionalSecretOutputs = []string{stack.ProtectMark}
@@ -200,14 +199,14 @@ func (f *fleet) register(w wish) error {
 	}
 	plan, news := stored.Plan(ctx, plugin, made.Inputs.Map())
 	if moves && plan.Err == nil {
-		plan, news = enginetest.Stack{URN: w.urn()}.Plan(ctx, plugin, made.Inputs.Map())
+		plan, news = Stack{URN: w.urn()}.Plan(ctx, plugin, made.Inputs.Map())
 	}
 	switch {
 	case plan.Err != nil:
 		return plan.Err
 	case old == nil:
 		f.step("create", nil, made)
-	case plan.Op == enginetest.Same && !old.PendingReplacement, plan.Op == enginetest.Update:
+	case plan.Op == Same && !old.PendingReplacement, plan.Op == Update:
 		f.step("same", old, made)
 		return nil
 	case f.isHeld(old):
@@ -228,7 +227,7 @@ func (f *fleet) register(w wish) error {
 			f.forget(old)
 		}
 	}
-	made.ID, made.Created, made.Outputs = resp.GetId(), time.Now(), stack.PropertiesOf(enginetest.Decode(resp.GetProperties()))
+	made.ID, made.Created, made.Outputs = resp.GetId(), time.Now(), stack.PropertiesOf(Decode(resp.GetProperties()))
 	f.state = append(f.state, made)
 	return nil
 }
@@ -249,7 +248,7 @@ func (f *fleet) delete(r *stack.Resource, first bool) error {
 		f.step(map[bool]string{true: "delete-replaced", false: "delete"}[first || r.Delete], r, nil)
 	default:
 		_, err = plugin.Delete(f.t.Context(), &pulumirpc.DeleteRequest{
-			Id: r.ID, Urn: string(r.URN), OldInputs: enginetest.Encode(r.Inputs.Map()), Properties: enginetest.Encode(r.Outputs.Map()),
+			Id: r.ID, Urn: string(r.URN), OldInputs: Encode(r.Inputs.Map()), Properties: Encode(r.Outputs.Map()),
 		})
 	}
 	f.mu.Lock()

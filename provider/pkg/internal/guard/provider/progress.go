@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
 // progress is how far the engine has come with one resource in this run. No call says what came before it.
@@ -17,8 +17,8 @@ type progress struct {
 	probe *probe
 	// check is set from the program's registration of it until its Create, Update or Read.
 	check *check
-	// memo is set from a Diff until the Update that follows it.
-	memo *memo
+	// notes is set from a Diff until the Update that follows it.
+	notes *diffNotes
 	// refused is set if the command's preview has gone on past a refusal, and replaced once a replacement has been let through.
 	refused, replaced bool
 }
@@ -31,7 +31,7 @@ type probe struct {
 
 type check struct {
 	// kept holds the changes that Check took away, which the provider's answer no longer shows.
-	kept []decision.Message
+	kept []explain.Message
 	// diffed is set once the plan has been made, and replaced if nothing more stands in the way of a replacement.
 	diffed, replaced bool
 	// The properties are held only while a rule or a setting may yet be asked about them.
@@ -40,22 +40,22 @@ type check struct {
 	configDiffs int
 }
 
-// resources holds the progress of each resource of a run. It is safe for concurrent use.
-type resources struct {
+// progressByURN holds the progress of each resource of a run. It is safe for concurrent use.
+type progressByURN struct {
 	mu    sync.Mutex
 	byURN map[string]progress
 	// cascaded has the probes whose answer was yes, by the resource's ID.
 	cascaded map[string][]*pulumirpc.DiffRequest
 }
 
-func (r *resources) get(urn string) progress {
+func (r *progressByURN) get(urn string) progress {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.byURN[urn]
 }
 
 // change edits a resource's progress, and returns what that was before.
-func (r *resources) change(urn string, edit func(*progress)) progress {
+func (r *progressByURN) change(urn string, edit func(*progress)) progress {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byURN == nil {
@@ -74,13 +74,13 @@ func (r *resources) change(urn string, edit func(*progress)) progress {
 }
 
 // finish is for a call that acts on the plan. The resource's next Diff is a refresh's, unless a Check comes first.
-func (r *resources) finish(urn string) progress {
-	return r.change(urn, func(p *progress) { p.check, p.memo = nil, nil })
+func (r *progressByURN) finish(urn string) progress {
+	return r.change(urn, func(p *progress) { p.check, p.notes = nil, nil })
 }
 
 // takenUnderAlias reports whether a cascade has taken this very resource under its old name. The engine
 // overlooks that, and goes on to compare it with the program as if it were still there.
-func (r *resources) takenUnderAlias(req *pulumirpc.DiffRequest) bool {
+func (r *progressByURN) takenUnderAlias(req *pulumirpc.DiffRequest) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.ContainsFunc(r.cascaded[req.GetId()], func(taken *pulumirpc.DiffRequest) bool {

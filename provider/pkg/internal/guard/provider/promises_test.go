@@ -13,19 +13,17 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
 const allow = "HOLDFAST_ALLOW"
 
 func unknown() resource.Computed { return resource.Computed{Element: resource.NewProperty("")} }
 
-func (th *thing) preview(vars env, program props) enginetest.Result {
+func (th *thing) preview(vars env, program props) Result {
 	return th.Preview(th.test.Context(), th.guarded(vars), resource.NewPropertyMapFromMap(program))
 }
 
-func (th *thing) take(vars env, turn enginetest.Turn, program props) enginetest.Outcome {
+func (th *thing) take(vars env, turn Turn, program props) Outcome {
 	turn.Program, turn.URN = resource.NewPropertyMapFromMap(program), cmp.Or(turn.URN, th.URN)
 	return th.Take(th.test.Context(), th.guarded(vars), turn)
 }
@@ -33,25 +31,25 @@ func (th *thing) take(vars env, turn enginetest.Turn, program props) enginetest.
 func respelled(t *testing.T) *thing {
 	th := newThing(t, map[string]*schema.Schema{"owner": forceNew()})
 	th.reports["owner"] = "A"
-	th.must(nil, props{"owner": "a"}, enginetest.Create)
-	th.must(nil, props{"owner": "a"}, enginetest.Same, "unchanged owner")
+	th.must(nil, props{"owner": "a"}, Create)
+	th.must(nil, props{"owner": "a"}, Same, "unchanged owner")
 	return th
 }
 
 func TestWhatIsSettledHoldsOnlyForItsInput(t *testing.T) {
 	for _, note := range []any{nil, "with a plain update"} {
 		th, edited := respelled(t), props{"owner": "b", "note": note}
-		wide := rules("property: owner, then: same")
-		th.must(wide, edited, enginetest.Update, "same owner")
-		th.must(wide, edited, enginetest.Same, "same owner")
-		th.must(nil, edited, enginetest.Same, "unproven owner")
+		wide := withRules("property: owner, then: same")
+		th.must(wide, edited, Update, "same owner")
+		th.must(wide, edited, Same, "same owner")
+		th.must(nil, edited, Same, "unproven owner")
 	}
 }
 
 func TestAKeepConditionSeesTheStoredInputOfAnEdit(t *testing.T) {
 	th := respelled(t)
-	th.must(rules(`property: owner, when: 'old == "a"', then: keep`), props{"owner": "b"}, enginetest.Same, "keep owner", "unchanged owner")
-	th.must(rules(`property: owner, when: 'old == "A"', then: keep`), props{"owner": "b"}, enginetest.Replace, "replace owner")
+	th.must(withRules(`property: owner, when: 'old == "a"', then: keep`), props{"owner": "b"}, Same, "keep owner", "unchanged owner")
+	th.must(withRules(`property: owner, when: 'old == "A"', then: keep`), props{"owner": "b"}, Replace, "replace owner")
 }
 
 func TestACascadeIsHeldToTheRules(t *testing.T) {
@@ -62,16 +60,16 @@ func TestACascadeIsHeldToTheRules(t *testing.T) {
 		image   string
 		refused bool
 	}{
-		"a denied property":           {rules("property: image, then: deny"), "", "new", true},
-		"one that does not change":    {rules("property: image, then: deny"), "", "old", false},
-		"one that is allowed":         {rules("property: image, then: deny").and(env{allow: "**::thing#image"}), "", "new", false},
+		"a denied property":           {withRules("property: image, then: deny"), "", "new", true},
+		"one that does not change":    {withRules("property: image, then: deny"), "", "old", false},
+		"one that is allowed":         {withRules("property: image, then: deny").and(env{allow: "**::thing#image"}), "", "new", false},
 		"a deny for the new name":     {env{denyVariable: "**::thing2"}, alias, "old", true},
 		"the hatch for the new name":  {env{hatchVariable: "**::thing2"}, alias, "old", true},
 		"a new name with no settings": {nil, alias, "old", false},
 	} {
 		th := owned(t)
-		th.must(nil, props{"owner": "a", "image": "old"}, enginetest.Update)
-		out := th.take(c.vars, enginetest.Turn{Route: enginetest.Cascade, Dependent: "owner", URN: c.urn, Preview: true}, props{"owner": unknown(), "image": c.image})
+		th.must(nil, props{"owner": "a", "image": "old"}, Update)
+		out := th.take(c.vars, Turn{Route: Cascade, Dependent: "owner", URN: c.urn, Preview: true}, props{"owner": unknown(), "image": c.image})
 		if assert.Equal(t, c.refused, out.Err != nil, "%s: %v", name, out.Err) && c.refused {
 			assert.ErrorContains(t, out.Err, "has already deleted it", name)
 			assert.NotContains(t, out.Err.Error(), "touched", name)
@@ -84,21 +82,21 @@ func TestAnItemThatTakesAnothersPlace(t *testing.T) {
 		kind  schema.ValueType
 		rule  string
 		after []any
-		want  enginetest.Op
+		want  Op
 	}{
-		{schema.TypeSet, "when: new == null, then: deny", []any{"x"}, enginetest.Stopped},
-		{schema.TypeSet, "when: new == null, then: deny", []any{"z", "x"}, enginetest.Stopped},
-		{schema.TypeSet, "when: new == null, then: deny", []any{"z", "y", "x"}, enginetest.Replace},
-		{schema.TypeSet, "when: old == null, then: deny", []any{"x", "z"}, enginetest.Stopped},
-		{schema.TypeSet, "when: new != null, then: update", []any{"x", "z"}, enginetest.Replace},
-		{schema.TypeSet, "when: new == null, then: keep", []any{"x", "z"}, enginetest.Same},
-		{schema.TypeSet, "when: 'sameName(old, new)', then: same", []any{"x", "Y"}, enginetest.Same},
-		{schema.TypeList, "when: new == null, then: deny", []any{"x", "z"}, enginetest.Replace},
-		{schema.TypeList, "when: new > old, then: update", []any{"x", "z"}, enginetest.Update},
+		{schema.TypeSet, "when: new == null, then: deny", []any{"x"}, Stopped},
+		{schema.TypeSet, "when: new == null, then: deny", []any{"z", "x"}, Stopped},
+		{schema.TypeSet, "when: new == null, then: deny", []any{"z", "y", "x"}, Replace},
+		{schema.TypeSet, "when: old == null, then: deny", []any{"x", "z"}, Stopped},
+		{schema.TypeSet, "when: new != null, then: update", []any{"x", "z"}, Replace},
+		{schema.TypeSet, "when: new == null, then: keep", []any{"x", "z"}, Same},
+		{schema.TypeSet, "when: 'sameName(old, new)', then: same", []any{"x", "Y"}, Same},
+		{schema.TypeList, "when: new == null, then: deny", []any{"x", "z"}, Replace},
+		{schema.TypeList, "when: new > old, then: update", []any{"x", "z"}, Update},
 	} {
 		th := newThing(t, map[string]*schema.Schema{"tags": collection(c.kind, true)})
-		th.must(nil, props{"tags": []any{"x", "y"}}, enginetest.Create)
-		result := th.preview(rules("property: 'tags[*]', "+c.rule), props{"tags": c.after})
+		th.must(nil, props{"tags": []any{"x", "y"}}, Create)
+		result := th.preview(withRules("property: 'tags[*]', "+c.rule), props{"tags": c.after})
 		assert.Equal(t, c.want, result.Op, "%v: %v", c, result.Err)
 	}
 }
@@ -113,49 +111,49 @@ func TestABlockThatTakesAnothersPlaceInASet(t *testing.T) {
 	}
 	for _, property := range []string{"pairs[*]", "pairs[*].ip"} {
 		th := newThing(t, map[string]*schema.Schema{"pairs": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{"ip": optional()}}}})
-		th.must(nil, blocks("x", "y"), enginetest.Create)
-		noRemoval := rules("property: '" + property + "', when: new == null, then: deny")
-		assert.Equal(t, enginetest.Stopped, th.preview(noRemoval, blocks("z", "x")).Op, property)
-		assert.Equal(t, enginetest.Update, th.preview(noRemoval, blocks("z", "y", "x")).Op, property)
+		th.must(nil, blocks("x", "y"), Create)
+		noRemoval := withRules("property: '" + property + "', when: new == null, then: deny")
+		assert.Equal(t, Stopped, th.preview(noRemoval, blocks("z", "x")).Op, property)
+		assert.Equal(t, Update, th.preview(noRemoval, blocks("z", "y", "x")).Op, property)
 	}
 }
 
 func TestAChangeThatASameRuleHidIsNoRenewal(t *testing.T) {
 	th, edited := owned(t), props{"owner": "b"}
-	require.NoError(t, th.Up(t.Context(), th.guarded(rules("property: owner, then: same")), resource.NewPropertyMapFromMap(edited)).Err)
+	require.NoError(t, th.Up(t.Context(), th.guarded(withRules("property: owner, then: same")), resource.NewPropertyMapFromMap(edited)).Err)
 	assert.ErrorContains(t, th.preview(deny, edited).Err, "not the one in the state")
 }
 
 func TestADroppedValueThatARuleAccountsForIsNoWarning(t *testing.T) {
 	th, program := newThing(t, map[string]*schema.Schema{"owner": forceNew()}), props{"owner": "a"}
 	th.reports["owner"] = ""
-	th.must(nil, program, enginetest.Create)
-	th.must(rules("property: owner, when: old == null || old != new, then: same"), program, enginetest.Same, "unchanged owner")
+	th.must(nil, program, Create)
+	th.must(withRules("property: owner, when: old == null || old != new, then: same"), program, Same, "unchanged owner")
 	assert.False(t, th.said[0].Warn)
 }
 
 func TestASuggestedRuleSaysWhereItGoes(t *testing.T) {
 	fixed := owned(t)
 	fixed.declare(`immutable: ["THING#owner"]`)
-	assert.ErrorContains(t, fixed.preview(rules("property: owner, then: deny"), props{"owner": "b"}).Err, "add the rule above the one that matches now")
+	assert.ErrorContains(t, fixed.preview(withRules("property: owner, then: deny"), props{"owner": "b"}).Err, "add the rule above the one that matches now")
 }
 
 func TestFollowingAWarningsAdviceEndsIt(t *testing.T) {
 	th, program := newThing(t, map[string]*schema.Schema{"owner": forceNew()}), props{"owner": "a"}
 	th.reports["owner"] = ""
-	th.must(nil, program, enginetest.Create)
-	th.must(nil, program, enginetest.Same, "unchanged owner")
+	th.must(nil, program, Create)
+	th.must(nil, program, Same, "unchanged owner")
 	require.True(t, th.said[0].Warn)
 
-	th.must(env{"HOLDFAST_ADOPT": "**::thing#owner"}, program, enginetest.Update, "adopted owner")
+	th.must(env{"HOLDFAST_ADOPT": "**::thing#owner"}, program, Update, "adopted owner")
 	th.refresh()
-	th.must(nil, program, enginetest.Same, "unchanged owner")
+	th.must(nil, program, Same, "unchanged owner")
 	assert.False(t, th.said[0].Warn)
 }
 
 func TestARefusalGivesTheLikeliestStepFirst(t *testing.T) {
 	remedies := func(th *thing, program props) []string {
-		err := th.preview(rules("then: deny"), program).Err
+		err := th.preview(withRules("then: deny"), program).Err
 		require.Error(t, err)
 		all := strings.Split(err.Error(), "\n  - ")[1:]
 		require.LessOrEqual(t, strings.Count(err.Error(), "\n"), 4, "a refusal is at most five lines")
@@ -185,7 +183,7 @@ func TestAttachForgetsTheLastRun(t *testing.T) {
 	server := th.guarded(deny)
 	for range 2 {
 		// A run that ends after the Check, and then one that creates the resource anew.
-		result, _ := enginetest.Stack{URN: rigURN}.Plan(t.Context(), server, program)
+		result, _ := Stack{URN: rigURN}.Plan(t.Context(), server, program)
 		require.NoError(t, result.Err)
 		_, _ = server.Attach(t.Context(), &pulumirpc.PluginAttach{Address: "127.0.0.1:1"})
 	}
@@ -201,14 +199,14 @@ func keyed(t *testing.T) *thing {
 			return nil
 		}
 	})
-	th.must(nil, props{"key": "a", "attribute": "a"}, enginetest.Create)
+	th.must(nil, props{"key": "a", "attribute": "a"}, Create)
 	return th
 }
 
 func TestAQuestionThatTheProviderRejectsShowsNothing(t *testing.T) {
 	both := props{"key": "b", "attribute": "b"}
-	keyed(t).must(nil, both, enginetest.Replace, "replace key")
-	keyed(t).must(deny, both, enginetest.Stopped, "deny key")
-	keyed(t).must(rules("property: key, then: same"), both, enginetest.Replace, "replace key")
-	require.ErrorContains(t, keyed(t).up(nil, props{"key": "b", "attribute": "a"}, enginetest.Stopped), "the key is no attribute")
+	keyed(t).must(nil, both, Replace, "replace key")
+	keyed(t).must(deny, both, Stopped, "deny key")
+	keyed(t).must(withRules("property: key, then: same"), both, Replace, "replace key")
+	require.ErrorContains(t, keyed(t).up(nil, props{"key": "b", "attribute": "a"}, Stopped), "the key is no attribute")
 }

@@ -33,7 +33,7 @@ func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*
 	fresh, err := u.actualState(ctx, from, true)
 	var reasons []string
 	if err == nil {
-		reasons, err = u.policy.Confirm(ctx, u.resource, u.plan, fresh, u.subject)
+		reasons, err = u.policy.Confirm(ctx, u.resource, u.plan, fresh, u.call)
 	}
 	switch {
 	case err != nil:

@@ -14,8 +14,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/recipe"
 )
@@ -36,7 +37,7 @@ func (u *update) followRecipes(ctx context.Context) (*pulumirpc.UpdateResponse, 
 		var err error
 		if state, err = u.follow(ctx, r, state); err != nil {
 			return nil, u.fail(state, fmt.Sprintf("holdfast: could not update %s in place with the command of %s, and did not replace the "+
-				"resource: %v", decision.Printable(values.PathString(r.Path)), decision.Printable(r.Rule.String()), err))
+				"resource: %v", prose.Printable(values.PathString(r.Path)), prose.Printable(r.Rule.String()), err))
 		}
 	}
 	resp, err := u.updateRest(ctx, state)
@@ -77,7 +78,7 @@ func (u *update) follow(ctx context.Context, r decide.Recipe, state record.State
 			return false, fmt.Errorf("it could not be read: %w", cmp.Or(err, errNotFound))
 		}
 		state = u.policy.AfterRead(u.resource.URN, u.plan.Question.State, read)
-		failures, err := u.policy.Confirm(context.WithoutCancel(ctx), u.resource, r.Plan, state, u.subject)
+		failures, err := u.policy.Confirm(context.WithoutCancel(ctx), u.resource, r.Plan, state, u.call)
 		return err == nil && failures == nil, err
 	}
 	if done, err := shows(); done || err != nil {
@@ -111,7 +112,7 @@ func (u *update) follow(ctx context.Context, r decide.Recipe, state record.State
 
 func (u *update) run(ctx context.Context, r decide.Recipe, state record.State) error {
 	property := values.PathString(r.Path)
-	if err := u.guard.opts.Log(ctx, diag.Info, u.resource.URN, decision.Printable("holdfast: running "+r.Rule.Run[0]+" for "+property)); err != nil {
+	if err := u.guard.opts.Log(ctx, diag.Info, u.resource.URN, prose.Printable("holdfast: running "+r.Rule.Run[0]+" for "+property)); err != nil {
 		return err
 	}
 	output, err := recipe.Run(ctx, u.policy.Dir, r.Rule.Run, recipe.Change{
@@ -139,12 +140,12 @@ func (u *update) updateRest(ctx context.Context, state record.State) (*pulumirpc
 		return nil, err
 	}
 	// The request has lost the marks that the provider's Read put on secrets.
-	rest.memo.kept, rest.resource = u.memo.kept, u.resource
+	rest.notes.kept, rest.resource = u.notes.kept, u.resource
 	rest.resource.State = state
 	switch err := rest.decide(ctx); {
 	case err != nil:
 		return nil, err
-	case len(rest.plan.Recipes()) > 0 || rest.plan.Has(decision.Destructive) && !u.plan.Has(decision.Destructive):
+	case len(rest.plan.Recipes()) > 0 || rest.plan.Has(rules.Destructive) && !u.plan.Has(rules.Destructive):
 		return nil, stop(errors.New("the commands have run, and the resource now differs from the program in a way that was not planned; run again"))
 	case !rest.plan.Answer.Replace && len(rest.plan.Answer.Changes) == 0:
 		return rest.succeed(rest.plan.Question.State.Stored(), nil)

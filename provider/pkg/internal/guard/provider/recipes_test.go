@@ -12,8 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
 // A kitchen is a thing whose cloud is a folder with a file for each property, which a command can write.
@@ -37,7 +35,7 @@ func newKitchen(t *testing.T, changes ...func(*schema.Resource)) kitchen {
 			change(r)
 		}
 	})
-	th.must(nil, props{"size": "1", "zone": "north"}, enginetest.Create)
+	th.must(nil, props{"size": "1", "zone": "north"}, Create)
 	return kitchen{th, cloud}
 }
 
@@ -58,16 +56,16 @@ func (k kitchen) stored() string {
 
 func TestRecipesRunInTheFilesOrderAndTheProviderDoesTheRest(t *testing.T) {
 	k, program := newKitchen(t), props{"size": "2", "zone": "south", "note": "x"}
-	vars := rules(k.recipe("zone", writes+"; cat > told"), k.recipe("size", writes)).and(hatch)
-	assert.Equal(t, enginetest.Update, k.preview(vars, program).Op)
-	assert.Equal(t, enginetest.Update, k.preview(vars, props{"size": unknown(), "zone": "north"}).Op)
+	vars := withRules(k.recipe("zone", writes+"; cat > told"), k.recipe("size", writes)).and(hatch)
+	assert.Equal(t, Update, k.preview(vars, program).Op)
+	assert.Equal(t, Update, k.preview(vars, props{"size": unknown(), "zone": "north"}).Op)
 	assert.Empty(t, k.file("ran"))
 
-	k.must(vars, program, enginetest.Update, "update size", "update zone")
+	k.must(vars, program, Update, "update size", "update zone")
 	assert.Equal(t, []any{"zone\nsize\n", "2 south", 1}, []any{k.file("ran"), k.stored(), k.updates})
 	assert.JSONEq(t, `{"urn": "`+rigURN+`", "id": "1", "property": "zone", "old": "north", "new": "south",
 		"olds": {"id": "1", "size": "1", "zone": "north", "note": null}, "news": {"size": "2", "zone": "south", "note": "x"}}`, k.file("told"))
-	k.must(nil, program, enginetest.Same)
+	k.must(nil, program, Same)
 }
 
 func TestAFailedRecipeLeavesTheStateTrueForThoseThatRan(t *testing.T) {
@@ -81,13 +79,13 @@ func TestAFailedRecipeLeavesTheStateTrueForThoseThatRan(t *testing.T) {
 		if strings.HasPrefix(script, "sleep") {
 			second += ", timeout: 50ms"
 		}
-		err := k.up(rules(k.recipe("size", writes), second), program, enginetest.Update, "update size", "update zone")
+		err := k.up(withRules(k.recipe("size", writes), second), program, Update, "update size", "update zone")
 		require.ErrorContains(t, err, says)
 		assert.NotContains(t, err.Error(), "for you", "the engine stores this error in the state")
 		assert.Equal(t, strings.HasPrefix(script, "echo"), strings.Contains(k.printed, "\n  | no [value] for you"))
 		assert.Equal(t, []any{"2 north", 0}, []any{k.stored(), k.updates})
 
-		k.must(rules(k.recipe("size", writes), k.recipe("zone", writes)), program, enginetest.Update, "update zone")
+		k.must(withRules(k.recipe("size", writes), k.recipe("zone", writes)), program, Update, "update zone")
 		assert.Equal(t, []any{"size\nzone\n", "2 south"}, []any{k.file("ran"), k.stored()})
 	}
 }
@@ -96,7 +94,7 @@ func TestAnUpdateThatFailsAfterARecipeIsNotStored(t *testing.T) {
 	k := newKitchen(t, func(r *schema.Resource) {
 		r.UpdateContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics { return diag.Errorf("no notes") }
 	})
-	err := k.up(rules(k.recipe("size", writes)), props{"size": "2", "zone": "north", "note": "x"}, enginetest.Update, "update size")
+	err := k.up(withRules(k.recipe("size", writes)), props{"size": "2", "zone": "north", "note": "x"}, Update, "update size")
 	assert.ErrorContains(t, err, "no notes")
 	assert.Equal(t, "2 north", k.stored())
 	assert.NotEqual(t, "x", k.Outputs["note"].V)
@@ -114,31 +112,31 @@ func TestWhatIsReadAfterARecipeStaysSecret(t *testing.T) {
 		}
 	})
 	k.Secrets = true
-	k.must(rules(k.recipe("size", writes)), props{"size": "2", "zone": "north"}, enginetest.Update, "update size")
+	k.must(withRules(k.recipe("size", writes)), props{"size": "2", "zone": "north"}, Update, "update size")
 	assert.True(t, k.Outputs["logins"].ContainsSecrets(), k.Outputs)
 }
 
 func TestARecipeRunsOnlyWhereItIsNeeded(t *testing.T) {
 	k := newKitchen(t)
-	grows := rules(k.recipe("size", writes, "when: int(new) > int(old)"))
+	grows := withRules(k.recipe("size", writes, "when: int(new) > int(old)"))
 	require.NoError(t, os.WriteFile(filepath.Join(k.cloud, "size"), []byte("2"), 0o600))
-	k.must(grows.and(env{"HOLDFAST_LIVE": "false"}), props{"size": "2", "zone": "north"}, enginetest.Update, "update size")
+	k.must(grows.and(env{"HOLDFAST_LIVE": "false"}), props{"size": "2", "zone": "north"}, Update, "update size")
 	assert.Empty(t, k.file("ran"), "the cloud had the value")
 
-	k.must(grows, props{"size": "3", "zone": "north"}, enginetest.Update, "update size")
+	k.must(grows, props{"size": "3", "zone": "north"}, Update, "update size")
 	assert.Zero(t, k.updates, "nothing was left for the provider")
-	k.must(grows, props{"size": "1", "zone": "north"}, enginetest.Replace, "replace size")
+	k.must(grows, props{"size": "1", "zone": "north"}, Replace, "replace size")
 	assert.Equal(t, "size\n", k.file("ran"))
 }
 
 func TestATimeoutAlsoWaitsForTheCloud(t *testing.T) {
 	k := newKitchen(t)
-	k.must(rules(k.recipe("size", "(sleep 0.1; "+writes+") >/dev/null 2>&1 &", "timeout: 1m")), props{"size": "2", "zone": "north"}, enginetest.Update, "update size")
+	k.must(withRules(k.recipe("size", "(sleep 0.1; "+writes+") >/dev/null 2>&1 &", "timeout: 1m")), props{"size": "2", "zone": "north"}, Update, "update size")
 	assert.Equal(t, "2 north", k.stored())
 }
 
 func TestACommandThatDoesNotExistFailsThePreview(t *testing.T) {
-	err := newKitchen(t).preview(rules("property: size, then: update, run: [./no-such-script]"), props{"size": "2", "zone": "north"}).Err
+	err := newKitchen(t).preview(withRules("property: size, then: update, run: [./no-such-script]"), props{"size": "2", "zone": "north"}).Err
 	assert.Regexp(t, `\.yaml:2: the command "./no-such-script" cannot be run`, err)
 }
 
@@ -146,7 +144,7 @@ func TestTheHatchSuggestsARecipeWhereItFails(t *testing.T) {
 	const recipe = `#size", then: update, run: [`
 	k := newKitchen(t)
 	require.NoError(t, os.WriteFile(filepath.Join(k.cloud, "size"), []byte("1"), 0o600))
-	assert.ErrorContains(t, k.up(hatch, props{"size": "2", "zone": "north"}, enginetest.Update, "update size"), recipe)
+	assert.ErrorContains(t, k.up(hatch, props{"size": "2", "zone": "north"}, Update, "update size"), recipe)
 	k.declare(`immutable: ["THING#size"]`)
 	assert.ErrorContains(t, k.preview(hatch, props{"size": "2", "zone": "north"}).Err, recipe)
 }

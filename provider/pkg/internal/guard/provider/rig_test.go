@@ -18,9 +18,8 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tfsdk"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tune"
@@ -34,20 +33,20 @@ const (
 
 // A rig runs one SDKv2 resource through the real bridge, with and without the guard.
 type rig struct {
-	enginetest.Stack
+	Stack
 	t            require.TestingT
 	dir          string
 	info         tfbridge.ProviderInfo
 	stock, inner pulumirpc.ResourceProviderServer
 	declarations policy.Declarations
 	// said holds the decisions of the latest guarded run.
-	said []decision.Decision
+	said []explain.Decision
 	// printed is what it showed of a command's output.
 	printed string
 	// installed tells the guard only as much as the proxy can.
 	installed bool
 	// left is an old half that the next run finds in the state.
-	left *enginetest.Stack
+	left *Stack
 }
 
 type env map[string]string
@@ -59,7 +58,7 @@ func newRig(t require.TestingT, dir string, r *schema.Resource) *rig {
 		Resources: map[string]*tfbridge.ResourceInfo{"rig_thing": {Tok: rigToken}},
 	}
 	sdk, _ := info.P.(shim.ProviderWithRawStateSupport)
-	g := &rig{t: t, dir: dir, info: info, Stack: enginetest.Stack{URN: rigURN}}
+	g := &rig{t: t, dir: dir, info: info, Stack: Stack{URN: rigURN}}
 	g.stock = tfbridge.NewProvider(ctx, nil, "rig", "1.0.0", sdk, info, nil)
 	info.P = tfsdk.InPlace(sdk)
 	g.inner = tune.NewBridge(ctx, nil, "rig", "1.0.0", info, nil)

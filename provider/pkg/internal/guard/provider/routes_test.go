@@ -17,7 +17,6 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
 
@@ -40,7 +39,7 @@ func named(t *testing.T, deletes *int, made func() string, changes ...func(*sche
 		}
 	})
 	th.declare(`{locators: ["THING#region"], uid: ["THING#made"]}`)
-	th.must(nil, props{"name": "a", "region": "north", "bucket": "one"}, enginetest.Create)
+	th.must(nil, props{"name": "a", "region": "north", "bucket": "one"}, Create)
 	return th
 }
 
@@ -49,28 +48,28 @@ func nothing() string { return "" }
 func TestTheEnginesOwnReplacements(t *testing.T) {
 	edited := props{"name": "a", "region": "north", "bucket": "one", "image": "new"}
 	for _, c := range []struct {
-		route enginetest.Route
+		route Route
 		vars  env
 		says  string // of the refusal, if there is one
 	}{
-		{enginetest.OnChanges, nil, ""},
-		{enginetest.OnChanges, deny, "deny image: the resource would be replaced, because its replaceOnChanges"},
-		{enginetest.OnChanges, hatch, hatchVariable},
-		{enginetest.OnChanges, env{denyVariable: "**::thing#image"}, "deny image"},
-		{enginetest.OnChanges, env{denyVariable: "**::thing#bucket"}, ""},
-		{enginetest.OnChanges, rules("property: image, then: update"), "asks for an update in place"},
-		{enginetest.OnChanges, rules(`when: 'new == "new"', then: deny`), "deny image"},
-		{enginetest.OnChanges, deny.and(env{allow: "**::thing#image"}), ""},
-		{enginetest.OnChanges, deny.and(env{allow: "**::thing#bucket"}), allow},
-		{enginetest.Triggered, rules("then: protect"), "replacementTrigger"},
-		{enginetest.Triggered, rules("property: image, then: deny"), "deny image"},
-		{enginetest.Triggered, deny.and(env{allow: "**::thing#image"}), allow},
-		{enginetest.Triggered, deny.and(env{allow: "**::thing"}), ""},
-		{enginetest.Requested, deny.and(hatch), ""},
+		{OnChanges, nil, ""},
+		{OnChanges, deny, "deny image: the resource would be replaced, because its replaceOnChanges"},
+		{OnChanges, hatch, hatchVariable},
+		{OnChanges, env{denyVariable: "**::thing#image"}, "deny image"},
+		{OnChanges, env{denyVariable: "**::thing#bucket"}, ""},
+		{OnChanges, withRules("property: image, then: update"), "asks for an update in place"},
+		{OnChanges, withRules(`when: 'new == "new"', then: deny`), "deny image"},
+		{OnChanges, deny.and(env{allow: "**::thing#image"}), ""},
+		{OnChanges, deny.and(env{allow: "**::thing#bucket"}), allow},
+		{Triggered, withRules("then: protect"), "replacementTrigger"},
+		{Triggered, withRules("property: image, then: deny"), "deny image"},
+		{Triggered, deny.and(env{allow: "**::thing#image"}), allow},
+		{Triggered, deny.and(env{allow: "**::thing"}), ""},
+		{Requested, deny.and(hatch), ""},
 	} {
-		out := named(t, new(int), nothing).take(c.vars, enginetest.Turn{Route: c.route, Preview: true}, edited)
+		out := named(t, new(int), nothing).take(c.vars, Turn{Route: c.route, Preview: true}, edited)
 		if c.says == "" {
-			assert.Equal(t, enginetest.Outcome{Destroys: true}, out, c)
+			assert.Equal(t, Outcome{Destroys: true}, out, c)
 		} else {
 			assert.ErrorContains(t, out.Err, c.says, c)
 		}
@@ -79,25 +78,25 @@ func TestTheEnginesOwnReplacements(t *testing.T) {
 
 func TestProtectRefusesEachDeleteThatNobodyNamed(t *testing.T) {
 	for _, c := range []struct {
-		route   enginetest.Route
+		route   Route
 		allowed string
 		deletes int
 	}{
-		{enginetest.Removed, "", 0}, {enginetest.Requested, "", 0}, {enginetest.Renamed, "", 0}, {enginetest.Diffed, "", 0},
-		{enginetest.Removed, "**::thing#name", 0}, {enginetest.Requested, "**::thing#name", 0}, {enginetest.Removed, "**::other", 0},
-		{enginetest.Removed, "**::thing", 1}, {enginetest.Requested, "**::thing", 1}, {enginetest.Diffed, "**::thing#name", 1},
+		{Removed, "", 0}, {Requested, "", 0}, {Renamed, "", 0}, {Diffed, "", 0},
+		{Removed, "**::thing#name", 0}, {Requested, "**::thing#name", 0}, {Removed, "**::other", 0},
+		{Removed, "**::thing", 1}, {Requested, "**::thing", 1}, {Diffed, "**::thing#name", 1},
 	} {
-		deletes, turn := 0, enginetest.Turn{Route: c.route}
-		if c.route == enginetest.Renamed {
+		deletes, turn := 0, Turn{Route: c.route}
+		if c.route == Renamed {
 			turn.URN = rigURN + "2"
 		}
-		out := named(t, &deletes, nothing).take(rules("then: protect").and(env{allow: c.allowed}), turn, props{"name": "b", "region": "north", "bucket": "one"})
+		out := named(t, &deletes, nothing).take(withRules("then: protect").and(env{allow: c.allowed}), turn, props{"name": "b", "region": "north", "bucket": "one"})
 		if assert.Equal(t, c.deletes, deletes, c); c.deletes == 0 {
 			assert.ErrorContains(t, out.Err, allow+"='**::"+rigToken+"::thing'", c)
 		}
 	}
 	deletes := 0
-	require.NoError(t, named(t, &deletes, nothing).take(rules("then: deny").and(deny), enginetest.Turn{Route: enginetest.Removed}, nil).Err)
+	require.NoError(t, named(t, &deletes, nothing).take(withRules("then: deny").and(deny), Turn{Route: Removed}, nil).Err)
 	assert.Equal(t, 1, deletes, "deny lets a removal pass")
 }
 
@@ -121,7 +120,7 @@ func TestAnEqualIDIsNoProofOfTheSameObject(t *testing.T) {
 		th := named(t, &deletes, c.made)
 		maps.Copy(th.reports, c.reports)
 		program := props{"name": "a", "region": c.region, "bucket": c.bucket}
-		out := th.take(env{allow: "**::thing"}, enginetest.Turn{Route: enginetest.Renamed, URN: rigURN + "2"}, program)
+		out := th.take(env{allow: "**::thing"}, Turn{Route: Renamed, URN: rigURN + "2"}, program)
 		assert.Equal(t, c.deletes, deletes, name)
 		assert.Equal(t, c.stops, out.Err != nil, "%s: %v", name, out.Err)
 	}
@@ -132,7 +131,7 @@ func TestAnIDMayBeANameWithinAParent(t *testing.T) {
 		deletes := 0
 		th := named(t, &deletes, nothing)
 		th.declare(`identity: ["THING#bucket"]`)
-		out := th.take(nil, enginetest.Turn{Route: enginetest.Diffed}, props{"name": "a", "region": "north", "bucket": bucket})
+		out := th.take(nil, Turn{Route: Diffed}, props{"name": "a", "region": "north", "bucket": bucket})
 		assert.Equal(t, []any{want, want == 0}, []any{deletes, out.Err != nil}, "%v: %v", bucket, out.Err)
 	}
 }
@@ -140,7 +139,7 @@ func TestAnIDMayBeANameWithinAParent(t *testing.T) {
 func TestADeleteLeftInDoubtWaitsForAPerson(t *testing.T) {
 	deletes, program := 0, props{"name": "a", "region": "north", "bucket": "two"}
 	th := named(t, &deletes, nothing)
-	out := th.take(nil, enginetest.Turn{Route: enginetest.Diffed}, program)
+	out := th.take(nil, Turn{Route: Diffed}, program)
 	require.ErrorContains(t, out.Err, "cannot tell")
 	require.ErrorContains(t, out.Err, allow+"='**::"+rigToken+"::thing,**::"+rigToken+"::thing#id'")
 	for i, vars := range []env{nil, {allow: "**::thing"}, {allow: "**::thing#id"}} {
@@ -148,7 +147,7 @@ func TestADeleteLeftInDoubtWaitsForAPerson(t *testing.T) {
 		th.left = out.Left
 		server := th.guarded(vars)
 		result, _ := th.Plan(t.Context(), server, resource.NewPropertyMapFromMap(program))
-		require.Equal(t, enginetest.Same, result.Op)
+		require.Equal(t, Same, result.Op)
 		assert.Equal(t, want == 0, out.Left.Delete(t.Context(), server) != nil)
 		assert.Equal(t, want, deletes)
 	}
@@ -158,12 +157,12 @@ func TestThePreviewsLeniencyReachesNoUpdate(t *testing.T) {
 	deletes, reporting := 0, deny.and(asked(t, t.TempDir(), protocol.Request{Phase: protocol.Preview}))
 	th := named(t, &deletes, nothing)
 	renamed := props{"name": "b", "region": "north", "bucket": "one"}
-	assert.Equal(t, enginetest.Replace, th.preview(reporting, renamed).Op)
+	assert.Equal(t, Replace, th.preview(reporting, renamed).Op)
 	assert.Equal(t, []string{"deny name"}, th.outcomes())
-	for route, program := range map[enginetest.Route]props{
-		enginetest.Diffed: renamed, enginetest.Removed: nil, "an update": {"name": "a", "region": "north", "bucket": "one", "image": "x"},
+	for route, program := range map[Route]props{
+		Diffed: renamed, Removed: nil, "an update": {"name": "a", "region": "north", "bucket": "one", "image": "x"},
 	} {
-		assert.ErrorContains(t, th.take(reporting, enginetest.Turn{Route: route}, program).Err, "nothing may be changed", route)
+		assert.ErrorContains(t, th.take(reporting, Turn{Route: route}, program).Err, "nothing may be changed", route)
 	}
 	assert.Equal(t, []any{"a", 0, 0}, []any{th.ID, deletes, th.updates})
 }
@@ -177,12 +176,12 @@ func TestAnApprovalGoesNoFurtherThanWhatWasShown(t *testing.T) {
 	// The last is for a replacement that retainOnDelete makes harmless.
 	for _, less := range []loss.Approval{{}, {Updates: []string{"bucket"}}, {Ends: true}} {
 		approve(less)
-		th.must(bound, wiped, enginetest.Stopped, "deny image")
+		th.must(bound, wiped, Stopped, "deny image")
 	}
 
 	approve(loss.Approval{Updates: []string{"image"}})
-	th.must(bound, wiped, enginetest.Update, "destructive image")
-	assert.ErrorContains(t, th.take(bound, enginetest.Turn{Route: enginetest.Removed}, nil).Err, "no approval")
+	th.must(bound, wiped, Update, "destructive image")
+	assert.ErrorContains(t, th.take(bound, Turn{Route: Removed}, nil).Err, "no approval")
 	assert.Zero(t, deletes)
 }
 
@@ -191,15 +190,15 @@ func TestProtectRefusesAWipe(t *testing.T) {
 	th := named(t, &deletes, nothing)
 	th.declare(`destructive: ["THING#image"]`)
 	wiped := props{"name": "a", "region": "north", "bucket": "one", "image": "x"}
-	th.must(rules("then: protect"), wiped, enginetest.Stopped, "deny image")
-	th.must(rules("then: protect").and(env{allow: "**::thing"}), wiped, enginetest.Update, "destructive image")
+	th.must(withRules("then: protect"), wiped, Stopped, "deny image")
+	th.must(withRules("then: protect").and(env{allow: "**::thing"}), wiped, Update, "destructive image")
 }
 
 func TestAProtectedResourceIsNotLeftOnOneThatIsDeleted(t *testing.T) {
 	for vars, refused := range map[*env]bool{
-		new(rules("property: owner, then: keep")):                                               false,
-		new(rules("property: owner, then: keep", "then: protect")):                              true,
-		new(rules("property: owner, then: keep", "then: protect").and(env{allow: "**::thing"})): false,
+		new(withRules("property: owner, then: keep")):                                               false,
+		new(withRules("property: owner, then: keep", "then: protect")):                              true,
+		new(withRules("property: owner, then: keep", "then: protect").and(env{allow: "**::thing"})): false,
 	} {
 		th := owned(t)
 		_, err := th.guarded(*vars).Diff(t.Context(), &pulumirpc.DiffRequest{
@@ -232,7 +231,7 @@ func TestARefusedReplacementCannotCostTheReport(t *testing.T) {
 	for refused, vars := range map[bool]env{true: deny.and(preview), false: preview} {
 		server := th.guarded(vars)
 		result, _ := th.Plan(t.Context(), server, resource.NewPropertyMapFromMap(props{"name": "b", "region": "north", "bucket": "one"}))
-		require.Equal(t, enginetest.Replace, result.Op)
+		require.Equal(t, Replace, result.Op)
 		_, err := server.Create(t.Context(), &pulumirpc.CreateRequest{Urn: string(th.URN), Preview: true})
 		assert.Equal(t, refused, err == nil, "%v", err)
 	}

@@ -8,8 +8,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
 
@@ -20,17 +21,17 @@ var (
 )
 
 // decisionsIn reads what a user is shown, or the command is sent.
-func decisionsIn(text string) (found []decision.Decision) {
+func decisionsIn(text string) (found []explain.Decision) {
 	if event, _ := protocol.Decode(text); event != nil {
 		for _, m := range event.Messages {
 			found = append(found, m.Decision)
 		}
 	}
 	for _, m := range decisionLine.FindAllStringSubmatch(text, -1) {
-		found = append(found, decision.Decision{Outcome: decision.Outcome(m[1]), Property: strings.Replace(m[2], "(resource)", "__meta", 1), Why: m[3]})
+		found = append(found, explain.Decision{Outcome: rules.Outcome(m[1]), Property: strings.Replace(m[2], "(resource)", "__meta", 1), Why: m[3]})
 	}
 	for _, m := range alsoRefused.FindAllStringSubmatch(text, -1) {
-		found = append(found, decision.Decision{Outcome: decision.Deny, Property: m[1]})
+		found = append(found, explain.Decision{Outcome: rules.Deny, Property: m[1]})
 	}
 	return found
 }

@@ -11,7 +11,6 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
@@ -85,12 +84,12 @@ func (g *guard) joinRun(req *pulumirpc.ConfigureRequest) error {
 func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.URN, id string) error {
 	g.record(stack.Step{Op: stack.Replace, URN: urn, ID: id})
 	r := g.run.Load()
-	r.resources.change(string(urn), func(p *progress) { p.replaced = true })
+	r.progress.change(string(urn), func(p *progress) { p.replaced = true })
 	ignoresProtect := r.engine.Args().On(pulumi.IgnoreProtect)
 	if p.Settings.Reporting || !ignoresProtect && !r.config.Load().Rules.Protect() {
 		return nil
 	}
-	var refusals []decision.Message
+	var refusals []explain.Message
 	held := false
 	_ = r.journal().View(urn, func(s *stack.Stack) error {
 		x := s.Current(urn)

@@ -15,8 +15,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/secrets"
 )
@@ -36,11 +36,11 @@ func (g *guard) update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	if err != nil {
 		return nil, err
 	}
-	u.memo = cmp.Or(g.run.Load().resources.finish(req.GetUrn()).memo, u.memo)
+	u.notes = cmp.Or(g.run.Load().progress.finish(req.GetUrn()).notes, u.notes)
 	if err := u.refuseViews(ctx); err != nil {
 		return nil, err
 	}
-	if u.memo.untouched && req.GetPreview() {
+	if u.notes.untouched && req.GetPreview() {
 		return g.ResourceProviderServer.Update(ctx, req)
 	}
 	if u.resource, err = u.decode(); err != nil {
@@ -59,14 +59,14 @@ func (g *guard) update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 }
 
 func (g *guard) newUpdate(ctx context.Context, req *pulumirpc.UpdateRequest) (*update, error) {
-	s, err := g.subject(ctx, &pulumirpc.DiffRequest{
+	s, err := g.newCall(ctx, &pulumirpc.DiffRequest{
 		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
 		OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &update{subject: s, req: req}, mayChange(s.policy, req.GetPreview())
+	return &update{call: s, req: req}, mayChange(s.policy, req.GetPreview())
 }
 
 // finish carries out a plan that has no recipes.
@@ -83,31 +83,31 @@ func (u *update) finish(ctx context.Context) (*pulumirpc.UpdateResponse, error) 
 
 // An update is one call of Update on its way through the guard.
 type update struct {
-	*subject
+	*call
 	req      *pulumirpc.UpdateRequest
 	resource decide.Resource
 	plan     decide.Plan
 }
 
 // isPlain reports whether the guard has no part in the update.
-func (u *update) isPlain() bool { return len(u.plan.Messages) == 0 && len(u.memo.kept) == 0 }
+func (u *update) isPlain() bool { return len(u.plan.Messages) == 0 && len(u.notes.kept) == 0 }
 
 func (u *update) decide(ctx context.Context) error {
 	u.plan = decide.Plan{Question: decide.Question{State: u.resource.State, News: u.resource.News}}
-	if u.memo.untouched && len(u.memo.kept) == 0 {
+	if u.notes.untouched && len(u.notes.kept) == 0 {
 		return nil
 	}
-	first, err := u.ask(ctx, u.subject.req)
+	first, err := u.ask(ctx, u.call.req)
 	if status.Code(err) == codes.Unimplemented {
 		return nil
 	}
 	if u.plan.Answer = first; err != nil || !u.policy.NeedsDecision(u.resource.URN, first) {
 		return err
 	}
-	if u.plan, err = u.subject.decide(ctx, u.resource, first); err != nil {
+	if u.plan, err = u.call.decide(ctx, u.resource, first); err != nil {
 		return err
 	}
-	if u.plan.Has(decision.Replace) {
+	if u.plan.Has(rules.Replace) {
 		return stop(errors.New("the resource has come to need a replacement since this update was planned, and was not touched; run again"))
 	}
 	return u.logPlan(ctx, u.plan.Messages)
@@ -163,7 +163,7 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	}
 	resp, err := u.send(ctx, q)
 	switch {
-	case u.plan.Has(decision.Update) && refusesInPlace(err):
+	case u.plan.Has(rules.Update) && refusesInPlace(err):
 		return nil, explain.Refusal(u.resource.URN, u.plan.RefuseStock())
 	case u.req.GetPreview():
 		return resp, err
@@ -184,7 +184,7 @@ func (u *update) send(ctx context.Context, q decide.Question) (*pulumirpc.Update
 	}
 	req := proto.CloneOf(u.req)
 	req.OldInputs, req.Olds, req.News, req.IgnoreChanges = asked.GetOldInputs(), asked.GetOlds(), asked.GetNews(), asked.GetIgnoreChanges()
-	if u.plan.Has(decision.Update) {
+	if u.plan.Has(rules.Update) {
 		ctx = context.WithValue(ctx, inPlaceKey{}, true)
 	}
 	if limit := time.Duration(req.GetTimeout() * float64(time.Second)); limit > 0 {
@@ -195,3 +195,9 @@ func (u *update) send(ctx context.Context, q decide.Question) (*pulumirpc.Update
 	}
 	return u.guard.ResourceProviderServer.Update(ctx, req)
 }
+
+type inPlaceKey struct{}
+
+// IsInPlace reports whether a call belongs to an Update that must go ahead although the provider plans a replacement. It
+// is for the Terraform provider in the same process.
+func IsInPlace(ctx context.Context) bool { return ctx.Value(inPlaceKey{}) != nil }

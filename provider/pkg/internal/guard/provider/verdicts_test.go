@@ -10,13 +10,11 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
 func owned(t *testing.T, edits ...func(*schema.Resource)) *thing {
 	th := newThing(t, map[string]*schema.Schema{"owner": forceNew(), "region": forceNew(), "image": optional()}, edits...)
-	th.must(nil, props{"owner": "a"}, enginetest.Create)
+	th.must(nil, props{"owner": "a"}, Create)
 	return th
 }
 
@@ -25,37 +23,37 @@ func TestWhichVerdictWins(t *testing.T) {
 	const update, replace, keep = "property: owner, then: update", "property: owner, then: replace", "property: owner, then: keep"
 	for name, c := range map[string]struct {
 		vars env
-		op   enginetest.Op
+		op   Op
 		said string
 	}{
-		"nothing":                                 {nil, enginetest.Replace, "replace owner"},
-		"the hatch over deny":                     {hatch.and(deny), enginetest.Update, "update owner"},
-		"a property's deny over the bare hatch":   {hatch.and(rules(denied)), enginetest.Stopped, "deny owner"},
-		"the same after a replace rule":           {hatch.and(rules(replace, denied)), enginetest.Stopped, "deny owner"},
-		"the same over a hatch for all":           {env{hatchVariable: "**::*,rig:**#*"}.and(rules(denied)), enginetest.Stopped, "deny owner"},
-		"a hatch that names the resource":         {env{hatchVariable: "**::thing"}.and(rules(denied)), enginetest.Update, "update owner"},
-		"a hatch that names the property":         {env{hatchVariable: "**:**#owner"}.and(rules(denied)), enginetest.Update, "update owner"},
-		"the bare hatch, once allowed":            {hatch.and(rules(denied)).and(env{"HOLDFAST_ALLOW": "**::thing"}), enginetest.Update, "update owner"},
-		"the bare hatch over the resource's deny": {hatch.and(rules("then: deny")), enginetest.Update, "update owner"},
-		"the hatch over a replace rule":           {hatch.and(rules(replace)), enginetest.Update, "update owner"},
-		"keep over the hatch":                     {hatch.and(rules(keep)), enginetest.Same, "keep owner"},
-		"the provider's own hatch, off":           {hatch.and(env{"PULUMI_RIG_DISABLE_REPLACEMENTS": "no"}), enginetest.Replace, "replace owner"},
-		"a hatch for another resource":            {env{"PROVIDER_DISABLE_REPLACEMENTS": "**::other"}, enginetest.Replace, "replace owner"},
-		"a hatch for another property":            {env{"PROVIDER_DISABLE_REPLACEMENTS": "**:**#region"}, enginetest.Stopped, "deny owner"},
-		"deny for another property":               {env{"PROVIDER_DENY_REPLACEMENTS": "**:**#region"}, enginetest.Replace, "replace owner"},
-		"deny over a replace rule":                {deny.and(rules(replace)), enginetest.Stopped, "deny owner"},
-		"the first rule":                          {rules(replace, update), enginetest.Replace, "replace owner"},
-		"the first rule that matches":             {rules(replace+`, when: "new == 'c'"`, update), enginetest.Update, "update owner"},
-		"update over the resource's deny":         {rules("then: deny", update), enginetest.Update, "update owner"},
-		"a later deny rule over replace":          {rules(replace, "then: deny"), enginetest.Stopped, "deny owner"},
-		"same over deny":                          {deny.and(rules("property: owner, then: same")), enginetest.Same, "same owner"},
-		"a replace rule over an earlier same":     {rules("property: owner, then: same", replace), enginetest.Replace, "replace owner"},
+		"nothing":                                 {nil, Replace, "replace owner"},
+		"the hatch over deny":                     {hatch.and(deny), Update, "update owner"},
+		"a property's deny over the bare hatch":   {hatch.and(withRules(denied)), Stopped, "deny owner"},
+		"the same after a replace rule":           {hatch.and(withRules(replace, denied)), Stopped, "deny owner"},
+		"the same over a hatch for all":           {env{hatchVariable: "**::*,rig:**#*"}.and(withRules(denied)), Stopped, "deny owner"},
+		"a hatch that names the resource":         {env{hatchVariable: "**::thing"}.and(withRules(denied)), Update, "update owner"},
+		"a hatch that names the property":         {env{hatchVariable: "**:**#owner"}.and(withRules(denied)), Update, "update owner"},
+		"the bare hatch, once allowed":            {hatch.and(withRules(denied)).and(env{"HOLDFAST_ALLOW": "**::thing"}), Update, "update owner"},
+		"the bare hatch over the resource's deny": {hatch.and(withRules("then: deny")), Update, "update owner"},
+		"the hatch over a replace rule":           {hatch.and(withRules(replace)), Update, "update owner"},
+		"keep over the hatch":                     {hatch.and(withRules(keep)), Same, "keep owner"},
+		"the provider's own hatch, off":           {hatch.and(env{"PULUMI_RIG_DISABLE_REPLACEMENTS": "no"}), Replace, "replace owner"},
+		"a hatch for another resource":            {env{"PROVIDER_DISABLE_REPLACEMENTS": "**::other"}, Replace, "replace owner"},
+		"a hatch for another property":            {env{"PROVIDER_DISABLE_REPLACEMENTS": "**:**#region"}, Stopped, "deny owner"},
+		"deny for another property":               {env{"PROVIDER_DENY_REPLACEMENTS": "**:**#region"}, Replace, "replace owner"},
+		"deny over a replace rule":                {deny.and(withRules(replace)), Stopped, "deny owner"},
+		"the first rule":                          {withRules(replace, update), Replace, "replace owner"},
+		"the first rule that matches":             {withRules(replace+`, when: "new == 'c'"`, update), Update, "update owner"},
+		"update over the resource's deny":         {withRules("then: deny", update), Update, "update owner"},
+		"a later deny rule over replace":          {withRules(replace, "then: deny"), Stopped, "deny owner"},
+		"same over deny":                          {deny.and(withRules("property: owner, then: same")), Same, "same owner"},
+		"a replace rule over an earlier same":     {withRules("property: owner, then: same", replace), Replace, "replace owner"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			th := owned(t)
 			result := th.Preview(t.Context(), th.guarded(c.vars), resource.NewPropertyMapFromMap(props{"owner": "b"}))
 			require.Equal(t, c.op, result.Op, result.Err)
-			if c.op == enginetest.Stopped {
+			if c.op == Stopped {
 				require.ErrorContains(t, result.Err, "holdfast: "+c.said+": ")
 			} else {
 				require.Equal(t, []string{c.said}, th.outcomes())
@@ -68,16 +66,16 @@ func TestWhichVerdictWins(t *testing.T) {
 func TestRulesActOnPlainUpdates(t *testing.T) {
 	th := owned(t)
 	edited := props{"owner": "a", "note": "x"}
-	th.must(rules("property: note, then: deny"), edited, enginetest.Stopped, "deny note")
-	th.must(deny.and(rules("property: note, then: replace")), edited, enginetest.Stopped, "deny note")
-	th.must(hatch.and(rules("property: note, then: replace")), edited, enginetest.Update)
-	th.must(rules("then: deny"), props{"owner": "a", "note": "y"}, enginetest.Update)
-	th.must(rules("property: note, then: replace"), edited, enginetest.Replace, "replace note")
+	th.must(withRules("property: note, then: deny"), edited, Stopped, "deny note")
+	th.must(deny.and(withRules("property: note, then: replace")), edited, Stopped, "deny note")
+	th.must(hatch.and(withRules("property: note, then: replace")), edited, Update)
+	th.must(withRules("then: deny"), props{"owner": "a", "note": "y"}, Update)
+	th.must(withRules("property: note, then: replace"), edited, Replace, "replace note")
 }
 
 func TestAFailingConditionStopsTheRun(t *testing.T) {
 	th := owned(t)
-	err := th.up(rules(`property: owner, when: "int(new) > 1", then: update`), props{"owner": "secret"}, enginetest.Stopped)
+	err := th.up(withRules(`property: owner, when: "int(new) > 1", then: update`), props{"owner": "secret"}, Stopped)
 	require.ErrorContains(t, err, ".yaml:2")
 	assert.NotContains(t, err.Error(), "secret")
 }
@@ -97,24 +95,24 @@ func TestTheHatchRefusesWhatCannotWork(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			th := owned(t)
 			th.declare(c.declared)
-			require.ErrorContains(t, th.up(hatch, c.program, enginetest.Stopped, "deny "+c.denied), c.because)
+			require.ErrorContains(t, th.up(hatch, c.program, Stopped, "deny "+c.denied), c.because)
 		})
 	}
 	t.Run("no Update function", func(t *testing.T) {
 		th := owned(t, func(r *schema.Resource) { r.UpdateContext = nil })
-		require.ErrorContains(t, th.up(hatch, props{"owner": "b"}, enginetest.Stopped, "deny owner"), "has no update")
+		require.ErrorContains(t, th.up(hatch, props{"owner": "b"}, Stopped, "deny owner"), "has no update")
 	})
 	t.Run("a resource that is gone", func(t *testing.T) {
 		th := owned(t)
 		th.gone = true
-		require.ErrorContains(t, th.up(hatch, props{"owner": "b"}, enginetest.Stopped, "deny owner"), "no longer has")
+		require.ErrorContains(t, th.up(hatch, props{"owner": "b"}, Stopped, "deny owner"), "no longer has")
 	})
 }
 
 func TestADestructiveUpdateWarnsOnItsOwn(t *testing.T) {
 	th := owned(t)
 	th.declare("destructive: ['THING#image']")
-	th.must(nil, props{"owner": "a", "image": "x"}, enginetest.Update, "destructive image")
+	th.must(nil, props{"owner": "a", "image": "x"}, Update, "destructive image")
 	assert.True(t, th.said[0].Warn)
 }
 
@@ -124,20 +122,20 @@ func TestAddress(t *testing.T) {
 		declared string
 		before   props
 		gone     bool
-		op       enginetest.Op
+		op       Op
 		said     string
 	}{
-		"pinned later":              {locator, props{}, false, enginetest.Update, "address region"},
-		"pinned where it is not":    {locator, props{}, true, enginetest.Replace, "replace region"},
-		"pinned, with a chosen ID":  {locator + "chosenIds: [THING]", props{}, false, enginetest.Replace, "replace region"},
-		"an ID that was not chosen": {locator + "chosenIds: ['THING#note']", props{}, false, enginetest.Update, "address region"},
-		"moved":                     {locator, props{"region": "one"}, false, enginetest.Replace, "replace region"},
-		"global":                    {locator + "global: [THING]", props{"region": "one"}, false, enginetest.Update, "address region"},
+		"pinned later":              {locator, props{}, false, Update, "address region"},
+		"pinned where it is not":    {locator, props{}, true, Replace, "replace region"},
+		"pinned, with a chosen ID":  {locator + "chosenIds: [THING]", props{}, false, Replace, "replace region"},
+		"an ID that was not chosen": {locator + "chosenIds: ['THING#note']", props{}, false, Update, "address region"},
+		"moved":                     {locator, props{"region": "one"}, false, Replace, "replace region"},
+		"global":                    {locator + "global: [THING]", props{"region": "one"}, false, Update, "address region"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			th := newThing(t, map[string]*schema.Schema{"region": forceNew()})
 			th.declare(c.declared)
-			th.must(nil, c.before, enginetest.Create)
+			th.must(nil, c.before, Create)
 			// Read takes an empty region from the provider's configuration.
 			th.gone, th.reports["region"] = c.gone, "two"
 			th.must(nil, props{"region": "two"}, c.op, c.said)
@@ -150,17 +148,17 @@ func TestAddress(t *testing.T) {
 func TestStaleTakesOneReadAndNoUpdate(t *testing.T) {
 	th := owned(t)
 	th.reports["owner"] = "b"
-	th.must(env{"HOLDFAST_LIVE": "off"}.and(deny), props{"owner": "b"}, enginetest.Stopped, "deny owner")
+	th.must(env{"HOLDFAST_LIVE": "off"}.and(deny), props{"owner": "b"}, Stopped, "deny owner")
 	require.Zero(t, th.reads)
-	th.must(nil, props{"owner": "b"}, enginetest.Update, "stale owner")
+	th.must(nil, props{"owner": "b"}, Update, "stale owner")
 	assert.Equal(t, []any{1, 0, "b"}, []any{th.reads, th.updates, th.output("owner")})
-	th.must(nil, props{"owner": "b"}, enginetest.Same)
+	th.must(nil, props{"owner": "b"}, Same)
 }
 
 func TestDriftThatTheLookUncoversIsReal(t *testing.T) {
 	th := owned(t)
 	th.reports = props{"owner": "b", "region": "drifted"}
-	th.must(nil, props{"owner": "b"}, enginetest.Replace, "replace region")
+	th.must(nil, props{"owner": "b"}, Replace, "replace region")
 }
 
 func TestAdoptionNeedsOneRun(t *testing.T) {
@@ -169,38 +167,38 @@ func TestAdoptionNeedsOneRun(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"script": hashed, "zone": forceNew()})
 	th.reports["zone"] = "Z"
 	program := props{"script": "one", "zone": "z"}
-	th.must(nil, program, enginetest.Create)
+	th.must(nil, program, Create)
 	require.NoError(t, th.Import(t.Context(), th.guarded(nil)))
 
-	th.must(env{"HOLDFAST_ADOPT": "**::thing"}, program, enginetest.Update, "adopted script", "adopted zone")
+	th.must(env{"HOLDFAST_ADOPT": "**::thing"}, program, Update, "adopted script", "adopted zone")
 	assert.Equal(t, []any{"hash of one", "Z", 0}, []any{th.output("script"), th.output("zone"), th.updates})
 	th.refresh()
 	// The cloud contradicts the new zone, as it would a real change, so that takes a second word.
-	th.must(nil, program, enginetest.Same, "unproven zone")
-	th.must(env{"HOLDFAST_ADOPT": "**::thing#zone"}, program, enginetest.Update, "adopted zone")
-	th.must(nil, program, enginetest.Same, "unchanged zone")
-	th.must(nil, props{"script": "two", "zone": "z"}, enginetest.Replace, "replace script")
+	th.must(nil, program, Same, "unproven zone")
+	th.must(env{"HOLDFAST_ADOPT": "**::thing#zone"}, program, Update, "adopted zone")
+	th.must(nil, program, Same, "unchanged zone")
+	th.must(nil, props{"script": "two", "zone": "z"}, Replace, "replace script")
 }
 
 func TestAdoptionNeverPointsTheStateAtAnotherObject(t *testing.T) {
 	th := owned(t)
 	th.declare("identity: ['THING#owner']")
-	th.must(env{"HOLDFAST_ADOPT": "**::thing"}, props{"owner": "b"}, enginetest.Stopped, "deny owner")
+	th.must(env{"HOLDFAST_ADOPT": "**::thing"}, props{"owner": "b"}, Stopped, "deny owner")
 }
 
 func TestAnAdoptionStopsBesideAnotherEdit(t *testing.T) {
 	th, adopt := owned(t), env{"HOLDFAST_ADOPT": "**::thing#owner", "HOLDFAST_ALLOW": "**::thing"}
-	require.ErrorContains(t, th.up(adopt, props{"owner": "b", "note": "x"}, enginetest.Stopped), "the update of note may send it")
-	th.must(adopt, props{"owner": "b"}, enginetest.Update, "adopted owner")
+	require.ErrorContains(t, th.up(adopt, props{"owner": "b", "note": "x"}, Stopped), "the update of note may send it")
+	th.must(adopt, props{"owner": "b"}, Update, "adopted owner")
 	assert.Zero(t, th.updates)
 }
 
 func TestAChangeThatNobodyMadeWaitsForAnAdoption(t *testing.T) {
 	th, program := owned(t), props{"owner": "b"}
 	th.reports["image"] = "drifted"
-	th.must(env{"HOLDFAST_ADOPT": "**::thing#owner"}, program, enginetest.Update, "adopted owner", "keep image")
+	th.must(env{"HOLDFAST_ADOPT": "**::thing#owner"}, program, Update, "adopted owner", "keep image")
 	assert.Zero(t, th.updates)
-	th.must(nil, program, enginetest.Update)
+	th.must(nil, program, Update)
 	assert.Equal(t, 1, th.updates)
 }
 
@@ -210,8 +208,8 @@ func TestAGuessAtIdentityIsTriedBeforeAnAdoptionIsRefused(t *testing.T) {
 	th := owned(t)
 	th.declare(guess)
 	th.reports["owner"] = "a"
-	assert.NotContains(t, th.up(hatch, program, enginetest.Stopped, "deny owner").Error(), "finds the object by")
-	th.must(adopt, program, enginetest.Update, "adopted owner")
+	assert.NotContains(t, th.up(hatch, program, Stopped, "deny owner").Error(), "finds the object by")
+	th.must(adopt, program, Update, "adopted owner")
 
 	th = owned(t, func(r *schema.Resource) {
 		r.ReadContext = func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
@@ -222,22 +220,22 @@ func TestAGuessAtIdentityIsTriedBeforeAnAdoptionIsRefused(t *testing.T) {
 		}
 	})
 	th.declare(guess)
-	require.ErrorContains(t, th.up(adopt, program, enginetest.Stopped, "deny owner"), "finds the object by")
+	require.ErrorContains(t, th.up(adopt, program, Stopped, "deny owner"), "finds the object by")
 }
 
 func TestASameRuleThatMayHideAChangeWarnsOnEveryRun(t *testing.T) {
 	th := owned(t)
 	for range 2 {
-		th.must(rules("property: owner, then: same"), props{"owner": "b"}, enginetest.Same, "same owner")
+		th.must(withRules("property: owner, then: same"), props{"owner": "b"}, Same, "same owner")
 		assert.True(t, th.said[0].Warn)
 	}
-	th.must(rules(`property: owner, when: "sameName(old, new)", then: same`), props{"owner": "A"}, enginetest.Same, "same owner")
+	th.must(withRules(`property: owner, when: "sameName(old, new)", then: same`), props{"owner": "A"}, Same, "same owner")
 	assert.False(t, th.said[0].Warn)
 
 	th = newThing(t, map[string]*schema.Schema{"expiry": forceNew()})
 	th.declare(`rules: [{resource: "THING#expiry", when: "new.startsWith(old)", then: same, warn: true}]`)
 	th.reports["expiry"] = "noon"
-	for _, op := range []enginetest.Op{enginetest.Create, enginetest.Same} {
+	for _, op := range []Op{Create, Same} {
 		th.must(nil, props{"expiry": "noon+2"}, op, "same expiry")
 		assert.True(t, th.said[0].Warn)
 	}
@@ -248,7 +246,7 @@ func TestAnOutputThatWentBlankCostsNothing(t *testing.T) {
 		th := newThing(t, map[string]*schema.Schema{"flavor": forceNew(), "image": optional()})
 		th.declare("blank: ['THING#flavor', 'THING#image']\nplaceholders: [not found]")
 		program := props{"flavor": "small", "image": "debian"}
-		th.must(nil, program, enginetest.Create)
+		th.must(nil, program, Create)
 		th.reports = props{"flavor": "", "image": "not found"}
 		outcome := "unchanged"
 		if stockRefresh {
@@ -258,9 +256,9 @@ func TestAnOutputThatWentBlankCostsNothing(t *testing.T) {
 		} else {
 			th.refresh()
 		}
-		th.must(nil, program, enginetest.Same, outcome+" flavor", outcome+" image")
+		th.must(nil, program, Same, outcome+" flavor", outcome+" image")
 		assert.True(t, th.said[0].Warn)
-		th.must(nil, props{"flavor": "large", "image": "debian"}, enginetest.Replace, "replace flavor")
+		th.must(nil, props{"flavor": "large", "image": "debian"}, Replace, "replace flavor")
 	}
 }
 
@@ -268,23 +266,23 @@ func TestTheProbeOfADeleteBeforeReplace(t *testing.T) {
 	th := owned(t)
 	probe := func(vars env) (*pulumirpc.DiffResponse, error) {
 		news := resource.PropertyMap{"owner": resource.MakeComputed(resource.NewProperty(""))}
-		return th.guarded(vars).Diff(t.Context(), th.DiffRequest(enginetest.Encode(news)))
+		return th.guarded(vars).Diff(t.Context(), th.DiffRequest(Encode(news)))
 	}
-	for _, vars := range []env{hatch, deny, rules("property: owner, then: update")} {
+	for _, vars := range []env{hatch, deny, withRules("property: owner, then: update")} {
 		_, err := probe(vars)
 		require.ErrorContains(t, err, "holdfast: deny owner", vars)
 	}
-	for want, vars := range map[bool]env{true: nil, false: rules("property: owner, then: keep")} {
+	for want, vars := range map[bool]env{true: nil, false: withRules("property: owner, then: keep")} {
 		diff, err := probe(vars)
 		require.NoError(t, err)
-		assert.Equal(t, want, enginetest.Replaces(diff))
+		assert.Equal(t, want, Replaces(diff))
 	}
 }
 
 func TestARefreshShowsDriftButNotARespelling(t *testing.T) {
 	th := newThing(t, map[string]*schema.Schema{"owner": forceNew()})
 	th.reports["owner"] = "A"
-	th.must(nil, props{"owner": "a"}, enginetest.Create)
+	th.must(nil, props{"owner": "a"}, Create)
 	diff, err := th.Refresh(t.Context(), th.guarded(deny))
 	require.NoError(t, err)
 	assert.Equal(t, pulumirpc.DiffResponse_DIFF_NONE, diff.GetChanges())
@@ -299,11 +297,11 @@ func TestARefreshShowsDriftButNotARespelling(t *testing.T) {
 func TestKeepLeavesOutANewElement(t *testing.T) {
 	for _, kind := range []schema.ValueType{schema.TypeList, schema.TypeSet} {
 		th := newThing(t, blocks(kind))
-		th.must(nil, props{"disks": disks("a@1")}, enginetest.Create)
+		th.must(nil, props{"disks": disks("a@1")}, Create)
 		grown := props{"disks": disks("a@1", "b@2", "c@3")}
-		th.must(rules("property: 'disks[*]', then: keep"), grown, enginetest.Same, "keep disks[1]", "keep disks[2]")
+		th.must(withRules("property: 'disks[*]', then: keep"), grown, Same, "keep disks[1]", "keep disks[2]")
 		assert.Len(t, th.Inputs["disks"].ArrayValue(), 1)
-		assert.Equal(t, enginetest.Replace, th.Preview(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(grown)).Op)
+		assert.Equal(t, Replace, th.Preview(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(grown)).Op)
 	}
 }
 
@@ -311,8 +309,8 @@ func TestTheLookAtTheCloudNeverLeadsToAWipe(t *testing.T) {
 	th := owned(t)
 	th.declare("destructive: ['THING#image']")
 	th.reports = props{"owner": "b", "image": "rebuilt by hand"}
-	th.must(nil, props{"owner": "b"}, enginetest.Stopped, "deny image")
-	th.must(nil, props{"owner": "b", "image": "rebuilt by hand"}, enginetest.Update, "stale owner")
+	th.must(nil, props{"owner": "b"}, Stopped, "deny image")
+	th.must(nil, props{"owner": "b", "image": "rebuilt by hand"}, Update, "stale owner")
 	assert.Zero(t, th.updates)
 }
 
@@ -324,6 +322,6 @@ func TestWhatAFailedCreateLeftIsReal(t *testing.T) {
 		}
 	})
 	th.reports["source"] = "placeholder"
-	require.Error(t, th.up(nil, props{"source": "file"}, enginetest.Create))
-	require.Error(t, th.up(nil, props{"source": "file"}, enginetest.Replace, "replace source"))
+	require.Error(t, th.up(nil, props{"source": "file"}, Create))
+	require.Error(t, th.up(nil, props{"source": "file"}, Replace, "replace source"))
 }

@@ -1,3 +1,7 @@
+// Package proxy serves an installed provider plugin to the engine from behind the guard.
+//
+// The calls that the guard acts on are decoded. Every other call, known or not, unary or streaming,
+// passes as raw frames, and so does every call to a plugin that has the guard already.
 package proxy
 
 import (
@@ -7,13 +11,17 @@ import (
 	"os"
 	"path/filepath"
 
+	host "github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
 // A Provider is what a shim stands in for.
@@ -77,4 +85,23 @@ func checkExecutable(name, path string) error {
 		return plugins.Refusal(name, "it is source code that a language host runs", "")
 	}
 	return nil // Starting it says what is wrong.
+}
+
+// A wrapper puts the guard around a provider.
+type wrapper func(rpc.ResourceProviderServer) rpc.ResourceProviderServer
+
+// newGuard returns the guard for the provider called name. It logs to the engine at that address.
+func newGuard(name, engine string, catalog *rules.Catalog, exempt project.Exemptions) (wrapper, error) {
+	if exempt[name] { // A run has no shim for such a provider, but a project may.
+		return func(inner rpc.ResourceProviderServer) rpc.ResourceProviderServer { return inner }, nil
+	}
+	client, err := host.NewHostClient(engine)
+	if err != nil {
+		return nil, err
+	}
+	opts := provider.Options{Name: name, Installed: true, Log: client.Log, DeclarationsOf: catalog.For}
+	if opts.Declarations, err = catalog.For(name); err != nil {
+		return nil, err
+	}
+	return func(inner rpc.ResourceProviderServer) rpc.ResourceProviderServer { return provider.Wrap(inner, opts) }, nil
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/secrets"
 )
 
@@ -75,7 +75,7 @@ func (t *tail) shown(given ...any) string {
 	var text string
 	for line := range strings.Lines(strings.TrimSpace(string(masked))) {
 		// Nor may it pass for a line of Holdfast's own.
-		text += "\n  | " + strings.ReplaceAll(decision.Printable(strings.TrimRight(line, "\r\n")), "holdfast: ", "holdfast:\\x20")
+		text += "\n  | " + strings.ReplaceAll(prose.Printable(strings.TrimRight(line, "\r\n")), "holdfast: ", "holdfast:\\x20")
 	}
 	return text
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/segmentio/encoding/json"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
@@ -80,4 +82,34 @@ func (b *tunedBridge) Update(ctx context.Context, req *pulumirpc.UpdateRequest) 
 func (b *tunedBridge) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
 	b.names.spell(req.GetUrn())
 	return b.ResourceProviderServer.Delete(ctx, req)
+}
+
+// checkedSchema is the part of a Pulumi schema that the bridge's type checker reads.
+type checkedSchema struct {
+	Config struct {
+		Variables map[string]pschema.TypeSpec `json:"variables,omitempty"`
+	} `json:"config"`
+	Resources map[string]struct {
+		InputProperties map[string]pschema.TypeSpec `json:"inputProperties,omitempty"`
+	} `json:"resources,omitempty"`
+	Types map[string]struct {
+		Properties map[string]pschema.TypeSpec `json:"properties,omitempty"`
+		// The checker asks only whether there are any.
+		Enum []struct{} `json:"enum,omitempty"`
+	} `json:"types,omitempty"`
+}
+
+// inputTypes cuts a schema down to that part. The bridge parses all that it is given at every start,
+// with a slower decoder than this one, and keeps it for each garbage collection to scan. Most of a
+// schema is descriptions, outputs and functions. One that cannot be read is left for the bridge to judge.
+func inputTypes(pulumiSchema []byte) []byte {
+	var checked checkedSchema
+	if _, err := json.Parse(pulumiSchema, &checked, json.ZeroCopy); err != nil {
+		return pulumiSchema
+	}
+	small, err := json.Append(nil, checked, 0)
+	if err != nil {
+		return pulumiSchema
+	}
+	return small
 }

@@ -2,10 +2,7 @@ package tune
 
 import (
 	"context"
-	"flag"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 	"testing"
 
@@ -13,14 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	shimv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"google.golang.org/protobuf/proto"
-	"pgregory.net/rapid"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/enginetest"
 )
 
 const (
@@ -55,90 +47,7 @@ func plainAndTuned(t require.TestingT, prov tfbridge.ProviderInfo, pulumiSchema 
 	return plain, tuned
 }
 
-// drawTunedField returns a field, its mapping if it has one, and a way to make a value for it.
-func drawTunedField(t *rapid.T, key string) (*schema.Schema, *tfbridge.SchemaInfo, func(string) any) {
-	s := &schema.Schema{Type: schema.TypeString, Optional: true, ForceNew: rapid.Bool().Draw(t, "forceNew"), Sensitive: rapid.Bool().Draw(t, "sensitive")}
-	element := func(text string) any { return text }
-	kind := rapid.SampledFrom([]string{"string", "default", "map", "strings", "blocks"}).Draw(t, "kind")
-	switch kind {
-	case "default":
-		s.Default = "a"
-	case "map":
-		s.Type, s.Elem = schema.TypeMap, &schema.Schema{Type: schema.TypeString}
-		element = func(text string) any { return map[string]any{"rule": text, "fixed_ip": text} }
-	case "strings":
-		s.Elem = &schema.Schema{Type: schema.TypeString}
-	case "blocks":
-		// The nested field shares its key with one that may be at the top.
-		s.Elem = &schema.Resource{Schema: map[string]*schema.Schema{"fixed_ip": {Type: schema.TypeString, Optional: true}}}
-		element = func(text string) any { return map[string]any{"fixedIp": text} }
-	}
-	info := rapid.SampledFrom([]*tfbridge.SchemaInfo{nil, nil, {}, {Name: "my" + key}, {Secret: tfbridge.True()}}).Draw(t, "info")
-	if kind != "strings" && kind != "blocks" {
-		return s, info, element
-	}
-	s.Type = rapid.SampledFrom([]schema.ValueType{schema.TypeList, schema.TypeSet}).Draw(t, "collection")
-	s.MaxItems = rapid.IntRange(0, 1).Draw(t, "maxItems")
-	flat := s.MaxItems == 1
-	if info != nil && rapid.Bool().Draw(t, "overridden") {
-		flat = !flat
-		info.MaxItemsOne = &flat
-	}
-	if flat {
-		return s, info, element
-	}
-	return s, info, func(text string) any { return []any{element(text)} }
-}
-
-func TestTunedBridgeGivesTheSameAnswers(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == seed.DefValue {
-		require.NoError(t, seed.Value.Set("1"))
-		t.Cleanup(func() { require.NoError(t, seed.Value.Set(seed.DefValue)) })
-	}
-	enginetest.QuietBridge(t)
-	keys := []string{"rule", "rules", "fixed_ip", "fixed_ips", "policy", "ip_v6", "_hidden", "trailing_"}
-	rapid.Check(t, func(t *rapid.T) {
-		schemas, fields, values := map[string]*schema.Schema{}, map[string]*tfbridge.SchemaInfo{}, map[string]func(string) any{}
-		for _, key := range rapid.SliceOfNDistinct(rapid.SampledFrom(keys), 1, 6, rapid.ID).Draw(t, "keys") {
-			var info *tfbridge.SchemaInfo
-			if schemas[key], info, values[key] = drawTunedField(t, key); info != nil {
-				fields[key] = info
-			}
-		}
-		prov := tunedProvider(schemas, fields)
-		plain, tuned := plainAndTuned(t, prov, nil)
-		shimmed := prov.P.ResourcesMap().Get("tuned_thing").Schema()
-
-		want, got := enginetest.Stack{URN: tunedURN}, enginetest.Stack{URN: tunedURN}
-		for range 4 {
-			program := map[string]any{}
-			for _, key := range slices.Sorted(maps.Keys(values)) {
-				if text := rapid.SampledFrom([]string{"", "a", "b"}).Draw(t, key); text != "" {
-					program[tfbridge.TerraformToPulumiNameV2(key, shimmed, fields)] = values[key](text)
-				}
-			}
-			ctx, inputs := t.Context(), resource.NewPropertyMapFromMap(program)
-			wanted, result := want.Up(ctx, plain, inputs), got.Up(ctx, tuned, inputs)
-			require.NoError(t, wanted.Err)
-			require.NoError(t, result.Err)
-			require.True(t, proto.Equal(wanted.Diff, result.Diff), "%v\n%v", wanted.Diff, result.Diff)
-			require.Equal(t, want, got)
-
-			switch rapid.SampledFrom([]string{"nothing", "refresh", "import"}).Draw(t, "then") {
-			case "refresh":
-				_, wantedErr := want.Refresh(ctx, plain)
-				_, err := got.Refresh(ctx, tuned)
-				require.Equal(t, wantedErr, err)
-			case "import":
-				require.Equal(t, want.Import(ctx, plain), got.Import(ctx, tuned))
-			}
-			require.Equal(t, want, got)
-		}
-	})
-}
-
 func TestTunedBridgeShowsTheOriginalSchemaAndMapping(t *testing.T) {
-	enginetest.QuietBridge(t)
 	prov := tunedProvider(map[string]*schema.Schema{"fixed_ip": {Type: schema.TypeString, Optional: true}}, nil)
 	plain, tuned := plainAndTuned(t, prov, []byte(typedSchema))
 

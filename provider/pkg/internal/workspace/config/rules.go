@@ -13,9 +13,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decision"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/suggest"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
@@ -52,7 +51,7 @@ func Rules(explicit string, dirs ...string) (rules.Rules, error) {
 	if name == "" {
 		if found, err := findRulesFile(root, program); !found {
 			if err == nil && wasSetUp(root) {
-				err = fmt.Errorf("%s is missing from %s, so %w", RulesFile, decision.Printable(root), ErrRulesLost)
+				err = fmt.Errorf("%s is missing from %s, so %w", RulesFile, prose.Printable(root), ErrRulesLost)
 			}
 			return rules.Rules{}, err
 		}
@@ -64,12 +63,12 @@ func Rules(explicit string, dirs ...string) (rules.Rules, error) {
 	}
 	data, err := readRulesFile(path)
 	if err != nil {
-		return rules.Rules{}, errors.New(decision.Printable(fmt.Sprintf("cannot read %s: %v%s", origin, err, suggestFile(path))))
+		return rules.Rules{}, errors.New(prose.Printable(fmt.Sprintf("cannot read %s: %v%s", origin, err, suggestFile(path))))
 	}
 	parsed, err := rules.Parse(name, data)
 	// A file that a crash has cut short may hold zeros, or half a byte-order mark.
 	if (parsed.Blank || len(bytes.Trim(data, " \t\r\n\x00\ufeff\xff\xfe")) == 0) && wasSetUp(root) {
-		return rules.Rules{}, fmt.Errorf("%s is empty, so %w", decision.Printable(name), ErrRulesLost)
+		return rules.Rules{}, fmt.Errorf("%s is empty, so %w", prose.Printable(name), ErrRulesLost)
 	}
 	parsed.Dir = root
 	return parsed, err
@@ -108,7 +107,7 @@ func findRulesFile(root, dir string) (bool, error) {
 				continue
 			}
 			if path := filepath.Join(folder, entry.Name()); path != wanted {
-				return false, errors.New(decision.Printable(fmt.Sprintf(
+				return false, errors.New(prose.Printable(fmt.Sprintf(
 					"%s is not read; move its rules to %s, or name it in HOLDFAST_RULES", path, wanted)))
 			}
 			found = true
@@ -139,5 +138,5 @@ func suggestFile(path string) string {
 		}
 		names = append(names, entry.Name())
 	}
-	return suggest.Hint(filepath.Base(path), names)
+	return prose.Hint(filepath.Base(path), names)
 }

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"debug/buildinfo"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/blang/semver"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 )
 
 const (
@@ -99,4 +103,74 @@ func (p Plugin) IsOwn() bool { return p.Name == ownName && p.semver().Major >= o
 func HasGuardBuiltIn(path string) bool {
 	info, err := buildinfo.ReadFile(path)
 	return err == nil && slices.ContainsFunc(info.Deps, func(m *debug.Module) bool { return m.Path == library })
+}
+
+// Pulumi's plugin.NewContext finds the project above the working folder, but resolves the project's paths
+// from the working folder itself, and fails if one is missing. Some of the CLI's commands call it, and so
+// does one plugin when it is asked for a schema. That plugin must still start in the program's folder, where
+// the program's relative paths lead from, so that folder gets a copy of the shims.
+
+// ReadsEntries reports whether the plugin resolves the project's paths from its own working folder.
+func (p Plugin) ReadsEntries() bool { return p.Name == "terraform-provider" }
+
+// ProgramFolder returns the subfolder in which `main` makes plugins start, with a final slash, or "".
+func (p *Project) ProgramFolder() string {
+	dir := p.resolve(p.main)
+	// It may be the output of a build that has not run yet.
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() || err != nil && filepath.Ext(dir) != "" {
+		dir = filepath.Dir(dir)
+	}
+	nearest, _ := workspace.DetectProjectPathFrom(dir) // Outside the project, its entries are not read.
+	below, err := filepath.Rel(p.Root(), dir)
+	if err != nil || below == "." || nearest != p.File {
+		return ""
+	}
+	return filepath.ToSlash(below) + "/"
+}
+
+// LacksCopy reports whether a shim is missing from the program's folder.
+func (p *Project) LacksCopy() bool {
+	folder := p.ProgramFolder()
+	return folder != "" && slices.ContainsFunc(slices.Concat(p.Entries, p.Languages), func(e Entry) bool {
+		_, err := os.Stat(filepath.Join(p.resolve(folder+ShimFolder), filepath.Base(e.Dir)))
+		return err != nil && (e.NamesShim() || e.NamesProgramShim())
+	})
+}
+
+// ExemptVariable names providers that may run without the guard.
+const ExemptVariable = "HOLDFAST_EXEMPT"
+
+var providerName = regexp.MustCompile(`^[\w.-]+$`)
+
+// Exemptions are the providers that may run without the guard.
+type Exemptions map[string]bool
+
+// ReadExemptions joins the flag's names to the variable's, and hands them on to nested runs.
+func ReadExemptions(flagged []string) (Exemptions, error) {
+	all := Exemptions{}
+	if err := all.Add(ExemptVariable, os.Getenv(ExemptVariable)); err != nil {
+		return nil, err
+	}
+	if len(flagged) == 0 {
+		return all, nil
+	}
+	if err := all.Add("--exempt", strings.Join(flagged, ",")); err != nil {
+		return nil, err
+	}
+	return all, os.Setenv(ExemptVariable, strings.Join(slices.Sorted(maps.Keys(all)), ","))
+}
+
+// Add joins a list of names, which come from source.
+func (e Exemptions) Add(source, list string) error {
+	for name := range strings.SplitSeq(list, ",") {
+		if name = strings.TrimSpace(name); name == "" {
+			continue
+		}
+		if !providerName.MatchString(name) {
+			return fmt.Errorf("%s takes provider names separated by commas, such as aws,random, and %q is not one",
+				source, name)
+		}
+		e[name] = true
+	}
+	return nil
 }

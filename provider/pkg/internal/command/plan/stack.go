@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// loadStack makes the stack that the judge is asked about. It is the export, since events lack the dependencies, the mark
+// on protect and the time of creation. For a preview that somebody else has made, it is what the steps show.
+func (a *assessor) loadStack() error {
+	if a.stack != nil {
+		return nil
+	}
+	var all []*stack.Resource
+	if a.State != nil {
+		state, err := a.State()
+		if err != nil {
+			return err
+		}
+		all, a.plugins = slices.Clone(state.Resources), state.Plugins
+	}
+	byURN := map[resource.URN][]*stack.Resource{}
+	for _, r := range all {
+		byURN[r.URN] = append(byURN[r.URN], r)
+	}
+	for _, s := range a.steps {
+		if s.Op == opCreate || s.creates() && s.Old.URN == "" {
+			continue
+		}
+		urn := s.object().urn
+		s.stored = a.entryOf(s, byURN[urn])
+		if s.stored == nil {
+			s.stored = a.entryFrom(s)
+			all, byURN[urn] = append(all, s.stored), append(byURN[urn], s.stored)
+		} else if a.refreshed[urn] != nil {
+			s.stored.Inputs, s.stored.Outputs = s.Old.Inputs, s.Old.Outputs
+		}
+		if urn != s.URN {
+			s.stored.Alias = s.URN
+		}
+	}
+	a.stack = stack.New(all, time.Now(), a.catalog)
+	for _, s := range a.steps {
+		if s.stored != nil {
+			s.Old = s.stored.With(s.Old.Inputs.Map(), s.Old.Outputs.Map())
+			s.New.ViewOf = s.stored.ViewOf
+		}
+	}
+	return nil
+}
+
+func (x *index) isOfOldHalf(s *step) bool {
+	return x.unpaired[s] || s.Old.Delete && (s.Op == opRefresh || s.Op == opDelete)
+}
+
+// entryOf returns the one that a step starts from, among those of its URN.
+func (a *assessor) entryOf(s *step, named []*stack.Resource) *stack.Resource {
+	at := slices.IndexFunc(named, func(r *stack.Resource) bool { return r.Delete && r.ID == s.Old.ID && a.isOfOldHalf(s) })
+	if at < 0 && (a.State != nil || !a.isOfOldHalf(s)) {
+		at = slices.IndexFunc(named, func(r *stack.Resource) bool { return !r.Delete })
+	}
+	if at < 0 {
+		return nil
+	}
+	return named[at]
+}
+
+// entryFrom returns the step's old state as it was before the preview, which sets some of its flags as it goes.
+func (a *assessor) entryFrom(s *step) *stack.Resource {
+	r := *s.Old
+	r.URN, r.Delete, r.PendingReplacement = s.object().urn, a.isOfOldHalf(s), false
+	if !a.stream {
+		return &r
+	}
+	// A view, such as a resource inside a Terraform module, is real but looks like a component.
+	if !r.Custom && a.underResource[r.Parent] {
+		r.ViewOf = r.Parent
+	}
+	if a.judge.OptionRule(r.URN) != nil {
+		r.AdditionalSecretOutputs = []string{stack.ProtectMark}
+	}
+	return &r
+}
+
+func isTakenAlong(c cause) bool { return c.Kind == kindTakenAlong }
+
+func (c *change) ends() bool { return c.Action == opReplace || c.Action == opDelete }
+
+// followObjects takes the stack through the steps as the update will, and asks at each deletion what its Delete would. That
+// adds what the cloud deletes along with a resource, whatever the plan has for it.
+func (a *assessor) followObjects() {
+	a.ending = map[*stack.Resource]*change{}
+	going := stack.Going{}
+	var last []*change
+	for _, c := range a.changes {
+		if c.ends() {
+			a.ending[c.stored] = c
+		}
+		if c.ends() && c.Destroys {
+			c.stored.Fate, last = stack.Goes, append(last, c)
+			going.Add(c.stored)
+		}
+	}
+	if last == nil {
+		return
+	}
+	for _, provider := range a.defaultProviders {
+		a.stack.Plan(provider, going)
+	}
+	for _, s := range a.steps {
+		switch c := a.ending[s.stored]; {
+		case s.creates():
+			a.stack.Plan(new(*s.New), going)
+		case s.Op == opUpdate:
+			a.stack.Apply(s.asUpdate())
+		case c != nil && c.DeleteFirst && c.stored.Fate == stack.Goes && s.Op != opRefresh:
+			a.follow(c)
+			c.stored.Fate = stack.Gone
+		}
+	}
+	for _, c := range last {
+		if !c.DeleteFirst {
+			a.follow(c)
+		}
+	}
+}
+
+// asUpdate takes the outputs to follow the inputs that change.
+func (s *step) asUpdate() stack.Step {
+	was, news, outputs := s.Old.Inputs.Map(), s.New.Inputs.Map(), s.stored.Outputs.Map()
+	for _, edit := range values.Differences(was, was, news) {
+		if !edit.New.ContainsUnknowns() && !values.Indexed(edit.Path) {
+			outputs = values.Set(outputs, edit.Path, edit.New)
+		}
+	}
+	return stack.Step{Op: stack.Update, URN: s.stored.URN, ID: s.stored.ID, At: time.Now(), Inputs: s.New.Inputs, Outputs: stack.PropertiesOf(outputs)}
+}
+
+func (a *assessor) follow(c *change) {
+	d := a.judge.Deletion(a.stack, c.stored, c.DeleteFirst, nil)
+	// The Delete can decrypt a secret. And without the export, the providers' configurations are not all known.
+	if d.Doubted != "" && !d.Sealed && a.State != nil {
+		m := explain.Whole(c.URN).MaybeSameObject(d.Doubted, c.leftover)
+		c.unanswerable, c.said, c.Refusals = m.Remedies, append(c.said, m), append(c.Refusals, m.Why)
+	}
+	for _, l := range d.Contents {
+		if !l.External {
+			a.take(l, c.URN)
+		}
+	}
+}
+
+// take lists a resource as lost with another. retainOnDelete does not save it from that.
+func (a *assessor) take(l stack.Link, parent resource.URN) {
+	c := a.ending[l.Resource]
+	switch {
+	case c == nil:
+		c = a.add(opDelete, cmp.Or(l.Alias, l.URN), l.Resource)
+		c.leftover, c.stays, a.ending[l.Resource] = l.Delete, !l.Delete, c
+	case slices.ContainsFunc(c.Causes, isTakenAlong) || c.URN == parent || c.Destroys && l.In == nil:
+		return
+	case c.Destroys && slices.ContainsFunc(c.Causes, func(own cause) bool { return own.path != nil || own.Parent == parent }):
+		return // An approval of its own causes covers it.
+	case !c.Destroys && c.Action == opDelete:
+		c.Causes = nil
+	}
+	c.Destroys, c.Spared, c.Causes = true, "", append(c.Causes, cause{Kind: kindTakenAlong, Parent: parent})
+}

@@ -1,0 +1,128 @@
+package decide
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// Created returns the record for a resource that was just created from r.News. Whatever the provider
+// objects to at once can only be the cloud's way of storing those inputs, and is settled. It warns where
+// that way is declared to change the value.
+func (p *Policy) Created(ctx context.Context, r Resource, first Answer, provider Provider) (_ record.Record, warnings []explain.Message, err error) {
+	settled := record.New(record.Accepted)
+	_, err = p.newDraft(r, first, provider).through(ctx,
+		dropping(func(d draft, c values.Difference) (*drop, error) {
+			if isUnnamed(c) || d.hasStayed(c) {
+				return nil, nil
+			}
+			if same, err := d.matcher().Same(c); err == nil && same != nil && same.Warn && same.Conditional() {
+				warnings = append(warnings, d.sameBy(same, c))
+			}
+			// Dropped as a later run will drop it, so that the same causes come to light behind it.
+			settled = settled.With(c.OutputPath, record.Settled)
+			return &drop{cause: c, mayIgnore: c.OldOutput.IsNull()}, nil
+		}),
+		func(d draft, _ context.Context, causes []values.Difference) (*draft, error) {
+			for _, c := range causes {
+				d.verdicts = append(slices.Clip(d.verdicts), verdict{cause: c})
+			}
+			return &d, nil
+		})
+	return settled, warnings, err
+}
+
+// Updated returns the state to store for the outputs of an update to news.
+func (p Plan) Updated(r Resource, outputs resource.PropertyMap, succeeded bool) record.State {
+	return p.settle(r, p.Question.State.AfterUpdate(outputs), succeeded)
+}
+
+// ReadBack is [Plan.Updated] for outputs that come from a Read after the update.
+func (p *Policy) ReadBack(r Resource, plan Plan, outputs resource.PropertyMap, succeeded bool) record.State {
+	next, _ := p.afterRead(r.URN, plan.Question.State, outputs)
+	return plan.settle(r, next, succeeded)
+}
+
+func (p Plan) settle(r Resource, next record.State, succeeded bool) record.State {
+	if !succeeded {
+		return next
+	}
+	outputs := next.Outputs
+	// A block that this update added starts afresh, as after a Create.
+	for _, path := range values.AddedBlocks(r.State.Inputs, outputs, r.News) {
+		next.Record = next.Record.With(path, record.Accepted)
+	}
+	for _, c := range values.Differences(r.State.Inputs, outputs, r.News) {
+		// What had moved before the update is not the cloud's answer to it.
+		drifted := !values.Indexed(c.OutputPath) && p.Question.State.Record.Of(c.OutputPath) == record.Moved &&
+			!values.Empty(values.Get(p.Question.State.Outputs, c.OutputPath))
+		if !values.Equal(c.OldInput, c.New) && (!c.OldOutput.IsArray() || !c.New.IsArray()) { // an array's elements speak for themselves
+			next.Record, _ = next.Record.Unsettle(c.OutputPath)
+		}
+		if c.Added && c.Unset() && !drifted {
+			next.Record = next.Record.With(c.OutputPath, record.Settled)
+		}
+		for _, adopted := range p.adopted {
+			if values.Within(c.Path, adopted.Path) {
+				next.Record = withAdopted(next.Record, c.OutputPath, adopted)
+			}
+		}
+	}
+	return next
+}
+
+// Refreshed returns the state to store after a refresh. The bridge overwrites each input with its
+// output, after which a respelled value would look edited. An input whose output did not move is kept.
+// https://github.com/pulumi/pulumi-terraform-bridge/blob/v3.133.0/pkg/tfbridge/schema.go#L2012
+func (p *Policy) Refreshed(urn resource.URN, before, after record.State) record.State {
+	next, moved := p.afterRead(urn, before, after.Outputs)
+	next.Inputs = before.Inputs
+	for _, c := range values.Differences(before.Inputs, after.Outputs, before.Inputs) {
+		if c.Shuffled || c.New.IsNull() || p.declared.IsBlank(urn, c.Path, c.OldOutput) ||
+			!slices.ContainsFunc(moved, func(path resource.PropertyPath) bool { return values.Overlap(path, c.OutputPath) }) {
+			continue
+		}
+		// The bridge goes by position, which in a set takes an element's values from another.
+		if whole := values.Unindexed(c.Path); len(whole) == len(c.Path) || !c.OldOutput.IsString() && !c.OldOutput.IsNumber() && !c.OldOutput.IsBool() {
+			next.Inputs = values.Restore(next.Inputs, after.Inputs, whole)
+		} else {
+			next.Inputs = values.Set(next.Inputs, c.Path, values.Get(after.Outputs, c.OutputPath))
+		}
+	}
+	// All that needs no keeping stays as the provider gave it, with its marks on secrets and defaults.
+	kept := next.Inputs
+	next.Inputs = after.Inputs
+	for _, step := range values.Steps(resource.NewProperty(kept)) {
+		if path := (resource.PropertyPath{step}); !values.Equal(values.Get(kept, path), values.Get(after.Inputs, path)) {
+			next.Inputs = values.Restore(next.Inputs, kept, path)
+			if values.Get(after.Outputs, path).ContainsSecrets() {
+				next.Inputs = values.Set(next.Inputs, path, resource.MakeSecret(values.Plain(values.Get(kept, path))))
+			}
+		}
+	}
+	return next
+}
+
+func (p *Policy) afterRead(urn resource.URN, before record.State, outputs resource.PropertyMap) (record.State, []resource.PropertyPath) {
+	return before.AfterRead(outputs, func(path resource.PropertyPath) bool {
+		if p.config.InSet != nil {
+			return p.config.InSet(string(urn.Type()), path)
+		}
+		// Without the provider's own schema, allow only for what a server fills in.
+		return values.Empty(values.Get(before.Outputs, path))
+	})
+}
+
+// AfterRead returns the state that a Read from before has brought.
+func (p *Policy) AfterRead(urn resource.URN, before, read record.State) record.State {
+	next, _ := p.afterRead(urn, before, read.Outputs)
+	if next.Provider = read.Provider; !read.Provider.DiffsOutputs {
+		next.Inputs = read.Inputs // what it compares with
+	}
+	return next
+}

@@ -1,0 +1,67 @@
+// Package prose helps a message to name what a user has typed: safely, and with what they may have meant.
+package prose
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agext/levenshtein"
+)
+
+// Hint returns "; did you mean ...?" for the name nearest to a mistyped word, or "" if none is near.
+func Hint(word string, names []string) string {
+	if name := Nearest(word, names); name != "" {
+		return fmt.Sprintf("; did you mean %q?", name)
+	}
+	return ""
+}
+
+// HintOrList falls back on naming every choice, if there are few.
+func HintOrList(word string, names []string) string {
+	hint := Hint(word, names)
+	if hint == "" && 0 < len(names) && len(names) <= 40 {
+		return "; the choices are " + strings.Join(names, ", ")
+	}
+	return hint
+}
+
+// Nearest ignores case, _ and -, so that Terraform's spelling finds Pulumi's. The first of equals wins.
+func Nearest(word string, names []string) string {
+	loose := strings.NewReplacer("_", "", "-", "")
+	word = loose.Replace(strings.ToLower(word))
+	best, limit := "", min(max(2, len(word)/3), 5, len(word)/2)
+	for _, name := range names {
+		other := loose.Replace(strings.ToLower(name))
+		if other == word {
+			return name
+		}
+		if len(other) > len(word)+limit || len(word) > len(other)+limit {
+			continue
+		}
+		if distance := levenshtein.Distance(word, other, nil); distance <= limit {
+			best, limit = name, distance-1
+		}
+	}
+	return best
+}
+
+// What word processors and web pages leave in text that is pasted from them.
+const (
+	CurlyQuotes  = "“”‘’„"
+	NoBreakSpace = "; the line holds a no-break space, so type its spaces again"
+)
+
+// Printable keeps a user's text from acting on the terminal, or as one of Pulumi's colour directives.
+func Printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return strings.ReplaceAll(b.String(), "<{%", `<{\%`)
+}

@@ -1,0 +1,251 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// diffNotes are what a Diff hands on to the Update that follows it.
+type diffNotes struct {
+	// untouched is set if there was nothing to decide.
+	untouched bool
+	// stock is set if the plugin has refused to preview an update in place.
+	stock bool
+	// kept holds the changes that Check took away, which the provider's answer no longer shows.
+	kept []explain.Message
+	// The looks at the cloud, so that both decide from the same.
+	requests  []*pulumirpc.ReadRequest
+	responses []*pulumirpc.ReadResponse
+}
+
+// A call is one of the engine's, about one resource. It puts the decision's questions to the provider.
+type call struct {
+	guard  *guard
+	policy *decide.Policy
+	req    *pulumirpc.DiffRequest // as the engine asked
+	notes  *diffNotes
+	// refused is set if the run has gone on past a refusal.
+	refused bool
+}
+
+func (g *guard) newCall(ctx context.Context, req *pulumirpc.DiffRequest) (*call, error) {
+	p, err := g.policy(ctx)
+	return &call{guard: g, policy: p, req: req, notes: &diffNotes{}}, err
+}
+
+func (s *call) decode() (decide.Resource, error) {
+	w := s.guard.wire()
+	r := decide.Resource{
+		URN: resource.URN(s.req.GetUrn()), ID: s.req.GetId(),
+		State: w.state(s.req.GetOldInputs(), s.req.GetOlds()), News: w.read(s.req.GetNews()), Kept: s.notes.kept, Stock: s.notes.stock,
+	}
+	return r, w.err
+}
+
+func (s *call) ask(ctx context.Context, req *pulumirpc.DiffRequest) (decide.Answer, error) {
+	resp, err := s.guard.ResourceProviderServer.Diff(ctx, req)
+	return readAnswer(req, resp), err
+}
+
+// request is the engine's request with the question in place of its own.
+func (s *call) request(q decide.Question) (*pulumirpc.DiffRequest, error) {
+	w := s.guard.wire()
+	req := proto.CloneOf(s.req)
+	req.OldInputs, req.Olds, req.News = w.forProvider(q.State.Inputs), w.forProvider(q.State.Outputs), w.forProvider(q.News)
+	if len(q.Ignore) == 0 || !s.canIgnore(q) {
+		return req, w.err
+	}
+	for _, path := range q.Ignore {
+		if !slices.Contains(req.IgnoreChanges, path.String()) {
+			req.IgnoreChanges = append(req.IgnoreChanges, path.String())
+		}
+	}
+	return req, w.err
+}
+
+func (s *call) Diff(ctx context.Context, q decide.Question) (decide.Answer, error) {
+	req, err := s.request(q)
+	if err != nil {
+		return decide.Answer{}, err
+	}
+	return s.ask(ctx, req)
+}
+
+func (s *call) Read(ctx context.Context, from record.State) (record.State, bool, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.guard.run.Load().cancelled, cancel)()
+	return s.read(ctx, from, s.notes)
+}
+
+// readBack looks at the cloud afresh. It goes on after Ctrl-C, since the state depends on it.
+func (s *call) readBack(ctx context.Context, from record.State) (record.State, bool, error) {
+	return s.read(context.WithoutCancel(ctx), from, &diffNotes{})
+}
+
+func (s *call) read(ctx context.Context, from record.State, m *diffNotes) (record.State, bool, error) {
+	w := s.guard.wire()
+	req := &pulumirpc.ReadRequest{
+		Id: s.req.GetId(), Urn: s.req.GetUrn(), Name: s.req.GetName(), Type: s.req.GetType(),
+		Inputs: w.forProvider(from.Inputs), Properties: w.forProvider(from.Outputs),
+	}
+	if w.err != nil {
+		return record.State{}, false, w.err
+	}
+	at := slices.IndexFunc(m.requests, func(known *pulumirpc.ReadRequest) bool { return proto.Equal(req, known) })
+	if at < 0 {
+		resp, err := s.readInTime(ctx, req)
+		if err != nil {
+			return record.State{}, false, err
+		}
+		at, m.requests, m.responses = len(m.requests), append(m.requests, req), append(m.responses, resp)
+	}
+	resp := m.responses[at]
+	fresh := w.state(resp.GetInputs(), resp.GetProperties())
+	if resp.GetInputs() == nil {
+		fresh.Inputs = from.Inputs
+	}
+	return withBehaviour(fresh), resp.GetId() != "" && resp.GetProperties() != nil, w.err
+}
+
+// readInTime does not rely on the provider to heed its context: many do not.
+func (s *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	limit := s.policy.Settings.ReadTimeout
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("no answer within %s (HOLDFAST_READ_TIMEOUT)", limit))
+	defer cancel()
+	type result struct {
+		resp *pulumirpc.ReadResponse
+		err  error
+	}
+	done := make(chan result, 1)
+	go func() {
+		resp, err := s.guard.ResourceProviderServer.Read(ctx, req)
+		done <- result{resp, err}
+	}()
+	select {
+	case r := <-done:
+		if r.err == nil {
+			return r.resp, nil
+		}
+		if unready := partial(r.err); unready.GetProperties() != nil {
+			// Kubernetes fails the Read of an object that is not ready, and still says what it found.
+			return &pulumirpc.ReadResponse{Id: cmp.Or(unready.GetId(), req.GetId()), Properties: unready.GetProperties(), Inputs: unready.GetInputs()}, nil
+		}
+		if status.Code(r.err) == codes.Unimplemented {
+			return nil, fmt.Errorf("the provider has no Read: %w", errors.ErrUnsupported)
+		}
+		// A plugin behind the proxy has the deadline too, and may give up before our own timer fires.
+		if deadline, _ := ctx.Deadline(); ctx.Err() == nil && time.Now().Before(deadline) {
+			// Only the text: a status could carry a partial state, which the engine would store.
+			return nil, errors.New(status.Convert(r.err).Message())
+		}
+		<-ctx.Done()
+	case <-ctx.Done():
+	}
+	return nil, context.Cause(ctx)
+}
+
+// Planned previews a Create, which in a bridged provider is a plan and nothing more.
+func (s *call) Planned(ctx context.Context, news resource.PropertyMap) (resource.PropertyMap, error) {
+	if !s.guard.configured.Load().GetSupportsPreview() || s.guard.opts.Installed && !s.bridged() {
+		return news, nil
+	}
+	w := s.guard.wire()
+	resp, err := s.guard.ResourceProviderServer.Create(ctx, &pulumirpc.CreateRequest{
+		Urn: s.req.GetUrn(), Name: s.req.GetName(), Type: s.req.GetType(), Properties: w.forProvider(news), Preview: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	planned := w.read(resp.GetProperties())
+	if planned == nil {
+		planned = news
+	}
+	return planned, w.err
+}
+
+// bridged goes by the new inputs, since a Create has no others.
+func (s *call) bridged() bool {
+	return isBridged(s.guard.wire().state(s.req.GetNews(), s.req.GetOlds()))
+}
+
+// canIgnore reports whether the provider survives being given paths to ignore. To find them the bridge
+// hashes each element of every set, and panics on one that holds an unknown set. Only a preview has
+// unknowns, and without the paths it can at worst show a replacement that the update does not need.
+// https://github.com/pulumi/pulumi-terraform-bridge/blob/v3.133.0/pkg/tfbridge/diff.go#L288
+func (s *call) canIgnore(q decide.Question) bool {
+	if !s.bridged() {
+		return true
+	}
+	inSet := func(path resource.PropertyPath) bool {
+		if s.guard.opts.InSet == nil {
+			return values.Indexed(path)
+		}
+		return s.guard.opts.InSet(string(resource.URN(s.req.GetUrn()).Type()), path)
+	}
+	return !mayHoldUnknownSet(nil, resource.NewProperty(q.News), []resource.PropertyValue{resource.NewProperty(q.State.Outputs)}, inSet)
+}
+
+// mayHoldUnknownSet goes by what is stored in the same place of any element, as an unknown has no type.
+func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, stored []resource.PropertyValue, inSet func(resource.PropertyPath) bool) bool {
+	if v = values.Plain(v); v.IsComputed() || v.IsOutput() {
+		_, field := path[len(path)-1].(string)
+		return field && inSet(path) && !slices.ContainsFunc(stored, func(old resource.PropertyValue) bool {
+			return old.IsString() || old.IsNumber() || old.IsBool()
+		})
+	}
+	return v.ContainsUnknowns() && slices.ContainsFunc(values.Steps(v), func(step any) bool {
+		var below []resource.PropertyValue
+		for _, old := range stored {
+			if v.IsArray() && old.IsArray() {
+				below = append(below, old.ArrayValue()...)
+			} else {
+				below = append(below, values.Child(old, step))
+			}
+		}
+		return mayHoldUnknownSet(values.Below(path, step), values.Child(v, step), below, inSet)
+	})
+}
+
+// withoutNulls returns the question with a stored value at each ignored path that is null and has a
+// default. The SDK's Apply plans once more, unaware of what was ignored, and would send the default
+// to the cloud as a change. The read-back takes the made-up value out of the state again.
+// https://github.com/pulumi/terraform-plugin-sdk/blob/5525259d096b/helper/schema/grpc_provider.go#L1394
+func (s *call) withoutNulls(ctx context.Context, q decide.Question) decide.Question {
+	nulls := slices.DeleteFunc(slices.Clone(q.Ignore), func(path resource.PropertyPath) bool {
+		return values.Indexed(path) || !values.Plain(values.Get(q.State.Outputs, path)).IsNull()
+	})
+	if len(nulls) == 0 || !s.bridged() {
+		return q
+	}
+	unset := q.News
+	for _, path := range nulls {
+		unset = values.Set(unset, path, resource.NewNullProperty())
+	}
+	// A provider that cannot plan without these values has no default for them.
+	planned, _ := s.Planned(ctx, unset)
+	for _, path := range nulls {
+		if v := values.Plain(values.Get(planned, path)); v.IsString() || v.IsNumber() || v.IsBool() {
+			if given := values.Plain(values.Get(q.News, path)); given.TypeString() == v.TypeString() {
+				v = given
+			}
+			q.State.Outputs, q.News = values.Set(q.State.Outputs, path, v), values.Set(q.News, path, v)
+		}
+	}
+	return q
+}
