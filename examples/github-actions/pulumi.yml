@@ -4,7 +4,7 @@
 #   secrets      PULUMI_ACCESS_TOKEN, and your cloud's credentials
 #   environment  production-approval, with required reviewers
 #
-# Holdfast has no public release yet. In each job, replace holdfast-iac/holdfast@v100.2.0 with OWNER/REPO@COMMIT of your
+# Holdfast has no public release yet. In each job, replace holdfast-iac/holdfast@v100.3.0 with OWNER/REPO@COMMIT of your
 # copy, add `install: source`, and put actions/setup-go before it.
 name: Pulumi
 
@@ -34,7 +34,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - uses: pulumi/actions@v6 # With no command, this only installs the CLI.
-      - uses: holdfast-iac/holdfast@v100.2.0
+      - uses: holdfast-iac/holdfast@v100.3.0
         id: holdfast
         with:
           stack: production
@@ -48,7 +48,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - uses: pulumi/actions@v6
-      - uses: holdfast-iac/holdfast@v100.2.0
+      - uses: holdfast-iac/holdfast@v100.3.0
         with:
           stack: production
           command: up
@@ -65,7 +65,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - uses: pulumi/actions@v6
-      - uses: holdfast-iac/holdfast@v100.2.0
+      - uses: holdfast-iac/holdfast@v100.3.0
         with:
           stack: production
           command: up

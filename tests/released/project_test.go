@@ -15,7 +15,7 @@ import (
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
-// A project is the one that the released `holdfast init` set up, with its stored stack and a real volume and network.
+// A project is one that a released `holdfast init` set up, with its stored stack and real volumes and a network.
 type project struct {
 	*harness.Stack
 	t      *testing.T
@@ -23,12 +23,12 @@ type project struct {
 	volume string
 }
 
-func releasedProject(t *testing.T) project {
+func releasedProject(t *testing.T, folder string) project {
 	p := project{Stack: harness.New(t), t: t, cloud: harness.LocalCloud(t)}
 	p.Setenv(append(harness.OnCloud(t).Environ(), p.Environ()...)...)
 	p.UseStock()
 	require.NoError(t, os.Remove(filepath.Join(p.Dir, "Pulumi.yaml")))
-	require.NoError(t, os.CopyFS(p.Dir, os.DirFS("testdata/project")))
+	require.NoError(t, os.CopyFS(p.Dir, os.DirFS("testdata/"+folder)))
 
 	create := func(service, path, kind, fields string) string {
 		id := p.cloud.Call("POST", service, path, `{"`+kind+`": `+fields+`}`).(map[string]any)[kind].(map[string]any)["id"].(string)
@@ -40,12 +40,15 @@ func releasedProject(t *testing.T) project {
 		return id
 	}
 	ids := map[string]string{
-		"data": create("volumev3", "/volumes", "volume", `{"name": "data", "size": 1}`),
-		"net":  create("network", "/v2.0/networks", "network", `{"name": "before"}`),
+		"data":  create("volumev3", "/volumes", "volume", `{"name": "data", "size": 1}`),
+		"spare": create("volumev3", "/volumes", "volume", `{"name": "spare", "size": 1}`),
+		"net":   create("network", "/v2.0/networks", "network", `{"name": "before"}`),
 	}
 	p.volume = "/volumes/" + ids["data"]
-	for p.cloud.Get("volumev3", p.volume, "volume.status") == "creating" {
-		time.Sleep(100 * time.Millisecond)
+	for _, name := range []string{"data", "spare"} {
+		for p.cloud.Get("volumev3", "/volumes/"+ids[name], "volume.status") == "creating" {
+			time.Sleep(100 * time.Millisecond)
+		}
 	}
 
 	text := p.ReadFile("state.json")
@@ -80,7 +83,7 @@ func (p project) works() {
 
 func TestAReleasedProjectWorksAsItIs(t *testing.T) {
 	t.Parallel()
-	p := releasedProject(t)
+	p := releasedProject(t, "project")
 	p.works()
 	assert.Equal(t, read(t, "project/holdfast.yaml"), p.ReadFile("holdfast.yaml"))
 
@@ -92,7 +95,7 @@ func TestAReleasedProjectWorksAsItIs(t *testing.T) {
 
 func TestAReleasedProjectWorksAfterANewInit(t *testing.T) {
 	t.Parallel()
-	p := releasedProject(t)
+	p := releasedProject(t, "project")
 	p.holdfast("init", "--yes").Succeeds()
 	assert.Contains(t, p.ReadFile("holdfast.yaml"), read(t, "project/holdfast.yaml"))
 	assert.Contains(t, p.ReadFile("Pulumi.yaml"), "# The team's own comment.")
@@ -106,4 +109,24 @@ func TestAReleasedProjectWorksAfterANewInit(t *testing.T) {
 
 	p.holdfast("init", "--undo", "--yes").Succeeds()
 	assert.NotContains(t, p.ReadFile("Pulumi.yaml"), "plugins")
+}
+
+// Its last run had a HOLDFAST_ALLOW for spare, which left the mark there without the protect option.
+func TestAReleasedProjectWithTheProgramsShimWorksAsItIs(t *testing.T) {
+	t.Parallel()
+	p := releasedProject(t, "protected")
+	assert.Equal(t, 2, p.holdfast("status").Says("not yet in the state", "spare").Code)
+	assert.Equal(t, 2, p.holdfast("destroy", "--yes", "--allow", "**::data").Says("--allow '**::spare'").Code)
+	p.works()
+	assert.True(t, p.Resource("data").Protect && p.Resource("spare").Protect)
+
+	p.holdfast("init", "--yes").Succeeds()
+	for _, file := range []string{"Pulumi.yaml", "holdfast.yaml", ".holdfast/_program/pulumi-language-yaml"} {
+		assert.Equal(t, read(t, "protected/"+file), strings.Replace(p.ReadFile(file), "name: after", "name: before", 1))
+	}
+
+	p.Destroy().Fails()
+	require.Len(t, p.Resources(), 3)
+	p.holdfast("destroy", "--yes", "--allow", "holdfast:data").Succeeds()
+	assert.False(t, p.cloud.Has("volumev3", p.volume))
 }

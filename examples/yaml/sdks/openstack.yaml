@@ -2,5 +2,5 @@
 # plugin on a machine that lacks Holdfast.
 packageDeclarationVersion: 1
 name: openstack
-version: 100.2.0
+version: 100.3.0
 downloadUrl: https://install-holdfast-first.invalid

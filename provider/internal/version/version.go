@@ -7,4 +7,4 @@ package version
 // Majors start at 100 because the plugin shares its name with the official one. No official
 // release has such a number, and Pulumi runs the highest installed version when a program names
 // none. See docs/install.md.
-var Version = "100.2.0"
+var Version = "100.3.0"

@@ -7,6 +7,6 @@ import (
 )
 
 // version is that of the release, which the OpenStack plugin has too.
-var version = "100.2.0"
+var version = "100.3.0"
 
 func main() { cli.Main(version, declarations.For) }
