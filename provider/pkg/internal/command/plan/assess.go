@@ -79,8 +79,8 @@ func (a *assessor) findChanges() error {
 
 // mayRisk reports whether the step could come to be a change. If none could, the state is not even exported.
 func (a *assessor) mayRisk(s *step) bool {
-	said := slices.ContainsFunc(a.index.decisions[s.object().urn], resourceMessage.isOfLoss) || slices.ContainsFunc(a.index.decisions[s.URN], resourceMessage.isOfLoss)
-	if said || s.wipes != nil || a.index.unseen[s.URN] || a.losesProtection(s) {
+	said := slices.ContainsFunc(a.saidOf[s.object().urn], resourceMessage.isOfLoss) || slices.ContainsFunc(a.saidOf[s.URN], resourceMessage.isOfLoss)
+	if said || s.wipes != nil || a.isUnseen[s.URN] || a.losesProtection(s) {
 		return true
 	}
 	return s.Op == opReplace || strings.HasPrefix(string(s.Op), opDelete) || s.Op == opCreate && a.refreshed[s.URN] != nil
@@ -101,7 +101,7 @@ func (a *assessor) losesProtection(s *step) bool {
 
 // addRefusals adds what the guard has refused in the preview.
 func (a *assessor) addRefusals(byURN map[resource.URN]*change) {
-	for _, d := range a.Preview.decisions {
+	for _, d := range a.decisions {
 		c := byURN[d.urn]
 		if d.Outcome != rules.Deny || c != nil && c.Spared == sparedGone {
 			continue
@@ -151,7 +151,7 @@ func (a *assessor) assess(c *change) {
 	}
 	c.HoldsData = c.Destroys && (c.Action == actionWipe || a.catalog.HoldsData(c.URN))
 	c.withValues(s, a.secrets[c.URN])
-	for _, d := range a.index.decisions[c.URN] {
+	for _, d := range a.saidOf[c.URN] {
 		if c.Spared != sparedGone {
 			c.said = append(c.said, d.Message)
 		}
@@ -204,12 +204,12 @@ func wipedBy(declared rules.Declarations, s *step) []cause {
 // wipeCauses goes by the guard wherever it has spoken of the resource, since it also shows as an
 // update what it only writes to the state. A refusal may take the place of all that it would have said.
 func (x *index) wipeCauses(s *step) []cause {
-	if said := x.loggedCauses(s.URN, rules.Destructive); said != nil || len(x.decisions[s.URN]) > 0 && !x.refuses(s.URN) {
+	if said := x.loggedCauses(s.URN, rules.Destructive); said != nil || len(x.saidOf[s.URN]) > 0 && !x.refuses(s.URN) {
 		return said
 	}
 	return s.wipes
 }
 
 func (x *index) refuses(urn resource.URN) bool {
-	return slices.ContainsFunc(x.decisions[urn], func(d resourceMessage) bool { return d.Outcome == rules.Deny })
+	return slices.ContainsFunc(x.saidOf[urn], func(d resourceMessage) bool { return d.Outcome == rules.Deny })
 }

@@ -145,7 +145,7 @@ func mergeCauses(diff map[string]propertyDiff, keys []string, logged []cause) []
 
 func (x *index) loggedCauses(urn resource.URN, outcome rules.Outcome) []cause {
 	var causes []cause
-	for _, d := range x.decisions[urn] {
+	for _, d := range x.saidOf[urn] {
 		if d.Outcome == outcome {
 			c := propertyCause(d.Property)
 			c.Why = d.Why

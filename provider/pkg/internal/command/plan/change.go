@@ -94,8 +94,8 @@ type index struct {
 	deleteFirst   map[*step]bool
 	unpaired      map[*step]bool        // delete-replaced steps that belong to no replacement in this run
 	underResource map[resource.URN]bool // in the stream: a cloud resource, or something below one
-	decisions     map[resource.URN][]resourceMessage
-	unseen        map[resource.URN]bool
+	saidOf        map[resource.URN][]resourceMessage
+	isUnseen      map[resource.URN]bool
 	// latest has the step that says what becomes of each resource, and refreshed the refresh before it.
 	latest, refreshed map[resource.URN]*step
 }
@@ -104,14 +104,14 @@ func (p *Preview) index() *index {
 	x := &index{
 		replaced: map[resource.URN]*step{}, replacedIDs: map[string]resource.URN{}, deleted: map[resource.URN]bool{},
 		substeps: map[resource.URN]*step{}, deleteFirst: map[*step]bool{}, unpaired: map[*step]bool{},
-		underResource: map[resource.URN]bool{}, decisions: map[resource.URN][]resourceMessage{}, unseen: map[resource.URN]bool{},
+		underResource: map[resource.URN]bool{}, saidOf: map[resource.URN][]resourceMessage{}, isUnseen: map[resource.URN]bool{},
 		latest: map[resource.URN]*step{}, refreshed: map[resource.URN]*step{},
 	}
 	for _, urn := range p.unseen {
-		x.unseen[urn] = true
+		x.isUnseen[urn] = true
 	}
 	for _, d := range p.decisions {
-		x.decisions[d.urn] = append(x.decisions[d.urn], d)
+		x.saidOf[d.urn] = append(x.saidOf[d.urn], d)
 	}
 	// Each replacement accounts for one delete-replaced step, before it or after it.
 	deletes, replaces := map[object]*step{}, map[object]bool{}
@@ -187,7 +187,7 @@ func (a *assessor) addStep(s *step) {
 	case s.Op == opDelete || a.unpaired[s]:
 		c = a.add(opDelete, s.URN, s.stored, a.deletionCause(s))
 		c.DeleteFirst = a.unpaired[s]
-	case s.Op == opUpdate && a.index.unseen[s.URN]:
+	case s.Op == opUpdate && a.isUnseen[s.URN]:
 		c = a.add(actionUnknown, s.URN, s.stored, cause{Kind: kindUnseen})
 	case s.Op == opUpdate && a.wipeCauses(s) != nil:
 		a.add(actionWipe, s.URN, s.stored, a.wipeCauses(s)...).Destroys = true

@@ -162,7 +162,7 @@ func (a *assessor) notes(res *Result) []report.Line {
 			"Make it again with %s.", "--show-replacement-steps"))
 	}
 	if a.Plain && slices.ContainsFunc(res.Changes, func(c *change) bool {
-		return c.needsApproval() && len(a.index.decisions[c.URN]) == 0 &&
+		return c.needsApproval() && len(a.saidOf[c.URN]) == 0 &&
 			slices.ContainsFunc(c.Causes, func(c cause) bool { return c.Kind == kindProperty && c.Parent == "" })
 	}) {
 		notes = append(notes, report.Say("Settings and rules act only on a provider that has the guard. For any other, use %s.", "holdfast up"))

@@ -39,7 +39,7 @@ func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
 	}
 	// Where the guard has given its own, those are the ones: it has seen the values.
 	var keeps []explain.Remedy
-	for _, d := range slices.Concat(a.index.decisions[c.URN], a.index.decisions[c.stored.URN]) {
+	for _, d := range slices.Concat(a.saidOf[c.URN], a.saidOf[c.stored.URN]) {
 		if slices.Contains([]rules.Outcome{rules.Deny, rules.Replace, rules.Destructive}, d.Outcome) {
 			keeps = append(keeps, d.Remedies...)
 		}

@@ -30,7 +30,7 @@ func (e *Engine) Folder() (string, error) {
 		return "", err
 	}
 	info, err := os.Lstat(dir)
-	if err == nil && !(info.IsDir() && process.IsOurs(info)) {
+	if err == nil && (!info.IsDir() || !process.IsOurs(info)) {
 		err = fmt.Errorf("%s is not a folder of this user's", dir)
 	}
 	return dir, err
