@@ -116,7 +116,7 @@ pinned: {type: "openstack:identity:Project", options: {version: ` + harness.Open
 	s.Up().Succeeds()
 
 	shell(s, "holdfast status").Fails().Says("openstack@"+version(t)+": guarded", "openstack@"+harness.OpenStackVersion+": unguarded")
-	shell(s, "holdfast init --yes; holdfast status").Succeeds()
+	shell(s, "holdfast init --yes; holdfast up --yes; holdfast status").Succeeds()
 }
 
 func TestPluginOnPathWinsUnlessIgnored(t *testing.T) {

@@ -131,3 +131,56 @@ func TestATargetedDestroyReportsWhatIsReplacedWithItsTarget(t *testing.T) {
 	s := protected(t, `dependsOn: ["${server}"]`, `replaceWith: ["${server}"]`)
 	assert.Subset(t, s.needsApproval("destroy", "--preview-only", "--target", "**::server", "--target-dependents"), []string{"**::db", "**::table"})
 }
+
+func TestToImportTheOldHalfOfAReplacementKeepsIt(t *testing.T) {
+	t.Parallel()
+	const db = `db: {type: "native:index:Store", properties: {zone: north}}`
+	s := protected(t, shop, db+"\n"+`table: {type: "native:index:Store"}`)
+	old := s.ID("db")
+	s.keep(strings.Replace(db, "north", "south", 1) + `, table: {type: "native:index:Store"},
+  bad: {type: "native:index:Store", properties: {label: refused}, options: {dependsOn: ["${db}"]}}`)
+	s.holdfast("up", "--yes", "--allow", "**::db").Fails()
+
+	s.keep(`db: {type: "native:index:Store", properties: {zone: north}, options: {import: ` + old + `}}, table: {type: "native:index:Store"}`)
+	s.holdfast("up", "--yes", "--allow", "**::db").Succeeds().Says("the very same object")
+	assert.Equal(t, old, s.ID("db"))
+	assert.True(t, s.has(old))
+}
+
+func TestToOnlyGetAProtectedResourceNeedsApproval(t *testing.T) {
+	t.Parallel()
+	s := protected(t)
+	s.Edit(`properties: {tier: "${db.id}"}`, "get: {id: "+s.ID("table")+"}")
+	assert.Equal(t, []string{"**::table"}, s.needsApproval("up", "--yes"))
+	s.holdfast("up", "--yes", "--allow", "**::table").Succeeds()
+	s.hasOption("db")
+}
+
+func TestARequestedReplacementStopsBeforeItChangesTheState(t *testing.T) {
+	t.Parallel()
+	for option, replaced := range map[string]string{"retainOnDelete: true": "db", `deletedWith: "${server}"`: "server"} {
+		t.Run(option, func(t *testing.T) {
+			t.Parallel()
+			s := protected(t, "deleteBeforeReplace: true", option, `server: {`, `server: {options: {deleteBeforeReplace: true}, `)
+			before := s.Resource("db")
+			s.With(allow+"**::table").Up("--ignore-protect", "--replace", "**::"+replaced).Fails().NeverSays("__meta")
+			assert.Equal(t, before, s.Resource("db"))
+		})
+	}
+}
+
+func TestARemedyKeepsWhatThePersonHasGiven(t *testing.T) {
+	t.Parallel()
+	s := protected(t)
+	s.With(allow+"**::db").Destroy("--ignore-protect").Fails().Says("HOLDFAST_ALLOW='**::db,**::native:index:Store::table'", "holdfast destroy --preview-only")
+	require.NoError(t, s.cloud.Delete(s.ID("table")))
+	s.Up("--refresh").Fails().Says("holdfast up '--refresh' --allow")
+}
+
+func TestCheckReportsAProtectedResourceThatLeaves(t *testing.T) {
+	t.Parallel()
+	s := protected(t)
+	s.keep("")
+	s.WriteFile("preview.json", s.Pulumi("preview", "--json", "--ignore-protect").Succeeds().Stdout)
+	assert.Len(t, s.needsApproval("check", "preview.json"), 4)
+}

@@ -71,6 +71,25 @@ func TestAProviderWithNoShimObeysProtectAndStopsForTheRest(t *testing.T) {
 	p.Through(harness.Holdfast(t), "run", "--").Up().Succeeds()
 }
 
+func TestAProviderWithNoShimLosesNothingToAnImport(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Rules(protectDB)
+	p.init()
+	p.Edit("  {}", "  "+oneStore)
+	p.Up().Succeeds()
+	old := p.ID("db")
+	require.NoError(t, p.cloud.Save("other", store.Object{"zone": "north"}))
+	p.Edit("version: 1.0.0}", "version: 1.0.0, import: other}")
+	for range 2 { // The first leaves it as an old half.
+		p.Up().Fails().Says("nobody has named the protected db")
+		object, err := p.cloud.Load(old)
+		require.NoError(t, err)
+		require.NotNil(t, object)
+	}
+	p.With("HOLDFAST_ALLOW=**::db").Up().Succeeds()
+}
+
 func TestAProviderWithNoShimStopsWhereAnUpdateCouldWipe(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

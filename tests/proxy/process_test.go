@@ -116,7 +116,7 @@ func TestAKilledProcessLeavesNothingBehind(t *testing.T) {
 			s := newStack(t)
 			run := startBusyRun(t, s)
 			s.script("true").Succeeds()
-			require.Len(t, s.runFolders(), 1, "another run leaves a live run's folder alone")
+			require.Len(t, s.folders("run-*"), 1, "another run leaves a live run's folder alone")
 
 			require.NoError(t, syscall.Kill(victim(run), syscall.SIGKILL))
 			run.ends(t)

@@ -30,7 +30,7 @@ type stack struct {
 func newStack(t testing.TB) stack {
 	s := stack{Stack: harness.New(t).Through(harness.Holdfast(t), "run", "--"), t: t, cloud: store.Dir(t.TempDir()), temp: t.TempDir()}
 	s.Setenv(store.DirVariable+"="+string(s.cloud), "TMPDIR="+s.temp)
-	t.Cleanup(func() { assert.Empty(t, s.runFolders()) })
+	t.Cleanup(func() { assert.Empty(t, s.folders("*")) })
 	return s
 }
 
@@ -50,8 +50,8 @@ func deployed(t testing.TB) stack {
 
 func isGuarded(r harness.Result) { r.Fails().Says("holdfast: deny zone") }
 
-func (s stack) runFolders() []string {
-	found, err := filepath.Glob(filepath.Join(s.temp, "holdfast-*"))
+func (s stack) folders(kind string) []string {
+	found, err := filepath.Glob(filepath.Join(s.temp, "holdfast-"+kind))
 	require.NoError(s.t, err)
 	return found
 }

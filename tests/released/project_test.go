@@ -125,7 +125,7 @@ func TestAReleasedProjectWithTheProgramsShimWorksAsItIs(t *testing.T) {
 		assert.Equal(t, read(t, "protected/"+file), strings.Replace(p.ReadFile(file), "name: after", "name: before", 1))
 	}
 
-	p.Destroy().Fails()
+	p.Pulumi("destroy", "--yes").Fails()
 	require.Len(t, p.Resources(), 3)
 	p.holdfast("destroy", "--yes", "--allow", "holdfast:data").Succeeds()
 	assert.False(t, p.cloud.Has("volumev3", p.volume))

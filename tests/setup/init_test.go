@@ -132,6 +132,7 @@ func TestTerraformProviderWorksInTheProgramsFolder(t *testing.T) {
 	before := c.files()
 	c.init().Says("+ prog/.holdfast/terraform-provider@1.1.0/", "`pulumi import`")
 
+	c.Up().Succeeds()
 	colleague := c.clone()
 	colleague.status(0)
 	colleague.WriteFile("prog/Main.yaml", strings.Replace(before["prog/Main.yaml"], "12", "13", 1))

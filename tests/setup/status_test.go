@@ -77,7 +77,7 @@ func TestRulesAreForEveryStack(t *testing.T) {
 	dev.Stack = c.Without("PULUMI_STACK")
 	dev.Pulumi("stack", "init", "dev").Succeeds()
 	dev.init()
-	c.status(0).Says("db ("+volume+"): protected by holdfast.yaml:4", "not yet in the state").NeverSays("a new `holdfast init`")
+	c.status(2).Says("db ("+volume+"): protected by holdfast.yaml:4", "not yet in the state").NeverSays("a new `holdfast init`")
 
 	// The default rules, once removed, stay so.
 	dev.Rules("rules:\n  - {resource: '**::db', then: deny}\n  - {resource: '**::nowhere', then: protect}\n")

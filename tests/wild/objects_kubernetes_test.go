@@ -53,7 +53,7 @@ shop: {type: "kubernetes:core/v1:Namespace", properties: {metadata: {name: shop}
 	born := claimIn(s)
 
 	s.Program(stays)
-	s.Up().Fails().Says("would also delete data (PersistentVolumeClaim, protected)")
+	s.Up().Fails().Says("would also delete data (PersistentVolumeClaim, which nobody has named)")
 	s.Run(s.Exec(harness.Holdfast(t), "up", "--yes", "--allow", "**::shop")).Fails().Says("data")
 	assert.Equal(t, born, claimIn(s))
 	// The deletion itself would wait for a controller, and none is running.

@@ -67,7 +67,7 @@ func TestADatabaseDoesNotTakeAProtectedSchemaAlong(t *testing.T) {
 	s := withSales(t)
 	s.Rules(`rules: [{resource: "**::old", then: protect}]`)
 	s.Program(oldSchema)
-	stopped := s.With("HOLDFAST_ALLOW=**::db").Up().Fails().Says("would also delete old (Schema, protected)")
+	stopped := s.With("HOLDFAST_ALLOW=**::db").Up().Fails().Says("would also delete old (Schema, which nobody has named)")
 	s.Up("--target", "**::db").Fails()
 	s.sh(s.Stack, remedy(t, stopped, "to leave it all in the cloud")+" &&"+guardedUp).Succeeds()
 	assert.True(t, s.hasSales(harness.StackName))
@@ -119,15 +119,16 @@ func TestTwinsInDoubtStopEveryRunUntilAPersonAnswers(t *testing.T) {
 	assert.False(t, s.hasSales("prod"), "the person's word holds")
 }
 
-func TestDataIsNotDeletedOnAStateThatLags(t *testing.T) {
+func TestAStateThatLagsHidesNoTwinAndStopsNoRemoval(t *testing.T) {
 	s := withSales(t)
+	lagging := s.With("PULUMI_SKIP_CHECKPOINTS=true")
+	s.Edit("old:", "new:")
+	lagging.Up().Succeeds().Says("the very same object")
+	require.True(t, s.hasSales(harness.StackName))
+
 	s.Program(ownDatabase)
-	setting := remedy(t, s.With("PULUMI_SKIP_CHECKPOINTS=true").Up().Fails().Says("has not saved"), "run again with")
-	s.each(func(on *harness.Stack, name string) {
-		require.True(t, s.hasSales(name))
-		s.sh(on.With("PULUMI_SKIP_CHECKPOINTS=true"), setting+guardedUp).Succeeds()
-		assert.False(t, s.hasSales(name))
-	})
+	lagging.Up().Succeeds()
+	assert.False(t, s.hasSales(harness.StackName))
 }
 
 func TestASchemaRenamedInTheCloudIsStillHandedOver(t *testing.T) {

@@ -64,7 +64,7 @@ func (a *assessor) findChanges() error {
 	}
 	for _, s := range a.steps {
 		switch refreshed := a.refreshed[s.URN]; {
-		case byURN[s.URN] != nil || s != a.latest[s.URN] || !s.isCloudResource():
+		case byURN[s.URN] != nil || s != a.latest[s.URN] || !s.isCloudResource() && !s.relinquishes():
 		case s.Op == opCreate && refreshed != nil && a.judge.Assess(loss.Question{Resource: refreshed.Old}).Protected():
 			s.Old, byURN[s.URN] = refreshed.Old, a.add(opReplace, s.URN, refreshed.stored, cause{Kind: kindNotFound})
 			byURN[s.URN].Destroys = true
@@ -91,7 +91,11 @@ func (m resourceMessage) isOfLoss() bool {
 }
 
 // losesProtection reports whether the state has the protect option, and the run would leave neither that nor a rule.
+// Nothing protects what is only read.
 func (a *assessor) losesProtection(s *step) bool {
+	if s.relinquishes() {
+		return a.judge.Assess(loss.Question{Resource: s.Old}).Protected()
+	}
 	if !s.Old.Protect || s.New.Protect || s.Op != opSame && s.Op != opUpdate {
 		return false
 	}

@@ -22,7 +22,7 @@ var engineRemedies = map[string]string{
 	kindOtherID:          "to keep the old one in the cloud, apply the retainOnDelete option first",
 	kindRemoved:          "to keep it in the cloud, apply the retainOnDelete option first",
 	kindLeftover:         "to keep it in the cloud, take it out of the stack with pulumi state delete",
-	kindUnprotected:      "to keep it protected, put the rule or the option back",
+	kindUnprotected:      "to keep it protected, put the rule, the option or the resource back",
 	kindUnguarded:        "to have it held, stop exempting its provider",
 	kindDestroyed:        "to keep it, name it in --exclude",
 }

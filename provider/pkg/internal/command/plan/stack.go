@@ -63,8 +63,12 @@ func (x *index) isOfOldHalf(s *step) bool {
 // entryOf returns the one that a step starts from, among those of its URN.
 func (a *assessor) entryOf(s *step, named []*stack.Resource) *stack.Resource {
 	at := slices.IndexFunc(named, func(r *stack.Resource) bool { return r.Delete && r.ID == s.Old.ID && a.isOfOldHalf(s) })
-	if at < 0 && (a.State != nil || !a.isOfOldHalf(s)) {
-		at = slices.IndexFunc(named, func(r *stack.Resource) bool { return !r.Delete })
+	if at < 0 {
+		at = slices.IndexFunc(named, func(r *stack.Resource) bool {
+			// What has left the program and is deleted first looks like an old half, except in its refresh.
+			onlyRefreshed := a.latest[s.URN] == s && r.ID == s.Old.ID
+			return !r.Delete && (a.State != nil || !a.isOfOldHalf(s) || onlyRefreshed)
+		})
 	}
 	if at < 0 {
 		return nil

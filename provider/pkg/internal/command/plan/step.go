@@ -80,6 +80,9 @@ func (s *step) creates() bool {
 	return kind == opCreate || kind == "import" || kind == "read" && (s.Old.URN == "" || s.Op == opReadReplacement)
 }
 
+// relinquishes reports whether the program has come to only read an object that it has managed.
+func (s *step) relinquishes() bool { return s.Op == "read" && s.Old.URN != "" && s.Old.Managed() }
+
 // isCloudResource is false of components, providers and what is only read.
 func (s *step) isCloudResource() bool {
 	component := func(of *stack.Resource) bool { return !of.Custom && of.ID == "" && of.ViewOf == "" }

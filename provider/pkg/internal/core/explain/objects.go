@@ -10,6 +10,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
@@ -109,16 +110,26 @@ func Blind(cause error) string {
 		"folder with its variables: " + cause.Error())
 }
 
-// Unheld is the error for a run with --ignore-protect that would leave protected resources with nothing to hold them.
-func Unheld(resources []*stack.Resource, why string) error {
+// Unheld is the error of a run that would lose protected resources of which no guard is asked, or nil if there are none.
+// allowed is what the person has named so far.
+func Unheld(resources []*stack.Resource, why, command string, allowed selector.List) error {
+	if len(resources) == 0 {
+		return nil
+	}
 	var names, selectors []string
+	for _, s := range allowed {
+		selectors = append(selectors, s.String())
+	}
 	for _, r := range resources {
 		names, selectors = append(names, r.URN.Name()), append(selectors, InAnyStack(r.URN))
 	}
-	return errors.New(prose.Printable("--ignore-protect would let go of the protected "+few(names)+", "+why+
-		", and that nobody has named. The run stops before its deletions.") +
+	preview := "holdfast preview"
+	if command == "destroy" {
+		preview = "holdfast destroy --preview-only"
+	}
+	return errors.New(prose.Printable("nobody has named the protected "+few(names)+", "+why+". The run stops before its deletions.") +
 		RemedyLines([]Remedy{
-			{Effect: "to see all that would be lost, run", Setting: "holdfast preview"},
+			{Effect: "to see all that would be lost, run", Setting: preview},
 			Assign("to go ahead, run again with", settings.AllowVariable, selectors...),
 		}))
 }
@@ -127,13 +138,17 @@ func Unheld(resources []*stack.Resource, why string) error {
 const HeldByOption = "holdfast: this replacement is allowed, but a plain `pulumi` stops at the protect option that a rule has set. " +
 	"Use `holdfast up`, or add --ignore-protect to this one command."
 
-// PastOption rewrites the way to let a resource go, for one that has that option.
-func PastOption(refusals []Message) []Message {
+// PastOption rewrites the way to let a resource go, for one that has that option. flags are those that shape the plan.
+func PastOption(refusals []Message, flags []string) []Message {
+	command := "holdfast up "
+	for _, word := range flags {
+		command += Shell(word) + " "
+	}
 	refusals = Joined(refusals)
 	for _, m := range refusals {
 		for i, r := range m.Remedies {
 			if Allows(r) {
-				m.Remedies[i] = Remedy{Effect: "to let it happen, run", Setting: "holdfast up " + strings.Join(AllowFlags(r.Selectors), " "), Selectors: r.Selectors}
+				m.Remedies[i] = Remedy{Effect: "to let it happen, run", Setting: command + strings.Join(AllowFlags(r.Selectors), " "), Selectors: r.Selectors}
 			}
 		}
 	}

@@ -97,6 +97,11 @@ func (c Cause) Protected(by string, superseded bool) Message {
 		c.forget("to leave it in the cloud and manage it no longer, run"))
 }
 
+// ProtectedFromReplacement is for a replacement that only the protect option would have stopped.
+func (c Cause) ProtectedFromReplacement(by string) Message {
+	return c.forbid("the resource would be replaced", by)
+}
+
 // NotFound is for a protected resource that a refresh cannot find, and that the update would create anew.
 func (c Cause) NotFound(by fmt.Stringer) Message {
 	return c.forbid("the cloud does not find the resource, and an empty one would take its place", by.String(),

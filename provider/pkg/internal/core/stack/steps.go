@@ -45,8 +45,10 @@ const (
 	// Check is one with no old inputs, which comes before every Create.
 	Check  Op = "check"
 	Create Op = "create"
-	// Read is an import, a refresh, or the configuration of a provider. With no NewID, it has not found the object.
-	Read   Op = "read"
+	// Read is a refresh, or the configuration of a provider. With no NewID, it has not found the object.
+	Read Op = "read"
+	// Import is the read of an object that the program names by its ID, to manage it or only to look at it.
+	Import Op = "import"
 	Update Op = "update"
 	// Deleting is followed by Deleted or by NotDeleted.
 	Deleting   Op = "deleting"
@@ -66,9 +68,11 @@ type Step struct {
 	ID, NewID, Provider string `json:",omitempty"`
 	// Old is set if it is about an old half, and External if Pulumi only reads the object.
 	Old, External bool `json:",omitempty"`
-	// Inputs and Outputs are set for Create, Read and Update.
+	// Inputs and Outputs are set for Create, Read, Import and Update.
 	Inputs, Outputs Properties `json:"-"`
 }
+
+func (step Step) reads() bool { return step.Op == Read || step.Op == Import }
 
 // Apply brings the stack up to a step. It comes to the same whether or not the export had that step in it.
 func (s *Stack) Apply(step Step) {
@@ -84,9 +88,9 @@ func (s *Stack) Apply(step Step) {
 		s.unguarded[kind][step.URN] = step.ID
 		return
 	}
-	r := s.subjectOf(step)
+	r := s.entryOf(step)
 	switch {
-	case step.Op == Create || step.Op == Read && r == nil && step.NewID != "":
+	case step.Op == Create || step.reads() && r == nil && step.NewID != "":
 		s.create(step)
 	case r == nil:
 	case step.Op == Same:
@@ -96,7 +100,7 @@ func (s *Stack) Apply(step Step) {
 		if r.Fate == Stays {
 			r.Fate = Undecided
 		}
-	case step.Op == Deleted || step.Op == Read && step.NewID == "":
+	case step.Op == Deleted || step.reads() && step.NewID == "":
 		r.Fate, r.PendingReplacement = Gone, false
 	case step.Op == Deleting:
 		r.Fate = Goes
@@ -112,9 +116,13 @@ func (s *Stack) isFrom(r *Resource, at time.Time) bool {
 	return !r.Object.New && !r.Created.Before(at) && r.Created.Before(s.exported)
 }
 
-// subjectOf returns the entry that was there for the step to act on, or nil.
-func (s *Stack) subjectOf(step Step) *Resource {
-	misfits := func(r *Resource) bool { return step.ID != "" && r.ID != step.ID || s.isFrom(r, step.At) }
+// entryOf returns the entry that was there for the step to act on, or nil.
+func (s *Stack) entryOf(step Step) *Resource {
+	misfits := func(r *Resource) bool {
+		// To import the object of an old half makes a new resource, and the old half still gets its Delete.
+		ended := step.Op == Import && (r.Delete || r.Fate == Gone)
+		return ended || step.ID != "" && r.ID != step.ID || s.isFrom(r, step.At)
+	}
 	rank := func(r *Resource) []bool {
 		return []bool{r.Provider == step.Provider, r.Fate != Gone, r.Delete == step.Old, (r.Fate == Goes) == (step.Op != Deleting)}
 	}
@@ -144,7 +152,7 @@ func (s *Stack) create(step Step) {
 			URN: step.URN, ID: step.NewID, Custom: true, Provider: step.Provider, Created: step.At, External: step.External,
 			Protect: s.protects[step.URN], Inputs: step.Inputs, Outputs: step.Outputs,
 		})
-		if step.Op == Read {
+		if step.Op == Import {
 			made.ImportID = step.NewID
 		}
 		return
@@ -172,6 +180,12 @@ func (s *Stack) update(r *Resource, step Step) {
 func (s *Stack) IsLeftover(r *Resource) bool {
 	successor := s.Current(cmp.Or(r.Alias, r.URN))
 	return r.Delete && (successor == nil || !successor.Object.New)
+}
+
+// Superseded reports whether a provider with no guard is to delete the resource, since its URN has another object now.
+func (s *Stack) Superseded(r *Resource) bool {
+	id := s.unguarded[(&Resource{URN: r.URN}).name()][r.URN]
+	return r.Delete || id != "" && id != r.ID
 }
 
 // UnseenTwin returns a resource that a provider with no guard may have made for the object of x in this run, or "".

@@ -205,7 +205,7 @@ func (j *Journal) apply(e *entry) error {
 	if err := j.log.fetch(e); err != nil {
 		// The engine closes a provider that it deletes. That has created nothing, and at most read itself and what the state has.
 		stored := slices.ContainsFunc(j.stack.Named(e.URN), func(r *stack.Resource) bool { return r.ID == e.NewID })
-		if e.Op == stack.Read && (stored || providers.IsProviderType(e.URN.Type())) {
+		if (e.Op == stack.Read || e.Op == stack.Import) && (stored || providers.IsProviderType(e.URN.Type())) {
 			return nil
 		}
 		return fmt.Errorf("the plugin that has just written %s has ended, and cannot say what it wrote", e.URN)
@@ -230,7 +230,8 @@ func (j *Journal) CheckApprovals(own resource.URN, approved loss.Approvals) erro
 // deletedWith another. registered reports what the program still has.
 func (j *Journal) CheckLeaving(own resource.URN, run config.Run, registered func(resource.URN) bool) error {
 	args := j.engine.Args()
-	if !args.On(pulumi.IgnoreProtect) || run.Settings.Reporting {
+	// A preview as JSON is for `holdfast check`, which reports them.
+	if !args.On(pulumi.IgnoreProtect) || run.Settings.Reporting || args.Command == "preview" && args.JSON() {
 		return nil
 	}
 	return j.View(own, func(s *stack.Stack) error {
@@ -240,9 +241,6 @@ func (j *Journal) CheckLeaving(own resource.URN, run config.Run, registered func
 			decidedLater := args.Narrowed() && !r.RetainOnDelete && r.DeletedWith == ""
 			return !inProgram && !r.Delete && !decidedLater && args.MayDelete(r.URN) && !run.Request.OutOfReach[r.URN]
 		})
-		if len(leaving) > 0 {
-			return explain.Unheld(leaving, "which this run would take out of the stack")
-		}
-		return nil
+		return explain.Unheld(leaving, "which --ignore-protect would let leave the stack", args.Command, run.Judge.Allow)
 	})
 }

@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -24,10 +26,7 @@ func (o *options) checkStart() error {
 	return o.journal.View(o.root(), func(s *stack.Stack) error {
 		state, err := pulumi.StateOf(s.All())
 		unguarded := o.run.Judge.Exposed(s, func(r *stack.Resource) bool { return !o.plugins.hasGuard(state.Plugins[r.Provider]) })
-		if err == nil && len(unguarded) > 0 {
-			return explain.Unheld(unguarded, "whose provider has no guard here")
-		}
-		return err
+		return cmp.Or(err, explain.Unheld(unguarded, "which no guard would hold under --ignore-protect", o.args.Command, o.run.Judge.Allow))
 	})
 }
 
@@ -37,6 +36,16 @@ func (o *options) leaving() error {
 		_, registered := o.registration(urn)
 		return registered
 	})
+	if err == nil && o.reliesOnOption.Load() && !o.run.Settings.Reporting {
+		// The engine deletes an old half whatever its option says, and an import makes one unasked.
+		err = o.journal.View(o.root(), func(s *stack.Stack) error {
+			superseded := o.run.Judge.Exposed(s, func(r *stack.Resource) bool {
+				known, _ := o.registration(r.URN)
+				return known.added && known.unguarded && s.Superseded(r)
+			})
+			return explain.Unheld(superseded, "whose old object would be deleted with no guard", o.args.Command, o.run.Judge.Allow)
+		})
+	}
 	if err != nil {
 		return stop(err)
 	}

@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -25,6 +26,8 @@ type options struct {
 	journal *journal.Journal
 	// checkLeaving is for the end of the program, which may be seen twice.
 	checkLeaving func() error
+	// reliesOnOption is set once a rule protects a resource that has no guard.
+	reliesOnOption atomic.Bool
 
 	mu   sync.Mutex
 	seen map[resource.URN]protection
@@ -106,6 +109,7 @@ func (o *options) apply(urn resource.URN, custom bool, opts *rpc.TransformResour
 	}
 	if now.unguarded {
 		o.journal.Record(stack.Step{Op: stack.Unguarded, URN: urn})
+		o.reliesOnOption.CompareAndSwap(false, now.added)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -109,7 +109,7 @@ func TestIgnoreProtectLetsNothingLeaveUnnamed(t *testing.T) {
 			r.args += " " + c.args
 			t.Setenv("HOLDFAST_ALLOW", c.allow)
 			if err := r.run(c.program); c.stops {
-				assert.ErrorContains(t, err, "would let go of the protected db, which this run would take out of the stack")
+				assert.ErrorContains(t, err, "nobody has named the protected db, which --ignore-protect would let leave the stack")
 			} else {
 				assert.NoError(t, err)
 			}
@@ -126,7 +126,7 @@ func TestIgnoreProtectNeedsAGuardOrANameForAllThatIsProtected(t *testing.T) {
 		r.args += " --ignore-protect --exclude **::disk"
 		t.Setenv("HOLDFAST_ALLOW", allow)
 		if err := r.run(registering(custom("acme:index:Disk", "disk"))); stops {
-			assert.ErrorContains(t, err, "whose provider has no guard")
+			assert.ErrorContains(t, err, "which no guard would hold")
 			assert.Empty(t, r.registered)
 		} else {
 			assert.NoError(t, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // Check applies the keep rules, and notes that the resource's next Diff is the plan. It is also where a
@@ -67,6 +68,9 @@ func (g *guard) checkWithoutOlds(ctx context.Context, p *decide.Policy, req *pul
 	switch before, probe := known.check, known.probe; {
 	case before == nil && probe == nil:
 		g.record(stack.Step{Op: stack.Check, URN: urn})
+		if args := r.engine.Args(); args.On(pulumi.IgnoreProtect) || args.Names("replace", urn) || args.Names("target-replace", urn) {
+			return g.refuseAheadOfDelete(ctx, p, urn)
+		}
 		return nil
 	case before != nil && before.replaced:
 		return nil

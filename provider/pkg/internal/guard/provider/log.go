@@ -110,7 +110,7 @@ func (g *guard) refuse(ctx context.Context, p *decide.Policy, urn resource.URN, 
 		}
 		gone = stored.PendingReplacement && stored.Fate == stack.Gone
 		if stored.Protect && stored.ProtectedByRule() && !r.engine.Args().On(pulumi.IgnoreProtect) {
-			refusals = explain.PastOption(refusals)
+			refusals = explain.PastOption(refusals, r.engine.Args().PlanFlags())
 		}
 		return nil
 	})

@@ -108,6 +108,10 @@ func (g *guard) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirp
 	differs := resp.GetId() != req.GetId() || !proto.Equal(resp.GetProperties(), req.GetProperties())
 	if err == nil && differs && command != "refresh" {
 		step := stack.Step{Op: stack.Read, URN: resource.URN(req.GetUrn()), ID: req.GetId(), NewID: resp.GetId(), External: len(req.GetInputs().GetFields()) > 0}
+		// The engine has no outputs of what it imports, and gives the inputs in their place.
+		if len(req.GetProperties().GetFields()) == 0 || proto.Equal(req.GetInputs(), req.GetProperties()) {
+			step.Op = stack.Import
+		}
 		g.recordResult(step, cmp.Or(resp.GetInputs(), req.GetInputs()), resp.GetProperties())
 	}
 	if err == nil && resp.GetId() == "" && req.GetInputs() != nil && (command == "up" || command == "preview") {

@@ -78,13 +78,17 @@ func (g *guard) joinRun(req *pulumirpc.ConfigureRequest) error {
 	return nil
 }
 
-// letReplace records a replacement that has had its verdict, with the resource's ID where that is known. It refuses what
-// the state shows would be refused too late: the engine creates a successor, or drops what is deletedWith the resource,
-// before it calls Delete. Without the state, that Delete stops.
+// letReplace records a replacement that has had its verdict, with the resource's ID where that is known.
 func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.URN, id string) error {
 	g.record(stack.Step{Op: stack.Replace, URN: urn, ID: id})
+	g.run.Load().progress.change(string(urn), func(p *progress) { p.replaced = true })
+	return g.refuseAheadOfDelete(ctx, p, urn)
+}
+
+// refuseAheadOfDelete refuses a replacement that the state shows would be refused too late: the engine creates a successor,
+// or drops what is deletedWith the resource, before it calls Delete. Without the state, that Delete stops.
+func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN) error {
 	r := g.run.Load()
-	r.progress.change(string(urn), func(p *progress) { p.replaced = true })
 	ignoresProtect := r.engine.Args().On(pulumi.IgnoreProtect)
 	if p.Settings.Reporting || !ignoresProtect && !r.config.Load().Rules.Protect() {
 		return nil
@@ -93,14 +97,15 @@ func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.U
 	held := false
 	_ = r.journal().View(urn, func(s *stack.Stack) error {
 		x := s.Current(urn)
-		if x == nil || x.Fate == stack.Gone {
+		if x == nil || x.Fate == stack.Gone || x.Object.New {
 			return nil
 		}
-		held = x.Protect && x.ProtectedByRule() && p.Judge.OptionRule(urn) != nil && !ignoresProtect
+		own := p.Judge.Assess(loss.Question{Resource: x, Loss: loss.Ending, Causes: []resource.PropertyPath{loss.Replacement}})
+		held = x.Protect && x.ProtectedByRule() && p.Judge.OptionRule(urn) != nil && !ignoresProtect && !own.Refused
 		d := p.Judge.Deletion(s, x, true, nil)
 		children := slices.DeleteFunc(d.Unnamed, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
-		if own := p.Judge.Assess(loss.Question{Resource: x, Loss: loss.Ending}); ignoresProtect && x.Protect && own.Refused {
-			refusals = append(refusals, explain.Whole(urn).Denied(own.Forbidding()))
+		if ignoresProtect && x.Protect && own.Refused {
+			refusals = append(refusals, explain.Whole(urn).ProtectedFromReplacement(own.Forbidding()))
 		} else if len(children) > 0 {
 			refusals = append(refusals, explain.TakesAlong(x, true, children))
 		}

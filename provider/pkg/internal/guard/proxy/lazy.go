@@ -107,6 +107,8 @@ func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.Se
 		call, err = relay.Peek(call, &check)
 	case rpc.ResourceProvider_Configure_FullMethodName:
 		call, err = relay.Peek(call, &configure)
+	case "/pulumirpc.ResourceProvider/CheckConfig2": // A newer engine then asks in the form that has the version.
+		return nil, status.Error(codes.Unimplemented, "no CheckConfig2")
 	}
 	if err != nil {
 		return nil, err

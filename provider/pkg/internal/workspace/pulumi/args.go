@@ -143,6 +143,16 @@ func (a Args) Narrowed() bool {
 	})
 }
 
+// PlanFlags returns the words of the flags that say which stack is meant, and what is to be planned for it.
+func (a Args) PlanFlags() (words []string) {
+	for _, f := range a.Flags {
+		if stem, _, _ := strings.Cut(f.Name, "-"); slices.Contains(strings.Fields("cwd exclude refresh replace run stack target"), stem) {
+			words = append(words, f.Words...)
+		}
+	}
+	return words
+}
+
 // DestroysAll reports whether the run is a destroy of the whole stack.
 func (a Args) DestroysAll() bool { return a.Command == "destroy" && !a.Narrowed() }
 
