@@ -84,7 +84,7 @@ func TestEveryWayToEndAResource(t *testing.T) {
 		different map[string]string // "" if the form does not show the resource
 	}{
 		{"every step", s, []string{allSteps}, nil},
-		{"sames and a refresh", s, []string{allSteps, "--show-sames", "--refresh"}, nil},
+		{"sames and a refresh", s, []string{allSteps, "--show-sames", "--refresh"}, map[string]string{"orphan": "delete first removed"}},
 		{"plain", s, nil, map[string]string{"orphan": "", "loneSubnet": "replace first dependency networkId after lone"}},
 		{"stream", s.With(streaming), []string{"--color", "always"}, map[string]string{
 			"strict": "replace property description", "follower": "replace replaceWith", "triggered": "replace unnamed",

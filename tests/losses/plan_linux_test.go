@@ -165,6 +165,11 @@ func TestARequestedReplacementStopsBeforeItChangesTheState(t *testing.T) {
 			before := s.Resource("db")
 			s.With(allow+"**::table").Up("--ignore-protect", "--replace", "**::"+replaced).Fails().NeverSays("__meta")
 			assert.Equal(t, before, s.Resource("db"))
+
+			s.Pulumi("state", "taint", "--yes", storeURN+replaced).Succeeds()
+			before = s.Resource("db")
+			s.With(allow + "**::table").Up("--ignore-protect").Fails()
+			assert.Equal(t, before, s.Resource("db"))
 		})
 	}
 }

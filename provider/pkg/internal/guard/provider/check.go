@@ -68,8 +68,9 @@ func (g *guard) checkWithoutOlds(ctx context.Context, p *decide.Policy, req *pul
 	switch before, probe := known.check, known.probe; {
 	case before == nil && probe == nil:
 		g.record(stack.Step{Op: stack.Check, URN: urn})
-		if args := r.engine.Args(); args.On(pulumi.IgnoreProtect) || args.Names("replace", urn) || args.Names("target-replace", urn) {
-			return g.refuseAheadOfDelete(ctx, p, urn)
+		args := r.engine.Args()
+		if requested := args.Names("replace", urn) || args.Names("target-replace", urn); requested || args.On(pulumi.IgnoreProtect) {
+			return g.refuseAheadOfDelete(ctx, p, urn, requested)
 		}
 		return nil
 	case before != nil && before.replaced:

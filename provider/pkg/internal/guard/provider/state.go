@@ -82,12 +82,13 @@ func (g *guard) joinRun(req *pulumirpc.ConfigureRequest) error {
 func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.URN, id string) error {
 	g.record(stack.Step{Op: stack.Replace, URN: urn, ID: id})
 	g.run.Load().progress.change(string(urn), func(p *progress) { p.replaced = true })
-	return g.refuseAheadOfDelete(ctx, p, urn)
+	return g.refuseAheadOfDelete(ctx, p, urn, true)
 }
 
 // refuseAheadOfDelete refuses a replacement that the state shows would be refused too late: the engine creates a successor,
-// or drops what is deletedWith the resource, before it calls Delete. Without the state, that Delete stops.
-func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN) error {
+// or drops what is deletedWith the resource, before it calls Delete. Without the state, that Delete stops. Unless
+// the replacement is known, there is one only if the resource is tainted.
+func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN, known bool) error {
 	r := g.run.Load()
 	ignoresProtect := r.engine.Args().On(pulumi.IgnoreProtect)
 	if p.Settings.Reporting || !ignoresProtect && !r.config.Load().Rules.Protect() {
@@ -97,7 +98,7 @@ func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn r
 	held := false
 	_ = r.journal().View(urn, func(s *stack.Stack) error {
 		x := s.Current(urn)
-		if x == nil || x.Fate == stack.Gone || x.Object.New {
+		if x == nil || x.Fate == stack.Gone || x.Object.New || !known && !x.Taint {
 			return nil
 		}
 		own := p.Judge.Assess(loss.Question{Resource: x, Loss: loss.Ending, Causes: []resource.PropertyPath{loss.Replacement}})
