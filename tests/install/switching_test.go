@@ -117,6 +117,7 @@ pinned: {type: "openstack:identity:Project", options: {version: ` + harness.Open
 
 	shell(s, "holdfast status").Fails().Says("openstack@"+version(t)+": guarded", "openstack@"+harness.OpenStackVersion+": unguarded")
 	shell(s, "holdfast init --yes; holdfast up --yes; holdfast status").Succeeds()
+	shell(s, "holdfast destroy --yes --allow holdfast:data").Succeeds()
 }
 
 func TestPluginOnPathWinsUnlessIgnored(t *testing.T) {

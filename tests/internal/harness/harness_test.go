@@ -51,8 +51,8 @@ func TestCatalogMustStayOnLoopback(t *testing.T) {
 }
 
 func TestAProgramOfAnotherVersionIsNoticed(t *testing.T) {
-	assert.NoError(t, checkPins(CLI(t), Root("tools", "go.mod")))
-	assert.ErrorContains(t, checkPins(CLI(t), Root("tools", "wild", "plugins", "cli", "go.mod")), "does not pin")
+	assert.NoError(t, checkPins(CLI(t), Root("tools", "cli", "go.mod")))
+	assert.ErrorContains(t, checkPins(CLI(t), Root("tools", "go.mod")), "does not pin")
 }
 
 func TestViewsLeaveTheStackAlone(t *testing.T) {
