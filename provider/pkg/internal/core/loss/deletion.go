@@ -139,7 +139,7 @@ func (d *deletion) lose(l stack.Link) {
 	l.Stands = l.Stands && l.Fate != stack.Goes && !d.DestroysAll
 	a := d.destruction(l.Resource)
 	if !l.External && (a.Refused || l.Stands && !a.Named) {
-		if l.In != nil && !d.isHere(l) {
+		if l.In != nil && !d.isHere(&l) {
 			return
 		}
 		d.Unnamed = append(d.Unnamed, l)
@@ -147,12 +147,14 @@ func (d *deletion) lose(l stack.Link) {
 	d.Contents = append(d.Contents, l)
 }
 
-// isHere looks for another provider's resource through this one. Only a UID can show that it has found it.
-func (d *deletion) isHere(l stack.Link) bool {
+// isHere looks for another provider's resource through this one. Only a UID can show that it has found it, which
+// makes the link sure.
+func (d *deletion) isHere(l *stack.Link) bool {
 	otherProvider := l.Family() == d.x.Family() && l.Provider != d.x.Provider
 	if l.Sure || d.cloud == nil || !otherProvider || d.stack.UID(l.Resource) == "" {
 		return true
 	}
 	outputs, found, err := d.cloud.Read(l.Resource)
-	return err != nil || found && d.stack.UID(l.With(nil, outputs)) == d.stack.UID(l.Resource)
+	l.Sure = found && d.stack.UID(l.With(nil, outputs)) == d.stack.UID(l.Resource)
+	return err != nil || l.Sure
 }
