@@ -2,6 +2,8 @@ package program
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -36,12 +38,15 @@ func (o *options) leaving() error {
 		_, registered := o.registration(urn)
 		return registered
 	})
-	if err == nil && o.reliesOnOption.Load() && !o.run.Settings.Reporting {
+	o.mu.Lock()
+	registered := slices.Collect(maps.Values(o.seen))
+	o.mu.Unlock()
+	if err == nil && slices.ContainsFunc(registered, protection.reliesOnOption) && !o.run.Settings.Reporting {
 		// The engine deletes an old half whatever its option says, and an import makes one unasked.
 		err = o.journal.View(o.root(), func(s *stack.Stack) error {
 			superseded := o.run.Judge.Exposed(s, func(r *stack.Resource) bool {
 				known, _ := o.registration(r.URN)
-				return known.added && known.unguarded && s.Superseded(r)
+				return known.reliesOnOption() && s.Superseded(r)
 			})
 			return explain.Unheld(superseded, "whose old object would be deleted with no guard", o.args.Command, o.run.Judge.Allow)
 		})

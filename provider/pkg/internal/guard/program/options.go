@@ -3,7 +3,6 @@ package program
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -26,8 +25,6 @@ type options struct {
 	journal *journal.Journal
 	// checkLeaving is for the end of the program, which may be seen twice.
 	checkLeaving func() error
-	// reliesOnOption is set once a rule protects a resource that has no guard.
-	reliesOnOption atomic.Bool
 
 	mu   sync.Mutex
 	seen map[resource.URN]protection
@@ -40,6 +37,9 @@ type protection struct {
 	// added is set if we have given it the option, and unguarded if no guard will see its provider's calls.
 	added, unguarded bool
 }
+
+// reliesOnOption reports whether a rule protects the resource, and no guard does.
+func (p protection) reliesOnOption() bool { return p.added && p.unguarded }
 
 // urn is the one that the engine will give a resource.
 func (o *options) urn(parent, token, name string) resource.URN {
@@ -109,7 +109,6 @@ func (o *options) apply(urn resource.URN, custom bool, opts *rpc.TransformResour
 	}
 	if now.unguarded {
 		o.journal.Record(stack.Step{Op: stack.Unguarded, URN: urn})
-		o.reliesOnOption.CompareAndSwap(false, now.added)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
