@@ -145,11 +145,15 @@ port: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", d
 	s.Edit("test:one", "test:two")
 	proxied := s.Through(harness.Holdfast(t), "run", "--").With(hatch + "true")
 
-	// The stock bridge refuses to update what it would replace.
-	proxied.Refuses("port").Says("holdfast: deny deviceOwner").NeverSays("expected diff to not require")
-
-	// Behind a second guard, the plugin with its own would be refused too, or would say everything twice.
-	s.UseGuarded()
+	owner := func() any {
+		return harness.LocalCloud(t).Get("network", "/v2.0/ports/"+s.ID("port"), "port.device_owner")
+	}
 	proxied.Updates("port").Decides("port", "update", "deviceOwner")
-	assert.Equal(t, "test:two", harness.LocalCloud(t).Get("network", "/v2.0/ports/"+s.ID("port"), "port.device_owner"))
+	assert.Equal(t, "test:two", owner())
+
+	// Behind a second guard, the plugin with its own would say everything twice.
+	s.UseGuarded()
+	s.Edit("test:two", "test:three")
+	proxied.Updates("port").SaysOnce("holdfast: update deviceOwner")
+	assert.Equal(t, "test:three", owner())
 }

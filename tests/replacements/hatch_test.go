@@ -105,11 +105,10 @@ func TestHatchWhenUpdateNeverSendsTheProperty(t *testing.T) {
 	s := deployed(t, `small: {type: "openstack:compute:Flavor", properties: {ram: 96, vcpus: 2, disk: 3, description: before}}`)
 
 	s.Edit("vcpus: 2", "vcpus: 4", "before", "after")
-	s.With(hatch + "true").FailsToUpdate("small").Says("vcpus")
+	s.With(hatch+"true").Refuses("small").Says("deny vcpus", "never sends")
 	assert.EqualValues(t, 2, s.Output("small", "vcpus"))
-	assert.Equal(t, "after", s.Output("small", "description"), "this part did apply")
 
-	s.Replaces("small")
+	s.Replaces("small").NeverSays("DISABLE_REPLACEMENTS")
 	assert.EqualValues(t, 4, s.Output("small", "vcpus"))
 }
 

@@ -35,7 +35,7 @@ func newServer(
 	s := &server{}
 	s.host.Store(host)
 	s.ResourceProviderServer = guard.Wrap(tune.NewBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
-		Name: pkg, Declarations: declarations, Log: s.log, InSet: tfsdk.InSet(prov), Updatable: tfsdk.Updatable(prov),
+		Name: pkg, Declarations: declarations, Log: s.log, InSet: tfsdk.InSet(prov),
 	})
 	return s, nil
 }

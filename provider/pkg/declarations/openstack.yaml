@@ -98,6 +98,25 @@ identity:
   - openstack:networking/routerRoutesV2:RouterRoutesV2#routerId
   - openstack:objectstorage/accountV1:AccountV1#projectId
 
+# The inputs that replace, and that Update sends all the same. A test compares this with the upstream's source.
+inPlace:
+  - openstack:dns/transferRequest:TransferRequest#targetProjectId
+  - openstack:networking/port:Port#deviceId
+  - openstack:networking/port:Port#deviceOwner
+  # These replace only once the old flavor is deleted.
+  - openstack:compute/instance:Instance#flavorId
+  - openstack:compute/instance:Instance#flavorName
+  # The cloud may refuse these, as Keystone does a new parent.
+  - openstack:identity/project:Project#domainId
+  - openstack:identity/project:Project#isDomain
+  - openstack:identity/project:Project#parentId
+  - openstack:networking/subnetPool:SubnetPool#projectId
+
+# Update reads these only to unshelve or rebuild the server.
+immutable:
+  - openstack:compute/instance:Instance#availabilityZone
+  - openstack:compute/instance:Instance#blockDevices
+
 destructive:
   # Update rebuilds the server, which wipes its root disk.
   - openstack:compute/instance:Instance#imageId

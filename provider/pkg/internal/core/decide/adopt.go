@@ -47,7 +47,10 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 			}
 		}
 		v := values.Get(d.News, c.Path)
-		if stored := values.Get(planned, c.Path); c.New.IsString() && !stored.ContainsUnknowns() && !values.Empty(stored) && !values.Indexed(c.Path) {
+		// The provider may store a text as a hash, and has its own default for a value that nobody has set.
+		stored := values.Get(planned, c.Path)
+		hashed, defaulted := c.New.IsString() && !values.Empty(stored), c.New.IsNull() && c.OldOutput.IsNull()
+		if (hashed || defaulted) && !stored.ContainsUnknowns() && !values.Indexed(c.Path) {
 			v = stored
 		}
 		next = next.Edit(c.OutputPath, v)

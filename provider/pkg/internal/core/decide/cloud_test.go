@@ -85,10 +85,13 @@ func policy(t *testing.T, vars env, declared string, entries ...string) *decide.
 	for _, entry := range entries {
 		text += "\n- {resource: " + token + ", " + entry + "}"
 	}
-	config := decide.Config{Provider: "shop", Schema: func() ([]byte, error) { return nil, nil }}
+	config := decide.Config{Provider: "shop", Schema: func() ([]byte, error) { return nil, nil }, HasUpdate: func(string) bool { return true }}
 	var err error
 	config.Rules, err = rules.Parse("holdfast.yaml", []byte(text))
 	require.NoError(t, err)
+	if !strings.Contains(declared, "identity:") && !strings.HasPrefix(declared, "{") {
+		declared += "\nidentity: []"
+	}
 	config.Declarations, err = rules.ParseDeclarations("shop.yaml", []byte(strings.ReplaceAll(declared, "THIS", token)))
 	require.NoError(t, err)
 	config.Settings, err = settings.Read("shop", func(name string) string { return vars[name] })

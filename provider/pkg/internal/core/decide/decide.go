@@ -19,6 +19,7 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 		dropping(draft.unchanged),
 		dropping(draft.same),
 		draft.readLive, // stale and address
+		draft.grown,
 		draft.adopt,
 		// then the verdicts on what is real.
 		dropping(draft.keep),

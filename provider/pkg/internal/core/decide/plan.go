@@ -22,8 +22,6 @@ type Resource struct {
 
 	// Kept is what [Policy.Keep] decided for it in this run, which the provider's answer no longer shows.
 	Kept []explain.Message
-	// Stock is set if the plugin is known to refuse an update in place of it.
-	Stock bool
 }
 
 // A Plan is all that was decided for one resource.
@@ -58,6 +56,9 @@ func (p Plan) Forced() []resource.PropertyPath {
 	return paths
 }
 
+// ForcedCauses returns the differences at those paths.
+func (p Plan) ForcedCauses() []values.Difference { return causesOf(p.forced) }
+
 // Describe names the update for a message, with the properties that it forces.
 func (p Plan) Describe() string {
 	if len(p.forced) == 0 {
@@ -78,7 +79,7 @@ func (p Plan) RefuseCascade() []explain.Message {
 	return refused
 }
 
-// RefuseStock turns the updates in place into refusals, for an SDKv2 plugin built without Holdfast.
+// RefuseStock turns the updates in place into refusals, for a stock SDKv2 plugin that plans a replacement whatever it is sent.
 func (p Plan) RefuseStock() []explain.Message {
 	var refused []explain.Message
 	for _, v := range p.forced {
@@ -193,6 +194,7 @@ func (d draft) withWipes(plan Plan, first Answer) Plan {
 	if plan.Has(rules.Replace) {
 		return plan
 	}
+	inPlace := slices.DeleteFunc(slices.Clone(d.verdicts), func(v verdict) bool { return v.by == "" })
 	seen := map[any]bool{}
 	for _, path := range plan.Answer.Changes {
 		if seen[path[0]] || !d.declared.Wipes(d.URN, path) {
@@ -209,8 +211,8 @@ func (d draft) withWipes(plan Plan, first Answer) Plan {
 			message = about.Unapproved()
 		case !first.touches(path[:1]):
 			message = about.WipeUncovered()
-		case len(plan.forced) > 0:
-			message = about.WipeBeside(causesOf(plan.forced))
+		case len(inPlace) > 0:
+			message = about.WipeBeside(causesOf(inPlace))
 		}
 		plan.Messages = append(plan.Messages, message)
 	}

@@ -15,11 +15,8 @@ type Config struct {
 	// Provider is the package name, such as azure-native.
 	Provider     string
 	Declarations rules.Declarations
-	// Installed is set if the provider's author had no part in the declarations. Unless they list its
-	// identity properties, the hatch then takes only the properties that a selector names.
-	Installed bool
-	// Updatable reports whether a type has an Update at all. If nil, every type is taken to have one.
-	Updatable func(token string) bool
+	// HasUpdate reports whether a bridged type has an Update at all. Its first call may be slow.
+	HasUpdate func(token string) bool
 	// InSet reports whether a type's output lies in a set, which a Pulumi schema does not say. It may be nil.
 	InSet    func(token string, path resource.PropertyPath) bool
 	Settings settings.Settings

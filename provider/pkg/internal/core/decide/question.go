@@ -23,7 +23,7 @@ func (d draft) question(aside ...verdict) Question {
 	}
 	for _, v := range aside {
 		// An element that the state lacks cannot be ignored, only left out.
-		unreported := values.Get(d.state.Outputs, v.cause.OutputPath).IsNull() && !isElement(v.cause.Path)
+		unreported := values.Get(d.state.Outputs, v.cause.OutputPath).IsNull() && !values.IsElement(v.cause.Path)
 		input := !d.state.Provider.DiffsOutputs || unreported
 		edits = append(edits, edit{v.cause, input, input || !d.ignoringHidesMore(v.cause)})
 	}
@@ -44,7 +44,7 @@ func (d draft) question(aside ...verdict) Question {
 			}
 		}
 		q.News, edited = values.Set(q.News, c.Path, v), append(edited, c.Path)
-		if isElement(c.Path) && v.IsNull() {
+		if values.IsElement(c.Path) && v.IsNull() {
 			continue // a new element, which is left out
 		}
 		if e.ignore && !values.Get(d.state.Outputs, c.Path[:len(c.Path)-1]).IsNull() {
@@ -73,7 +73,7 @@ func (d draft) ignoringHidesMore(c values.Difference) bool {
 	}
 	field := slices.Clone(c.Path)
 	for i := range field {
-		if isElement(field[:i+1]) {
+		if values.IsElement(field[:i+1]) {
 			field[i] = values.Wildcard
 		}
 	}
@@ -82,11 +82,6 @@ func (d draft) ignoringHidesMore(c values.Difference) bool {
 		lost := values.Empty(other.New) || other.OldOutput.IsArray() && !other.Shuffled
 		return lost && values.Touches(field, other.Path) && !d.isDecided(other.Path)
 	})
-}
-
-func isElement(path resource.PropertyPath) bool {
-	_, indexed := path[len(path)-1].(int)
-	return indexed
 }
 
 // A Provider is what a decision may ask of the provider, about one resource.

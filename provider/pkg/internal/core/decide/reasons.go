@@ -1,6 +1,10 @@
 package decide
 
 import (
+	"context"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -64,6 +68,31 @@ func (d draft) unchanged(c values.Difference) (*drop, error) {
 	return found, nil
 }
 
+// grown drops a list to which only the cloud has added, as when a disk is attached by a resource of its own. The provider
+// must show that the program's own elements are all there, and that it lets the cloud fill a list that is not set.
+func (d draft) grown(ctx context.Context, causes []values.Difference) (*draft, error) {
+	for _, c := range causes {
+		if !c.Unedited || !c.Shrinks() || values.Indexed(c.Path) || values.Empty(c.New) || !d.state.Provider.DiffsOutputs || d.live.gone {
+			continue
+		}
+		only, unset := d.question(), d.question()
+		only.State = only.State.Edit(c.OutputPath, c.Counterparts())
+		unset.News = values.Set(unset.News, c.Path, resource.NewNullProperty())
+		harmless, err := d.droppable(c)
+		for _, q := range []Question{unset, only} {
+			if harmless && err == nil {
+				var a Answer
+				a, err = d.asker.ask(ctx, q)
+				harmless = a.rejection == nil && !a.touches(c.Path)
+			}
+		}
+		if harmless || err != nil {
+			return new(d.alsoDropping(drop{cause: c, message: d.about(c).Grown(), mayIgnore: true})), err
+		}
+	}
+	return nil, nil
+}
+
 func (d draft) same(c values.Difference) (*drop, error) {
 	if ok, err := d.droppable(c); !ok {
 		return nil, err
@@ -107,7 +136,7 @@ func (d draft) unproven(c values.Difference) (*drop, error) {
 		return &drop{cause: c, message: d.about(c).UnprovenBlank()}, nil
 	}
 	// A scalar that is missing from an array leaves the array, and that is the output.
-	if !c.Unedited || c.OldOutput.IsNull() && (!isElement(c.OutputPath) || c.New.IsObject()) {
+	if !c.Unedited || c.OldOutput.IsNull() && (!values.IsElement(c.OutputPath) || c.New.IsObject()) {
 		return nil, nil
 	}
 	switch d.state.Record.Of(c.OutputPath) {

@@ -77,13 +77,14 @@ func (p Plan) settle(r Resource, next record.State, succeeded bool) record.State
 }
 
 // Refreshed returns the state to store after a refresh. The bridge overwrites each input with its
-// output, after which a respelled value would look edited. An input whose output did not move is kept.
+// output, after which a respelled value would look edited. An input whose output did not move is kept,
+// and so is a list that has only gained elements.
 // https://github.com/pulumi/pulumi-terraform-bridge/blob/v3.133.0/pkg/tfbridge/schema.go#L2012
 func (p *Policy) Refreshed(urn resource.URN, before, after record.State) record.State {
 	next, moved := p.afterRead(urn, before, after.Outputs)
 	next.Inputs = before.Inputs
 	for _, c := range values.Differences(before.Inputs, after.Outputs, before.Inputs) {
-		if c.Shuffled || c.New.IsNull() || p.declared.IsBlank(urn, c.Path, c.OldOutput) ||
+		if c.Shuffled || c.Shrinks() || c.New.IsNull() || p.declared.IsBlank(urn, c.Path, c.OldOutput) ||
 			!slices.ContainsFunc(moved, func(path resource.PropertyPath) bool { return values.Overlap(path, c.OutputPath) }) {
 			continue
 		}

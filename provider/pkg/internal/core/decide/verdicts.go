@@ -47,12 +47,22 @@ func judging(rulings ...ruling) stage {
 func (d draft) firstVerdict(c values.Difference, rulings ...ruling) (verdict, error) {
 	v := verdict{cause: c, about: d.about(c)}
 	first, err := d.rule(c)
+	if d.lacksUpdate(v, first) {
+		v.about.Obstacle = rules.NoUpdate
+	}
 	for _, rule := range rulings {
 		if err == nil && v.message.Outcome == "" {
 			v, err = rule(d, v, first)
 		}
 	}
 	return d.afterAllowing(v), err
+}
+
+// lacksUpdate asks only where an update in place would be tried or offered.
+func (d draft) lacksUpdate(v verdict, first *rules.Rule) bool {
+	open := v.about.Obstacle == rules.NoObstacle || v.about.Obstacle == rules.Undeclared
+	routine := first == nil && !d.Settings.Hatch.Touches(d.URN, nil) && d.replacement(v.cause.Path).Allowed()
+	return open && !routine && d.state.Provider.DiffsOutputs && !d.config.HasUpdate(string(d.URN.Type()))
 }
 
 // afterAllowing replaces what would be refused if a person has allowed it, and refuses what `holdfast up` was not allowed.
@@ -152,7 +162,7 @@ func (d draft) byRecipe(v verdict, r *rules.Rule) (verdict, error) {
 	if d.live.unreadable {
 		v.about.Obstacle = rules.Unreadable
 	}
-	if slices.Contains([]rules.Obstacle{rules.Missing, rules.Locator, rules.Unreadable}, v.about.Obstacle) {
+	if !v.about.Obstacle.AllowsRecipe() {
 		v.message = v.about.Obstructed(v.by)
 		return v, nil
 	}
@@ -190,11 +200,6 @@ func (p Plan) Recipes() []Recipe {
 	return all
 }
 
-// NeedsProvider reports whether the provider's own Update has to apply what it would replace for.
-func (p Plan) NeedsProvider() bool {
-	return p.Has(rules.Update) && slices.ContainsFunc(p.forced, func(v verdict) bool { return v.recipe == nil })
-}
-
 // about describes a cause for its message.
 func (d draft) about(c values.Difference) explain.Cause {
 	first, _ := d.rule(c) // The verdict reports a rule that fails.
@@ -222,6 +227,8 @@ func (d draft) kindOf(c values.Difference) explain.CauseKind {
 		return explain.HalfCreated
 	case c.Unedited && d.state.Record.Of(c.OutputPath) == record.Moved:
 		return explain.Drifted
+	case c.OldInput.IsNull() && c.OldOutput.IsNull() && (c.New.IsNull() || values.Defaulted(d.News, c.Path)):
+		return explain.AddedDefault
 	case (c.Unedited || c.OldInput.IsNull()) && values.Empty(c.OldOutput) && !values.Empty(c.New):
 		return explain.NotInState
 	case c.Unedited && !values.Alike(c.OldOutput, c.New) && !values.Empty(c.New) && !values.Defaulted(d.News, c.Path):
@@ -241,18 +248,14 @@ func (d draft) kindOf(c values.Difference) explain.CauseKind {
 }
 
 func (d draft) obstacle(c values.Difference) rules.Obstacle {
-	switch declared, updatable := d.declared.Obstacle(d.URN, d.ID, c), d.config.Updatable; {
+	switch declared := d.declared.Obstacle(d.URN, d.ID, c); {
 	case d.live.gone:
 		return rules.Missing
 	case declared != rules.NoObstacle:
 		return declared
-	case updatable != nil && !updatable(string(d.URN.Type())):
-		return rules.NoUpdate
-	case d.Stock:
-		return rules.Stock
 	case d.live.unreadable:
 		return rules.Unreadable
-	case d.config.Installed && !d.declared.ListsIdentity():
+	case !d.declared.ListsIdentity():
 		return rules.Undeclared
 	}
 	return rules.NoObstacle

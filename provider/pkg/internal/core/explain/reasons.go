@@ -41,6 +41,13 @@ func (c Cause) Blank() Message {
 		"rebuild the resource for it, so preview that under "+settings.DenyVariable+"=true.")
 }
 
+// Grown is unchanged, for a list with elements that the program never had.
+func (c Cause) Grown() Message {
+	return c.say(rules.Unchanged, "not replacing. The program has not changed this list, and the cloud has all of it. It also has "+
+		"other elements, which stay.", Remedy{Effect: "if they should not be there, remove them in the cloud"},
+		Remedy{Effect: "to end this warning, name the list in ignoreChanges"})
+}
+
 // Same is for a cause that a rule calls no change.
 func (c Cause) Same(by fmt.Stringer) Message {
 	return c.note(rules.Same, "not replacing. The stored and the new value mean the same, by "+by.String()+".")

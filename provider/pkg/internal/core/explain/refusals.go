@@ -129,14 +129,8 @@ func (c Cause) BesideHatch() Message {
 // Obstructed is for an update in place that is known not to work.
 func (c Cause) Obstructed(by string) Message {
 	remedies := c.Remedies()
-	switch c.Obstacle {
-	case rules.Stock:
-		remedies = slices.Insert(remedies, 0, c.recipe(),
-			Remedy{Effect: "or change the value in the cloud yourself and run again, or use a build of the provider that has Holdfast in it"})
-	case rules.Identity, rules.MaybeIdentity, rules.Immutable, rules.NoUpdate, rules.Undeclared:
-		if remedies != nil {
-			remedies = slices.Insert(remedies, 0, c.recipe())
-		}
+	if remedies != nil && c.Obstacle.AllowsRecipe() {
+		remedies = slices.Insert(remedies, 0, c.recipe())
 	}
 	return c.refuse(by+" asks for an update in place, but "+obstacles[c.Obstacle]+".", remedies...)
 }

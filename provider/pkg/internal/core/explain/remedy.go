@@ -51,6 +51,8 @@ func (c Cause) Remedies() []Remedy {
 	switch c.Kind {
 	case NotInState:
 		all = append(all, c.adoption(ifAlreadyThere)...)
+	case AddedDefault:
+		return append(all, c.adoption("if the resource already is as the default says, run once with")...)
 	case Drifted, NewDefault, HalfCreated:
 		all = append(all, Remedy{Effect: "if the cloud's value is right, put it in the program"})
 	case Unknown:

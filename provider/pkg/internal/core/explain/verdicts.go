@@ -22,6 +22,8 @@ const (
 	Differs
 	// NotInState means that the program sets a value which the state lacks, as after an import.
 	NotInState
+	// AddedDefault means that the provider chose the value, and the state has none.
+	AddedDefault
 	// NewDefault means that the provider chose the value, and the cloud has another.
 	NewDefault
 	// Drifted means that the output moved behind an unchanged input.
@@ -63,6 +65,7 @@ var causeKinds = map[CauseKind]string{
 	EditedOverBlank: "the program changed this value, and the provider cannot update from an old one that the cloud no longer knows",
 	Differs:         "the program's value is not the one in the state",
 	NotInState:      "the program sets a value that the state does not have",
+	AddedDefault:    "the provider has a default for this value, and the state has none, as after an upgrade of the provider",
 	NewDefault:      "the provider's default for this value is not what the cloud has",
 	Drifted:         "the value has changed in the cloud, outside Pulumi or in an update that failed part of the way",
 	HalfCreated:     "it was never fully created, and the cloud does not have the program's value",
@@ -78,10 +81,11 @@ var obstacles = map[rules.Obstacle]string{
 	rules.Identity:      "the provider finds the object by this property, so the update would go to another object",
 	rules.MaybeIdentity: "a property with such a name often says which object is meant, and the update might then go to another object",
 	rules.Immutable:     "this property is known never to change in place",
+	rules.NotSent:       "the provider's update never sends this property",
 	rules.NoUpdate:      "the provider has no update for this type of resource",
 	rules.Unreadable:    "the provider cannot read this resource back, so the update could never be confirmed",
 	rules.Undeclared:    "it is not known which of this provider's properties name the object, and an update of one would go to another object. If this one does not, name it",
-	rules.Stock:         "this plugin cannot update it in place: a stock SDKv2 provider refuses any update that it has planned as a replacement",
+	rules.Stock:         "this plugin plans a replacement even for a resource that has the new value, and then refuses any update",
 }
 
 func (c Cause) because() string {

@@ -23,6 +23,7 @@ type Declarations struct {
 	destructive selector.List // type#property: Update applies it by wiping data
 	blank       selector.List // type#property: Read empties it when the thing that it names is gone
 	immutable   selector.List // type#property: an update in place is known never to work
+	inPlace     selector.List // type#property: Update sends it though it replaces; nil if those are not all known
 	holdsData   selector.List // type: its deletion loses something that a new one would not have
 	takesAlong  selector.List // type#flag: if true, its deletion takes the data whose ID stands in the same block
 	uid         selector.List // type#output: the server chose it, and no other object has it
@@ -54,6 +55,8 @@ func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference)
 		return Identity
 	case d.immutable.Touches(urn, c.Path):
 		return Immutable
+	case d.inPlace != nil && !d.inPlace.Touches(urn, c.Path):
+		return NotSent
 	case guessed:
 		return MaybeIdentity
 	}

@@ -30,6 +30,7 @@ func (d *Declarations) lists() []declaredList {
 		{key: "destructive", selectors: &d.destructive, inputs: true},
 		{key: "blank", selectors: &d.blank, inputs: true},
 		{key: "immutable", selectors: &d.immutable, inputs: true},
+		{key: "inPlace", selectors: &d.inPlace, inputs: true},
 		{key: "holdsData", selectors: &d.holdsData, types: true},
 		{key: "takesAlong", selectors: &d.takesAlong, inputs: true},
 		{key: "uid", selectors: &d.uid, inputs: true},

@@ -62,15 +62,20 @@ const (
 	MaybeIdentity
 	// Immutable means that an update of the property is known never to work.
 	Immutable
+	// NotSent means that the provider's Update leaves the property out.
+	NotSent
 	// NoUpdate means that the type has no Update at all.
 	NoUpdate
 	// Unreadable means that the provider has no Read with which to confirm an update.
 	Unreadable
 	// Undeclared means that nobody has said which of the provider's properties name an object.
 	Undeclared
-	// Stock means that the plugin refuses every update that it has planned as a replacement.
+	// Stock means that the plugin plans a replacement whatever it is sent, and so refuses the update.
 	Stock
 )
+
+// AllowsRecipe reports whether a command could make the change, and a Read confirm it.
+func (o Obstacle) AllowsRecipe() bool { return o != Missing && o != Locator && o != Unreadable }
 
 // A Rule is one entry of holdfast.yaml, or a built-in one.
 type Rule struct {

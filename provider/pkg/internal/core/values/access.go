@@ -65,7 +65,7 @@ func CloseGaps(m resource.PropertyMap, paths []resource.PropertyPath) resource.P
 	paths = slices.Clone(paths)
 	slices.SortFunc(paths, func(a, b resource.PropertyPath) int { return len(b) - len(a) })
 	for _, path := range paths {
-		if _, element := path[len(path)-1].(int); element && Plain(Get(m, path)).IsNull() {
+		if IsElement(path) && Plain(Get(m, path)).IsNull() {
 			at := path[:len(path)-1]
 			if list := Plain(Get(m, at)); list.IsArray() {
 				gap := func(v resource.PropertyValue) bool { return Plain(v).IsNull() }
@@ -260,3 +260,9 @@ func ProviderPath(key string) resource.PropertyPath {
 
 // Indexed reports whether the path leads into an array.
 func Indexed(path resource.PropertyPath) bool { return len(Unindexed(path)) < len(path) }
+
+// IsElement reports whether the path ends in an index.
+func IsElement(path resource.PropertyPath) bool {
+	_, indexed := path[len(path)-1].(int)
+	return indexed
+}

@@ -25,6 +25,23 @@ type Difference struct {
 // Unset reports whether the program leaves the value to the provider, as it did before.
 func (d Difference) Unset() bool { return d.Unedited && d.New.IsNull() }
 
+// Shrinks reports whether it is of an array that has more elements in the outputs than in the new inputs.
+func (d Difference) Shrinks() bool {
+	return d.New.IsArray() && !d.Shuffled && len(elements(d.OldOutput)) > len(d.New.ArrayValue())
+}
+
+// Counterparts returns the array of the outputs with only the elements that the new inputs have too.
+func (d Difference) Counterparts() resource.PropertyValue {
+	var kept []resource.PropertyValue
+	pairs := Pair(elements(d.New), elements(d.OldOutput))
+	for i, element := range elements(d.OldOutput) {
+		if slices.Contains(pairs, i) {
+			kept = append(kept, element)
+		}
+	}
+	return resource.NewProperty(kept)
+}
+
 // Differences lists the deepest places where olds and news differ. An array is listed as a whole,
 // beside its elements, if it lost some or is stored in another order.
 func Differences(was, olds, news resource.PropertyMap) []Difference {

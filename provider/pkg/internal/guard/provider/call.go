@@ -24,8 +24,6 @@ import (
 type diffNotes struct {
 	// untouched is set if there was nothing to decide.
 	untouched bool
-	// stock is set if the plugin has refused to preview an update in place.
-	stock bool
 	// kept holds the changes that Check took away, which the provider's answer no longer shows.
 	kept []explain.Message
 	// The looks at the cloud, so that both decide from the same.
@@ -52,7 +50,7 @@ func (s *call) decode() (decide.Resource, error) {
 	w := s.guard.wire()
 	r := decide.Resource{
 		URN: resource.URN(s.req.GetUrn()), ID: s.req.GetId(),
-		State: w.state(s.req.GetOldInputs(), s.req.GetOlds()), News: w.read(s.req.GetNews()), Kept: s.notes.kept, Stock: s.notes.stock,
+		State: w.state(s.req.GetOldInputs(), s.req.GetOlds()), News: w.read(s.req.GetNews()), Kept: s.notes.kept,
 	}
 	return r, w.err
 }
@@ -151,8 +149,7 @@ func (s *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pul
 		}
 		// A plugin behind the proxy has the deadline too, and may give up before our own timer fires.
 		if deadline, _ := ctx.Deadline(); ctx.Err() == nil && time.Now().Before(deadline) {
-			// Only the text: a status could carry a partial state, which the engine would store.
-			return nil, errors.New(status.Convert(r.err).Message())
+			return nil, withoutState(r.err)
 		}
 		<-ctx.Done()
 	case <-ctx.Done():
@@ -162,7 +159,7 @@ func (s *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pul
 
 // Planned previews a Create, which in a bridged provider is a plan and nothing more.
 func (s *call) Planned(ctx context.Context, news resource.PropertyMap) (resource.PropertyMap, error) {
-	if !s.guard.configured.Load().GetSupportsPreview() || s.guard.opts.Installed && !s.bridged() {
+	if !s.guard.configured.Load().GetSupportsPreview() || !s.bridged() {
 		return news, nil
 	}
 	w := s.guard.wire()

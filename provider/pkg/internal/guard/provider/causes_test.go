@@ -90,6 +90,9 @@ func newThing(t *testing.T, fields map[string]*schema.Schema, edits ...func(*sch
 }
 
 func (th *thing) declare(yaml string) {
+	if !strings.Contains(yaml, "identity:") && !strings.HasPrefix(yaml, "{") {
+		yaml += "\nidentity: []"
+	}
 	var err error
 	th.declarations, err = policy.ParseDeclarations("rig.yaml", []byte(strings.ReplaceAll(yaml, "THING", rigToken)))
 	require.NoError(th.test, err)
@@ -313,4 +316,68 @@ func TestAPropertyThatAnUpgradeAddsAndTheServerFillsIsUnproven(t *testing.T) {
 	th.reports["region"] = "filled"
 	th.refresh()
 	th.must(nil, props{}, Same, "unproven region")
+}
+
+func TestWithNoDeclarationsTheHatchTakesOnlyWhatItNames(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"function": forceNew()})
+	th.declarations, th.reports["function"] = policy.Declarations{}, "first"
+	th.must(nil, props{"function": "first"}, Create)
+	for _, blanket := range []string{"true", "**::thing"} {
+		err := th.up(env{"PROVIDER_DISABLE_REPLACEMENTS": blanket}, props{"function": "second"}, Stopped, "deny function")
+		require.ErrorContains(t, err, "would go to another object")
+	}
+	assert.Zero(t, th.updates)
+	th.applies = func() { th.reports["function"] = "second" }
+	th.must(env{"PROVIDER_DISABLE_REPLACEMENTS": "**::thing#function"}, props{"function": "second"}, Update, "update function")
+}
+
+func TestAListThatOnlyTheCloudHasAddedTo(t *testing.T) {
+	disk := func(device string, size int) props { return props{"device": device, "size": size} }
+	program := props{"disks": []any{disk("f", 10)}}
+	attached := func(computed bool, first props) *thing {
+		th := newThing(t, map[string]*schema.Schema{"disk": {
+			Type: schema.TypeSet, Optional: true, Computed: computed, ForceNew: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+				"device": forceNew(), "size": {Type: schema.TypeInt, Optional: true, ForceNew: true},
+			}},
+		}})
+		th.must(nil, program, Create)
+		for _, disks := range [][]any{{disk("f", 10)}, {first, disk("g", 5)}} {
+			th.reports["disk"] = disks
+			_, err := th.Refresh(t.Context(), th.guarded(nil))
+			require.NoError(t, err)
+		}
+		return th
+	}
+	replaces := func(th *thing, program props) {
+		assert.Equal(t, Replace, th.Preview(t.Context(), th.guarded(nil), resource.NewPropertyMapFromMap(program)).Op, th.said)
+	}
+
+	th := attached(true, disk("f", 10))
+	th.must(nil, program, Same, "unchanged disks")
+	assert.True(t, th.said[0].Warn)
+	th.must(nil, props{"disks": program["disks"], "note": "edited"}, Update, "unchanged disks")
+	replaces(th, props{"disks": []any{disk("f", 20)}})
+
+	// Once the program has had the element, to take it out is a change.
+	th.must(nil, props{"disks": []any{disk("f", 10), disk("g", 5)}, "note": "edited"}, Same)
+	replaces(th, program)
+
+	replaces(attached(false, disk("f", 10)), program)
+	replaces(attached(true, disk("f", 99)), program)
+}
+
+func TestADefaultThatAnUpgradeAddedCanBeAdopted(t *testing.T) {
+	fields := map[string]*schema.Schema{"length": forceNew()}
+	th, program := newThing(t, fields), props{"length": "16"}
+	th.must(nil, program, Create)
+	fields["numeric"] = &schema.Schema{Type: schema.TypeBool, Optional: true, ForceNew: true, Default: true}
+	upgraded := newThing(t, fields)
+	upgraded.Stack = th.Stack
+
+	err := upgraded.up(deny, program, Stopped, "deny numeric")
+	require.ErrorContains(t, err, "after an upgrade of the provider")
+	require.ErrorContains(t, err, "HOLDFAST_ADOPT='**::thing#numeric'")
+	upgraded.must(env{"HOLDFAST_ADOPT": "**::thing#numeric"}, program, Update, "adopted numeric")
+	upgraded.must(deny, program, Same)
+	assert.Zero(t, upgraded.updates)
 }

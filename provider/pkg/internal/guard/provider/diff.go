@@ -110,10 +110,6 @@ func (s *call) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc
 // that, it returns the plan that a person could allow.
 func (s *call) decide(ctx context.Context, r decide.Resource, first decide.Answer) (decide.Plan, error) {
 	plan, err := s.policy.Decide(ctx, r, first, s)
-	if err == nil && !r.Stock && s.isStock(ctx, plan) {
-		r.Stock, s.notes.stock = true, true
-		plan, err = s.policy.Decide(ctx, r, first, s)
-	}
 	if err == nil && plan.Has(rules.Deny) {
 		if err := s.guard.refuse(ctx, s.policy, r.URN, plan.Messages, explain.Refusal); err != nil {
 			return plan, err
@@ -132,21 +128,6 @@ func (s *call) logPlan(ctx context.Context, messages []explain.Message) error {
 	return s.guard.log(ctx, resource.URN(s.req.GetUrn()), slices.DeleteFunc(slices.Clone(messages), func(m explain.Message) bool {
 		return s.refused && m.Outcome != rules.Destructive
 	}))
-}
-
-// isStock previews the update in place, to see whether the plugin is one that refuses it.
-func (s *call) isStock(ctx context.Context, plan decide.Plan) bool {
-	if !plan.NeedsProvider() || !s.guard.opts.Installed || !s.guard.configured.Load().GetSupportsPreview() || !s.bridged() {
-		return false
-	}
-	req, err := s.request(plan.Question)
-	if err == nil {
-		_, err = s.guard.ResourceProviderServer.Update(ctx, &pulumirpc.UpdateRequest{
-			Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(), Preview: true,
-			OldInputs: req.GetOldInputs(), Olds: req.GetOlds(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
-		})
-	}
-	return refusesInPlace(err)
 }
 
 // probe answers whether the resource must be deleted because something that it depends on is about to

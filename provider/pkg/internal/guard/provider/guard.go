@@ -35,12 +35,6 @@ type Options struct {
 	Declarations rules.Declarations
 	// DeclarationsOf, if set, gives the declarations of the package that Parameterize turns the provider into.
 	DeclarationsOf func(name string) (rules.Declarations, error)
-	// Installed is set if the provider was not built with the guard. Unless the declarations list its identity
-	// properties, the hatch then takes only the properties that a selector names.
-	Installed bool
-	// Updatable reports whether a type has an Update at all, so that a preview can already refuse.
-	// If nil, every type is taken to have one.
-	Updatable func(token string) bool
 	// InSet reports whether a type's output lies in a set. It may be nil.
 	InSet func(token string, path resource.PropertyPath) bool
 	// Log shows a message to the user, through the engine.
@@ -67,6 +61,7 @@ func newGuard(inner pulumirpc.ResourceProviderServer, opts Options, engine journ
 		opts.Log = func(context.Context, diag.Severity, resource.URN, string) error { return nil }
 	}
 	g := &guard{ResourceProviderServer: inner, opts: opts}
+	g.mapping = sync.OnceValue(g.loadMapping)
 	g.startRun(engine, false)
 	return g
 }
@@ -78,6 +73,7 @@ type guard struct {
 
 	subpackage atomic.Pointer[pulumirpc.ParameterizeResponse]
 	configured atomic.Pointer[pulumirpc.ConfigureResponse]
+	mapping    func() mapping
 
 	run atomic.Pointer[run]
 }

@@ -39,7 +39,8 @@ func (g *guard) policy(ctx context.Context) (*decide.Policy, error) {
 
 func (g *guard) load(ctx context.Context) (*decide.Policy, error) {
 	c := decide.Config{
-		Provider: g.opts.Name, Installed: g.opts.Installed, Updatable: g.opts.Updatable, InSet: g.opts.InSet, FindCommand: recipe.Find,
+		Provider: g.opts.Name, InSet: g.opts.InSet, FindCommand: recipe.Find,
+		HasUpdate: func(token string) bool { return g.mapping().block(token).hasUpdate() },
 	}
 	request := &pulumirpc.GetSchemaRequest{}
 	if sub := g.subpackage.Load(); sub != nil {

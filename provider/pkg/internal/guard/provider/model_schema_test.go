@@ -134,7 +134,9 @@ func (s shape) declarations() string {
 				selectors = append(selectors, "#"+g.property())
 			}
 		}
-		list(kind, selectors...)
+		if list(kind, selectors...); kind == "identity" && selectors == nil {
+			lines = append(lines, "identity: []")
+		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -19,12 +19,6 @@ import (
 
 var errNotFound = errors.New("the cloud does not find the resource")
 
-// refusesInPlace recognises a stock SDKv2 bridge, which stops before it calls the cloud.
-// https://github.com/pulumi/pulumi-terraform-bridge/blob/v3.133.0/pkg/tfbridge/provider.go#L1712
-func refusesInPlace(err error) bool {
-	return err != nil && strings.Contains(err.Error(), "expected diff to not require deletion or replacement")
-}
-
 // confirm checks a forced update against the cloud. Many providers never send a property that they
 // expect to be replaced for, and store its new value all the same.
 func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {

@@ -64,6 +64,8 @@ func newRig(t require.TestingT, dir string, r *schema.Resource) *rig {
 	g.inner = tune.NewBridge(ctx, nil, "rig", "1.0.0", info, nil)
 	_, err := g.stock.Configure(ctx, &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	require.NoError(t, err)
+	g.declarations, err = policy.ParseDeclarations("rig.yaml", []byte("identity: []"))
+	require.NoError(t, err)
 	return g
 }
 
@@ -76,7 +78,6 @@ func (g *rig) guarded(vars env) pulumirpc.ResourceProviderServer {
 	}
 	opts := provider.Options{
 		Name: "rig", Declarations: g.declarations, InSet: tfsdk.InSet(g.info),
-		Updatable: tfsdk.Updatable(g.info),
 		Getenv: func(name string) string {
 			if name == "HOLDFAST_RULES" {
 				return file
@@ -104,7 +105,7 @@ func (g *rig) guarded(vars env) pulumirpc.ResourceProviderServer {
 		},
 	}
 	if g.installed {
-		opts.Installed, opts.InSet, opts.Updatable = true, nil, nil
+		opts.InSet = nil
 	}
 	state := []*stack.Resource{stack.Resource{URN: g.URN, ID: g.ID}.With(g.Inputs, g.Outputs)}
 	if old := g.left; old != nil {

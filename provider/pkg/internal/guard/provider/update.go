@@ -162,8 +162,12 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 		q = u.withoutNulls(ctx, q)
 	}
 	resp, err := u.send(ctx, q)
+	forced := u.plan.Has(rules.Update)
+	if forced && refusesInPlace(err) {
+		resp, err = u.sendToStock(ctx, q)
+	}
 	switch {
-	case u.plan.Has(rules.Update) && refusesInPlace(err):
+	case forced && refusesInPlace(err) && u.req.GetPreview():
 		return nil, explain.Refusal(u.resource.URN, u.plan.RefuseStock())
 	case u.req.GetPreview():
 		return resp, err

@@ -87,10 +87,11 @@ func TestTheHatchRefusesWhatCannotWork(t *testing.T) {
 		denied   string
 		because  string
 	}{
-		"a locator":            {"locators: ['THING#owner']", props{"owner": "b"}, "owner", "cannot move it"},
-		"an identity":          {"identity: ['THING#owner']", props{"owner": "b"}, "owner", "another object"},
-		"an identity by glob":  {`identity: ['THING#["*ner"]']`, props{"owner": "b"}, "owner", "another object"},
-		"a destructive update": {"destructive: ['THING#image']", props{"owner": "b", "image": "x"}, "image", "wipes"},
+		"a locator":               {"locators: ['THING#owner']", props{"owner": "b"}, "owner", "cannot move it"},
+		"an identity":             {"identity: ['THING#owner']", props{"owner": "b"}, "owner", "another object"},
+		"an identity by glob":     {`identity: ['THING#["*ner"]']`, props{"owner": "b"}, "owner", "another object"},
+		"what Update never sends": {"inPlace: ['THING#image']", props{"owner": "b"}, "owner", "never sends"},
+		"a destructive update":    {"destructive: ['THING#image']", props{"owner": "b", "image": "x"}, "image", "wipes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			th := owned(t)
@@ -99,7 +100,12 @@ func TestTheHatchRefusesWhatCannotWork(t *testing.T) {
 		})
 	}
 	t.Run("no Update function", func(t *testing.T) {
-		th := owned(t, func(r *schema.Resource) { r.UpdateContext = nil })
+		th := owned(t, func(r *schema.Resource) {
+			r.UpdateContext = nil
+			for _, s := range r.Schema {
+				s.ForceNew = true
+			}
+		})
 		require.ErrorContains(t, th.up(hatch, props{"owner": "b"}, Stopped, "deny owner"), "has no update")
 	})
 	t.Run("a resource that is gone", func(t *testing.T) {

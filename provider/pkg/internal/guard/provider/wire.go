@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -86,3 +87,6 @@ func partial(err error) *pulumirpc.ErrorResourceInitFailed {
 func failWith(code codes.Code, message string, failed *pulumirpc.ErrorResourceInitFailed) error {
 	return rpcerror.WithDetails(rpcerror.New(code, message), failed)
 }
+
+// withoutState returns only the text of a provider's error. Its status may carry a state, which the engine would store.
+func withoutState(err error) error { return errors.New(status.Convert(err).Message()) }

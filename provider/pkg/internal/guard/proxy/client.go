@@ -67,6 +67,10 @@ func (c client) GetSchema(ctx context.Context, req *rpc.GetSchemaRequest) (*rpc.
 	return invoke[rpc.GetSchemaResponse](ctx, c, rpc.ResourceProvider_GetSchema_FullMethodName, req)
 }
 
+func (c client) GetMapping(ctx context.Context, req *rpc.GetMappingRequest) (*rpc.GetMappingResponse, error) {
+	return invoke[rpc.GetMappingResponse](ctx, c, rpc.ResourceProvider_GetMapping_FullMethodName, req)
+}
+
 func (c client) Configure(ctx context.Context, req *rpc.ConfigureRequest) (*rpc.ConfigureResponse, error) {
 	return invoke[rpc.ConfigureResponse](ctx, c, rpc.ResourceProvider_Configure_FullMethodName, req)
 }

@@ -99,7 +99,7 @@ func newGuard(name, engine string, catalog *rules.Catalog, exempt project.Exempt
 	if err != nil {
 		return nil, err
 	}
-	opts := provider.Options{Name: name, Installed: true, Log: client.Log, DeclarationsOf: catalog.For}
+	opts := provider.Options{Name: name, Log: client.Log, DeclarationsOf: catalog.For}
 	if opts.Declarations, err = catalog.For(name); err != nil {
 		return nil, err
 	}
