@@ -60,7 +60,7 @@ test_wild: tools wild_tools cloud-up ## Test on Kubernetes, AWS and Google
 bench: tools wild_tools cloud-up ## Measure a preview after `holdfast init`, in turn with one without Holdfast
 	go test ./tests/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m -rounds $(or $(ROUNDS),0)
 
-lint: lint_examples ## Lint all hand-written code
+lint: lint_examples goreleaser ## Lint all hand-written code
 	tools/lint/lint
 
 cloud-up: ## Start the local OpenStack

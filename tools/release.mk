@@ -4,7 +4,7 @@ SCHEMA := provider/cmd/pulumi-resource-openstack/schema.json
 TFGEN := go run ./provider/cmd/pulumi-tfgen-openstack schema --skip-examples --out .cache/schema >/dev/null
 PULUMI ?= $(or $(shell command -v pulumi),bin/pulumi)
 
-.PHONY: version schema generate_sdks check_generated build_sdks lint_examples dist install
+.PHONY: version schema generate_sdks check_generated build_sdks lint_examples goreleaser dist install
 
 version: ## Print the version of this checkout
 	@echo $(VERSION)
@@ -31,7 +31,10 @@ build_sdks: ## Compile the Go SDK, and pack the npm tarball and the wheel into d
 lint_examples: ## Lint and type-check the examples
 	tools/release/sdks lint
 
-dist: ## Build the archives, the npm package and the wheel into dist/, for this machine or for PLATFORMS
+goreleaser:
+	GOWORK=off go -C tools/goreleaser build -buildvcs=false -o $(CURDIR)/bin/ tool
+
+dist: goreleaser ## Build the archives, the npm package and the wheel into dist/, for this machine or for PLATFORMS
 	tools/release/dist $(VERSION) $(PLATFORMS)
 
 install: build $(if $(filter bin/pulumi,$(PULUMI)),tools) ## Install the plugin for Pulumi, and holdfast in GOBIN

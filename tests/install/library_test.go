@@ -66,6 +66,11 @@ func buildFromGuide(t *testing.T) string {
 	assert.LessOrEqual(t, strings.Count(diff, "\n+"), 5, "lines that an author writes")
 	_, entryPoint := page.Sides(diff)
 	write(command+"main.go", entryPoint)
+	shell("go build -mod=mod -o bin/ ./" + command)
+
+	without, with := page.Sides(guide.Next("diff"))
+	require.Contains(t, entryPoint, without)
+	write(command+"main.go", strings.Replace(entryPoint, without, with, 1))
 	write(command+"declarations.yaml", guide.Next("yaml"))
 	write(command+"main_test.go", guide.Next("go"))
 	shell(guide.Next("sh"))

@@ -2,7 +2,6 @@ package replacements
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +14,7 @@ import (
 	"github.com/holdfast-iac/holdfast/tests/internal/page"
 )
 
-const openStackRecipe = "A recipe on OpenStack"
+const omittedRegion = "An omitted region"
 
 var examples = map[string]func(*testing.T, example){
 	"Two spellings of one value":      respelledConstraints,
@@ -37,8 +36,8 @@ func TestCookbook(t *testing.T) {
 		titles = append(titles, title)
 	}
 	// tests/wild has the last two.
-	recipes := []string{openStackRecipe, "A recipe on AWS", "A recipe on PostgreSQL"}
-	require.ElementsMatch(t, slices.AppendSeq(recipes, maps.Keys(examples)), titles, "each section has a test")
+	others := []string{omittedRegion, "A recipe on AWS", "A recipe on PostgreSQL"}
+	require.ElementsMatch(t, slices.AppendSeq(others, maps.Keys(examples)), titles, "each section has a test")
 	for title, test := range examples {
 		t.Run(title, func(t *testing.T) {
 			t.Parallel()
@@ -50,28 +49,16 @@ func TestCookbook(t *testing.T) {
 
 func TestCookbookOnOpenStack(t *testing.T) {
 	t.Parallel()
-	blocks := page.BlocksOf(t, page.Section(t, "cookbook.md", openStackRecipe))
-	s := harness.OnCloud(t)
+	blocks := page.BlocksOf(t, page.Section(t, "cookbook.md", omittedRegion))
+	s := harness.OnCloud(t).Without("OS_REGION_NAME")
 	s.UseStock()
 	s.WriteFile("Pulumi.yaml", blocks.Program())
 	s.Up().Succeeds()
 	s.Edit(blocks.Diff())
-	s.Preview().Replaces("port")
+	s.Preview().Replaces("shop")
 
-	// The local cloud's Python has keystoneauth1.
-	pythons, err := filepath.Glob(harness.Root(".cache", "cloud", "venv-*", "bin"))
-	require.NoError(t, err)
-	require.NotEmpty(t, pythons)
-	s = s.With("PATH="+pythons[0]+":"+s.EnvVars()["PATH"]).Through(harness.Holdfast(t), "run", "--")
-	s.With(hatch + "**::port#deviceOwner").Preview().Fails().Says("add the recipe")
-
-	s.Rules(blocks.Next("yaml"))
-	s.WriteFile("set_owner.py", blocks.Next("python"))
-	plan := s.Preview().Updates("port")
-	assert.Equal(t, "blue", portOwner(t, s, "port"), "a preview runs nothing")
-	s.Apply(plan).Decides("port", "update", "deviceOwner")
-	assert.Equal(t, "green", portOwner(t, s, "port"))
-	s.Through().Preview().Leaves("port")
+	s.Through(harness.Holdfast(t), "run", "--").Keeps("shop").Decides("shop", "address", "region")
+	s.Preview().Leaves("shop")
 }
 
 // An example is a stack that takes its edits, rules and commands from the cookbook's next block.
@@ -82,12 +69,13 @@ type example struct {
 	cloud   fake.Cloud
 }
 
-func deployExample(t *testing.T, blocks *page.Blocks, program string, env ...string) example {
+func deployExample(t *testing.T, blocks *page.Blocks, program string) example {
 	t.Helper()
-	s := harness.New(t)
+	// Most readers have the official plugin.
+	s := harness.New(t).Through(harness.Holdfast(t), "run", "--")
+	s.Setenv(fake.Unguarded)
 	// This stands for the user's "yes" to an update. It approves no destruction.
 	s.Setenv("PULUMI_SKIP_CONFIRMATIONS=true")
-	s.Setenv(env...)
 	cloud := fake.Install(t, s, "fixture", "juju", "digitalocean", "azure")
 	s.WriteFile("Pulumi.yaml", program)
 	s.Up().Succeeds()
@@ -102,7 +90,7 @@ func (e example) run() harness.Result {
 	return e.Run(e.Exec("sh", "-ec", e.blocks.Next("sh"))).Succeeds()
 }
 
-func (e example) stockReplaces(name string) { e.With(fake.Unguarded).Preview().Replaces(name) }
+func (e example) stockReplaces(name string) { e.Through().Preview().Replaces(name) }
 
 func respelledConstraints(t *testing.T, e example) {
 	e.stockReplaces("postgres")
@@ -113,13 +101,6 @@ func respelledConstraints(t *testing.T, e example) {
 	e.rules()
 	e.Keeps("postgres").Says("holdfast: same constraints")
 	assert.Empty(t, e.cloud.TakeCalls())
-
-	stock := deployExample(t, e.blocks, e.program, fake.Unguarded)
-	for _, name := range []string{"Pulumi.yaml", "holdfast.yaml"} {
-		stock.WriteFile(name, e.ReadFile(name))
-	}
-	stock.Through(harness.Holdfast(t), "run", "--").Keeps("postgres").Says("holdfast: same constraints")
-	assert.Empty(t, stock.cloud.TakeCalls())
 
 	e.Edit("mem=4G", "mem=8G")
 	e.Preview().Replaces("postgres")

@@ -67,7 +67,7 @@ func Check(from, to *Schema, state *State, allow *report.AllowList) (report.Repo
 		Status: report.Passed, Provider: from.name, From: from.version, To: to.version,
 		Findings: []*finding{}, Renamed: []rename{}, hasState: state != nil,
 	}
-	c := comparison{old: from, new: to, nodes: map[[2]string]*node{}}
+	c := comparison{old: from, new: to, nodes: map[[2]string]*node{}, oldMarks: from.marksReplacements()}
 	successors := to.successors()
 	for _, token := range slices.Sorted(maps.Keys(from.resources)) {
 		newToken := token
@@ -86,7 +86,7 @@ func Check(from, to *Schema, state *State, allow *report.AllowList) (report.Repo
 			res.Status, f.Remedies = report.Blocked, f.remedies()
 		}
 	}
-	res.Notes = slices.Concat(sameSchema(from, to), state.notes(from), allow.Notes(), blindSpots(to))
+	res.Notes = slices.Concat(sameSchema(from, to), state.notes(from), allow.Notes(), blindSpots(from, to))
 	return res.report(), nil
 }
 
@@ -171,16 +171,33 @@ func sameSchema(from, to *Schema) []report.Line {
 		"Make sure that they are not of one plugin: one on PATH answers for every version.")}
 }
 
-func blindSpots(to *Schema) []report.Line {
+func blindSpots(from, to *Schema) []report.Line {
 	notes := []report.Line{report.Say(
 		"A schema cannot show replacements or defaults that the provider's code decides, values that it now reads back "+
 			"differently, or migrations of the state. Before you apply the upgrade, run %s.", "holdfast preview --refresh")}
-	for _, spec := range to.resources {
+	switch {
+	case !to.marksReplacements():
+		notes = append(notes, report.Say("The new schema marks no input as forcing replacement, so it says nothing of that."))
+	case !from.marksReplacements():
+		notes = append(notes, report.Say("The old schema marks no input as forcing replacement, so Holdfast cannot compare which ones do."))
+	}
+	return notes
+}
+
+func (s *Schema) marksReplacements() bool {
+	for _, spec := range s.resources {
 		for _, in := range spec.Inputs {
 			if in.replaces() {
-				return notes
+				return true
 			}
 		}
 	}
-	return append(notes, report.Say("The new schema marks no input as forcing replacement, so it says nothing of that."))
+	for _, spec := range s.types {
+		for _, in := range spec.Properties {
+			if in.replaces() {
+				return true
+			}
+		}
+	}
+	return false
 }

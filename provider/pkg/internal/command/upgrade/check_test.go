@@ -20,7 +20,8 @@ const (
 
 // schema returns one with a single resource, given its inputs and any types.
 func schema(inputs string, types ...string) string {
-	return fmt.Sprintf(`{"name": "cloud", "resources": {%q: {"inputProperties": {%s}}}, "types": {%s}}`, db, inputs, strings.Join(types, ","))
+	return fmt.Sprintf(`{"name": "cloud", "resources": {%q: {"inputProperties": {%s}}}, "types": {%s}}`, db, inputs,
+		strings.Join(append(types, object("cloud:sql:Marked", `"id": {`+forcing+`}`)), ","))
 }
 
 func object(token, properties string) string {
@@ -200,8 +201,15 @@ func TestWhatBlocks(t *testing.T) {
 	}
 }
 
+func TestAnOldSchemaWithNoMarksCannotBeCompared(t *testing.T) {
+	unmarked := fmt.Sprintf(`{"name": "cloud", "resources": {%q: {"inputProperties": {"zone": {%s}}}}}`, db, str)
+	found := compared(t, unmarked, schema(`"zone": {`+forcing+`}, "tier": {`+forcing+`}`), "")
+	assert.Equal(t, "newReplaces tier", found.brief())
+	assert.Contains(t, fmt.Sprint(found.Notes), "cannot compare")
+}
+
 func TestNotesSayWhatCannotBeSeen(t *testing.T) {
-	notes := fmt.Sprint(compared(t, schema(``), schema(``), export("cloud:sql:Other", `"inputs": {}`)).Notes)
+	notes := fmt.Sprint(compared(t, schema(``), strings.ReplaceAll(schema(``), forcing, str), export("cloud:sql:Other", `"inputs": {}`)).Notes)
 	assert.Contains(t, notes, "A schema cannot show")
 	assert.Contains(t, notes, "marks no input")
 	assert.Contains(t, notes, "It lacks these types of the state: cloud:sql:Other")

@@ -49,6 +49,8 @@ type comparison struct {
 	old, new *Schema
 	nodes    map[[2]string]*node
 	pending  []func()
+	// oldMarks is unset for a schema from before Pulumi said which inputs replace.
+	oldMarks bool
 }
 
 // resource compares the inputs of two resources, and every type that they reach.
@@ -91,7 +93,7 @@ func (c *comparison) fill(n *node, olds, news map[string]*propertySpec, added bo
 			add(change{kind: kindInputRemoved})
 		case is.replaces() && was == nil:
 			add(change{kind: kindNewReplaces})
-		case is.replaces() && !was.replaces():
+		case is.replaces() && !was.replaces() && c.oldMarks:
 			add(change{kind: kindNowReplaces})
 		}
 		if is == nil {

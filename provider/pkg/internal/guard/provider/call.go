@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -159,19 +160,21 @@ func (s *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pul
 
 // Planned previews a Create, which in a bridged provider is a plan and nothing more.
 func (s *call) Planned(ctx context.Context, news resource.PropertyMap) (resource.PropertyMap, error) {
-	if !s.guard.configured.Load().GetSupportsPreview() || !s.bridged() {
+	if !s.guard.configured.Load().GetSupportsPreview() {
 		return news, nil
 	}
 	w := s.guard.wire()
 	resp, err := s.guard.ResourceProviderServer.Create(ctx, &pulumirpc.CreateRequest{
 		Urn: s.req.GetUrn(), Name: s.req.GetName(), Type: s.req.GetType(), Properties: w.forProvider(news), Preview: true,
 	})
-	if err != nil {
-		return nil, err
-	}
 	planned := w.read(resp.GetProperties())
-	if planned == nil {
-		planned = news
+	switch {
+	case err != nil && s.bridged():
+		return nil, err
+	case planned == nil:
+		return news, nil
+	case !s.bridged(): // Only its defaults count, since its outputs may have another shape than its inputs.
+		maps.Copy(planned, news)
 	}
 	return planned, w.err
 }

@@ -376,7 +376,7 @@ func TestADefaultThatAnUpgradeAddedCanBeAdopted(t *testing.T) {
 
 	err := upgraded.up(deny, program, Stopped, "deny numeric")
 	require.ErrorContains(t, err, "after an upgrade of the provider")
-	require.ErrorContains(t, err, "HOLDFAST_ADOPT='**::thing#numeric'")
+	require.ErrorContains(t, err, "HOLDFAST_ADOPT='**::"+rigToken+"::thing#numeric'")
 	upgraded.must(env{"HOLDFAST_ADOPT": "**::thing#numeric"}, program, Update, "adopted numeric")
 	upgraded.must(deny, program, Same)
 	assert.Zero(t, upgraded.updates)
