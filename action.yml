@@ -15,7 +15,7 @@ inputs:
     description: More arguments for the command, one on each line, such as --refresh or --show-values.
     default: ""
   allow:
-    description: Selectors of what may be destroyed, separated by commas. Give it a preview's needs-approval.
+    description: Selectors of what may be destroyed, separated by commas. Give it a preview's output of this name.
     default: ""
   approved-in:
     description: >-
@@ -38,6 +38,11 @@ outputs:
   needs-approval:
     description: The exact selectors of what still needs approval, separated by commas. It is empty if nothing does.
     value: ${{ steps.run.outputs.needs-approval }}
+  allow:
+    description: >-
+      The same selectors with their letters escaped. Hand this one to another job, since GitHub drops a job's output
+      if it holds the value of a secret.
+    value: ${{ steps.run.outputs.allow }}
 
 # Inputs reach the scripts through the environment, since GitHub pastes an expression into a script as code.
 runs:

@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, make test_wild]
+        command: [.ci/run, make test_wild, make test_hosts]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -34,6 +34,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - uses: pulumi/actions@v6 # With no command, this only installs the CLI.
+        if: matrix.command == 'make test_hosts'
       - run: ${{ matrix.command }}
 
   cross-compile:

@@ -30,7 +30,7 @@ jobs:
       contents: read
       pull-requests: write
     outputs:
-      needs-approval: ${{ steps.holdfast.outputs.needs-approval }}
+      allow: ${{ steps.holdfast.outputs.allow }}
     steps:
       - uses: actions/checkout@v6
       - uses: pulumi/actions@v6 # With no command, this only installs the CLI.
@@ -43,7 +43,7 @@ jobs:
   # An ordinary release asks nobody.
   up:
     needs: preview
-    if: github.event_name == 'push' && needs.preview.outputs.needs-approval == ''
+    if: github.event_name == 'push' && needs.preview.outputs.allow == ''
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
@@ -56,7 +56,7 @@ jobs:
   # The reviewers read the preview's summary. Their approval covers what it named, and nothing that came after.
   up-with-approval:
     needs: preview
-    if: github.event_name == 'push' && needs.preview.outputs.needs-approval != ''
+    if: github.event_name == 'push' && needs.preview.outputs.allow != ''
     runs-on: ubuntu-latest
     environment: production-approval
     permissions:
@@ -70,4 +70,4 @@ jobs:
           stack: production
           command: up
           approved-in: production-approval
-          allow: ${{ needs.preview.outputs.needs-approval }}
+          allow: ${{ needs.preview.outputs.allow }}

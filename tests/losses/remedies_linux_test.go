@@ -72,6 +72,14 @@ func (s stack) remedy(effect string, command ...string) string {
 	return ""
 }
 
+// remedy returns what any output says to type.
+func remedy(t *testing.T, r harness.Result, effect string) string {
+	_, rest, found := strings.Cut(r.Text(), effect+": ")
+	require.True(t, found, r.Text())
+	setting, _, _ := strings.Cut(rest, "\n")
+	return setting
+}
+
 func (s stack) sh(line string) harness.Result {
 	s.t.Helper()
 	return s.Run(s.Exec("sh", "-c", "export PULUMI_SKIP_CONFIRMATIONS=true; "+line))
@@ -102,7 +110,7 @@ func TestAnAliasFromTheReportHoldsInEveryStack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := deployedTwice(t, servers+edit.before+"}}")
 			s.keep(servers + edit.after + "}}")
-			s.keep(servers + edit.after + s.remedy("if it was renamed", "preview") + "}}")
+			s.keep(servers + edit.after + s.remedy("if it was renamed, give the new one", "preview") + "}}")
 			s.passWith("holdfast up --yes", true)
 		})
 	}
@@ -114,7 +122,7 @@ func TestTheReportsRemediesHoldInEveryStack(t *testing.T) {
 	for name, follow := range map[string]func(*twoStacks){
 		"update in place": func(s *twoStacks) {
 			s.Edit("small", "large")
-			s.passWith(s.remedy("to try an update in place", "preview")+" holdfast up --yes", true)
+			s.passWith(s.remedy("to try an update in place, which may fail", "preview")+" holdfast up --yes", true)
 		},
 		"go ahead": func(s *twoStacks) {
 			s.Edit("north", "south")
@@ -123,8 +131,8 @@ func TestTheReportsRemediesHoldInEveryStack(t *testing.T) {
 		"rename the rule": func(s *twoStacks) {
 			s.Rules(`rules: [{resource: "**::db", then: protect}]`)
 			s.keep(strings.NewReplacer("db", "orders", "{}", "{aliases: [{name: db}]}").Replace(db))
-			_, setting, _ := strings.Cut(s.holdfast("preview").Fails().Text(), "give it the new name: ")
-			setting, _, _ = strings.Cut(setting, "\n")
+			stopped := s.holdfast("preview").Fails()
+			setting := remedy(t, stopped, "to keep it in force, give it the new name")
 			s.Rules("rules: [{" + setting + ", then: protect}]")
 			s.passWith("holdfast up --yes", true)
 			s.hasOption("orders")
@@ -154,7 +162,7 @@ func TestTheReportsRemediesHoldInEveryStack(t *testing.T) {
 		"unprotect first": func(s *twoStacks) {
 			s.keep(strings.Replace(db, "{}", "{protect: true}", 1))
 			s.passWith("holdfast up --yes", true)
-			s.each(func(on stack) { on.sh(on.remedy("if it is to go", "destroy", "--preview-only")).Succeeds() })
+			s.each(func(on stack) { on.sh(on.remedy("if it is to go, first run", "destroy", "--preview-only")).Succeeds() })
 			s.passWith("holdfast destroy --yes "+s.remedy("to go ahead", "destroy", "--preview-only"), false)
 		},
 	} {

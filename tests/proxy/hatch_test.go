@@ -130,3 +130,24 @@ func TestAWholeObjectUpdateOfAStockPluginTakesASet(t *testing.T) {
 	s.Updates("it")
 	assert.ElementsMatch(t, []any{"north", "south"}, cloud.Object(s.ID("it"))["zones"])
 }
+
+func TestAStockPluginIsNeverSentHalfOfTheOrdinaryEdits(t *testing.T) {
+	t.Parallel()
+	s := harness.OnCloud(t).Through(harness.Holdfast(t), "run", "--")
+	s.UseStock()
+	s.Program(`net: {type: "openstack:networking:Network"}
+group: {type: "openstack:networking:SecGroup"}
+port: {type: "openstack:networking:Port", properties: {networkId: "${net.id}", deviceOwner: red, adminStateUp: false, securityGroupIds: ["${group.id}"]}}`)
+	s.Up().Succeeds()
+	inCloud := func(field string) any {
+		return harness.LocalCloud(t).Get("network", "/v2.0/ports/"+s.ID("port"), "port."+field)
+	}
+
+	s.Edit("red", "blue", "false", "true", "${group.id}", "00000000-0000-4000-8000-000000000000")
+	s.With(hatch + "true").FailsToUpdate("port")
+	assert.Equal(t, []any{"red", false}, []any{inCloud("device_owner"), inCloud("admin_state_up")})
+
+	s.Edit(`securityGroupIds: ["00000000-0000-4000-8000-000000000000"]`, "noSecurityGroups: true")
+	s.With(hatch + "true").Updates("port")
+	assert.Equal(t, []any{"blue", true, []any{}}, []any{inCloud("device_owner"), inCloud("admin_state_up"), inCloud("security_groups")})
+}

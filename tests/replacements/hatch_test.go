@@ -1,6 +1,7 @@
 package replacements
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -83,21 +84,19 @@ spare: {type: "openstack:networking:Port", properties: {networkId: "${lan.id}", 
 
 func TestHatchWhenTheAPIRefuses(t *testing.T) {
 	t.Parallel()
-	s := deployed(t, `
-division: {type: "openstack:identity:Project"}
-squad: {type: "openstack:identity:Project", properties: {description: before}}`)
-	parent := s.Output("squad", "parentId")
+	s := deployed(t, portProgram)
+	tooLong := strings.Repeat("x", 300)
 
-	s.Edit("description: before", `description: after, parentId: "${division.id}"`)
-	s.With(hatch + "true").FailsToUpdate("squad").Says("parentId")
-	assert.Equal(t, parent, s.Output("squad", "parentId"))
-	assert.Equal(t, "before", s.Output("squad", "description"), "Keystone refuses the whole request")
+	s.Edit("team-red", tooLong, "first", "second")
+	s.With(hatch + "true").FailsToUpdate("nic").Says("deviceOwner")
+	assert.Equal(t, "team-red", s.Output("nic", "deviceOwner"))
+	assert.Equal(t, "first", s.Output("nic", "description"), "Neutron refuses the whole request")
 
 	// Taking the edit back is enough to recover.
-	s.Edit(`, parentId: "${division.id}"`, "")
-	s.Keeps("squad")
-	assert.Equal(t, "after", harness.LocalCloud(t).Get("identity", "/projects/"+s.ID("squad"), "project.description"))
-	s.Preview().Leaves("squad")
+	s.Edit(tooLong, "team-red")
+	s.Keeps("nic")
+	assert.Equal(t, "second", harness.LocalCloud(t).Get("network", portPath(s, "nic"), "port.description"))
+	s.Preview().Leaves("nic")
 }
 
 func TestHatchWhenUpdateNeverSendsTheProperty(t *testing.T) {

@@ -91,7 +91,7 @@ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 	s.Edit("fn::secret: data", "fn::secret: second")
 	s.Run(s.Exec(harness.Holdfast(t), "up", "--yes")).Fails().Says("1 to destroy", "wipe", "Helm would delete the PersistentVolumeClaim data")
 	stopped := s.Up().Fails().Says("Helm would delete the PersistentVolumeClaim data")
-	s.Kubectl("-n=shop", "annotate", "pvc/data", remedy(t, stopped, "to keep it")).Succeeds()
+	s.Kubectl("-n=shop", "annotate", "pvc/data", remedy(t, stopped, "to keep it, annotate the object with")).Succeeds()
 	s.Up().Succeeds()
 	assert.Equal(t, born, claimIn(s))
 
@@ -104,4 +104,46 @@ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 	s.Edit("fn::secret: data", "fn::secret: second")
 	s.Run(s.Exec(harness.Holdfast(t), "up", "--yes", "--allow", "**::app#values")).Succeeds()
 	assert.NotEqual(t, born, claimIn(s))
+}
+
+func TestARenamedConfigGroupGetsTheAliasForItsChildren(t *testing.T) {
+	t.Parallel()
+	s := harness.Kubernetes(t).Through()
+	s.Kubectl("create", "namespace", "shop").Succeeds()
+	s.Program(`old: {type: "kubernetes:yaml/v2:ConfigGroup", options: {}, properties: {skipAwait: true, objs: [{apiVersion: v1, kind: PersistentVolumeClaim, ` +
+		`metadata: {name: data, namespace: shop}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}}`)
+	holdfast := func(args ...string) harness.Result { return s.Run(s.Exec(harness.Holdfast(t), args...)) }
+	holdfast("init", "--yes").Succeeds()
+	holdfast("up", "--yes").Succeeds()
+	born := claimIn(s)
+
+	s.Edit("old:", "new:")
+	stopped := holdfast("preview").Fails().NeverSays("give the new one")
+	s.Edit("options: {}", "options: {"+remedy(t, stopped, "if its component was renamed, give the new component")+"}")
+	holdfast("up", "--yes").Succeeds()
+	assert.Equal(t, born, claimIn(s))
+}
+
+func TestAChartWithAnUnknownValueKeepsItsClaim(t *testing.T) {
+	t.Parallel()
+	s := harness.Kubernetes(t).Through()
+	s.Kubectl("create", "namespace", "shop").Succeeds()
+	s.WriteFile("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
+	s.WriteFile("chart/templates/claim.yaml", `{{ if ne .Values.mode "none" }}{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, `+
+		`spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}{{ end }}`)
+	s.Program(`app: {type: "kubernetes:helm.sh/v4:Chart", properties: {namespace: shop, chart: ./chart, skipAwait: true, values: {mode: first}}}`)
+	holdfast := func(args ...string) harness.Result { return s.Run(s.Exec(harness.Holdfast(t), args...)) }
+	holdfast("init", "--yes").Succeeds()
+	holdfast("up", "--yes").Succeeds()
+	born := claimIn(s)
+
+	s.Edit("first}}}", `"${source.metadata.uid}"}}}`+"\n  source: {type: \"kubernetes:core/v1:ConfigMap\", properties: {metadata: {namespace: shop}}}")
+	holdfast("up", "--yes").Succeeds().Says("the preview does not reach it").NeverSays("--allow")
+
+	// Here the value, once it is known, does drop the claim.
+	s.Edit("${source.metadata.uid}", "${later.data.mode}", "  source:", `  later: {type: "kubernetes:core/v1:ConfigMap", properties: `+
+		`{metadata: {namespace: shop, labels: {of: "${other.metadata.uid}"}}, data: {mode: none}}}`+"\n  other:")
+	holdfast("up", "--yes").Fails()
+	holdfast("preview").Fails().Says("--allow")
+	assert.Equal(t, born, claimIn(s))
 }

@@ -14,7 +14,7 @@ import (
 // remedy returns what a refusal says to type.
 func remedy(t *testing.T, r harness.Result, effect string) string {
 	t.Helper()
-	found := regexp.MustCompile(`- ` + effect + `[^:\n]*: (.*)`).FindStringSubmatch(r.Text())
+	found := regexp.MustCompile(effect + `:\s+(.*)`).FindStringSubmatch(r.Text())
 	require.NotNil(t, found, "no remedy %q in:\n%s", effect, r.Text())
 	return found[1]
 }
@@ -69,10 +69,10 @@ func TestADatabaseDoesNotTakeAProtectedSchemaAlong(t *testing.T) {
 	s.Program(oldSchema)
 	stopped := s.With("HOLDFAST_ALLOW=**::db").Up().Fails().Says("would also delete old (Schema, which nobody has named)")
 	s.Up("--target", "**::db").Fails()
-	s.sh(s.Stack, remedy(t, stopped, "to leave it all in the cloud")+" &&"+guardedUp).Succeeds()
+	s.sh(s.Stack, remedy(t, stopped, "to leave it in the cloud and manage it no longer, run")+" &&"+guardedUp).Succeeds()
 	assert.True(t, s.hasSales(harness.StackName))
 
-	s.sh(s.With("PULUMI_STACK=prod"), remedy(t, stopped, "to delete it all")+guardedUp).Succeeds()
+	s.sh(s.With("PULUMI_STACK=prod"), remedy(t, stopped, "to delete it all, run once with")+guardedUp).Succeeds()
 	assert.False(t, s.hasSales("prod"))
 }
 
@@ -83,24 +83,19 @@ func TestAProtectedSchemaPassesOnlyToAProtectedOne(t *testing.T) {
 	stopped := s.Up().Fails()
 	s.Destroy("--target", "**::new").Succeeds().Says("the very same object")
 
-	s.sh(s.Stack, remedy(t, stopped, "to hand it over unprotected")+guardedUp).Succeeds()
-	s.Rules(`rules: [{resource: "**::old", then: protect}, ` + remedy(t, stopped, "to protect that too") + `]`)
+	s.sh(s.Stack, remedy(t, stopped, "to hand it over unprotected, run once with")+guardedUp).Succeeds()
+	s.Rules(`rules: [{resource: "**::old", then: protect}, ` + remedy(t, stopped, "to protect that too, add the rule") + `]`)
 	s.With("PULUMI_STACK=prod").Up().Succeeds()
 	s.each(func(_ *harness.Stack, name string) { assert.True(t, s.hasSales(name), name) })
 }
 
-func TestAHandOverThatFailsBecomesAnAlias(t *testing.T) {
+func TestAHandOverThatFailsLeavesTheObjectToTheNewResource(t *testing.T) {
 	s := withSales(t)
 	s.Rules(`rules: [{resource: "**::old#dropCascade", then: deny}]`)
 	s.Edit("old:", "new:", "dropCascade: true", "dropCascade: false")
-	var alias string
-	s.each(func(on *harness.Stack, _ string) {
-		stopped := on.Up().Fails().Says("could not be handed over")
-		s.sh(on, remedy(t, stopped, "to make it a rename")).Succeeds()
-		alias = remedy(t, stopped, "and then give the new one")
-	})
-	s.Edit("options: {", "options: {"+alias+", ")
 	s.each(func(on *harness.Stack, name string) {
+		stopped := on.Up().Fails().Says("could not be handed over")
+		s.sh(on, remedy(t, stopped, "to leave it in the cloud and manage it no longer, run")).Succeeds()
 		on.Up().Succeeds().NeverSays("not deleting")
 		assert.True(t, s.hasSales(name), name)
 	})
@@ -112,10 +107,10 @@ func TestTwinsInDoubtStopEveryRunUntilAPersonAnswers(t *testing.T) {
 	s.Edit("old:", `server: {type: "pulumi:providers:postgresql", properties: {host: localhost}}`+"\n  new:", "options: {", `options: {provider: "${server}", `)
 	s.Up().Fails()
 	stopped := s.With("HOLDFAST_ALLOW=**::old").Up().Fails().Says("cannot tell")
-	s.sh(s.Stack, remedy(t, stopped, "if they are one")+" &&"+guardedUp).Succeeds()
+	s.sh(s.Stack, remedy(t, stopped, "to leave it in the cloud and manage it no longer, run")+" &&"+guardedUp).Succeeds()
 	assert.True(t, s.hasSales(harness.StackName))
 
-	s.sh(s.With("PULUMI_STACK=prod"), remedy(t, stopped, "if they are two")+guardedUp).Succeeds()
+	s.sh(s.With("PULUMI_STACK=prod"), remedy(t, stopped, "if they are two, run again with")+guardedUp).Succeeds()
 	assert.False(t, s.hasSales("prod"), "the person's word holds")
 }
 

@@ -106,14 +106,14 @@ inPlace:
   # These replace only once the old flavor is deleted.
   - openstack:compute/instance:Instance#flavorId
   - openstack:compute/instance:Instance#flavorName
-  # The cloud may refuse these, as Keystone does a new parent.
+
+immutable:
+  # Update sends these, and Keystone and Neutron refuse them.
   - openstack:identity/project:Project#domainId
   - openstack:identity/project:Project#isDomain
   - openstack:identity/project:Project#parentId
   - openstack:networking/subnetPool:SubnetPool#projectId
-
-# Update reads these only to unshelve or rebuild the server.
-immutable:
+  # Update reads these only to unshelve or rebuild the server.
   - openstack:compute/instance:Instance#availabilityZone
   - openstack:compute/instance:Instance#blockDevices
 

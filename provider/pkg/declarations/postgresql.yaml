@@ -33,6 +33,12 @@ takesAlong:
 
 # Only CREATE DATABASE takes these.
 immutable:
+  # Update would grant the option, but Read never reports it. So it could be neither confirmed nor taken back.
+  - postgresql:index/grant:Grant#withGrantOption
+  - postgresql:index/defaultPrivileges:DefaultPrivileges#withGrantOption
+  # ALTER SERVER cannot change these.
+  - postgresql:index/server:Server#serverType
+  - postgresql:index/server:Server#fdwName
   - postgresql:index:Database#encoding
   - postgresql:index:Database#lcCollate
   - postgresql:index:Database#lcCtype

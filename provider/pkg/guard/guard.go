@@ -6,7 +6,11 @@
 package guard
 
 import (
+	"context"
+
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
 )
@@ -17,5 +21,40 @@ type Options = provider.Options
 
 // Wrap returns inner behind the guard. It looks for holdfast.yaml in the project that Pulumi runs.
 func Wrap(inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.ResourceProviderServer {
-	return provider.Wrap(inner, opts)
+	return knownCalls{server: provider.Wrap(inner, opts)}
+}
+
+// knownCalls answers that any call is unimplemented which is newer than the guard, since it may take the place of one that
+// is guarded. Go takes a method from the embedded field that has it at the least depth.
+type knownCalls struct {
+	server
+	unimplemented
+}
+
+type unimplemented struct {
+	pulumirpc.UnimplementedResourceProviderServer
+}
+
+type server interface {
+	Handshake(context.Context, *pulumirpc.ProviderHandshakeRequest) (*pulumirpc.ProviderHandshakeResponse, error)
+	Parameterize(context.Context, *pulumirpc.ParameterizeRequest) (*pulumirpc.ParameterizeResponse, error)
+	GetSchema(context.Context, *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaResponse, error)
+	CheckConfig(context.Context, *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error)
+	DiffConfig(context.Context, *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error)
+	Configure(context.Context, *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error)
+	Invoke(context.Context, *pulumirpc.InvokeRequest) (*pulumirpc.InvokeResponse, error)
+	Call(context.Context, *pulumirpc.CallRequest) (*pulumirpc.CallResponse, error)
+	Check(context.Context, *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error)
+	Diff(context.Context, *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error)
+	Create(context.Context, *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error)
+	Read(context.Context, *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error)
+	List(*pulumirpc.ListRequest, grpc.ServerStreamingServer[pulumirpc.ListResponse]) error
+	Update(context.Context, *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error)
+	Delete(context.Context, *pulumirpc.DeleteRequest) (*emptypb.Empty, error)
+	Construct(context.Context, *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error)
+	Cancel(context.Context, *emptypb.Empty) (*emptypb.Empty, error)
+	GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error)
+	Attach(context.Context, *pulumirpc.PluginAttach) (*emptypb.Empty, error)
+	GetMapping(context.Context, *pulumirpc.GetMappingRequest) (*pulumirpc.GetMappingResponse, error)
+	GetMappings(context.Context, *pulumirpc.GetMappingsRequest) (*pulumirpc.GetMappingsResponse, error)
 }

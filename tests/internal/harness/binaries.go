@@ -21,9 +21,12 @@ func Root(elem ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(file), "..", "..", ".."}, elem...)...)
 }
 
-// CLI returns the path of the pinned Pulumi CLI.
+// CLI returns the path of the pinned Pulumi CLI, or of the installed one that TEST_CLI names.
 func CLI(t testing.TB) string {
 	t.Helper()
+	if installed := os.Getenv("TEST_CLI"); installed != "" {
+		return installed
+	}
 	pinned(t, "pulumi-language-yaml", "tools", "tools")
 	return pinned(t, "pulumi", "tools/cli", "tools")
 }

@@ -32,23 +32,24 @@ func isYes(answer string) bool { return slices.Contains([]string{"y", "yes"}, st
 
 // offerShims is for a provider that is new to the project. This run guards it in any case, and a plain `pulumi` would not.
 func (d *deployment) offerShims() error {
-	p, err := project.Find(d.dir())
-	if err != nil || !d.interactive() || d.yes() {
+	if d.project.File == "" || !d.interactive() || d.yes() {
 		return nil
 	}
-	plan, names, err := setup.NewProviders(p)
+	plan, names, err := setup.NewProviders(d.project)
 	if plan == nil || err != nil {
 		return nil // The preview says what is wrong with the project.
 	}
 	if d.cmd.PrintErr(plan); isYes(d.ask(report.Join("", report.List("Guard a plain pulumi for ", names), report.Say(" too? [y/N] ")))) {
-		return plan.Apply()
+		if err = plan.Apply(); err == nil {
+			d.project, err = project.Find(d.dir())
+		}
 	}
-	return nil
+	return err
 }
 
 // offerRenames reports whether the person has taken any pair for a rename, so that the report must be made again.
 func (d *deployment) offerRenames(res *plan.Result) (taken bool) {
-	if !d.interactive() || !d.isSetUp() {
+	if !d.interactive() || !d.project.ListsProgramShim() {
 		return false
 	}
 	for _, r := range res.Renames() {

@@ -55,7 +55,11 @@ Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something i
 		if err != nil {
 			return nil, err
 		}
-		p, err := readPreview(name, cmd.InOrStdin(), catalogAround(".", catalog))
+		here, _ := project.Find(".") // The preview may come from anywhere.
+		if here != nil {
+			options.Runtime = here.Runtime
+		}
+		p, err := readPreview(name, cmd.InOrStdin(), plugins.Catalog(here, catalog))
 		if err != nil {
 			return nil, err
 		}
@@ -74,10 +78,4 @@ func readOptions(dir string, allow *report.AllowList) (plan.Options, error) {
 
 func readPreview(name string, stdin io.Reader, catalog *rules.Catalog) (*plan.Preview, error) {
 	return input.Read(name, stdin, func(r io.Reader) (*plan.Preview, error) { return plan.Read(r, catalog) })
-}
-
-// catalogAround adds what the providers of the project around dir declare themselves.
-func catalogAround(dir string, builtIn *rules.Catalog) *rules.Catalog {
-	p, _ := project.Find(dir) // Pulumi reports one that is missing or broken.
-	return plugins.Catalog(p, builtIn)
 }

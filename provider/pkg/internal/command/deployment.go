@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -43,11 +45,17 @@ type deployment struct {
 	cmd     *cobra.Command
 	catalog *rules.Catalog
 	cli     pulumi.CLI
+	// project is empty if there is none, which is for Pulumi to report.
+	project *project.Project
 	// program is the CLI as it is to be called.
 	program string
 	// backend and stack are those that the report is about.
 	backend, stack string
-	exempt         []string
+	// exempt has the names that the flag gives, and exemptions all.
+	exempt     []string
+	exemptions project.Exemptions
+	// direct is set while the project's own shims guard every provider, so that the CLI needs no run around it.
+	direct bool
 
 	// rules are those that the report goes by, and renamed the aliases that it was made with.
 	rules   rules.Rules
@@ -55,8 +63,9 @@ type deployment struct {
 }
 
 func newDeployment(cmd *cobra.Command, f flags, builtIn *rules.Catalog) *deployment {
+	p, _ := project.Find(f.dir())
 	return &deployment{
-		flags: f, cmd: cmd, catalog: catalogAround(f.dir(), builtIn), cli: pulumi.New("", f.dir()), program: pulumi.Name,
+		flags: f, cmd: cmd, project: cmp.Or(p, new(project.Project)), catalog: plugins.Catalog(p, builtIn), cli: pulumi.New("", f.dir()), program: pulumi.Name,
 		stack: f.args.Value("stack"), exempt: f.args.Values("exempt"),
 	}
 }
@@ -82,15 +91,6 @@ func asDeployment(cmd *cobra.Command, catalog *rules.Catalog, run func(*deployme
 	return cmd
 }
 
-// isSetUp reports whether `holdfast init` has run in the project.
-func (d *deployment) isSetUp() bool {
-	p, err := project.Find(d.dir())
-	if err == nil {
-		_, err = os.Stat(filepath.Join(p.Root(), project.ShimFolder))
-	}
-	return err == nil
-}
-
 // reportIsOutput is true of the formats that go to a file, which must hold nothing else.
 func (d *deployment) reportIsOutput() bool {
 	return d.format == report.JSON || d.format == report.Markdown
@@ -113,8 +113,7 @@ func (d *deployment) pulumiOutput() io.Writer {
 	return d.cmd.OutOrStdout()
 }
 
-// guarded runs the CLI under `holdfast run` with a request to the guard, and returns its exit code. dir is a folder
-// for the request.
+// guarded runs the CLI with a request to the guard, and returns its exit code. dir is a folder for the request.
 func (d *deployment) guarded(request protocol.Request, dir string, stdout, stderr io.Writer, args ...string) (int, error) {
 	request.Allow, request.Exempt, request.Rules = d.args.Values("allow"), d.exempt, d.rules.Sum()
 	if request.Renames == nil {
@@ -131,7 +130,13 @@ func (d *deployment) guarded(request protocol.Request, dir string, stdout, stder
 	if err := errors.Join(sendErr, err); err != nil {
 		return 0, err
 	}
-	run := exec.Command(self, slices.Concat([]string{"run", "--", d.program, args[0], flag}, args[1:])...)
+	words := slices.Concat([]string{d.program, args[0], flag}, args[1:])
+	if d.direct {
+		words[0] = d.cli.Path()
+	} else {
+		words = append([]string{self, "run", "--"}, words...)
+	}
+	run := exec.Command(words[0], words[1:]...)
 	run.Env = append(os.Environ(), variable)
 	if request.Phase == protocol.Preview {
 		// There is no --event-log without the first, and no --preview-only with the others.

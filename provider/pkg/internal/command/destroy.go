@@ -37,9 +37,9 @@ Exit status: 2 if something was not approved, 1 on error, and otherwise that of 
 	})
 }
 
-// checkDestroy stops `holdfast run -- pulumi destroy` before anything goes. A provider hears of the protected resource
-// only after all that depends on it has been deleted.
-func checkDestroy(cmd *cobra.Command, program string, args pulumi.Args, exempt []string, catalog *rules.Catalog) error {
+// checkDeletions is for the runs under `holdfast run` that no program's shim sees: a destroy, and the preview of an inline
+// program. A provider hears of a protected resource only at its Delete, after all that depends on it has gone.
+func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt []string, catalog *rules.Catalog) error {
 	var words []string
 	for _, flag := range args.Flags {
 		words = append(words, flag.Words...)
@@ -61,6 +61,9 @@ func checkDestroy(cmd *cobra.Command, program string, args pulumi.Args, exempt [
 		stdout, stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
 	}
 	p, err := d.runPreview(protocol.Request{}, d.previewArgs(args.On(pulumi.IgnoreProtect)), stdout, stderr)
+	if err != nil && args.Command == "preview" {
+		return nil // The one that follows fails too, and says why.
+	}
 	if err != nil {
 		cmd.PrintErr(held.String())
 		return fmt.Errorf("nothing was changed: %w", err)
@@ -70,8 +73,8 @@ func checkDestroy(cmd *cobra.Command, program string, args pulumi.Args, exempt [
 	if err != nil {
 		return err
 	}
-	if found := res.Report(cmd.CommandPath(), false); found.Status != report.Passed {
-		return errors.Join(found.Write(cmd.ErrOrStderr(), report.Text), errors.New("the destroy would reach what is protected, so nothing was changed"))
+	if found := res.Report(cmd.CommandPath(), false); res.Refused > 0 || args.Command == "destroy" && found.Status != report.Passed {
+		return errors.Join(found.Write(cmd.ErrOrStderr(), report.Text), errors.New("the run would reach what is protected, so nothing was changed"))
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ import (
 
 func newInitCommand() *cobra.Command {
 	var yes, undo bool
+	var dir string
 	cmd := &cobra.Command{
 		Use:   "init [PROVIDER@VERSION]...",
 		Short: "Guard a plain pulumi, for everyone who checks this project out",
@@ -35,7 +36,7 @@ component uses.`,
   holdfast init --undo`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			plan, err := planInit(args, undo)
+			plan, err := planInit(dir, args, undo)
 			if err != nil {
 				return err
 			}
@@ -69,11 +70,12 @@ component uses.`,
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "make the changes without asking")
 	cmd.Flags().BoolVar(&undo, "undo", false, "take the shims out again")
+	addCwdFlag(cmd, &dir)
 	return cmd
 }
 
-func planInit(args []string, undo bool) (*setup.Plan, error) {
-	p, err := projectHere()
+func planInit(dir string, args []string, undo bool) (*setup.Plan, error) {
+	p, err := projectIn(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +107,17 @@ func agreesToChanges(cmd *cobra.Command) bool {
 	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
-// projectHere returns the project that the CLI would use.
-func projectHere() (*project.Project, error) {
-	p, err := project.Find(cmp.Or(os.Getenv(plugins.CwdVariable), "."))
+func addCwdFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVarP(dir, "cwd", "C", "", "run as if in the folder `DIR`")
+}
+
+// projectIn returns the project that the CLI would use with that value of --cwd.
+func projectIn(dir string) (*project.Project, error) {
+	dir = cmp.Or(dir, os.Getenv(plugins.CwdVariable), ".")
+	if _, err := os.Stat(dir); err != nil {
+		return nil, err
+	}
+	p, err := project.Find(dir)
 	if errors.Is(err, workspace.ErrProjectNotFound) {
 		return nil, errors.New("there is no Pulumi.yaml in this folder or above it")
 	}

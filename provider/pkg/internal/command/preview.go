@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -58,7 +57,7 @@ func (d *deployment) report() (*plan.Result, error) {
 			return nil, err
 		}
 	}
-	p, err := d.runPreview(request, d.previewArgs(true), d.pulumiOutput(), d.cmd.ErrOrStderr())
+	p, err := d.guardedPreview(request, options)
 	if err != nil {
 		return nil, err
 	}
@@ -71,19 +70,36 @@ func (d *deployment) report() (*plan.Result, error) {
 	return p.Check(options)
 }
 
+// guardedPreview relies on the project's shims if it can. Where the preview then shows a provider that has none, it is
+// made again.
+func (d *deployment) guardedPreview(request protocol.Request, options plan.Options) (*plan.Preview, error) {
+	d.direct = plugins.ShimsSuffice(d.project, nil, d.exemptions)
+	for {
+		p, err := d.runPreview(request, d.previewArgs(true), d.pulumiOutput(), d.cmd.ErrOrStderr())
+		if err != nil {
+			return nil, err
+		}
+		managing, err := p.Managing(options.State)
+		if err = cmp.Or(err, plugins.RefuseUnguardable(d.project, managing, d.exemptions)); err != nil {
+			return nil, err
+		}
+		if !d.direct || plugins.ShimsSuffice(d.project, managing, d.exemptions) {
+			return p, nil
+		}
+		d.direct = false
+		d.cmd.PrintErrln("holdfast: a provider has no shim here, so the preview runs again with a guard before it. `holdfast init` spares you that.")
+	}
+}
+
 // options reads what a report goes by.
 func (d *deployment) options() (plan.Options, error) {
 	allow, allowErr := report.ParseAllowList(d.args.Values("allow"))
 	options, err := readOptions(d.dir(), allow)
-	exempt, exemptErr := project.ReadExemptions(nil)
-	if exemptErr == nil {
-		exemptErr = exempt.Add("--exempt", strings.Join(d.exempt, ","))
-	}
+	exempt, exemptErr := project.ReadExemptions(options.Rules.Exempt, d.exempt)
 	d.rules, options.Began, options.Args = options.Rules, time.Now(), d.args
 	options.State = sync.OnceValues(func() (pulumi.State, error) { return d.cli.State(d.stack) })
-	if p, missing := project.Find(d.dir()); missing == nil {
-		options.HasGuard = func(plugin project.Plugin) bool { return plugins.HasGuard(p, plugin, exempt, true) }
-	}
+	d.exemptions, options.Runtime = exempt, d.project.Runtime
+	options.HasGuard = func(plugin project.Plugin) bool { return plugins.HasGuard(d.project, plugin, exempt, true) }
 	return options, cmp.Or(allowErr, err, exemptErr)
 }
 

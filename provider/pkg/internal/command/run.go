@@ -21,13 +21,13 @@ func newRunCommand(catalog *rules.Catalog) *cobra.Command {
 		Long: `Run the Pulumi CLI, or a script or Automation API program that calls it, with the guard in
 front of every provider plugin. The plugins run unmodified, in the versions asked for.
 
-A plugin that is missing is installed, and then guarded. A provider that cannot be guarded stops
-the run, unless --exempt or HOLDFAST_EXEMPT names it.
+A plugin that is missing is installed, and then guarded. A provider that cannot be guarded, and that
+manages a resource, stops the run unless it is exempt.
 
 The exit code is the command's.`,
 		Example: `  holdfast run -- pulumi up
   PROVIDER_DENY_REPLACEMENTS=true holdfast run -- pulumi up --yes
-  holdfast run --exempt my-component -- node deploy.js`,
+  holdfast run --exempt my-provider -- node deploy.js`,
 		DisableFlagsInUseLine: true,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -42,12 +42,13 @@ The exit code is the command's.`,
 				return err
 			}
 			call := pulumi.ParseArgs(args[1:], os.Environ())
-			if call.Command == "destroy" && plugins.IsCLIShim(args[0]) && request.Phase == "" {
-				if err := checkDestroy(cmd, args[0], call, exempt, catalog); err != nil {
+			previewsInline := call.Command == "preview" && call.Value("client") != ""
+			if (call.Command == "destroy" || previewsInline) && plugins.IsCLIShim(args[0]) && request.Phase == "" {
+				if err := checkDeletions(cmd, args[0], call, exempt, catalog); err != nil {
 					return err
 				}
 			}
-			code, err := plugins.Run(args, exempt, request.Exempt...)
+			code, err := plugins.Run(args, exempt, request)
 			plugins.PrintError(cmd.ErrOrStderr(), err)
 			if code != 0 {
 				return exitCode(code)

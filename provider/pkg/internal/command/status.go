@@ -9,7 +9,7 @@ import (
 )
 
 func newStatusCommand(catalog *rules.Catalog) *cobra.Command {
-	var stack string
+	var stack, dir string
 	var o outputs
 	cmd := &cobra.Command{
 		Use:   "status",
@@ -25,7 +25,7 @@ or a resource's protection is not yet in the state.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var found report.Report
-			p, err := projectHere()
+			p, err := projectIn(dir)
 			if err == nil {
 				found, err = status.Of(p, stack, catalog)
 			}
@@ -33,6 +33,7 @@ or a resource's protection is not yet in the state.`,
 		},
 	}
 	cmd.Flags().StringVarP(&stack, "stack", "s", "", "report on the stack `NAME`, not the selected one")
+	addCwdFlag(cmd, &dir)
 	o.addFormatFlag(cmd)
 	return cmd
 }

@@ -114,6 +114,8 @@ type Event struct {
 	Messages []explain.Message
 	// Secrets are the inputs that hold a secret by the provider's schema.
 	Secrets []string
+	// UnknownInputs is set for a component whose inputs the preview does not all know.
+	UnknownInputs bool
 }
 
 // Encode returns the text of the diagnostic. It is base64 because the engine rewrites a message wherever it meets a

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	builtin "github.com/holdfast-iac/holdfast/provider/pkg/declarations"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
@@ -55,7 +56,7 @@ func TestWhatTheCloudDeletesWithAServerIsListed(t *testing.T) {
 				destroyed = append(destroyed, found.Name+" "+cause.Kind)
 			}
 			if found.Name == "data" {
-				assert.Contains(t, found.Remedies, keepParent, name)
+				assert.Contains(t, found.Remedies, explain.UndoOther, name)
 				assert.NotContains(t, fmt.Sprint(found.Remedies), "retainOnDelete", "%s: that would not save it", name)
 				assert.NotContains(t, fmt.Sprint(found.Remedies), "state delete", "%s: nor would that", name)
 			}
@@ -68,7 +69,7 @@ func TestAVolumeThatTakesItsServerDownKeepsItsOwnRemedies(t *testing.T) {
 	server := serverStep("replace", replacing("blockDevices"))
 	for want, steps := range map[string][]obj{
 		"then: keep":           {volumeStep("replace", "data", replacing("availabilityZone")), server},
-		"aliases":              {volumeStep("create", "data2", nil), server, volumeStep("delete", "data", nil)},
+		"an alias":             {volumeStep("create", "data2", nil), server, volumeStep("delete", "data", nil)},
 		"pulumi state untaint": {volumeStep("replace", "data", obj{"replaceReasons": []string{"id"}, "old.taint": true}), server},
 	} {
 		remedies := map[string]string{}

@@ -54,6 +54,7 @@ func (a *assessor) findChanges() error {
 		a.addStep(s)
 	}
 	a.findRenames(a.changes)
+	a.markApplies()
 	a.followObjects()
 
 	byURN := map[resource.URN]*change{}

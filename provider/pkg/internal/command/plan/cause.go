@@ -24,6 +24,7 @@ const (
 	kindDeletedWith      = "deletedWith"
 	kindTakenAlong       = "takenAlong"
 	kindUnseen           = "unknownProvider"
+	kindUnreached        = "unknownInputs"
 	kindTrigger          = "replacementTrigger"
 	kindOtherID          = "otherId"
 	kindUnnamed          = "unnamed"

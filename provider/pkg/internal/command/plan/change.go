@@ -16,7 +16,7 @@ import (
 const (
 	// actionWipe is an update that erases the resource's data.
 	actionWipe = "wipe"
-	// actionUnknown is a step about which the provider was not asked, and which may turn out to be a replacement.
+	// actionUnknown is a step that the preview could not work out, and which may turn out to be a replacement or a deletion.
 	actionUnknown = "unknown"
 	// actionUnprotect leaves the resource as it is, with nothing to protect it any more.
 	actionUnprotect = "unprotect"
@@ -55,6 +55,8 @@ type change struct {
 	retainedLate bool
 	// unanswerable has the remedies for a refusal that no approval lifts.
 	unanswerable []explain.Remedy
+	// mayBeInApply is set if it may be only the preview that has left it out.
+	mayBeInApply bool
 	// routine is set if it needs no second look.
 	routine bool
 }
@@ -184,6 +186,9 @@ func (a *assessor) addStep(s *step) {
 		c.leftover = true
 	case s.Op == opDelete && a.destroys():
 		c = a.add(opDelete, s.URN, s.stored, cause{Kind: kindDestroyed})
+	case s.Op == opDelete && a.isUnreached(s):
+		a.add(actionUnknown, s.URN, s.stored, cause{Kind: kindUnreached})
+		return
 	case s.Op == opDelete || a.unpaired[s]:
 		c = a.add(opDelete, s.URN, s.stored, a.deletionCause(s))
 		c.DeleteFirst = a.unpaired[s]

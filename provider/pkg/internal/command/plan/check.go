@@ -26,6 +26,8 @@ type Options struct {
 	Flags    *report.AllowList
 	// Plain is set if a plain `pulumi` is to make the changes. It obeys no flag of ours.
 	Plain bool
+	// Runtime is the project's, or "" if that is not known.
+	Runtime string
 
 	// The rest is known only of a preview that the command has made, from that moment on.
 	Began    time.Time
@@ -171,6 +173,7 @@ func (a *assessor) notes(res *Result) []report.Line {
 		notes = append(notes, report.Say("Pulumi will not notice what the cloud deletes by itself. To create that again, follow this run with %s.",
 			"holdfast up --refresh"))
 	}
+	notes = append(notes, slices.Concat(a.applyNotes(res), a.cloudNameNotes())...)
 	var flags []string
 	for _, r := range res.Renames() {
 		flags = append(flags, "--rename "+explain.Shell(r.String()))

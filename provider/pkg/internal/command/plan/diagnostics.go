@@ -38,6 +38,8 @@ type diagnostics struct {
 	seen      map[string]bool
 	// unseen holds what its provider was not asked about.
 	unseen []resource.URN
+	// unknownInputs has the components that have one.
+	unknownInputs map[resource.URN]bool
 	// secrets are as the guard's events have them.
 	secrets map[resource.URN][]string
 	// warnedOfWipe is set if a guard has done so in words. One that sends no event with them is too old.
@@ -73,6 +75,7 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 	if event == nil || !urn.IsValid() {
 		return err
 	}
+	d.unknownInputs[urn] = d.unknownInputs[urn] || event.UnknownInputs
 	d.secrets[urn] = append(d.secrets[urn], event.Secrets...)
 	for _, found := range event.Messages {
 		if !plainProse.MatchString(string(found.Outcome)) {

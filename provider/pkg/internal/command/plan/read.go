@@ -32,6 +32,8 @@ type Preview struct {
 	steps []*step
 	// defaultProviders are those that it creates. Only an event log has their steps, and no summary counts them.
 	defaultProviders []*stack.Resource
+	// providers has the states of each provider resource, the new before the old.
+	providers map[resource.URN][]*stack.Resource
 	diagnostics
 	// stream is set if the steps have every resource.
 	stream  bool
@@ -56,6 +58,7 @@ type reader struct {
 func Read(r io.Reader, catalog *rules.Catalog) (*Preview, error) {
 	in := reader{counts: map[apitype.OpType]int{}}
 	in.catalog, in.secrets, in.seen = catalog, map[resource.URN][]string{}, map[string]bool{}
+	in.providers, in.unknownInputs = map[resource.URN][]*stack.Resource{}, map[resource.URN]bool{}
 	scan := scanner{r: bufio.NewReaderSize(r, 64<<10)}
 	err := scan.each(in.field, in.endObject)
 	switch {
@@ -159,6 +162,8 @@ func (in *reader) add(s *step, err error) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("%w, at step %d", input.Explain(err), n)
+	case s.Op == opExtend:
+		return nil
 	case n > maxSteps:
 		return errors.New("it has more than the limit of 1,000,000 steps")
 	case !known:
@@ -174,6 +179,9 @@ func (in *reader) add(s *step, err error) error {
 		s.New = &stack.Resource{Custom: true}
 	}
 	s.New.URN = s.URN
+	if providers.IsProviderType(s.URN.Type()) {
+		in.providers[s.URN] = append(in.providers[s.URN], s.New, s.Old)
+	}
 	if providers.IsDefaultProvider(s.URN) {
 		if s.creates() {
 			in.defaultProviders = append(in.defaultProviders, s.New)
@@ -187,7 +195,10 @@ func (in *reader) add(s *step, err error) error {
 	if s.Op == opUpdate || s.Op == opReplace {
 		s.wipes = wipedBy(declared, s)
 	}
-	if s.Diffs = nil; s.Op == opSame {
+	if !s.New.Custom && s.Op != opDelete && s.New.Inputs.Map().ContainsUnknowns() {
+		in.unknownInputs[s.URN] = true
+	}
+	if s.Diffs = nil; s.Op == opSame && !providers.IsProviderType(s.URN.Type()) {
 		s.New.Inputs, s.New.Outputs = stack.Properties{}, stack.Properties{} // They are the old ones.
 	}
 	if s.Op != opReplace && s.Op != opCreateReplacement {

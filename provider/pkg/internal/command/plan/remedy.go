@@ -4,33 +4,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // engineRemedies answers the causes that no provider is asked about.
 var engineRemedies = map[string]string{
 	kindRequested:        "to prevent it, leave it out of --replace and --target-replace",
 	kindTainted:          "to prevent it, clear the mark with pulumi state untaint",
-	kindProvider:         "to prevent it, undo the change to the provider, or give a renamed provider an alias",
-	kindReplaceWith:      "to prevent it, keep the other resource or remove the replaceWith option",
-	kindDeletedWith:      "to prevent it, keep the other resource",
-	kindUnseen:           "to find out, first deploy what the provider's configuration comes from, with --target",
-	kindTrigger:          "to prevent it, put the replacementTrigger option back as it was",
-	kindReplaceOnChanges: "to prevent it, take the property out of the replaceOnChanges option",
-	kindOtherID:          "to keep the old one in the cloud, apply the retainOnDelete option first",
-	kindRemoved:          "to keep it in the cloud, apply the retainOnDelete option first",
-	kindLeftover:         "to keep it in the cloud, take it out of the stack with pulumi state delete",
+	kindProvider:         explain.UndoOther.Effect,
+	kindReplaceWith:      explain.UndoOther.Effect,
+	kindDeletedWith:      explain.UndoOther.Effect,
+	kindTrigger:          explain.UndoOther.Effect,
+	kindReplaceOnChanges: explain.DropReplaceOnChanges.Effect,
+	kindOtherID:          retainFirst,
+	kindRemoved:          retainFirst,
 	kindUnprotected:      "to keep it protected, put the rule, the option or the resource back",
 	kindUnguarded:        "to have it held, stop exempting its provider",
 	kindDestroyed:        "to keep it, name it in --exclude",
 }
 
+const retainFirst = "to keep it in the cloud, apply the retainOnDelete option first"
+
 // savedByLettingGo are the causes whose remedy only stops Pulumi's own Delete.
 var savedByLettingGo = []string{kindOtherID, kindRemoved, kindLeftover, kindDestroyed}
-
-var keepParent = explain.Remedy{Effect: "to prevent it, undo the change that sets it off"}
 
 // remedies has the way to go ahead with a change that blocks, and the likeliest way not to.
 func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
@@ -46,7 +47,7 @@ func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
 	}
 	// What follows another resource is best saved by keeping that.
 	if keeps == nil || c.refused == nil && c.follows() != "" {
-		keeps = inferredRemedies(c)
+		keeps = a.inferredRemedies(c)
 	}
 	keeps = explain.Join(slices.DeleteFunc(keeps, explain.Allows))
 	if likeliest := explain.Likeliest(keeps); len(likeliest) > 0 {
@@ -73,19 +74,21 @@ func (r *Result) goAhead(changes ...*change) explain.Remedy {
 }
 
 // inferredRemedies is for a change that the guard has not seen. It offers no update in place, which may be out of the question.
-func inferredRemedies(c *change) []explain.Remedy {
+func (a *assessor) inferredRemedies(c *change) []explain.Remedy {
 	var all []explain.Remedy
 	for _, cause := range c.Causes {
 		about := explain.Cause{URN: c.URN, Path: cause.path}
 		switch effect, known := engineRemedies[cause.Kind]; {
 		case c.RenamedTo != "":
-			all = append(all, about.Alias(c.RenamedTo))
+			all = append(all, a.alias(c)...)
 		case slices.Contains(savedByLettingGo, cause.Kind) && (!c.Destroys || slices.ContainsFunc(c.Causes, isTakenAlong)):
 			// It stays in the cloud already, or the cloud would delete it all the same.
+		case cause.Kind == kindLeftover:
+			all = append(all, explain.Whole(c.stored.URN).Forget(true))
 		case known:
 			all = append(all, explain.Remedy{Effect: effect})
 		case cause.Parent != "" && c.Causes[0].Kind != kindDestroyed:
-			all = append(all, keepParent)
+			all = append(all, explain.UndoOther)
 		case explain.Property(cause.path) != "":
 			all = append(all, about.Keep())
 		}
@@ -93,12 +96,34 @@ func inferredRemedies(c *change) []explain.Remedy {
 	return all
 }
 
+// alias is for the resource itself, unless a package makes that. It is then for the component, if that is new too.
+func (a *assessor) alias(c *change) []explain.Remedy {
+	old, now := a.stepOf(c.URN).Old, a.stepOf(c.RenamedTo).New
+	for a.isMadeByPackage(now) {
+		old, now = a.stepOf(old.Parent).Old, a.stepOf(now.Parent).New
+		if !a.deleted[old.URN] || old.URN.Type() != now.URN.Type() || a.stepOf(now.URN).Op != opCreate {
+			return nil // Only --rename can reach it, which a note offers.
+		}
+	}
+	return []explain.Remedy{explain.Alias(a.Runtime, old.URN, now.URN, now.URN != c.RenamedTo)}
+}
+
+// isMadeByPackage reports whether the resource's parent is a component of a provider, such as a Helm chart.
+func (a *assessor) isMadeByPackage(r *stack.Resource) bool {
+	if !r.Parent.IsValid() || r.Parent.Type() == resource.RootStackType || a.stepOf(r.Parent).New.Custom {
+		return false
+	}
+	for provider := range a.providers {
+		if provider.Type().Name().String() == rules.Package(r.Parent.Type()) {
+			return true
+		}
+	}
+	return false
+}
+
 // remedies lists what would change one of the guard's decisions that let the run go on.
 func (d resourceMessage) remedies() []explain.Remedy {
-	switch d.Outcome {
-	case rules.Update:
-		return []explain.Remedy{{Effect: "to replace it instead, take it out of the hatch or remove the update rule"}}
-	case rules.Deny, rules.Replace, rules.Destructive:
+	if slices.Contains([]rules.Outcome{rules.Deny, rules.Replace, rules.Destructive}, d.Outcome) {
 		return nil
 	}
 	return explain.TwoOf(d.Remedies)

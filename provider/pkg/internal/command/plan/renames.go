@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,18 +51,13 @@ func (r *Result) Renames() []Rename {
 
 // A candidate is a resource that comes or goes, with each value in its inputs and the place of that value.
 type candidate struct {
-	urn    resource.URN
+	*stack.Resource
 	values map[string]bool
-	// fixedName is a name in Kubernetes that the program has chosen. No alias survives a change of it.
-	fixedName string
 }
 
-func candidateOf(urn resource.URN, inputs resource.PropertyMap) candidate {
-	c := candidate{urn: urn, values: map[string]bool{}}
-	if rules.Package(urn.Type()) == "kubernetes" && values.Get(inputs, resource.PropertyPath{"metadata", "annotations", "pulumi.com/autonamed"}).IsNull() {
-		c.fixedName = stack.KubernetesID(inputs)
-	}
-	for at, v := range values.Leaves(resource.NewProperty(inputs)) {
+func candidateOf(r *stack.Resource) candidate {
+	c := candidate{r, map[string]bool{}}
+	for at, v := range values.Leaves(resource.NewProperty(r.Inputs.Map())) {
 		if !v.IsNull() && !v.ContainsUnknowns() {
 			c.values[at+"="+v.String()] = true
 		}
@@ -69,19 +65,65 @@ func candidateOf(urn resource.URN, inputs resource.PropertyMap) candidate {
 	return c
 }
 
+// changedCloudName returns the input by which the two have other names in the cloud, or "". That is their name, or any
+// that the old one's ID is made from. A name that Pulumi has made up would stay under an alias.
+func changedCloudName(old, now *stack.Resource) string {
+	before, after := old.Inputs.Map(), now.Inputs.Map()
+	paths := []resource.PropertyPath{{"name"}, {"metadata", "name"}, {"metadata", "namespace"}}
+	for _, key := range before.StableKeys() {
+		if rules.IsPartOfID(old.ID, before[key]) {
+			paths = append(paths, resource.PropertyPath{string(key)})
+		}
+	}
+	for _, path := range paths {
+		was, is := values.Plain(values.Get(before, path)), values.Plain(values.Get(after, path))
+		if was.IsString() && is.IsString() && was != is && (!isAutoName(old, was) || !isAutoName(now, is)) {
+			return values.PathString(path)
+		}
+	}
+	return ""
+}
+
+// isAutoName reports whether Pulumi has made the name up. Not every provider marks that.
+func isAutoName(r *stack.Resource, name resource.PropertyValue) bool {
+	inputs := r.Inputs.Map()
+	marked := !values.Get(inputs, resource.PropertyPath{"metadata", "annotations", "pulumi.com/autonamed"}).IsNull()
+	for key, v := range inputs {
+		marked = marked || values.Equal(v, name) && values.Defaulted(inputs, resource.PropertyPath{string(key)})
+	}
+	suffix, named := strings.CutPrefix(name.StringValue(), r.URN.Name())
+	return marked || named && randomSuffix.MatchString(suffix)
+}
+
+var randomSuffix = regexp.MustCompile(`^[-_]?[0-9a-f]{7,8}$`)
+
+// cloudNameNotes warns of each alias under which the object gets another name too.
+func (a *assessor) cloudNameNotes() (notes []report.Line) {
+	for _, s := range a.steps {
+		if s.object().urn == s.URN || s.Op != opUpdate && s.Op != opReplace {
+			continue
+		}
+		if input := changedCloudName(s.Old, s.New); input != "" {
+			notes = append(notes, report.Say("%s takes over the object of %s, with all that is in it, and its name in the cloud changes too (%s).",
+				s.URN.Name(), s.object().urn.Name(), input))
+		}
+	}
+	return notes
+}
+
 // findRenames pairs each deletion with the creation that is most like it. Where two are as like, it does not guess.
 func (p *Preview) findRenames(changes []*change) {
 	if !slices.ContainsFunc(changes, func(c *change) bool { return c.Action == opDelete }) {
 		return
 	}
-	deleted, created, byName := map[tokens.Type][]candidate{}, map[tokens.Type][]candidate{}, map[string][]resource.URN{}
+	deleted, created, byName := map[tokens.Type][]candidate{}, map[tokens.Type][]candidate{}, map[string][]*stack.Resource{}
 	for _, s := range p.steps {
 		switch token := s.URN.Type(); s.Op {
 		case opDelete:
-			deleted[token] = append(deleted[token], candidateOf(s.URN, s.Old.Inputs.Map()))
+			deleted[token] = append(deleted[token], candidateOf(s.Old))
 		case opCreate:
-			created[token] = append(created[token], candidateOf(s.URN, s.New.Inputs.Map()))
-			byName[s.URN.Name()] = append(byName[s.URN.Name()], s.URN)
+			created[token] = append(created[token], candidateOf(s.New))
+			byName[s.URN.Name()] = append(byName[s.URN.Name()], s.New)
 		}
 	}
 	became, taken := map[resource.URN]resource.URN{}, map[resource.URN]bool{}
@@ -92,10 +134,11 @@ func (p *Preview) findRenames(changes []*change) {
 		if c.Action != opDelete || c.leftover {
 			continue
 		}
+		c.RenamedTo = became[c.URN]
 		// A resource may also keep its name, and get another type of its package.
-		namesakes := byName[c.Name]
-		if c.RenamedTo = became[c.URN]; c.RenamedTo == "" && len(namesakes) == 1 && !taken[namesakes[0]] && rules.Package(namesakes[0].Type()) == rules.Package(c.URN.Type()) {
-			c.RenamedTo = namesakes[0]
+		if namesakes := byName[c.Name]; c.RenamedTo == "" && len(namesakes) == 1 && !taken[namesakes[0].URN] &&
+			namesakes[0].Family() == c.stored.Family() && changedCloudName(c.stored, namesakes[0]) == "" {
+			c.RenamedTo = namesakes[0].URN
 		}
 	}
 }
@@ -108,8 +151,8 @@ func pair(deleted, created []candidate, became map[resource.URN]resource.URN, ta
 	var matches []match
 	for _, old := range deleted {
 		for _, now := range created {
-			moved := old.urn.Name() == now.urn.Name()
-			if len(deleted)*len(created) > maxPairs && !moved || old.fixedName != "" && now.fixedName != "" && old.fixedName != now.fixedName {
+			moved := old.URN.Name() == now.URN.Name()
+			if len(deleted)*len(created) > maxPairs && !moved || changedCloudName(old.Resource, now.Resource) != "" {
 				continue
 			}
 			shared := 0
@@ -121,7 +164,7 @@ func pair(deleted, created []candidate, became map[resource.URN]resource.URN, ta
 			// The inputs decide, and the names only between equals.
 			if moved || len(deleted)+len(created) == 2 || shared > 0 && 2*shared >= min(len(old.values), len(now.values)) {
 				likeness := float64(2*shared+1) / float64(len(old.values)+len(now.values)+1)
-				matches = append(matches, match{old.urn, now.urn, likeness + levenshtein.Similarity(old.urn.Name(), now.urn.Name(), nil)/1e6})
+				matches = append(matches, match{old.URN, now.URN, likeness + levenshtein.Similarity(old.URN.Name(), now.URN.Name(), nil)/1e6})
 			}
 		}
 	}

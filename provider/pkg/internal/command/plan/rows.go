@@ -23,6 +23,7 @@ var causeProse = map[string]string{
 	kindDeletedWith: "its deletedWith option",
 	kindTakenAlong:  "the cloud deletes it with another resource",
 	kindUnseen:      "its provider's configuration is not known yet, so the update may replace it",
+	kindUnreached:   "the preview does not reach it, since an input of its component is not known yet. The update stops rather than delete it",
 	kindTrigger:     "its replacementTrigger option changes",
 	kindOtherID:     "the program now reads, imports or creates another object under this name",
 	kindUnnamed:     "the preview names no property",
@@ -111,6 +112,7 @@ func (r *Result) details(c *change) []report.Line {
 	add(c.Action == actionWipe, report.Say("this shows as an update, and erases its data"))
 	add(sparedProse[c.Spared] != "", report.Say(sparedProse[c.Spared]))
 	add(c.retainedLate && c.Destroys, report.Say("its new retainOnDelete does not save it: deploy that option first, with no other edit"))
+	add(c.mayBeInApply, report.Say("or it is made inside an apply, which a preview skips for a value that it does not know"))
 	add(c.RenamedTo != "", report.Say("it has probably become %s", r.names.shown(cmp.Or(c.RenamedTo, c.URN))))
 	for _, m := range c.said {
 		switch {

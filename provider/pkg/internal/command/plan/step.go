@@ -22,6 +22,8 @@ const (
 	opDeleteReplaced    = "delete-replaced"
 	opReadReplacement   = "read-replacement"
 	opImportReplacement = "import-replacement"
+	// opExtend adds a package to a running provider, and is of no resource.
+	opExtend = "extend-parameterize"
 )
 
 // counted holds every known operation, and says whether its steps must add up to the change summary.
@@ -31,7 +33,7 @@ var counted = map[apitype.OpType]bool{
 
 	opSame: false, "read": false, opRefresh: false, "diff": false,
 	opCreateReplacement: false, opDeleteReplaced: false, opReadReplacement: false, opImportReplacement: false,
-	"discard-replaced": false, "remove-pending-replace": false,
+	"discard-replaced": false, "remove-pending-replace": false, opExtend: false,
 }
 
 // A step is one operation of the engine, in the words of the single document.

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
@@ -38,6 +39,10 @@ func (r *Result) summary() report.Line {
 			counts = append(counts, fmt.Sprint(n, " to ", []string{"create", "update", "destroy"}[i]))
 		}
 	}
+	none := " None holds data"
+	if slices.ContainsFunc(r.Changes, func(c *change) bool { return c.Destroys && !class.HasList(c.Type) }) {
+		none = " None is known to hold data"
+	}
 	var data, open, both, unprotected, refused int
 	for _, c := range r.Changes {
 		count := func(n *int, when bool) {
@@ -63,9 +68,9 @@ func (r *Result) summary() report.Line {
 	case data > 0:
 		text += fmt.Sprintf(" %d of them %s, and all are allowed.", data, holds)
 	case open > 0:
-		text += fmt.Sprintf(" None holds data, and %d %s.", open, needs)
+		text += none + fmt.Sprintf(", and %d %s.", open, needs)
 	default:
-		text += " None holds data, and all are allowed."
+		text += none + ", and all are allowed."
 	}
 	if unprotected > 0 {
 		text += fmt.Sprintf(" %d would lose %s protection.", unprotected, verb(unprotected, "its", "their"))
@@ -184,6 +189,9 @@ func (r *Result) brief() []report.Group {
 		}
 		if c.AllowedBy == byDestroy {
 			title = report.Say("Not protected, and holding no data")
+		}
+		if c.Action == actionUnknown {
+			title = report.Say("Not known until the update, and protected meanwhile")
 		}
 		if c.Spared == sparedGone {
 			title = report.Say("Created again")

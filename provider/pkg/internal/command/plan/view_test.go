@@ -68,6 +68,7 @@ func previewed(t *testing.T, own string, entries []obj, allow ...string) *Result
 		}
 		return pulumi.StateOf(slices.Collect(maps.Values(stored)))
 	}
+	options.Runtime = "yaml"
 	options.HasGuard = func(project.Plugin) bool { return !strings.Contains(own, "exempt") }
 	res, err := p.Check(options)
 	require.NoError(t, err)

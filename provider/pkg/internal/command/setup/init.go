@@ -11,7 +11,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // Init plans the program's shim, the default rules, and a shim for each plugin that is named, listed already, or used
@@ -49,8 +48,7 @@ func NewProviders(p *project.Project) (*Plan, []string, error) {
 	}
 	s.used = slices.DeleteFunc(s.used, func(plugin project.Plugin) bool {
 		route, _ := plugins.AccessOf(p, plugin)
-		installed, _ := pulumi.Installed(plugin.Name) // The plan reports a cache that cannot be read.
-		return route != plugins.Direct || !s.canShim(plugin, installed)
+		return route != plugins.Direct || !s.canShim(plugin)
 	})
 	if len(s.used) == 0 {
 		return nil, nil, nil

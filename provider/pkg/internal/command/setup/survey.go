@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -23,13 +24,15 @@ type survey struct {
 	cli     pulumi.CLI
 	exempt  project.Exemptions
 
-	used      []project.Plugin
-	notes     []report.Line
-	unguarded bool
+	// used has them all, and managing those that manage a resource in some stack.
+	used, managing []project.Plugin
+	notes          []report.Line
+	unguarded      bool
 }
 
 func newSurvey(p *project.Project) (*survey, error) {
-	exempt, err := project.ReadExemptions(nil)
+	own, _ := config.Rules(os.Getenv(settings.RulesVariable), p.Root()) // Init reports a fault in them.
+	exempt, err := project.ReadExemptions(own.Exempt, nil)
 	return &survey{project: p, cli: pulumi.New("", p.Root()), exempt: exempt}, err
 }
 
@@ -72,7 +75,7 @@ func (s *survey) look() error {
 	}
 
 	for _, state := range states {
-		s.used = append(s.used, state.Used()...)
+		s.used, s.managing = append(s.used, state.Used()...), append(s.managing, state.Managing()...)
 	}
 	return nil
 }
@@ -93,7 +96,7 @@ func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !s.canShim(p, installed) {
+		if !s.canShim(p) {
 			continue
 		}
 		add(project.Plugin{Name: p.Name})
@@ -134,32 +137,23 @@ func (s *survey) noteDefaults(shims []project.Plugin) {
 	}
 }
 
-// canShim leaves a note where the answer is no, and the provider has no guard of its own.
-func (s *survey) canShim(p project.Plugin, installed map[project.Plugin]string) bool {
-	if s.exempt[p.Name] {
+// canShim leaves a note where the answer is no, and the provider manages a resource with no guard of its own.
+func (s *survey) canShim(p project.Plugin) bool {
+	route, _ := plugins.AccessOf(s.project, p)
+	at := slices.IndexFunc(s.project.Entries, func(e project.Entry) bool { return e.Name == p.Name && !e.NamesShim() })
+	manages := slices.ContainsFunc(s.managing, func(other project.Plugin) bool { return other.Name == p.Name })
+	switch {
+	case s.exempt[p.Name]:
 		s.leaveOut("%s is exempt, and stays unguarded", p.Name)
-		return false
-	}
-	for _, e := range s.project.Entries {
-		if e.Name != p.Name || e.NamesShim() {
-			continue
-		}
-		if route, _ := plugins.AccessOf(s.project, e.Plugin); route != plugins.BuiltIn || e.Version != "" {
-			s.unguarded = s.unguarded || route != plugins.BuiltIn
-			s.note("%s is left as it is, since the project gives its path under %s", p.Name, e.Key)
-		}
-		return false
-	}
-	// A plugin from Git is named for its host and path.
-	source := strings.Contains(p.Name, ".") && strings.Contains(p.Name, "_")
-	for _, dir := range installed {
-		_, err := workspace.DetectPluginPathAt(dir)
-		source = source || err == nil && !project.HasProgram(dir, p.Name)
-	}
-	if source {
+	case at < 0 && route != plugins.FromSource:
+		return true
+	case !manages || route == plugins.BuiltIn:
+	case at >= 0:
+		s.leaveOut("%s is left as it is, since the project gives its path under %s", p.Name, s.project.Entries[at].Key)
+	default:
 		s.leaveOut("%s stays unguarded, since it is source code that a language host runs", p.Name)
 	}
-	return !source
+	return false
 }
 
 // withVersion gives a request with no version the one that Pulumi would take now: the highest that is

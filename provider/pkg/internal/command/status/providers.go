@@ -17,6 +17,8 @@ const (
 	exempted  guarding = "exempt"
 	unguarded guarding = "unguarded"
 	stops     guarding = "stops"
+	// needsNoGuard is for one that no shim can stand in for, and that has only components.
+	needsNoGuard guarding = "components"
 )
 
 type provider struct {
@@ -35,7 +37,7 @@ const (
 
 func (p provider) fails() bool { return p.State == unguarded || p.State == stops }
 
-func providers(p *project.Project, used []project.Plugin, exempt project.Exemptions) []provider {
+func providers(p *project.Project, used, managing []project.Plugin, exempt project.Exemptions) []provider {
 	slices.SortFunc(used, project.Plugin.Compare)
 	found := []provider{}
 	for _, plugin := range slices.CompactFunc(used, func(a, b project.Plugin) bool { return a.Compare(b) == 0 }) {
@@ -43,6 +45,10 @@ func providers(p *project.Project, used []project.Plugin, exempt project.Exempti
 		runs := whichRuns(plugin, route, e)
 		// No exemption takes the guard out of Holdfast's own plugin.
 		state, detail := guardingOf(p, plugin, route, e, exempt[plugin.Name] && runs != ownPlugin)
+		manages := slices.ContainsFunc(managing, func(other project.Plugin) bool { return other.Name == plugin.Name })
+		if !manages && state == unguarded && (route == plugins.ByPath || route == plugins.FromSource) {
+			state, detail = needsNoGuard, report.Say("it manages no resource")
+		}
 		found = append(found, provider{plugin.Name, plugin.Version, state, detail, runs})
 	}
 	return found
@@ -74,15 +80,17 @@ func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access,
 	case route == plugins.Shim && !p.FindsCommand():
 		return stops, report.Say("its shim finds no holdfast on PATH or among the project's packages")
 	case exempt:
-		return exempted, report.Say("HOLDFAST_EXEMPT names it")
+		return exempted, report.Say("it is exempt")
 	case route == plugins.Attach:
 		return unguarded, report.Say("PULUMI_DEBUG_PROVIDERS attaches to it directly; unset that variable")
 	case route == plugins.Shim:
 		return guarded, report.Say("by the shim in %s", project.ShimFolder+"/"+e.String())
+	case route == plugins.FromSource, route == plugins.ByPath && project.IsSource(e.Dir, e.Name):
+		return unguarded, report.Say("it is source code that a language host runs, which cannot be guarded; exempt it in holdfast.yaml")
 	case route == plugins.ByPath:
-		return unguarded, report.Say("the project gives its path under %s; remove that entry and run `holdfast init`, or name it in HOLDFAST_EXEMPT", e.Key)
+		return unguarded, report.Say("the project gives its path under %s; remove that entry and run `holdfast init`, or exempt it in holdfast.yaml", e.Key)
 	case p.HasProgramShim():
-		return unguarded, report.Say("a plain `pulumi` obeys only protect for it; run `holdfast init`, or name it in HOLDFAST_EXEMPT")
+		return unguarded, report.Say("a plain `pulumi` obeys only protect for it; run `holdfast init`, or exempt it in holdfast.yaml")
 	}
-	return unguarded, report.Say("a plain `pulumi` ignores every rule for it; run `holdfast init`, or name it in HOLDFAST_EXEMPT")
+	return unguarded, report.Say("a plain `pulumi` ignores every rule for it; run `holdfast init`, or exempt it in holdfast.yaml")
 }

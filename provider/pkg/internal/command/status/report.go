@@ -83,6 +83,8 @@ func (p provider) item() report.Item {
 	switch {
 	case p.fails():
 		item.Level, item.Details = report.Blocking, []report.Line{p.Detail}
+	case p.State == needsNoGuard:
+		item.Title = report.Say("%s: needs no guard, as it manages no resource here", p.Name)
 	case p.Runs == ownPlugin:
 		item.Details = []report.Line{report.Say("this machine runs Holdfast's own plugin")}
 	case p.Runs == officialPlugin:
@@ -98,10 +100,13 @@ func (r rule) item() report.Item {
 	switch {
 	case r.OtherStack:
 		return report.Item{Title: title("for another stack")}
+	case r.UnknownStack != "" && r.Nearest == "":
+		detail := report.Say("there is no stack %s; if it was renamed, give the rule the new name", r.UnknownStack)
+		return report.Item{Level: report.Blocking, Title: title("matches nothing"), Details: []report.Line{detail}}
 	case r.fails():
 		return report.Item{Level: report.Blocking, Title: title("matches nothing"), Details: []report.Line{report.Say("did you mean %s?", r.Nearest)}}
 	case r.Matches == 0 && r.Exempt > 0:
-		note := report.Say("note: it names only resources of a provider in HOLDFAST_EXEMPT; take the provider out of that, or remove the rule")
+		note := report.Say("note: it names only resources of an exempt provider; guard the provider, or remove the rule")
 		return report.Item{Level: report.Warning, Title: title("matches nothing"), Details: []report.Line{note}}
 	case r.Matches == 0:
 		return report.Item{Title: title("matches nothing yet")}
@@ -118,7 +123,7 @@ func (r rule) item() report.Item {
 		item.Level, item.Details = report.Warning, append(item.Details, report.Say("note: "+prose, names...))
 	}
 	if r.Exempt > 0 {
-		warn("it does nothing for " + report.Count(r.Exempt, "other resource") + ", whose provider is in HOLDFAST_EXEMPT")
+		warn("it does nothing for " + report.Count(r.Exempt, "other resource") + ", whose provider is exempt")
 	}
 	if r.NearestProperty != "" {
 		warn("none of them has the property %s; did you mean %s?", r.UnseenProperty, r.NearestProperty)

@@ -34,13 +34,15 @@ type rule struct {
 	// OtherStack is set for a rule that matches only in another of the project's stacks.
 	OtherStack bool   `json:"otherStack,omitempty"`
 	Nearest    string `json:"nearest,omitempty"`
+	// UnknownStack is the one that it names, if the backend has none of that name.
+	UnknownStack string `json:"unknownStack,omitempty"`
 	// UnseenProperty is the rule's property, if no resource that it matches has it. It may be one that none has set.
 	UnseenProperty  string `json:"unseenProperty,omitempty"`
 	NearestProperty string `json:"nearestProperty,omitempty"`
 }
 
 // fails is for a rule that looks like a misspelling. One that just matches nothing may be for what is yet to come.
-func (r rule) fails() bool { return r.Nearest != "" }
+func (r rule) fails() bool { return r.Nearest != "" || r.UnknownStack != "" }
 
 // matchRules asks for the other stacks' resources only if a rule matches none of this one's.
 func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt map[string]bool, setsOption bool, others func() []*stack.Resource) []rule {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -53,18 +54,19 @@ func Of(p *project.Project, name string, builtIn *rules.Catalog) (report.Report,
 	asking.Go(func() { program, programErr = cli.ProgramPlugins() })
 	asking.Go(func() { state, stateErr = cli.State(name) })
 	own, rulesErr := config.Rules(os.Getenv(settings.RulesVariable), p.Root())
-	exempt, exemptErr := project.ReadExemptions(nil)
+	exempt, exemptErr := project.ReadExemptions(own.Exempt, nil)
 	asking.Wait()
 	if err := errors.Join(stateErr, rulesErr, exemptErr); err != nil {
 		return report.Report{}, err
 	}
 
-	f := findings{Providers: providers(p, append(program, state.Used()...), exempt), Resources: records(state.Resources)}
+	f := findings{Providers: providers(p, append(program, state.Used()...), state.Managing(), exempt), Resources: records(state.Resources)}
 	if err := f.checkSettings(state.Resources); err != nil {
 		return report.Report{}, err
 	}
 	judge := loss.NewJudge(own, plugins.Catalog(p, builtIn), nil)
 	f.Rules = matchRules(own, judge.Rules, state, f.exempt(), p.ListsProgramShim(), func() []*stack.Resource { return f.otherStacks(cli, state) })
+	f.checkStackNames(own, cli)
 	f.checkProtection(judge, state.Resources)
 	f.checkProgramShim(p)
 	if programErr != nil {
@@ -99,6 +101,22 @@ func (f *findings) exempt() map[string]bool {
 		names[p.Name] = names[p.Name] || p.State == exempted
 	}
 	return names
+}
+
+// checkStackNames finds the rules that name a stack which is not there, as after `pulumi stack rename`. An allow rule that
+// matches nothing costs nothing.
+func (f *findings) checkStackNames(own rules.Rules, cli pulumi.CLI) {
+	stacks := sync.OnceValues(cli.Stacks)
+	for i, r := range own.All() {
+		rest, isURN := strings.CutPrefix(r.Resource.Pattern(), resource.URNPrefix)
+		name, _, _ := strings.Cut(rest, resource.URNNameDelimiter)
+		if found := f.Rules[i]; !isURN || strings.ContainsAny(name, `*\`) || r.Allows() || found.Matches+found.Exempt > 0 || found.OtherStack {
+			continue
+		}
+		if all, err := stacks(); err == nil && !slices.ContainsFunc(all, func(s pulumi.Stack) bool { return path.Base(s.Name) == name }) {
+			f.Rules[i].UnknownStack = name
+		}
+	}
 }
 
 // otherStacks returns their resources, and notes those that it cannot read.

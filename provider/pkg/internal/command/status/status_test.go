@@ -46,7 +46,7 @@ func survey(t testing.TB, data []byte, text string) findings {
 	}
 	judge := loss.NewJudge(own, nil, nil)
 	f := findings{
-		Providers: providers(&project.Project{}, state.Used(), nil),
+		Providers: providers(&project.Project{}, state.Used(), state.Managing(), nil),
 		Rules:     matchRules(own, judge.Rules, state, map[string]bool{"exempt": true}, false, others),
 		Resources: records(state.Resources),
 	}
@@ -104,7 +104,7 @@ func TestARuleDoesNothingForAnExemptProvider(t *testing.T) {
 	f := survey(t, export(t, map[string]any{"urn": provider, "id": "id"}, logs, disk("database", nil)),
 		`rules: [{resource: "**::logs", then: protect}, {resource: "acme:**", then: protect}]`)
 	assert.Equal(t, []report.Level{report.Warning, report.Warning}, []report.Level{f.Rules[0].item().Level, f.Rules[1].item().Level})
-	assert.Contains(t, fmt.Sprint(f.Rules[0].item()), "only resources of a provider in HOLDFAST_EXEMPT")
+	assert.Contains(t, fmt.Sprint(f.Rules[0].item()), "only resources of an exempt provider")
 	assert.Contains(t, fmt.Sprint(f.Rules[1].item()), "does nothing for 1 other resource")
 }
 

@@ -93,17 +93,8 @@ func (f *finding) item() report.Item {
 	return item
 }
 
-var advice = map[string]string{
-	kindTypeRemoved:    "to keep a resource, apply retainOnDelete before the upgrade, then import it as another type",
-	kindDefaultChanged: "to keep the old default, set the property in the program before the upgrade",
-	kindEnumRemoved:    "if a new value means the same as a removed one, say so in a same rule",
-}
-
 func (f *finding) remedies() []explain.Remedy {
 	var remedies []explain.Remedy
-	if effect, found := advice[f.Kind]; found {
-		remedies = append(remedies, explain.Remedy{Effect: effect})
-	}
 	if f.Kind != kindTypeRemoved {
 		// A removed property can no longer be named in a setting, and a renamed type goes by its new token.
 		guarded := explain.Pattern(f.newType)

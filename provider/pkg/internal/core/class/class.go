@@ -3,6 +3,7 @@ package class
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -29,6 +30,12 @@ func Routine(token string) bool {
 	}
 	section, _ := listed(t)
 	return section == RoutineList
+}
+
+// HasList reports whether somebody has sorted the types of this one's provider.
+func HasList(token string) bool {
+	t, ok := parseToken(token)
+	return ok && slices.Contains(Providers(), Family(t.pkg))
 }
 
 // A typeToken is a type's token, without the version or file name that follows a slash in its module.

@@ -99,11 +99,14 @@ func (d draft) deepest(paths []resource.PropertyPath) []values.Difference {
 // withoutServerFilled leaves out the nested values that the program never set, if anything else differs in their
 // property. A block may hold outputs that are no inputs at all, and the provider is asked again anyway.
 func withoutServerFilled(all []values.Difference) []values.Difference {
+	neverSet := func(c values.Difference) bool {
+		return c.OldInput.IsNull() && c.New.IsNull() && (c.Unedited || !values.IsElement(c.Path))
+	}
 	explained := map[any]bool{}
 	for _, c := range all {
-		explained[c.Path[0]] = explained[c.Path[0]] || !c.Unset()
+		explained[c.Path[0]] = explained[c.Path[0]] || !neverSet(c)
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(c values.Difference) bool { return c.Unset() && explained[c.Path[0]] })
+	return slices.DeleteFunc(slices.Clone(all), func(c values.Difference) bool { return neverSet(c) && explained[c.Path[0]] })
 }
 
 // blameOrder puts a list that the program reordered in place of the values in it that are as they were.

@@ -204,7 +204,7 @@ func (p Plan) Recipes() []Recipe {
 func (d draft) about(c values.Difference) explain.Cause {
 	first, _ := d.rule(c) // The verdict reports a rule that fails.
 	return explain.Cause{
-		URN: d.URN, Path: c.Path, Ruled: first != nil, Kind: d.kindOf(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.OldOutput, c.New),
+		URN: d.URN, Path: c.Path, Rule: first, Kind: d.kindOf(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.OldOutput, c.New),
 		Hatch: d.Settings.Hatch, Offline: !d.Settings.Live,
 		Unadoptable: d.mayAddress(c) && contradicted(c) || first.Is(rules.Replace),
 	}
@@ -229,7 +229,7 @@ func (d draft) kindOf(c values.Difference) explain.CauseKind {
 		return explain.Drifted
 	case c.OldInput.IsNull() && c.OldOutput.IsNull() && (c.New.IsNull() || values.Defaulted(d.News, c.Path)):
 		return explain.AddedDefault
-	case (c.Unedited || c.OldInput.IsNull()) && values.Empty(c.OldOutput) && !values.Empty(c.New):
+	case (c.Unedited || c.OldInput.IsNull()) && isMissing(c):
 		return explain.NotInState
 	case c.Unedited && !values.Alike(c.OldOutput, c.New) && !values.Empty(c.New) && !values.Defaulted(d.News, c.Path):
 		return explain.Differs // A same rule may have let the input into the state.
@@ -245,6 +245,14 @@ func (d draft) kindOf(c values.Difference) explain.CauseKind {
 		return explain.Differs // An import makes up the stored inputs.
 	}
 	return explain.Edited
+}
+
+// isMissing reports whether the state lacks the program's value. Even false or 0 is more than no value at all.
+func isMissing(c values.Difference) bool {
+	if c.OldOutput.IsNull() && (c.New.IsBool() || c.New.IsNumber()) {
+		return true
+	}
+	return values.Empty(c.OldOutput) && !values.Empty(c.New)
 }
 
 func (d draft) obstacle(c values.Difference) rules.Obstacle {

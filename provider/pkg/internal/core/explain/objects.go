@@ -28,16 +28,13 @@ func (c Cause) SameObject(heir resource.URN) Message {
 // MaybeSameObject is for a deletion that may or may not take the object of another resource with it.
 func (c Cause) MaybeSameObject(other resource.URN, superseded bool) Message {
 	name := InAnyStack(c.URN)
-	one, whose := c.forget("if they are one, drop this entry"), string(other)
+	whose := string(other)
 	if other == c.URN {
 		whose = "its replacement"
 	}
-	if superseded {
-		one.Effect = "if they are one, pick the entry that is pending deletion in"
-	}
 	return c.say(rules.Deny,
-		"the resource may have the same ID as "+whose+", and Holdfast cannot tell whether they are one object in the cloud. Look there.",
-		one, Assign("if they are two, run again with", settings.AllowVariable, name, name+"#id"))
+		"the resource may have the same ID as "+whose+", and Holdfast cannot tell whether they are one object in the cloud. Look there. If they are one, this entry is not needed.",
+		c.Forget(superseded), Assign("if they are two, run again with", settings.AllowVariable, name, name+"#id"))
 }
 
 // NotDeleted is the error for a Delete that is refused.
@@ -57,13 +54,8 @@ func UnprotectedHeir(urn, heir resource.URN) error {
 // NotHandedOver is the error for an object that could not be brought into line with the resource that it passes to.
 func NotHandedOver(urn, heir resource.URN, why string) error {
 	c := Whole(urn)
-	remedies := []Remedy{Whole(heir).forget("to make it a rename, drop the new entry"), c.Alias(heir)}
-	remedies[1].Effect = "and then give the new one"
-	if heir == urn {
-		remedies = []Remedy{c.forget("to leave the object as it is, pick the entry that is pending deletion in")}
-	}
 	return NotDeleted(urn, []Message{c.say(rules.Deny,
-		string(heir)+" is the same object, which could not be handed over to it: "+strings.Join(strings.Fields(why), " "), remedies...)})
+		string(heir)+" is the same object, which could not be handed over to it: "+strings.Join(strings.Fields(why), " "), c.Forget(heir == urn))})
 }
 
 // TakesAlong is for a deletion that would cost resources which nobody has named.
@@ -81,11 +73,9 @@ func TakesAlong(r *stack.Resource, first bool, lost []stack.Link) Message {
 		}
 		names, selectors = append(names, fmt.Sprintf("%s (%s, %s)", l.URN.Name(), l.URN.Type().Name(), how)), append(selectors, InAnyStack(l.URN))
 	}
-	keep := c.forget("to leave it all in the cloud, and stop managing this resource")
+	keep := c.Forget(r.Delete)
 	if first {
-		keep = Remedy{Effect: "to keep it all, undo the change that replaces this resource"}
-	} else if r.Delete {
-		keep.Effect = "to leave it all in the cloud, pick the entry that is pending deletion in"
+		keep = undo
 	}
 	return c.say(rules.Deny, "deleting the resource would also delete "+few(names)+".",
 		keep, Assign("to delete it all, run once with", settings.AllowVariable, slices.Compact(selectors)...))
@@ -186,13 +176,13 @@ func (c Cause) Dropping(drops string) Message {
 // DropProtected is for such an update that a rule forbids.
 func (c Cause) DropProtected(drops string, by fmt.Stringer) Message {
 	return c.forbid(drops, by.String(),
-		Remedy{Effect: "to keep it, undo the edit, or annotate the object with", Setting: "helm.sh/resource-policy=keep"})
+		Remedy{Effect: "to keep it, annotate the object with", Setting: "helm.sh/resource-policy=keep"})
 }
 
 // ViewProtected is for a view that the update of its owner would delete or replace.
 func (c Cause) ViewProtected(owner resource.URN, by fmt.Stringer) Message {
 	return c.forbid("the update of "+owner.Name()+" would destroy this part of it", by.String(),
-		Remedy{Effect: "if the edit was not meant, undo it"})
+		undo)
 }
 
 // ProviderKept is for a change of a provider's configuration that no longer replaces the provider.

@@ -43,9 +43,8 @@ func (c Cause) Blank() Message {
 
 // Grown is unchanged, for a list with elements that the program never had.
 func (c Cause) Grown() Message {
-	return c.say(rules.Unchanged, "not replacing. The program has not changed this list, and the cloud has all of it. It also has "+
-		"other elements, which stay.", Remedy{Effect: "if they should not be there, remove them in the cloud"},
-		Remedy{Effect: "to end this warning, name the list in ignoreChanges"})
+	return c.say(rules.Unchanged, "not replacing. The cloud has all that is asked for in this list, and has added elements, which stay.",
+		Remedy{Effect: "if they should not be there, remove them in the cloud"})
 }
 
 // Same is for a cause that a rule calls no change.

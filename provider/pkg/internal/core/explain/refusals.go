@@ -77,7 +77,7 @@ func (c Cause) Denied(by string) Message {
 // DeniedRule is for a replacement that one rule asks for, and something else forbids.
 func (c Cause) DeniedRule(asking fmt.Stringer, by string) Message {
 	return c.refuse("the resource would be replaced, by "+asking.String()+". That is forbidden by "+by+".",
-		Remedy{Effect: "if the edit was not meant, undo it"})
+		undo)
 }
 
 // DeniedUpdate is for a change that a rule forbids, although it needs no replacement.
@@ -90,11 +90,11 @@ func (c Cause) DeniedUpdate(by fmt.Stringer) Message {
 func (c Cause) Protected(by string, superseded bool) Message {
 	if superseded {
 		return c.refuse("the old half of a replacement would be deleted. That is forbidden by "+by+".",
-			c.forget("to leave it in the cloud and manage it no longer, pick the entry that is pending deletion in"))
+			c.Forget(true))
 	}
 	return c.refuse("the resource would be deleted. That is forbidden by "+by+".",
 		Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))},
-		c.forget("to leave it in the cloud and manage it no longer, run"))
+		c.Forget(false))
 }
 
 // ProtectedFromReplacement is for a replacement that only the protect option would have stopped.
@@ -111,13 +111,13 @@ func (c Cause) NotFound(by fmt.Stringer) Message {
 // KeptReference is for a protected resource whose kept value comes from one that is about to be deleted.
 func (c Cause) KeptReference(by fmt.Stringer) Message {
 	return c.refuse("a keep rule leaves this value, but it comes from a resource that is about to be deleted, and the cloud "+
-		"may delete this one with it. That is forbidden by "+by.String()+".", Remedy{Effect: "undo the change to the other resource"})
+		"may delete this one with it. That is forbidden by "+by.String()+".", UndoOther)
 }
 
 // Unapproved is for a loss that the preview of `holdfast up` did not show.
 func (c Cause) Unapproved() Message {
-	return c.refuse("the resource or its data would be destroyed, which `holdfast up` had no approval for. Something has "+
-		"changed since its preview.", Remedy{Effect: "to see what, run it again"})
+	return c.refuse("the resource or its data would be destroyed, which `holdfast up` had no approval for. Something has " +
+		"changed since its preview, and the next report will show what.")
 }
 
 // BesideHatch is for a cause on a resource of which the hatch covers only other properties.
@@ -146,16 +146,14 @@ var routes = map[Route]string{
 // ReplacedByEngine is for a replacement that Pulumi decides on, and that by forbids. provider is the URN of the provider
 // that is replaced, with the key of its configuration that asks for that.
 func (c Cause) ReplacedByEngine(route Route, by string, provider Cause) Message {
-	remedy := Remedy{Effect: "to prevent it, undo the change that sets it off, or remove the option"}
-	switch route {
-	case ByOption:
-		remedy.Effect = "to prevent it, undo the change, or take the property out of replaceOnChanges if your program put it there"
-	case ByCascade, ByFollowing:
-		remedy = Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"}
-	case ByProvider:
-		if remedy.Effect = "to prevent it, undo the change to the provider"; provider.Path != nil {
-			remedy = provider.rule("if the provider still reaches the same objects, add the rule", "then: update")
-		}
+	remedy := UndoOther
+	switch {
+	case route == ByOption:
+		remedy = DropReplaceOnChanges
+	case route == ByCascade || route == ByFollowing:
+		remedy = createFirst
+	case route == ByProvider && provider.Path != nil:
+		remedy = provider.rule("if the provider still reaches the same objects, add the rule", "then: update")
 	}
 	return c.forbid("the resource would be replaced, "+routes[route], by, remedy)
 }
@@ -164,20 +162,17 @@ func (c Cause) ReplacedByEngine(route Route, by string, provider Cause) Message 
 func (c Cause) InCascade() Message {
 	return c.refuse("this value comes from a resource that is about to be deleted before its replacement is made, so it "+
 		"cannot be updated in place, and this resource would be deleted with it.",
-		Remedy{Effect: "undo the change to the other resource, or let it be created first", Setting: "deleteBeforeReplace: false"})
+		createFirst)
 }
 
 // CannotKeep is for a replacement that stands although the cloud's value is kept.
 func (c Cause) CannotKeep(by fmt.Stringer) Message {
-	return c.refuse("the provider asks for a replacement even with the cloud's value kept, as "+by.String()+" asks.",
-		Remedy{Effect: "undo the change, or keep the properties that go with this one too"})
+	return c.refuse("the provider asks for a replacement even with the cloud's value kept, as "+by.String()+" asks. Other properties may go with this one.", undo)
 }
 
 // CannotKeepUpdate is for a plain update that would overwrite a kept value.
 func (c Cause) CannotKeepUpdate() Message {
-	return c.refuse("the provider would overwrite the cloud's value, which a keep rule is to leave.",
-		Remedy{Effect: "to bring the state up to date, run", Setting: "pulumi refresh"},
-		Remedy{Effect: "to apply the change, remove the keep rule"})
+	return c.refuse("the provider would overwrite the cloud's value, which a keep rule is to leave.")
 }
 
 // CannotAdopt is for an adoption that would aim the state at another object.
@@ -188,31 +183,30 @@ func (c Cause) CannotAdopt() Message {
 
 // WipeProtected is for a destructive update that a rule forbids.
 func (c Cause) WipeProtected(by fmt.Stringer) Message {
-	return c.forbid(wipes, by.String(), Remedy{Effect: "if the edit was not meant, undo it"}, c.Keep())
+	return c.forbid(wipes, by.String(), undo, c.Keep())
 }
 
 // WipeUncovered is for a destructive update that only Holdfast's own look at the cloud brought about.
 func (c Cause) WipeUncovered() Message {
 	return c.refuse("the cloud has another value than the program, and "+wipes+".",
-		Remedy{Effect: "if the cloud's value is right, put it in the program"},
-		Remedy{Effect: "to have it changed back, first run", Setting: "pulumi refresh"})
+		followCloud)
 }
 
 // WipeBeside is for a destructive update that would ride along with a forced one.
 func (c Cause) WipeBeside(forced []values.Difference) Message {
 	return c.refuse(wipes+", so it cannot ride along with the update in place of "+Names(forced)+".",
-		Remedy{Effect: "if the edit was not meant, undo it"}, c.Keep())
+		undo, c.Keep())
 }
 
 // Unconfirmed is for a forced update that the cloud does not bear out. It is respelled if the cloud
 // reports a third value.
 func (c Cause) Unconfirmed(respelled bool) string {
-	why := "Either the provider does not send this property, or it cannot read it back."
+	why := "Either the provider does not send this property, or it cannot read it back. Look in the cloud: if it was applied, undoing the edit will not take it back."
 	if respelled {
 		why = "It reports neither the old value nor the new, which may be its own spelling of the new: a same rule can say so."
 	}
 	return prose.Printable("holdfast: could not update "+c.name()+" in place: the cloud does not report the new value. "+why+
 		" The resource was not replaced, and the state holds what the cloud reports.") + RemedyLines(append([]Remedy{
-		c.recipe(), {Effect: "if the edit was not meant, undo it"}, c.Keep(), c.replace("to replace it on purpose"),
+		c.recipe(), undo, c.Keep(), c.replace(),
 	}, c.adoption("only if you can see in the cloud that it was applied, run once with")...))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -23,8 +24,8 @@ type Cause struct {
 	Helper string
 	// Hatch is the hatch as it is set for this provider.
 	Hatch settings.Scope
-	// Ruled is set if a rule already gives the cause a verdict. Only the first that matches counts.
-	Ruled bool
+	// Rule is the one that already gives the cause a verdict, or nil. Only the first that matches counts.
+	Rule *rules.Rule
 	// Offline is set if the cloud may not be read.
 	Offline bool
 	// Unadoptable is set if an adoption of the value would be refused.
@@ -54,23 +55,37 @@ func (c Cause) Remedies() []Remedy {
 	case AddedDefault:
 		return append(all, c.adoption("if the resource already is as the default says, run once with")...)
 	case Drifted, NewDefault, HalfCreated:
-		all = append(all, Remedy{Effect: "if the cloud's value is right, put it in the program"})
+		all = append(all, followCloud)
 	case Unknown:
 		// To keep the value would leave the resource attached to one that may be about to go.
-		return append(all, Remedy{Effect: "if the change to what it comes from was not meant, undo that"},
-			Remedy{Effect: "to learn the value, deploy that first with --target, unless it is deleted before its replacement is made"})
+		return append(all, UndoOther, Remedy{Effect: "to learn the value, first deploy what it comes from, with --target"})
 	default:
-		all = append(all, Remedy{Effect: "if the edit was not meant, undo it"})
+		all = append(all, undo)
 	}
-	if c.Obstacle == rules.NoObstacle || c.Obstacle == rules.Undeclared {
+	// A dynamic provider seldom has the Read that would confirm an update.
+	if mayWork := c.Obstacle == rules.NoObstacle || c.Obstacle == rules.Undeclared; mayWork && !stack.IsDynamic(c.URN) {
 		all = append(all, c.hatch())
 	}
+	if !c.Rule.Is(rules.Keep) {
+		all = append(all, c.Keep())
+	}
 	// Most such causes are edits of a resource that is older than Holdfast, which an adoption would hide.
-	if all = append(all, c.Keep()); c.Kind == Differs {
+	if c.Kind == Differs {
 		all = append(all, c.adoption(ifAlreadyThere)...)
 	}
 	return all
 }
+
+// The remedies that name no resource.
+var (
+	undo        = Remedy{Effect: "if the edit was not meant, undo it"}
+	followCloud = Remedy{Effect: "if the cloud's value is right, put it in the program"}
+	createFirst = Remedy{Effect: "to let the other resource be created first, turn off its deleteBeforeReplace option"}
+	// UndoOther is for a resource that goes because of another, or of an option.
+	UndoOther = Remedy{Effect: "to prevent it, undo the change that sets it off"}
+	// DropReplaceOnChanges is for a cause that only that option gives.
+	DropReplaceOnChanges = Remedy{Effect: "to prevent it, take the property out of the replaceOnChanges option"}
+)
 
 const ifAlreadyThere = "only if the resource already has this value, as after an import, run once with"
 
@@ -108,38 +123,27 @@ func (c Cause) Adopt(effect string) Remedy {
 	return Assign(effect, settings.AdoptVariable, c.Selector())
 }
 
-// Alias is the option that makes its deletion and the creation of another, if that is known, a rename. It is in parts,
-// since a URN would hold for one stack alone.
-func (c Cause) Alias(to resource.URN) Remedy {
-	parts := "name: " + Quoted(c.URN.Name())
-	// An old parent may be gone, so its type goes before the resource's own, as it does in a URN.
-	if to != "" && to.QualifiedType() != c.URN.QualifiedType() {
-		if to.Type() != c.URN.QualifiedType() {
-			parts += ", type: " + Quoted(string(c.URN.QualifiedType()))
-		}
-		if to.Type() != to.QualifiedType() {
-			parts += ", noParent: true"
-		}
-	}
-	return Remedy{Effect: "if it was renamed, give the new one", Setting: "aliases: [{" + parts + "}]", Likely: to != ""}
-}
-
 // Deny is the setting that stops a replacement.
 func (c Cause) Deny() Remedy {
 	return Assign("to stop the run instead", settings.DenyVariable, InAnyStack(c.URN))
 }
 
-func (c Cause) forget(effect string) Remedy {
-	return Remedy{Effect: effect, Setting: "pulumi state delete " + Shell(string(c.URN))}
+// Forget takes the entry out of the state. The old half of a replacement shares its URN, so Pulumi asks which is meant.
+func (c Cause) Forget(superseded bool) Remedy {
+	r := Remedy{Effect: "to leave it in the cloud and manage it no longer, run", Setting: "pulumi state delete --force " + Shell(string(c.URN))}
+	if superseded {
+		r.Effect = "to leave it in the cloud and manage it no longer, pick the entry that is pending deletion in"
+	}
+	return r
 }
 
 // replace spells out the URN, since a pattern could take a namesake with it.
-func (c Cause) replace(effect string) Remedy {
-	return Remedy{Effect: effect, Setting: "pulumi up --replace " + Shell(string(c.URN))}
+func (c Cause) replace() Remedy {
+	return Remedy{Effect: "to replace it on purpose", Setting: "pulumi up --replace " + Shell(string(c.URN))}
 }
 
 func (c Cause) rule(effect, rest string) Remedy {
-	if c.Ruled {
+	if c.Rule != nil {
 		effect += " above the one that matches now"
 	}
 	return Remedy{

@@ -114,17 +114,17 @@ func (c Cause) Unproven(adoptable bool) Message {
 	if !adoptable && c.Helper != "" {
 		settle = c.same()
 	} else if !adoptable {
-		settle = Remedy{Effect: "if the cloud's value is right, put it in the program"}
+		settle = followCloud
 	}
 	return c.say(rules.Unproven, "not replacing. The program has not changed this value, but the cloud reports another, "+
-		"and Holdfast has no record of whether it always did.", settle, c.replace("if not"))
+		"and Holdfast has no record of whether it always did.", settle, c.replace())
 }
 
 // UnprovenBlank is for a value that a refresh without Holdfast has erased from the inputs.
 func (c Cause) UnprovenBlank() Message {
 	return c.say(rules.Unproven, "leaving this as it is. The cloud no longer knows what the old value named, and a "+
 		"refresh has erased it, so Holdfast cannot tell whether the program changed it. This warning stays until the value "+
-		"names something that exists.", c.replace("if the program did change it"))
+		"names something that exists.", c.replace())
 }
 
 // InPlace is for an update that the hatch or a rule forces.

@@ -166,11 +166,11 @@ func (d Declarations) identityEntries(urn resource.URN, property resource.Proper
 }
 
 func (d Declarations) inID(id string, c values.Difference) bool {
-	return d.identityInID && (partOfID(id, c.OldInput) || partOfID(id, c.OldOutput))
+	return d.identityInID && (IsPartOfID(id, c.OldInput) || IsPartOfID(id, c.OldOutput))
 }
 
-// partOfID reports whether v is one or more whole segments of id. Azure ignores case in them.
-func partOfID(id string, v resource.PropertyValue) bool {
+// IsPartOfID reports whether v is one or more whole segments of id. Azure ignores case in them.
+func IsPartOfID(id string, v resource.PropertyValue) bool {
 	if !v.IsString() || strings.Trim(v.StringValue(), "/") == "" {
 		return false
 	}

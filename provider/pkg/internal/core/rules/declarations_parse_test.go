@@ -67,6 +67,6 @@ func TestDeclarationsCheckIdentityGlobs(t *testing.T) {
 func TestAnInputThatIsPartOfTheIDIsIdentity(t *testing.T) {
 	const id = "/subscriptions/1/resourceGroups/Shop/providers/x/sites/my%20site"
 	for value, want := range map[string]bool{"shop": true, "/subscriptions/1": true, "my site": true, "sho": false, "": false, "/": false} {
-		assert.Equal(t, want, partOfID(id, resource.NewProperty(value)), value)
+		assert.Equal(t, want, IsPartOfID(id, resource.NewProperty(value)), value)
 	}
 }

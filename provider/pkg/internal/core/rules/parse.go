@@ -2,6 +2,7 @@ package rules
 
 import (
 	"crypto/sha256"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,9 @@ import (
 )
 
 var (
+	// ProviderName matches the name of a provider's plugin.
+	ProviderName = regexp.MustCompile(`^[\w.-]+$`)
+
 	ruleKeys     = []string{"resource", "property", "when", "then", "run", "timeout", "reason"}
 	ruleOutcomes = []string{string(Same), string(Keep), string(Update), string(Replace), string(Deny), string(Protect), string(Allow)}
 )
@@ -24,9 +28,15 @@ var (
 // starting with name and a line number.
 func Parse(name string, data []byte) (Rules, error) {
 	r := newReader(name)
-	list := r.document(data, []string{"rules"})["rules"]
-	rules := r.rules(list)
-	rules.Blank = list == nil
+	fields := r.document(data, []string{"rules", "exempt"})
+	rules := r.rules(fields["rules"])
+	rules.Blank = fields["rules"] == nil
+	for _, item := range r.items(fields["exempt"], "exempt") {
+		name, ok := r.code(item, "an entry of exempt")
+		if rules.Exempt = append(rules.Exempt, name); ok && !ProviderName.MatchString(name) {
+			r.failf(item.line, "an entry of exempt is the name of one provider's plugin, such as aws, and %.80q is not", name)
+		}
+	}
 	if err := r.err(); err != nil {
 		return Rules{}, err
 	}

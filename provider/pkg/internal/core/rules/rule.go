@@ -139,6 +139,8 @@ type Rules struct {
 	sum  [sha256.Size]byte
 	// Dir is the folder of the project that has the file, or "" if there is none.
 	Dir string
+	// Exempt has the providers that may run without the guard.
+	Exempt []string
 	// Blank is set if the file lacks even the key rules.
 	Blank bool
 }

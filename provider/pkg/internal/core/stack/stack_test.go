@@ -110,9 +110,9 @@ func TestTwins(t *testing.T) {
 		"nor does a dynamic resource's": {`
 			pulumi-nodejs:dynamic:Resource x id: "1", outputs: {n: "1"}
 			pulumi-nodejs:dynamic:Resource other id: "1", outputs: {n: "1"}`, ""},
-		"unless it is a name from the program": {`
+		"not even if it is a name from the program": {`
 			pulumi-nodejs:dynamic:Resource x id: shop, inputs: {name: shop}
-			pulumi-nodejs:dynamic:Resource next id: shop, inputs: {name: shop}`, "next"},
+			pulumi-nodejs:dynamic:Resource next id: shop, inputs: {name: shop}`, ""},
 	} {
 		s, x := stackOf(t, c.stack)
 		assert.Equal(t, c.twins, names(s.Twins(x)), name)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -66,12 +67,13 @@ type namesakes struct {
 	bySum  map[uint32][]*Resource
 }
 
-// HasNamesakes reports whether [Stack.Twins] could find any for x, whatever its outputs.
+// HasNamesakes reports whether [Stack.Twins] could find any for x, whatever its outputs. pulumi-terraform-module gives
+// every instance the same ID.
 func (s *Stack) HasNamesakes(x *Resource) bool {
-	return slices.ContainsFunc(x.names(), func(one name) bool {
+	return !IsDynamic(x.URN) && slices.ContainsFunc(x.names(), func(one name) bool {
 		n := s.byName[one]
 		return n != nil && slices.ContainsFunc(n.all, func(r *Resource) bool { return r.key() != x.key() })
-	}) && (!x.isOpaque() || x.HasChosenID())
+	}) && (!isModule(x.URN) || x.HasChosenID())
 }
 
 // Twins returns the other resources that stand for the object of x, or may. x may have newer outputs than the state.
@@ -161,10 +163,9 @@ func (r *Resource) sum() uint32 {
 	return values.Hash(resource.NewProperty(shown))
 }
 
-// isOpaque reports whether the resource is code of the user's, or a Terraform module, and no object of a known kind.
-// One type then serves for anything, and pulumi-terraform-module gives every instance the same ID.
-func (r *Resource) isOpaque() bool {
-	return strings.Contains(string(r.URN.Type()), ":dynamic") || isModule(r.URN)
+// IsDynamic reports whether the resource is code of the user's. Its ID then proves nothing about which object it is.
+func IsDynamic(urn resource.URN) bool {
+	return strings.HasPrefix(rules.Package(urn.Type()), "pulumi-") && strings.Contains(string(urn.Type()), ":dynamic")
 }
 
 // HasChosenID reports whether the ID is made from a property. Only then can a Create come upon an object that is there.
@@ -178,7 +179,7 @@ func (r *Resource) HasChosenID() bool {
 		}
 		return slices.ContainsFunc(values.Steps(v), func(step any) bool { return step != "id" && holds(values.Child(v, step)) })
 	}
-	return holds(resource.NewProperty(r.Inputs.Map())) || !r.isOpaque() && holds(resource.NewProperty(r.Outputs.Map()))
+	return holds(resource.NewProperty(r.Inputs.Map())) || !isModule(r.URN) && holds(resource.NewProperty(r.Outputs.Map()))
 }
 
 var separators = regexp.MustCompile(`[^\pL\pN]+`)

@@ -9,6 +9,7 @@ import (
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
@@ -124,12 +125,17 @@ func (m *monitor) register(ctx context.Context, req *rpc.RegisterResourceRequest
 	return changed || edited, err
 }
 
+// acceptsByteString is a field of Callback that is newer than our copy of the protocol. Without it, the engine fails a
+// resource whose inputs are not UTF-8. Our transform decodes no input.
+var acceptsByteString = protowire.AppendVarint(protowire.AppendTag(nil, 3, protowire.VarintType), 1)
+
 // usesTransform reports whether the engine has our transform, which it is given once one is needed.
 func (m *monitor) usesTransform(ctx context.Context, needed bool) (bool, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if needed && !m.transforming {
 		callback := &rpc.Callback{Target: m.address, Token: "holdfast"}
+		callback.ProtoReflect().SetUnknown(acceptsByteString)
 		if _, err := rpc.NewResourceMonitorClient(m.engine).RegisterStackTransform(ctx, callback); err != nil {
 			return false, err
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -25,6 +27,8 @@ type pluginCheck struct {
 	exempt  project.Exemptions
 	// inRun is set under the holdfast command.
 	inRun bool
+	// reporting is set in the preview of the command, which sees for itself whether a provider lacks a guard.
+	reporting bool
 
 	mu sync.Mutex
 	// bases has the plugin behind each parameterized package.
@@ -35,7 +39,27 @@ type pluginCheck struct {
 func (p *pluginCheck) addPackage(req *rpc.RegisterPackageRequest) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.bases[cmp.Or(req.GetParameterization().GetName(), req.GetName())] = project.Plugin{Name: req.GetName(), Version: req.GetVersion()}
+	p.bases[cmp.Or(req.GetParameterization().GetName(), extensionOf(req), req.GetName())] = project.Plugin{Name: req.GetName(), Version: req.GetVersion()}
+}
+
+// extensionOf returns the name of a package that extends its base plugin. That field is newer than our copy of the protocol.
+func extensionOf(req *rpc.RegisterPackageRequest) string {
+	var extension rpc.Parameterization
+	_ = proto.Unmarshal(unknownField(req, 6), &extension) // The engine reports one that is damaged.
+	return extension.GetName()
+}
+
+// unknownField returns the content of a field that is a message, or nil.
+func unknownField(m proto.Message, wanted protowire.Number) []byte {
+	for rest := []byte(m.ProtoReflect().GetUnknown()); len(rest) > 0; {
+		number, _, size := protowire.ConsumeField(rest) // The decoder has checked it.
+		if _, _, tagSize := protowire.ConsumeTag(rest); number == wanted {
+			content, _ := protowire.ConsumeBytes(rest[tagSize:])
+			return content
+		}
+		rest = rest[size:]
+	}
+	return nil
 }
 
 func (p *pluginCheck) hasGuard(plugin project.Plugin) bool {
@@ -73,10 +97,10 @@ func (p *pluginCheck) check(urn resource.URN, version string) (unguarded bool, _
 	} else if stack.IsBundle(urn) || declared.MayWipe(urn) { // The protect option does not stop an update.
 		ignored = p.judge.OptionRule(urn)
 	}
-	if ignored == nil || p.exempt[plugin.Name] {
+	if ignored == nil || p.reporting || p.exempt[plugin.Name] {
 		return true, nil
 	}
 	return true, stop(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so it would be ignored. "+
-		"Run `holdfast init` and commit what it writes, use `holdfast up`, or name the provider in %s",
-		ignored, urn.Name(), plugin.Name, project.ExemptVariable))
+		"Run `holdfast init` and commit what it writes, use `holdfast up`, or exempt the provider",
+		ignored, urn.Name(), plugin.Name))
 }

@@ -101,12 +101,12 @@ func (h host) run(call grpc.ServerStream) error {
 
 func newOptions(p *project.Project, catalog *rules.Catalog, engine journal.Engine, req *rpc.RunRequest) (*options, error) {
 	run, runErr := config.Load("", catalog, os.Getenv, p.Root())
-	exempt, exemptErr := config.Exemptions()
+	exempt, exemptErr := config.Exemptions(p.Root())
 	o := &options{
 		stack: tokens.QName(req.GetStack()), project: tokens.PackageName(req.GetProject()), run: run, args: engine.Args(),
 		journal: journal.Open(engine, catalog, run.Settings.Reporting), seen: map[resource.URN]protection{},
 		plugins: &pluginCheck{
-			project: p, judge: run.Judge, exempt: exempt, inRun: plugins.InRun(),
+			project: p, judge: run.Judge, exempt: exempt, inRun: plugins.InRun(), reporting: run.Settings.Reporting,
 			bases: map[string]project.Plugin{}, guarded: map[project.Plugin]bool{},
 		},
 	}

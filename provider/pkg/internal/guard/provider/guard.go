@@ -73,6 +73,8 @@ type guard struct {
 
 	subpackage atomic.Pointer[pulumirpc.ParameterizeResponse]
 	configured atomic.Pointer[pulumirpc.ConfigureResponse]
+	// servesBase is set once it is configured under its own name. A package that comes after that only extends it.
+	servesBase atomic.Bool
 	mapping    func() mapping
 
 	run atomic.Pointer[run]
@@ -124,7 +126,7 @@ func (g *guard) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*pulumir
 
 func (g *guard) Parameterize(ctx context.Context, req *pulumirpc.ParameterizeRequest) (*pulumirpc.ParameterizeResponse, error) {
 	resp, err := g.ResourceProviderServer.Parameterize(ctx, req)
-	if err == nil {
+	if err == nil && !g.servesBase.Load() {
 		g.subpackage.Store(resp)
 		g.run.Load().policy.Store(nil) // Newer engines may have called Configure already.
 	}
@@ -150,11 +152,21 @@ func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) 
 		return nil, err
 	}
 	g.run.Load().configChange.applied.Store(true)
+	g.servesBase.Store(req.GetType() == "pulumi:providers:"+g.opts.Name)
 	resp, err := g.ResourceProviderServer.Configure(ctx, req)
 	if err == nil {
 		g.configured.CompareAndSwap(nil, resp)
 	}
 	return resp, err
+}
+
+// Construct tells a report of a component with an unknown input, since the component may then leave out its children.
+func (g *guard) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+	resp, err := g.ResourceProviderServer.Construct(ctx, req)
+	if err != nil || !req.GetDryRun() || !g.wire().read(req.GetInputs()).ContainsUnknowns() {
+		return resp, err
+	}
+	return resp, g.send(ctx, resource.URN(resp.GetUrn()), protocol.Event{UnknownInputs: true})
 }
 
 func (g *guard) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {

@@ -12,6 +12,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -21,8 +22,8 @@ func refusesInPlace(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "expected diff to not require deletion or replacement")
 }
 
-// sendToStock makes an update in place with requests whose plan is no replacement. The first carries the scalars, and
-// the second whatever the cloud then still lacks. Neither proves anything: the caller reads the resource back.
+// sendToStock makes an update in place with up to two requests whose plan is no replacement. The one that can carry the
+// whole change goes first. Neither proves anything: the caller confirms the result.
 func (u *update) sendToStock(ctx context.Context, q decide.Question) (*pulumirpc.UpdateResponse, error) {
 	wanted, err := u.withDefaults(ctx, q)
 	if err != nil {
@@ -31,20 +32,32 @@ func (u *update) sendToStock(ctx context.Context, q decide.Question) (*pulumirpc
 	if u.req.GetPreview() {
 		return u.previewAsStored(ctx, q, wanted)
 	}
-	if scalars := u.scalarChanges(q, wanted); scalars != nil {
-		if q.State.Outputs, err = u.sendAsPrivate(ctx, q, scalars); err != nil {
-			return nil, err
-		}
-		left, err := u.Diff(ctx, q)
+	left, ways := u.plan.Answer, []stockWay{u.viaPrivateState, u.viaOldState}
+	if u.scalarChanges(q, wanted, left.Changes) == nil {
+		slices.Reverse(ways)
+	}
+	for _, send := range ways {
+		from, err := send(ctx, q, wanted, left.Changes)
 		if err != nil {
 			return nil, err
 		}
-		if !left.Replace && len(left.Changes) == 0 {
-			return u.succeed(q.State.Outputs, nil)
+		fresh, found, err := u.readBack(ctx, from)
+		if err != nil || !found {
+			return nil, cmp.Or(err, errNotFound)
+		}
+		q.State.Outputs = fresh.Outputs
+		if left, err = u.Diff(ctx, q); err != nil {
+			return nil, err
+		}
+		if len(left.Changes) == 0 {
+			break
 		}
 	}
-	return u.sendAsStored(ctx, q, wanted)
+	return u.succeed(q.State.Outputs, nil)
 }
+
+// A stockWay sends the changes, and returns the state from which to read the result.
+type stockWay func(ctx context.Context, q decide.Question, wanted resource.PropertyMap, changes []resource.PropertyPath) (record.State, error)
 
 // withDefaults returns the new inputs, with the provider's default in the place of each value that has been removed.
 func (u *update) withDefaults(ctx context.Context, q decide.Question) (resource.PropertyMap, error) {
@@ -64,26 +77,18 @@ func (u *update) withDefaults(ctx context.Context, q decide.Question) (resource.
 	return wanted, err
 }
 
-// scalarChanges returns the changes by the SDK's keys, or nil if they include none that is forced. A property goes whole
-// or not at all, since half of a list's changes would make a list that nobody asked for.
-func (u *update) scalarChanges(q decide.Question, wanted resource.PropertyMap) map[string]string {
-	schema := u.guard.mapping().block(string(u.resource.URN.Type()))
-	unfit := map[any]bool{}
-	for _, path := range u.plan.Answer.Changes {
-		if schema.flatKey(path) == "" || !isScalarEdit(q.State.Outputs, wanted, path) {
-			unfit[path[0]] = true
+// scalarChanges returns the changes by the SDK's keys, or nil unless all are of scalars. A part of them would make an
+// object that nobody has asked for.
+func (u *update) scalarChanges(q decide.Question, wanted resource.PropertyMap, changes []resource.PropertyPath) map[string]string {
+	schema, scalars := u.guard.mapping().block(string(u.resource.URN.Type())), map[string]string{}
+	for _, path := range changes {
+		key := schema.flatKey(path)
+		if key == "" || !isScalarEdit(q.State.Outputs, wanted, path) {
+			return nil
 		}
+		scalars[key], _ = scalarText(values.Get(wanted, path))
 	}
-	if !slices.ContainsFunc(u.plan.Forced(), func(path resource.PropertyPath) bool { return !unfit[path[0]] }) {
-		return nil
-	}
-	changes := map[string]string{}
-	for _, path := range u.plan.Answer.Changes {
-		if !unfit[path[0]] {
-			changes[schema.flatKey(path)], _ = scalarText(values.Get(wanted, path))
-		}
-	}
-	return changes
+	return scalars
 }
 
 // isScalarEdit reports whether a scalar changes at the path, and no list or block comes, goes or changes its length.
@@ -111,12 +116,16 @@ func scalarText(v resource.PropertyValue) (string, bool) {
 	return "", v.IsNull()
 }
 
-// sendAsPrivate ignores every property, so that the plan is empty. The SDK then keeps the private state that it was
-// given, and its Apply adds what it finds there to the diff. It returns what the cloud reports afterwards.
+// viaPrivateState ignores every property, so that the plan is empty. The SDK then keeps the private state that it was
+// given, and its Apply adds what it finds there to the diff.
 // https://github.com/pulumi/terraform-plugin-sdk/blob/5525259d096b/helper/schema/grpc_provider.go#L1501
-func (u *update) sendAsPrivate(ctx context.Context, q decide.Question, changes map[string]string) (resource.PropertyMap, error) {
+func (u *update) viaPrivateState(ctx context.Context, q decide.Question, wanted resource.PropertyMap, changes []resource.PropertyPath) (record.State, error) {
+	scalars := u.scalarChanges(q, wanted, changes)
+	if len(scalars) == 0 {
+		return q.State, nil
+	}
 	empty := decide.Question{State: q.State, News: q.News}
-	empty.State.Outputs = withPrivateChanges(q.State.Outputs, changes)
+	empty.State.Outputs = withPrivateChanges(q.State.Outputs, scalars)
 	for _, step := range values.Steps(resource.NewProperty(q.State.Outputs), resource.NewProperty(q.News)) {
 		if name, _ := step.(string); !values.Internal(name) {
 			path := resource.PropertyPath{name}
@@ -124,20 +133,25 @@ func (u *update) sendAsPrivate(ctx context.Context, q decide.Question, changes m
 		}
 	}
 	resp, err := u.send(ctx, empty)
-	from := q.State
 	switch {
 	case err == nil:
-		from.Outputs = withPrivateChanges(u.guard.wire().read(resp.GetProperties()), nil)
-		from = u.plan.ReadBackFrom(from, false)
 	// After a number or a boolean that Read does not set, the SDK fails to write its state, though the update was made.
-	case !strings.Contains(err.Error(), "resource did not exist while updating"):
-		return nil, withoutState(err)
+	case strings.Contains(err.Error(), "resource did not exist while updating"):
+		return q.State, nil
+	default:
+		return q.State, withoutState(err)
 	}
-	fresh, found, err := u.readBack(ctx, from)
-	if err != nil || !found {
-		return nil, cmp.Or(err, errNotFound)
+	from := q.State
+	from.Outputs = withPrivateChanges(u.guard.wire().read(resp.GetProperties()), nil)
+	for _, path := range changes {
+		from = from.Revert(q.State, path[0])
 	}
-	return fresh.Outputs, nil
+	return from, nil
+}
+
+func (u *update) viaOldState(ctx context.Context, q decide.Question, wanted resource.PropertyMap, _ []resource.PropertyPath) (record.State, error) {
+	resp, err := u.sendAsStored(ctx, q, wanted)
+	return u.plan.ReadBackFrom(u.guard.wire().state(u.req.GetOldInputs(), resp.GetProperties()), true), err
 }
 
 // withPrivateChanges returns the outputs with the changes in the provider's private state, in the place of any before.

@@ -107,6 +107,10 @@ func (c client) DiffConfig(ctx context.Context, req *rpc.DiffRequest) (*rpc.Diff
 	return invoke[rpc.DiffResponse](ctx, c, rpc.ResourceProvider_DiffConfig_FullMethodName, req)
 }
 
+func (c client) Construct(ctx context.Context, req *rpc.ConstructRequest) (*rpc.ConstructResponse, error) {
+	return invoke[rpc.ConstructResponse](ctx, c, rpc.ResourceProvider_Construct_FullMethodName, req)
+}
+
 func (c client) Invoke(ctx context.Context, req *rpc.InvokeRequest) (*rpc.InvokeResponse, error) {
 	return invoke[rpc.InvokeResponse](ctx, c, rpc.ResourceProvider_Invoke_FullMethodName, req)
 }

@@ -81,6 +81,9 @@ func (l *lazyProvider) handle(_ any, call grpc.ServerStream) error {
 func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.ServerStream, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if isSuccessor(method) {
+		return nil, errSuccessor
+	}
 	if l.router != nil {
 		return call, nil
 	}
@@ -107,8 +110,6 @@ func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.Se
 		call, err = relay.Peek(call, &check)
 	case rpc.ResourceProvider_Configure_FullMethodName:
 		call, err = relay.Peek(call, &configure)
-	case "/pulumirpc.ResourceProvider/CheckConfig2": // A newer engine then asks in the form that has the version.
-		return nil, status.Error(codes.Unimplemented, "no CheckConfig2")
 	}
 	if err != nil {
 		return nil, err

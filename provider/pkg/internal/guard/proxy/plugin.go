@@ -7,12 +7,9 @@ package proxy
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	host "github.com/pulumi/pulumi/pkg/v3/resource/provider"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 
@@ -51,13 +48,13 @@ func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 }
 
 func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.Catalog) (*relay.Plugin, *router, error) {
-	exempt, err := config.Exemptions()
+	exempt, err := config.Exemptions(".")
 	if err != nil {
 		return nil, nil, err
 	}
 	path, err := p.Find(hint)
-	if err == nil {
-		err = checkExecutable(p.Name, path)
+	if err == nil && project.IsSource(filepath.Dir(path), p.Name) {
+		err = plugins.Refusal(p.Name, "it is source code that a language host runs", "")
 	}
 	if err != nil {
 		return nil, nil, err
@@ -71,20 +68,6 @@ func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.C
 		return nil, nil, fmt.Errorf("cannot start the provider %q: %w", p.Name, err)
 	}
 	return plugin, newRouter(plugin.Conn, filepath.Dir(path), wrap), nil
-}
-
-func checkExecutable(name, path string) error {
-	info, err := os.Stat(path)
-	dir := filepath.Dir(path)
-	if err == nil && info.IsDir() {
-		dir = path
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if _, err := workspace.DetectPluginPathAt(dir); err == nil {
-		return plugins.Refusal(name, "it is source code that a language host runs", "")
-	}
-	return nil // Starting it says what is wrong.
 }
 
 // A wrapper puts the guard around a provider.

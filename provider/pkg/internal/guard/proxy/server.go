@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -23,9 +24,9 @@ import (
 
 var (
 	// guardedMethods are the calls that the guard acts on.
-	guardedMethods = handlers("GetPluginInfo", "Parameterize", "Configure", "Check", "Diff", "Create", "Read", "Update", "Delete", "CheckConfig", "DiffConfig", "Cancel")
+	guardedMethods = handlers("GetPluginInfo", "Parameterize", "Configure", "Check", "Diff", "Create", "Read", "Update", "Delete", "CheckConfig", "DiffConfig", "Construct", "Cancel")
 	// With List, secretMethods are the others in which the engine sends secrets only to a plugin that accepts them.
-	secretMethods = handlers("Invoke", "Construct")
+	secretMethods = handlers("Invoke")
 )
 
 // handlers returns those of the named calls, by full method name.
@@ -39,6 +40,18 @@ func handlers(names ...string) map[string]grpc.MethodHandler {
 	}
 	return found
 }
+
+// isSuccessor reports whether a call may take the place of one that the guard acts on, as CheckConfig2 does. The engine
+// falls back on the older one.
+func isSuccessor(method string) bool {
+	service, name := path.Split(method)
+	return guardedMethods[method] == nil && service == "/"+rpc.ResourceProvider_ServiceDesc.ServiceName+"/" && guardedVerb.MatchString(name)
+}
+
+var (
+	guardedVerb  = regexp.MustCompile(`Parameterize|Config|Check|Diff|Create|Read|Update|Delete|Construct`)
+	errSuccessor = status.Error(codes.Unimplemented, "the guard does not know this call")
+)
 
 // A router sends each of the engine's calls through the guard or straight to the plugin.
 type router struct {
@@ -62,6 +75,9 @@ func (r *router) handle(_ any, engine grpc.ServerStream) error {
 	method, _ := grpc.MethodFromServerStream(engine)
 	if method == rpc.ResourceProvider_Handshake_FullMethodName {
 		return answer(engine, method, func(ctx context.Context) (any, error) { return r.handshake(ctx, engine) })
+	}
+	if isSuccessor(method) {
+		return errSuccessor
 	}
 	handler := guardedMethods[method]
 	if handler == nil && secrets.TakesMarksOff(r.guarded) && !r.pluginHasGuard(engine.Context()) {

@@ -38,14 +38,8 @@ var ErrRulesChanged = errors.New("the rules have changed since the report was ma
 
 // Load is for a process that the engine has started in dir. provider is its package, or "".
 func Load(provider string, catalog *rules.Catalog, getenv func(string) string, dir string) (Run, error) {
-	dirs := []string{dir}
-	if e := pulumi.FindEngine(); e != nil && e.Dir != "" {
-		// The program's folder stays in second place for the Automation API, which makes up a project for an
-		// inline program.
-		dirs = []string{e.Dir, dir}
-	}
 	s, settingsErr := settings.Read(provider, getenv)
-	own, rulesErr := Rules(getenv(settings.RulesVariable), dirs...)
+	own, rulesErr := rulesOfRun(getenv, dir)
 	request, requestErr := Request(getenv)
 	flagged, allowErr := settings.Allowed(strings.Join(request.Allow, ","))
 	if err := errors.Join(settingsErr, rulesErr, requestErr, allowErr); err != nil {
@@ -61,6 +55,15 @@ func Load(provider string, catalog *rules.Catalog, getenv func(string) string, d
 	judge := loss.NewJudge(own, catalog, s.Allow.Selectors)
 	judge.Approved = request.Approved
 	return Run{s, own, request, judge}, nil
+}
+
+func rulesOfRun(getenv func(string) string, dir string) (rules.Rules, error) {
+	if e := pulumi.FindEngine(); e != nil && e.Dir != "" {
+		// The program's folder stays in second place for the Automation API, which makes up a project for an
+		// inline program.
+		return Rules(getenv(settings.RulesVariable), e.Dir, dir)
+	}
+	return Rules(getenv(settings.RulesVariable), dir)
 }
 
 // Request returns what the command asks of the run that this process belongs to.
@@ -87,13 +90,11 @@ func RequestFor(args []string, getenv func(string) string) (protocol.Request, er
 }
 
 // Exemptions returns the providers that may run unguarded in the run that this process belongs to.
-func Exemptions() (project.Exemptions, error) {
-	exempt, err := project.ReadExemptions(nil)
+func Exemptions(dir string) (project.Exemptions, error) {
+	own, _ := rulesOfRun(os.Getenv, dir) // [Load] reports a fault in them.
 	request, requestErr := Request(os.Getenv)
-	if err := errors.Join(err, requestErr); err != nil {
-		return nil, err
-	}
-	return exempt, exempt.Add("--exempt", strings.Join(request.Exempt, ","))
+	exempt, err := project.ReadExemptions(own.Exempt, request.Exempt)
+	return exempt, errors.Join(err, requestErr)
 }
 
 // RulesFile is the name of a project's rules.

@@ -21,6 +21,8 @@ const (
 	Attach
 	// ByPath leads to a folder that the project names, with no guard.
 	ByPath
+	// FromSource leads to code in the cache that a language host runs, with no guard.
+	FromSource
 	// BuiltIn leads to a plugin that has the guard inside it.
 	BuiltIn
 	// Shim leads through one of the project's shims.
@@ -42,9 +44,11 @@ func AccessOf(p *project.Project, wanted project.Plugin) (Access, project.Entry)
 	case listed:
 		return routeThrough(e), e
 	}
-	// What is not installed yet will be.
-	if path := unlisted(wanted); project.HasGuardBuiltIn(path) || path == "" && wanted.IsOwn() {
+	switch path := unlisted(wanted); {
+	case project.HasGuardBuiltIn(path), path == "" && wanted.IsOwn(): // What is not installed yet will be.
 		return BuiltIn, e
+	case wanted.IsFromGit(), path != "" && project.IsSource(filepath.Dir(path), wanted.Name):
+		return FromSource, e
 	}
 	return Direct, e
 }
@@ -84,9 +88,26 @@ func InRun() bool {
 
 // HasGuard reports whether a guard sees the calls of a plugin. inRun is set under the holdfast command.
 func HasGuard(p *project.Project, plugin project.Plugin, exempt project.Exemptions, inRun bool) bool {
-	if plugin.Name == "" || inRun && !exempt[plugin.Name] {
-		return plugin.Name != "" // The engine's own provider has no plugin.
-	}
 	route, _ := AccessOf(p, plugin)
-	return route == BuiltIn || route == Shim && !exempt[plugin.Name]
+	switch {
+	case plugin.Name == "": // The engine's own provider has no plugin.
+		return false
+	case exempt[plugin.Name]:
+		return route == BuiltIn
+	}
+	return route.Guarded() || inRun && Unguardable(p, plugin) == nil
+}
+
+// ShimsSuffice reports whether the project's own shims guard the program and these plugins, so that the CLI needs no run
+// around it. A run checks more, and can guard more, but needs symbolic links.
+func ShimsSuffice(p *project.Project, managing []project.Plugin, exempt project.Exemptions) bool {
+	mayBeOld := slices.ContainsFunc(p.Entries, func(e project.Entry) bool { return routeThrough(e) == BuiltIn })
+	command, isProjects := p.Command()
+	if !p.HasProgramShim() || mayBeOld || checkEntries(p, exempt) != nil || !isProjects && !pulumi.IsSelf(command) {
+		return false
+	}
+	return !slices.ContainsFunc(managing, func(plugin project.Plugin) bool {
+		route, _ := AccessOf(p, plugin)
+		return route != Shim && !exempt[plugin.Name]
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -47,9 +46,13 @@ func (f *folder) shimCache(exempt project.Exemptions) error {
 	return nil
 }
 
+func needsShim(plugin workspace.PluginInfo, exempt project.Exemptions) bool {
+	return plugin.Kind == apitype.ResourcePlugin && !exempt[plugin.Name] && !project.IsSource(plugin.Path, plugin.Name)
+}
+
 func mirror(dir string, plugin workspace.PluginInfo, exempt project.Exemptions) error {
-	if plugin.Kind == apitype.ResourcePlugin && !exempt[plugin.Name] {
-		return shimPlugin(dir, plugin.Path, plugin.Name, "")
+	if needsShim(plugin, exempt) {
+		return writeProviderShim(dir, plugin.Name, programIn(plugin.Path, plugin.Name))
 	}
 	return linkEntries(dir, plugin.Path) // The CLI skips a plugin folder that is itself a link.
 }
@@ -64,31 +67,6 @@ func (f *folder) disarm() error {
 		return err
 	}
 	return os.Rename(link, filepath.Join(f.home(), workspace.PluginDir))
-}
-
-// shimPlugin puts a shim where the CLI looks for the executable. For a plugin from Git that may be
-// a subfolder, whose path ends the plugin's name, with underscores for slashes.
-func shimPlugin(dir, source, name, suffix string) error {
-	if strings.HasSuffix(name, suffix) {
-		if err := writeProviderShim(dir, name, programIn(source, name)); err != nil {
-			return err
-		}
-	}
-	if !strings.Contains(name, "_") {
-		return nil
-	}
-	entries, err := os.ReadDir(source)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if sub := entry.Name(); entry.IsDir() && strings.Contains(name, suffix+"_"+sub) {
-			if err := shimPlugin(filepath.Join(dir, sub), filepath.Join(source, sub), name, suffix+"_"+sub); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // schemaSuffix is what follows a plugin's name and version in the name of a cached schema.
@@ -122,7 +100,7 @@ func (f *folder) checkNoInstall(exempt project.Exemptions) error {
 	var errs []error
 	for _, plugin := range plugins {
 		_, err := Target(filepath.Join(plugin.Path, providerPrefix+plugin.Name))
-		if err != nil && plugin.Kind == apitype.ResourcePlugin && !exempt[plugin.Name] {
+		if err != nil && needsShim(plugin, exempt) {
 			errs = append(errs, fmt.Errorf("the provider %q was put into the run's own plugin cache, "+
 				"and may have run unguarded; %s", plugin.Name, remedy))
 		}

@@ -9,7 +9,8 @@
 //
 // A shim is a link to this executable. A provider's shim serves the proxy. The CLI's shim starts a
 // run of its own, so that each call that a script or an Automation API program makes is checked in
-// its own project and environment. A provider that no shim can stand in for stops the run.
+// its own project and environment. A provider that no shim can stand in for stops the run, if it
+// manages a resource.
 //
 // The shims that `holdfast init` writes into a project come before all of these, and go straight to
 // the real plugin, so nothing is guarded twice.

@@ -124,16 +124,19 @@ func (d *downloads) install(kind apitype.PluginKind, wanted project.Plugin) erro
 	return os.Rename(draft, final)
 }
 
-// fillEmptyCache serves a fresh machine whose program names no version, as YAML by default does not.
-// The CLI would ask the plugin's server for the latest, which it cannot do through [downloads].
-func fillEmptyCache(cli string, p *project.Project) {
-	if env.DisableAutomaticPluginAcquisition.Value() || len(p.Entries) > 0 {
+// installAhead installs what the CLI cannot get through [downloads]: a package from Git, and on a fresh machine a
+// plugin that is asked for with no version, as YAML by default does.
+func installAhead(cli string, p *project.Project) {
+	if env.DisableAutomaticPluginAcquisition.Value() {
 		return
 	}
-	plugins, _ := workspace.GetPlugins() // The run itself reports a cache that cannot be read.
-	if slices.ContainsFunc(plugins, func(p workspace.PluginInfo) bool { return p.Kind == apitype.ResourcePlugin }) ||
-		len(uncachedProviders(cli)) > len(bundledProviders(cli)) {
-		return
+	cached, _ := workspace.GetPlugins() // The run itself reports a cache that cannot be read.
+	cached = slices.DeleteFunc(cached, func(one workspace.PluginInfo) bool { return one.Kind != apitype.ResourcePlugin })
+	fresh := len(cached) == 0 && len(p.Entries) == 0 && len(uncachedProviders(cli)) == len(bundledProviders(cli))
+	lacksGit := slices.ContainsFunc(p.GitPackages, func(name string) bool {
+		return !slices.ContainsFunc(cached, func(one workspace.PluginInfo) bool { return one.Name == name })
+	})
+	if fresh || lacksGit {
+		_ = pulumi.New(cli, p.Root()).InstallForProgram() // The CLI reports what is still missing.
 	}
-	_ = pulumi.New(cli, p.Root()).InstallForProgram() // The CLI reports what is still missing.
 }

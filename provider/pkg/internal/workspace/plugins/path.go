@@ -61,10 +61,7 @@ func IsUncached(name string) bool {
 	return path != ""
 }
 
-func uncached(name string) string {
-	cli, _ := pulumi.Find() // Without one, nothing is beside it.
-	return uncachedProviders(cli)[name]
-}
+func uncached(name string) string { return uncachedProviders(runningCLI())[name] }
 
 // bundledProviders returns the dynamic providers, which the CLI finds beside its own executable.
 func bundledProviders(cli string) map[string]string {

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
@@ -17,45 +17,98 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// refuseUnguardable names each provider that the CLI would reach without looking at PATH or at the
-// plugin cache, and that has no guard of its own.
-func refuseUnguardable(call invocation, projects []*project.Project, exempt project.Exemptions) error {
-	refusals := map[string]error{}
-	refuse := func(name, why, remedy string) {
-		if !exempt[name] {
-			refusals[name] = Refusal(name, why, remedy)
+// Unguardable returns the refusal of a plugin that no shim can stand in for, and that has no guard of its own.
+func Unguardable(p *project.Project, plugin project.Plugin) error {
+	route, e := AccessOf(p, plugin)
+	switch {
+	case route == Attach:
+		return Refusal(plugin.Name, "PULUMI_DEBUG_PROVIDERS attaches to it directly", "unset that variable")
+	case route == FromSource, route == ByPath && project.IsSource(e.Dir, e.Name):
+		return Refusal(plugin.Name, "it is source code that a language host runs", "")
+	case route == ByPath:
+		return Refusal(plugin.Name, fmt.Sprintf("%q gives its path under %s", e.File, e.Key),
+			"remove that entry and install the plugin with `pulumi plugin install --file`")
+	case route == Direct && isOutOfShimsReach(plugin.Name):
+		return Refusal(plugin.Name, "under PULUMI_IGNORE_AMBIENT_PLUGINS the CLI starts it from its own folder", "run `holdfast init`")
+	}
+	return nil
+}
+
+func isOutOfShimsReach(name string) bool {
+	return env.IgnoreAmbientPlugins.Value() && bundledProviders(runningCLI())[name] != ""
+}
+
+// RefuseUnguardable names each such plugin among those that manage a resource. One that has only components needs no
+// guard, since its children's providers have one.
+func RefuseUnguardable(p *project.Project, managing []project.Plugin, exempt project.Exemptions) error {
+	var errs []error
+	for _, plugin := range slices.CompactFunc(managing, func(a, b project.Plugin) bool { return a.Name == b.Name && a.Version == b.Version }) {
+		if !exempt[plugin.Name] {
+			errs = append(errs, Unguardable(p, plugin))
 		}
 	}
+	return errors.Join(errs...)
+}
 
+// check refuses a run in which a provider would have no guard. The command's own run has had that check in its report.
+func (c invocation) check(p *project.Project, exempt project.Exemptions) error {
+	if err := checkEntries(p, exempt); err != nil || c.reported {
+		return err
+	}
+	chosen, incidental := unguardables(p)
+	if !c.isCLI() { // A script may deploy any stack. Each of its calls of the CLI is checked again.
+		return RefuseUnguardable(p, chosen, exempt)
+	}
+	refusal := RefuseUnguardable(p, append(chosen, incidental...), exempt)
+	if refusal == nil {
+		return nil
+	}
+	state, err := pulumi.New(c.cli(), p.Root()).State(c.args.Value("stack"))
+	if err != nil {
+		return errors.Join(refusal, fmt.Errorf("it needs no guard if it manages nothing in the stack, but %w", err))
+	}
+	return RefuseUnguardable(p, state.Managing(), exempt)
+}
+
+// unguardables returns those that somebody has chosen for the project, and those that are merely there or are likely to have
+// only components.
+func unguardables(p *project.Project) (chosen, incidental []project.Plugin) {
 	for _, name := range attached() {
-		refuse(name, "PULUMI_DEBUG_PROVIDERS attaches to it directly", "unset that variable")
+		chosen = append(chosen, project.Plugin{Name: name})
+	}
+	for _, e := range p.Entries {
+		if project.IsSource(e.Dir, e.Name) {
+			incidental = append(incidental, e.Plugin)
+		} else if routeThrough(e) == ByPath {
+			chosen = append(chosen, e.Plugin)
+		}
 	}
 	if env.IgnoreAmbientPlugins.Value() {
-		for name := range bundledProviders(call.cli()) {
-			refuse(name, "under PULUMI_IGNORE_AMBIENT_PLUGINS the CLI starts it from its own folder", "unset that variable")
+		for name := range bundledProviders(runningCLI()) {
+			incidental = append(incidental, project.Plugin{Name: name})
 		}
 	}
-	for _, p := range projects {
-		for _, e := range p.Entries {
-			switch routeThrough(e) {
-			case BrokenShim:
-				refuse(e.Name, fmt.Sprintf("its shim in %q is missing or damaged", e.Dir), "run `holdfast init`")
-			case BuiltIn:
-				if os.Getenv(protocol.Variable) != "" && !readsRequests(programIn(e.Dir, e.Name)) {
-					refusals[e.Name] = protocol.Mismatch(e.Name, true)
-				}
-			case ByPath:
-				refuse(e.Name, fmt.Sprintf("%q gives its path under %s", e.File, e.Key),
-					"remove that entry and install the plugin with `pulumi plugin install --file`")
-			}
+	cached, _ := workspace.GetPlugins() // The run itself reports a cache that cannot be read.
+	for _, one := range cached {
+		if one.Kind == apitype.ResourcePlugin && project.IsSource(one.Path, one.Name) {
+			incidental = append(incidental, project.Plugin{Name: one.Name, Version: one.Version.String()})
 		}
 	}
+	return chosen, incidental
+}
 
+func checkEntries(p *project.Project, exempt project.Exemptions) error {
 	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(refusals)) {
-		errs = append(errs, refusals[name])
+	for _, e := range p.Entries {
+		switch route := routeThrough(e); {
+		case route == BrokenShim && !exempt[e.Name]:
+			errs = append(errs, Refusal(e.Name, fmt.Sprintf("its shim in %q is missing or damaged", e.Dir), "run `holdfast init`"))
+		case route == BuiltIn && os.Getenv(protocol.Variable) != "" && !readsRequests(programIn(e.Dir, e.Name)):
+			errs = append(errs, protocol.Mismatch(e.Name, true))
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -119,9 +172,6 @@ func Refusal(name, why, remedy string) error {
 	if remedy != "" {
 		remedy += ", or "
 	}
-	flag := "--exempt"
-	if _, err := project.NewPlugin(name, ""); err == nil {
-		flag += " " + name
-	}
-	return fmt.Errorf("cannot guard the provider %q: %s; %slet it run unguarded with %s", name, why, remedy, flag)
+	return fmt.Errorf("cannot guard the provider %[1]q: %[2]s; %[3]slet it run unguarded, with --exempt %[1]s or `exempt: [%[1]s]` in %[4]s",
+		name, why, remedy, config.RulesFile)
 }

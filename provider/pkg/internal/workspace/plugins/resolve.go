@@ -17,7 +17,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
-	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
@@ -70,7 +69,7 @@ func resolve(wanted project.Plugin) (string, error) {
 		}
 		return "", fmt.Errorf("the plugin %s is not installed, and PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION is set; run `%s`", wanted, command)
 	}
-	if path, err = install(pulumi.New("", "."), wanted); path == "" {
+	if path, err = install(pulumi.New(runningCLI(), "."), wanted); path == "" {
 		return "", errors.Join(fmt.Errorf("cannot install the plugin %s", wanted), err)
 	}
 	return path, nil
@@ -150,10 +149,8 @@ func LanguageHost(p *project.Project, runtime string) (string, error) {
 
 // runningCLI returns the CLI that started this process, which need not be the one on PATH.
 func runningCLI() string {
-	if e := pulumi.FindEngine(); e != nil {
-		if path, err := (&process.Process{Pid: e.PID}).Exe(); err == nil && programName(path) == pulumi.Name {
-			return path
-		}
+	if e := pulumi.FindEngine(); e != nil && programName(e.Executable) == pulumi.Name {
+		return e.Executable
 	}
 	path, _ := pulumi.Find() // Without one, nothing is beside it.
 	return path
@@ -173,7 +170,7 @@ func ResolveUnlisted(p *project.Project, name string, hint VersionHint) (string,
 		if err != nil {
 			return "", err
 		}
-		if cli := pulumi.New("", p.Root()); wanted.Version == "" && hint.Stored.URN().IsValid() {
+		if cli := pulumi.New(runningCLI(), p.Root()); wanted.Version == "" && hint.Stored.URN().IsValid() {
 			wanted = stored(cli, hint.Stored)
 		} else if wanted.Version == "" {
 			wanted = askedFor(cli, p, name)

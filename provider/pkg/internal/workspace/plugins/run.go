@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -17,18 +21,14 @@ import (
 
 func init() { terminal.Restore() }
 
-// Run runs a command with every provider behind the proxy, except those that exempt or
-// HOLDFAST_EXEMPT names. It returns the command's exit code, which is never 0 beside an error.
-// exemptHere is not handed on to nested runs. It changes this process's environment.
-func Run(command, exempt []string, exemptHere ...string) (int, error) {
+// Run runs a command with every provider behind the proxy, except those that are exempt. It returns the command's exit
+// code, which is never 0 beside an error. The names in exempt are handed on to nested runs, and those of the request are
+// not. It changes this process's environment.
+func Run(command, exempt []string, request protocol.Request) (int, error) {
 	supervisor := process.NewSupervisor()
 	defer supervisor.Close()
 
-	exemptions, err := project.ReadExemptions(exempt)
-	if err == nil {
-		err = exemptions.Add("--exempt", strings.Join(exemptHere, ","))
-	}
-	if err != nil {
+	if err := project.HandOnExemptions(exempt); err != nil {
 		return 1, err
 	}
 	outer, err := leaveOuterRun()
@@ -39,7 +39,7 @@ func Run(command, exempt []string, exemptHere ...string) (int, error) {
 	if err != nil {
 		return cannotStart(command[0], err)
 	}
-	call := invocation{path, command[1:], pulumi.ParseArgs(command[1:], os.Environ())}
+	call := invocation{path, command[1:], pulumi.ParseArgs(command[1:], os.Environ()), request.Phase != ""}
 	if call.deploysNothing() {
 		return call.run(supervisor)
 	}
@@ -47,14 +47,20 @@ func Run(command, exempt []string, exemptHere ...string) (int, error) {
 	if err != nil {
 		return 1, err
 	}
-	if err := refuseUnguardable(call, projects, exemptions); err != nil {
-		return 1, err
+	own, _ := config.Rules(os.Getenv(settings.RulesVariable), call.folders()[0]) // Each guard reports a fault in them.
+	exemptions, err := project.ReadExemptions(own.Exempt, request.Exempt)
+	for _, p := range projects {
+		err = cmp.Or(err, call.check(p, exemptions))
 	}
 	if len(projects) == 0 {
 		call.warnOfNoRules()
+		err = cmp.Or(err, call.check(new(project.Project), exemptions))
+	}
+	if err != nil {
+		return 1, err
 	}
 	if call.isCLI() && len(projects) > 0 {
-		fillEmptyCache(call.path, projects[0])
+		installAhead(call.path, projects[0])
 	}
 
 	dir, err := newFolder(outer.Depth + 1)
@@ -120,6 +126,8 @@ type invocation struct {
 	path  string
 	words []string
 	args  pulumi.Args
+	// reported is set if `holdfast preview`, `up` or `destroy` has started it.
+	reported bool
 }
 
 // lookCommand is exec.LookPath, except that it never takes a shim for the CLI.

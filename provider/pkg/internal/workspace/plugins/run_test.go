@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
@@ -28,7 +29,7 @@ func machine(t *testing.T) string {
 	} {
 		t.Setenv(name, value)
 	}
-	write(t, "bin/pulumi", "#!/bin/sh\necho \"$PULUMI_HOME\" > \"$ROOT/seen\"\n")
+	write(t, "bin/pulumi", "#!/bin/sh\n[ \"$2\" = export ] || echo \"$PULUMI_HOME\" > \"$ROOT/seen\"\n")
 	return root
 }
 
@@ -48,7 +49,7 @@ func run(t *testing.T, command []string, exempt ...string) (int, error) {
 	for _, name := range []string{"PATH", homeVariable, overridesVariable, project.ExemptVariable} {
 		defer t.Setenv(name, os.Getenv(name))
 	}
-	return Run(command, exempt)
+	return Run(command, exempt, protocol.Request{})
 }
 
 // script returns the output of a script that must succeed inside a run, and leave no folder behind.
@@ -67,18 +68,17 @@ func TestEachCachedProviderGetsAShimForItsOwnVersion(t *testing.T) {
 	for _, file := range []string{
 		"resource-aa-v1.0.0/pulumi-resource-aa", "resource-aa-v2.0.0/pulumi-resource-aa",
 		"resource-bb-v1.0.0/pulumi-resource-bb", "resource-bb-v1.0.0.partial",
-		"resource-host_repo_sub_x_y-v1.0.0/sub/x_y/PulumiPlugin.yaml",
+		"resource-host.example_repo_sub_x_y-v1.0.0/sub/x_y/PulumiPlugin.yaml",
 		"resource-free-v1.0.0/pulumi-resource-free", "language-hcl-v1.0.0/pulumi-language-hcl",
 	} {
 		write(t, "home/plugins/"+file, "real\n")
 	}
 	out := script(t, `cd "$PULUMI_HOME/plugins"; test ! -e resource-bb-v1.0.0
-		cat resource-free-v1.0.0/pulumi-resource-free language-hcl-v1.0.0/pulumi-language-hcl
-		for f in resource-aa-*/*.holdfast resource-host*/sub/x_y/*.holdfast; do test -x "${f%.holdfast}"; cat "$f"; echo; done`, "free")
+		cat resource-free-v1.0.0/pulumi-resource-free language-hcl-v1.0.0/pulumi-language-hcl resource-host*/sub/x_y/*
+		for f in resource-aa-*/*.holdfast; do test -x "${f%.holdfast}"; cat "$f"; echo; done`, "free")
 	assert.Equal(t, []string{
-		"real", "real",
+		"real", "real", "real",
 		root + "/home/plugins/resource-aa-v1.0.0/pulumi-resource-aa", root + "/home/plugins/resource-aa-v2.0.0/pulumi-resource-aa",
-		root + "/home/plugins/resource-host_repo_sub_x_y-v1.0.0/sub/x_y/pulumi-resource-host_repo_sub_x_y",
 	}, strings.Split(out, "\n"))
 }
 

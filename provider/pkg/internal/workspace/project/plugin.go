@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"debug/buildinfo"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
 const (
@@ -93,6 +96,17 @@ func (p Plugin) semver() semver.Version {
 	return semver.Version{Pre: []semver.PRVersion{{IsNum: true}}} // 0.0.0-0 is the lowest that there is.
 }
 
+// IsFromGit reports whether it is a package that Pulumi clones. In the cache, that is named for its host and path.
+func (p Plugin) IsFromGit() bool {
+	return strings.HasPrefix(p.Server, "git://") || strings.Contains(p.Name, ".") && strings.Contains(p.Name, "_")
+}
+
+// IsSource reports whether a plugin's folder holds code for a language host, and no executable.
+func IsSource(dir, name string) bool {
+	_, notPlugin := workspace.DetectPluginPathAt(dir)
+	return !HasProgram(dir, name) && (notPlugin == nil || Plugin{Name: name}.IsFromGit())
+}
+
 // HasStandIn reports whether Holdfast has a plugin of its own for this provider.
 func (p Plugin) HasStandIn() bool { return p.Name == ownName }
 
@@ -140,33 +154,31 @@ func (p *Project) LacksCopy() bool {
 // ExemptVariable names providers that may run without the guard.
 const ExemptVariable = "HOLDFAST_EXEMPT"
 
-var providerName = regexp.MustCompile(`^[\w.-]+$`)
-
 // Exemptions are the providers that may run without the guard.
 type Exemptions map[string]bool
 
-// ReadExemptions joins the flag's names to the variable's, and hands them on to nested runs.
-func ReadExemptions(flagged []string) (Exemptions, error) {
+// ReadExemptions joins the variable's names to those of the rules and of the flag.
+func ReadExemptions(listed, flagged []string) (Exemptions, error) {
 	all := Exemptions{}
-	if err := all.Add(ExemptVariable, os.Getenv(ExemptVariable)); err != nil {
-		return nil, err
-	}
-	if len(flagged) == 0 {
-		return all, nil
-	}
-	if err := all.Add("--exempt", strings.Join(flagged, ",")); err != nil {
-		return nil, err
-	}
-	return all, os.Setenv(ExemptVariable, strings.Join(slices.Sorted(maps.Keys(all)), ","))
+	return all, errors.Join(
+		all.add(ExemptVariable, os.Getenv(ExemptVariable)), all.add("exempt", strings.Join(listed, ",")), all.add("--exempt", strings.Join(flagged, ",")))
 }
 
-// Add joins a list of names, which come from source.
-func (e Exemptions) Add(source, list string) error {
+// HandOnExemptions adds the flag's names to the variable, for all that this process starts.
+func HandOnExemptions(flagged []string) error {
+	all, err := ReadExemptions(nil, flagged)
+	if err != nil || len(flagged) == 0 {
+		return err
+	}
+	return os.Setenv(ExemptVariable, strings.Join(slices.Sorted(maps.Keys(all)), ","))
+}
+
+func (e Exemptions) add(source, list string) error {
 	for name := range strings.SplitSeq(list, ",") {
 		if name = strings.TrimSpace(name); name == "" {
 			continue
 		}
-		if !providerName.MatchString(name) {
+		if !rules.ProviderName.MatchString(name) {
 			return fmt.Errorf("%s takes provider names separated by commas, such as aws,random, and %q is not one",
 				source, name)
 		}

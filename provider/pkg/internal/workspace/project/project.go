@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,8 @@ type Project struct {
 	Runtime string
 	// Backend is the URL of the one that it names, if it does.
 	Backend string
+	// GitPackages has the plugin's name of each package that comes from Git.
+	GitPackages []string
 
 	main, virtualenv string
 }
@@ -130,6 +133,9 @@ func readSources(file string) (sources, error) {
 	return found, nil
 }
 
+// gitSource starts with a host, where the name of a package in a registry has no dot.
+var gitSource = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+/.+/`)
+
 // addLocalPackages follows the engine, which also loads the local packages of local packages, and
 // resolves all their paths from the project's root.
 func (p *Project) addLocalPackages(file string, found sources, seen map[string]bool) error {
@@ -139,6 +145,9 @@ func (p *Project) addLocalPackages(file string, found sources, seen map[string]b
 		// IsLocalPluginPath would ask a Git server about a URL, so it sees only what may be a path.
 		_, err := os.Stat(dir)
 		mayBePath := err == nil || strings.HasPrefix(source, ".") || filepath.IsAbs(source)
+		if address, _, _ := strings.Cut(strings.TrimPrefix(source, "https://"), "@"); !mayBePath && gitSource.MatchString(address) {
+			p.GitPackages = append(p.GitPackages, strings.ReplaceAll(address, "/", "_"))
+		}
 		if seen[dir+"\x00"+name] || !mayBePath || !plugin.IsLocalPluginPath(context.Background(), source) {
 			continue
 		}

@@ -26,13 +26,19 @@ while :; do
   for bin in FOLDERS; do
     [ -x "$dir/$bin/holdfast" ] && exec "$dir/$bin/holdfast" ` + ShimCommand + ` "$0" "$@"
   done
+  # uv and Poetry may keep their environment elsewhere.
+  env=
+  [ -f "$dir/uv.lock" ] && env=$(cd "$dir" && cd "${UV_PROJECT_ENVIRONMENT:-.}" 2>/dev/null && pwd)
+  [ -f "$dir/poetry.lock" ] && grep -q '^name = "holdfast-iac"' "$dir/poetry.lock" && env=$(cd "$dir" && poetry env info --path 2>/dev/null)
+  [ -n "$env" ] && [ -x "$env/bin/holdfast" ] && exec "$env/bin/holdfast" ` + ShimCommand + ` "$0" "$@"
   [ -e "$dir/.git" ] || [ "$dir" = "${dir%/*}" ] && break
   dir=${dir%/*}
 done
 command -v holdfast >/dev/null && ` + handOver + `
 # "pulumi install" runs no program, and may be what brings holdfast. So it gets Pulumi's own language host.
 cli=$({ tr '\0' ' ' <"/proc/$PPID/cmdline" || ps -o args= -p "$PPID"; } 2>/dev/null)
-case "${0##*/} ${cli#*pulumi } " in
+words=$(printf %s " ${cli#*pulumi } " | sed -E 's/ (-C|--cwd|--color|-v|--verbose) [^ ]+//g; s/ -[^ ]*//g')
+case "${0##*/}$words" in
   "pulumi-language-${0##*/pulumi-language-} install "*)
     PATH=$PATH:$(dirname "$(readlink -f "$(command -v pulumi)")") exec "${0##*/}" "$@" ;;
 esac
@@ -49,6 +55,8 @@ set "dir=%~dp0..\.."
 :look
 for %%d in ("%dir%") do set "dir=%%~fd"
 for %%p in (FOLDERS) do if exist "%dir%\%%~p" (set "found=%dir%\%%~p" & goto run)
+if exist "%dir%\uv.lock" if exist "%UV_PROJECT_ENVIRONMENT%\Scripts\holdfast.exe" (set "found=%UV_PROJECT_ENVIRONMENT%\Scripts\holdfast.exe" & goto run)
+if exist "%dir%\poetry.lock" for /f "delims=" %%e in ('poetry -C "%dir%" env info --path 2^>nul') do if exist "%%e\Scripts\holdfast.exe" (set "found=%%e\Scripts\holdfast.exe" & goto run)
 if exist "%dir%\.git" goto path
 for %%d in ("%dir%\..") do if not "%%~fd"=="%dir%" (set "dir=%%~fd" & goto look)
 :path
@@ -85,9 +93,10 @@ func scripts(name, virtualenv string) []File {
 	}
 }
 
-// FindsCommand reports whether the project's shims find the holdfast command on this machine.
-func (p *Project) FindsCommand() bool {
-	candidates := []string{"holdfast"}
+// Command returns the holdfast command that the project's shims find on this machine, or "". isProjects is set if it is
+// among the project's own packages.
+func (p *Project) Command() (path string, isProjects bool) {
+	var candidates []string
 	for dir := p.Root(); ; dir = filepath.Dir(dir) {
 		candidates = append(candidates, filepath.Join(dir, "node_modules", ".bin", "holdfast"))
 		for _, env := range virtualenvs(p.virtualenv) {
@@ -97,10 +106,23 @@ func (p *Project) FindsCommand() bool {
 			break
 		}
 	}
-	return slices.ContainsFunc(candidates, func(name string) bool {
-		_, err := exec.LookPath(name)
-		return err == nil
-	})
+	for _, name := range append(candidates, "holdfast") {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, name != "holdfast"
+		}
+	}
+	return "", false
+}
+
+// FindsCommand reports whether there is one. Only the shim itself asks Poetry and uv.
+func (p *Project) FindsCommand() bool {
+	path, _ := p.Command()
+	return path != "" || os.Getenv("UV_PROJECT_ENVIRONMENT") != "" || p.usesPoetry()
+}
+
+func (p *Project) usesPoetry() bool {
+	_, err := os.Stat(filepath.Join(p.Root(), "poetry.lock"))
+	return err == nil
 }
 
 // isShim reports whether what Pulumi would start for that path is a shim, of this release or an earlier one.

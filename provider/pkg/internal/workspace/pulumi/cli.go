@@ -68,6 +68,9 @@ func New(path, dir string) CLI {
 	return CLI{path: path, dir: dir, env: forOwnCommands(os.Environ())}
 }
 
+// Path returns that of the executable, or "".
+func (c CLI) Path() string { return c.path }
+
 // Any flag can be set by a variable. Those are for the user's commands: here, --file or --cwd would do harm.
 func forOwnCommands(env []string) []string {
 	return append(slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
@@ -243,6 +246,17 @@ func StateOf(resources []*stack.Resource) (State, error) {
 // Used returns the plugins in order, perhaps more than once.
 func (s State) Used() []project.Plugin {
 	return slices.SortedFunc(maps.Values(s.Plugins), project.Plugin.Compare)
+}
+
+// Managing returns those that manage a resource, in order. The others have only components and functions in use.
+func (s State) Managing() []project.Plugin {
+	found := map[project.Plugin]bool{}
+	for _, r := range s.Resources {
+		if plugin, known := s.Plugins[r.Provider]; known && r.Managed() {
+			found[plugin] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(found), project.Plugin.Compare)
 }
 
 // pluginOf reads a provider's inputs as the engine does. A parameterized package has its base plugin in __internal.

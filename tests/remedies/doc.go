@@ -1,0 +1,2 @@
+// Package remedies follows each remedy that Holdfast can print, to the letter.
+package remedies
