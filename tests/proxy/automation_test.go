@@ -27,14 +27,19 @@ func TestAutomationAPI(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	// An inline program runs in a folder of its own, which has no rules.
-	s.Rules("rules:\n  - {resource: '**::db', then: deny}\n")
+	s.Rules("rules:\n  - {resource: '**::db', then: deny}\n  - {resource: '**::kept', then: protect}\n")
 	s.Setenv(ownHome+"="+s.Home, "PULUMI_HOME="+t.TempDir(), "PULUMI_STACK=", "HOLDFAST_RULES="+filepath.Join(s.Dir, "holdfast.yaml"))
 	s.Run(s.Exec(harness.Holdfast(t), "run", "--", self, "-test.v", "-test.run=^TestAutomationAPI$")).Succeeds().Says("--- PASS")
 }
 
 func automate(t *testing.T, home string) {
-	zone := "north"
+	zone, kept := "north", true
 	program := func(ctx *pulumi.Context) error {
+		if kept {
+			if err := ctx.RegisterResource("native:index:Store", "kept", nil, &pulumi.CustomResourceState{}); err != nil {
+				return err
+			}
+		}
 		return ctx.RegisterResource("native:index:Store", "db", pulumi.Map{"zone": pulumi.String(zone)}, &pulumi.CustomResourceState{})
 	}
 	stack, err := auto.NewStackInlineSource(t.Context(), "inline", "inline", program, auto.PulumiHome(home))
@@ -42,7 +47,13 @@ func automate(t *testing.T, home string) {
 	_, err = stack.Up(t.Context())
 	require.NoError(t, err)
 
-	zone = "south"
+	_, err = stack.Preview(t.Context())
+	require.NoError(t, err)
+	kept = false
+	_, err = stack.Preview(t.Context())
+	require.ErrorContains(t, err, "the run would reach what is protected")
+
+	zone, kept = "south", true
 	_, err = stack.Up(t.Context())
 	require.ErrorContains(t, err, "holdfast: deny zone")
 

@@ -162,10 +162,6 @@ func TestForWhatTheCloudDoesOfItsOwn(t *testing.T) {
 func TestForARemoval(t *testing.T) {
 	conditional := `rules: [{resource: "**::db", when: "true", then: protect}]`
 	run(t, oneStore+"\nspare: {Store}", map[string]func(stack){
-		"forget": func(s stack) {
-			s.protects(protect)
-			s.survives(s.follow("to leave it in the cloud and manage it no longer, run", "pulumi destroy --skip-preview --ignore-protect") + " && holdfast destroy --yes")
-		},
 		"exclude": func(s stack) {
 			s.Rules(conditional)
 			s.survives("pulumi destroy " + s.follow("to keep it, leave it in the program, and out of a destroy with", "pulumi destroy --skip-preview"))

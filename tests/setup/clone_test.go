@@ -47,6 +47,7 @@ func TestAFreshCloneInstallsItsPackagesWithoutHoldfast(t *testing.T) {
 	bare := c.clone().withoutHoldfast()
 	bare = bare.with("PATH=" + bare.EnvVars()["PATH"] + ":/usr/bin:/bin")
 	bare.Pulumi("install").Succeeds()
+	bare.Pulumi("-C", bare.Dir, "--emoji=false", "install").Succeeds()
 	bare.Up("--message", "pulumi install it").Fails().Says("the holdfast command is not installed")
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/holdfast-iac/holdfast/tests/internal/fixture/sdkv2/fake"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
@@ -106,11 +107,11 @@ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 	assert.NotEqual(t, born, claimIn(s))
 }
 
-func TestARenamedConfigGroupGetsTheAliasForItsChildren(t *testing.T) {
+func TestTheChildOfARenamedConfigGroupIsOfferedNoAlias(t *testing.T) {
 	t.Parallel()
 	s := harness.Kubernetes(t).Through()
 	s.Kubectl("create", "namespace", "shop").Succeeds()
-	s.Program(`old: {type: "kubernetes:yaml/v2:ConfigGroup", options: {}, properties: {skipAwait: true, objs: [{apiVersion: v1, kind: PersistentVolumeClaim, ` +
+	s.Program(`old: {type: "kubernetes:yaml/v2:ConfigGroup", properties: {skipAwait: true, objs: [{apiVersion: v1, kind: PersistentVolumeClaim, ` +
 		`metadata: {name: data, namespace: shop}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}}`)
 	holdfast := func(args ...string) harness.Result { return s.Run(s.Exec(harness.Holdfast(t), args...)) }
 	holdfast("init", "--yes").Succeeds()
@@ -119,8 +120,7 @@ func TestARenamedConfigGroupGetsTheAliasForItsChildren(t *testing.T) {
 
 	s.Edit("old:", "new:")
 	stopped := holdfast("preview").Fails().NeverSays("give the new one")
-	s.Edit("options: {}", "options: {"+remedy(t, stopped, "if its component was renamed, give the new component")+"}")
-	holdfast("up", "--yes").Succeeds()
+	s.Run(s.Exec("sh", "-c", "holdfast up --yes "+remedy(t, stopped, "in this stack alone"))).Succeeds()
 	assert.Equal(t, born, claimIn(s))
 }
 
@@ -129,7 +129,8 @@ func TestAChartWithAnUnknownValueKeepsItsClaim(t *testing.T) {
 	s := harness.Kubernetes(t).Through()
 	s.Kubectl("create", "namespace", "shop").Succeeds()
 	s.WriteFile("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
-	s.WriteFile("chart/templates/claim.yaml", `{{ if ne .Values.mode "none" }}{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, `+
+	fake.Install(t, s, "fixture")
+	s.WriteFile("chart/templates/claim.yaml", `{{ if ne .Values.mode "us-central1" }}{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, `+
 		`spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}{{ end }}`)
 	s.Program(`app: {type: "kubernetes:helm.sh/v4:Chart", properties: {namespace: shop, chart: ./chart, skipAwait: true, values: {mode: first}}}`)
 	holdfast := func(args ...string) harness.Result { return s.Run(s.Exec(harness.Holdfast(t), args...)) }
@@ -137,12 +138,11 @@ func TestAChartWithAnUnknownValueKeepsItsClaim(t *testing.T) {
 	holdfast("up", "--yes").Succeeds()
 	born := claimIn(s)
 
-	s.Edit("first}}}", `"${source.metadata.uid}"}}}`+"\n  source: {type: \"kubernetes:core/v1:ConfigMap\", properties: {metadata: {namespace: shop}}}")
+	s.Edit("first}}}", `"${source.id}"}}}`+"\n  source: {type: \"fixture:Host\"}")
 	holdfast("up", "--yes").Succeeds().Says("the preview does not reach it").NeverSays("--allow")
 
 	// Here the value, once it is known, does drop the claim.
-	s.Edit("${source.metadata.uid}", "${later.data.mode}", "  source:", `  later: {type: "kubernetes:core/v1:ConfigMap", properties: `+
-		`{metadata: {namespace: shop, labels: {of: "${other.metadata.uid}"}}, data: {mode: none}}}`+"\n  other:")
+	s.Edit("${source.id}", "${later.region}", "  source:", "  later: {type: \"fixture:Host\"}\n  source:")
 	holdfast("up", "--yes").Fails()
 	holdfast("preview").Fails().Says("--allow")
 	assert.Equal(t, born, claimIn(s))

@@ -79,8 +79,10 @@ func (a *assessor) inferredRemedies(c *change) []explain.Remedy {
 	for _, cause := range c.Causes {
 		about := explain.Cause{URN: c.URN, Path: cause.path}
 		switch effect, known := engineRemedies[cause.Kind]; {
+		case c.RenamedTo != "" && a.isMadeByPackage(a.stepOf(c.RenamedTo).New):
+			// No program can give it an alias. A note offers --rename.
 		case c.RenamedTo != "":
-			all = append(all, a.alias(c)...)
+			all = append(all, explain.Alias(a.Runtime, c.URN, c.RenamedTo))
 		case slices.Contains(savedByLettingGo, cause.Kind) && (!c.Destroys || slices.ContainsFunc(c.Causes, isTakenAlong)):
 			// It stays in the cloud already, or the cloud would delete it all the same.
 		case cause.Kind == kindLeftover:
@@ -94,18 +96,6 @@ func (a *assessor) inferredRemedies(c *change) []explain.Remedy {
 		}
 	}
 	return all
-}
-
-// alias is for the resource itself, unless a package makes that. It is then for the component, if that is new too.
-func (a *assessor) alias(c *change) []explain.Remedy {
-	old, now := a.stepOf(c.URN).Old, a.stepOf(c.RenamedTo).New
-	for a.isMadeByPackage(now) {
-		old, now = a.stepOf(old.Parent).Old, a.stepOf(now.Parent).New
-		if !a.deleted[old.URN] || old.URN.Type() != now.URN.Type() || a.stepOf(now.URN).Op != opCreate {
-			return nil // Only --rename can reach it, which a note offers.
-		}
-	}
-	return []explain.Remedy{explain.Alias(a.Runtime, old.URN, now.URN, now.URN != c.RenamedTo)}
 }
 
 // isMadeByPackage reports whether the resource's parent is a component of a provider, such as a Helm chart.

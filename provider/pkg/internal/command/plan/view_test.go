@@ -259,3 +259,30 @@ func TestWhatIsGoneNeedsNoApproval(t *testing.T) {
 	assert.Equal(t, []any{report.Passed, 1, 0, true}, []any{res.Status, res.Created, res.Destroyed, res.IgnoresProtect()})
 	assert.False(t, res.Request().Approved[resource.URN(urnAs(database, "a"))][0].Destroys)
 }
+
+func TestARenameIsOfferedOnlyForTheSameObject(t *testing.T) {
+	const own = `{resource: "holdfast:data", then: protect}`
+	for name, c := range map[string]struct {
+		before, after obj
+		renamed       bool
+	}{
+		"the same name":                   {obj{"name": "shop"}, obj{"name": "shop", "owner": "b"}, true},
+		"another name":                    {obj{"name": "acme", "owner": "a"}, obj{"name": "globex", "owner": "a"}, false},
+		"names that Pulumi has made up":   {obj{"name": "old-0a1b2c3"}, obj{"name": "new-9f8e7d6"}, true},
+		"a chosen name and a made-up one": {obj{"name": "acme"}, obj{"name": "new-9f8e7d6"}, false},
+		"another value that the ID is":    {obj{"label": "first"}, obj{"label": "second"}, false},
+	} {
+		res := previewed(t, own, []obj{stepAs("create", database, "new", nil, c.after), stepAs("delete", database, "old", c.before, nil, obj{"old.id": "first"})})
+		assert.Equal(t, c.renamed, len(res.Renames()) == 1, name)
+	}
+
+	aliased := stepAs("update", database, "new", obj{"name": "acme"}, obj{"name": "globex"}, obj{"old.urn": urnAs(database, "old")})
+	assert.Contains(t, fmt.Sprint(previewed(t, own, []obj{aliased}).Notes), "its name in the cloud changes too (name)")
+}
+
+func TestTheStepOfAnExtensionIsOfNoResource(t *testing.T) {
+	events := `{"resourcePreEvent": {"metadata": {"op": "extend-parameterize", "urn": ""}}}` + "\n" + stream(stepAs("create", database, "new", nil, obj{}))
+	p, err := Read(strings.NewReader(events), catalog)
+	require.NoError(t, err)
+	assert.Len(t, p.steps, 1)
+}

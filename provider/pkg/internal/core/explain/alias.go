@@ -19,8 +19,8 @@ var aliasSyntaxes = map[string]aliasSyntax{
 }
 
 // Alias is the option that makes the deletion of one resource and the creation of another a rename. It is in parts, since
-// a URN would hold for one stack alone. ofComponent is set if the two are the parents of those in question.
-func Alias(runtime string, from, to resource.URN, ofComponent bool) Remedy {
+// a URN would hold for one stack alone.
+func Alias(runtime string, from, to resource.URN) Remedy {
 	syntax, known := aliasSyntaxes[runtime]
 	if !known {
 		return Remedy{Effect: "if it was renamed, give the new one an alias to the old", Likely: true}
@@ -35,9 +35,5 @@ func Alias(runtime string, from, to resource.URN, ofComponent bool) Remedy {
 			parts = append(parts, syntax.noParent)
 		}
 	}
-	r := Remedy{Effect: "if it was renamed, give the new one", Setting: fmt.Sprintf(syntax.option, strings.Join(parts, ", ")), Likely: true}
-	if ofComponent {
-		r.Effect = "if its component was renamed, give the new component"
-	}
-	return r
+	return Remedy{Effect: "if it was renamed, give the new one", Setting: fmt.Sprintf(syntax.option, strings.Join(parts, ", ")), Likely: true}
 }

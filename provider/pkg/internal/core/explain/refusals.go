@@ -93,8 +93,7 @@ func (c Cause) Protected(by string, superseded bool) Message {
 			c.Forget(true))
 	}
 	return c.refuse("the resource would be deleted. That is forbidden by "+by+".",
-		Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))},
-		c.Forget(false))
+		Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))})
 }
 
 // ProtectedFromReplacement is for a replacement that only the protect option would have stopped.

@@ -8,6 +8,8 @@ import (
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
@@ -153,4 +155,23 @@ func TestTheGuardsHearOfWhatAProviderWithNoGuardHasMade(t *testing.T) {
 		assert.Empty(t, s.UnseenTwin(s.Current(prefix+disk+"::other")))
 		return nil
 	}))
+}
+
+func TestAnExtensionIsGuardedByItsBasePlugin(t *testing.T) {
+	extension, err := proto.Marshal(&rpc.Parameterization{Name: "postgis"})
+	require.NoError(t, err)
+	req := &rpc.RegisterPackageRequest{Name: "postgresql"}
+	req.ProtoReflect().SetUnknown(protowire.AppendBytes(protowire.AppendTag(nil, 6, protowire.BytesType), extension))
+
+	r := newRig(t, `{resource: "**::*", then: deny}`)
+	require.NoError(t, r.run(func(monitor rpc.ResourceMonitorClient) error {
+		_, _ = monitor.RegisterPackage(t.Context(), req) // The rig has no such call.
+		return registering(custom("postgis:index:Layer", "roads"))(monitor)
+	}))
+}
+
+func TestTheTransformTakesInputsThatAreNotUTF8(t *testing.T) {
+	r := newRig(t, protectData)
+	require.NoError(t, r.run(registering(&rpc.RegisterResourceRequest{Type: "acme:index:Kit", Name: "kit", Remote: true})))
+	assert.Equal(t, []byte{3 << 3, 1}, []byte(r.transform.ProtoReflect().GetUnknown()), "accepts_byte_string")
 }

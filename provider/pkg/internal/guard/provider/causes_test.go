@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -380,4 +381,24 @@ func TestADefaultThatAnUpgradeAddedCanBeAdopted(t *testing.T) {
 	upgraded.must(env{"HOLDFAST_ADOPT": "**::thing#numeric"}, program, Update, "adopted numeric")
 	upgraded.must(deny, program, Same)
 	assert.Zero(t, upgraded.updates)
+}
+
+func TestAnExtensionLeavesTheBasesPolicyInForce(t *testing.T) {
+	th := newThing(t, map[string]*schema.Schema{"owner": forceNew()})
+	th.must(nil, props{"owner": "a"}, Create)
+	th.inner = extending{th.inner}
+	guard := th.guarded(env{"PULUMI_RIG_DENY_REPLACEMENTS": "true"})
+	_, err := guard.Configure(t.Context(), &pulumirpc.ConfigureRequest{Type: new("pulumi:providers:rig")})
+	require.NoError(t, err)
+	_, err = guard.Parameterize(t.Context(), &pulumirpc.ParameterizeRequest{})
+	require.NoError(t, err)
+	assert.ErrorContains(t, th.Preview(t.Context(), guard, resource.NewPropertyMapFromMap(props{"owner": "b"})).Err, "PULUMI_RIG_DENY_REPLACEMENTS")
+}
+
+type extending struct {
+	pulumirpc.ResourceProviderServer
+}
+
+func (extending) Parameterize(context.Context, *pulumirpc.ParameterizeRequest) (*pulumirpc.ParameterizeResponse, error) {
+	return &pulumirpc.ParameterizeResponse{Name: "extra", Version: "1.0.0"}, nil
 }

@@ -127,6 +127,14 @@ func TestFieldsFromALaterProtocolPassBothWays(t *testing.T) {
 	}
 }
 
+func TestANewerFormOfAGuardedCallIsUnimplemented(t *testing.T) {
+	engine := connect(t, echo)
+	for _, name := range []string{"CheckConfig2", "DiffV2", "BatchDelete"} {
+		err := engine.Invoke(t.Context(), "/pulumirpc.ResourceProvider/"+name, raw(""), new(relay.Frame))
+		assert.Equal(t, codes.Unimplemented, status.Code(err), name)
+	}
+}
+
 func TestStatusesPassWithTheirDetails(t *testing.T) {
 	state, err := structpb.NewStruct(map[string]any{"half": "done"})
 	require.NoError(t, err)
