@@ -126,7 +126,7 @@ func TestAResourceThatIsMadeInAnApply(t *testing.T) {
 	p.set("release=1 name=orders region=RegionOne")
 	p.WriteFile(p.source, strings.Replace(p.text, `new Key(keys, "key", { release });`,
 		`new Key(keys, "key", { release }).id.apply(() => new Volume("late", {}));`, 1))
-	p.sh("holdfast init --yes openstack@5.5.1 && holdfast up --yes").Succeeds()
+	p.sh("holdfast init --yes openstack@5.5.1 pulumi-nodejs && holdfast up --yes").Succeeds()
 	late := p.ID("late")
 
 	p.set("release=2")

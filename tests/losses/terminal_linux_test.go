@@ -116,7 +116,7 @@ func TestUpOffersARename(t *testing.T) {
 	s.Edit("db:", "orders:", "${db", "${orders")
 	s.Rules(`rules: [{resource: "native:**", then: protect}]`)
 	up := s.inTerminal("up")
-	up.until("Was db renamed to orders? Then test keeps it. [y/N] ")
+	up.until("Was db renamed to orders? Then it keeps all that is in it, in test. [y/N] ")
 	up.answer("y")
 	assert.Contains(t, up.until("Update test? [y/N] "), "nothing to destroy")
 	up.answer("y")

@@ -53,7 +53,7 @@ func (d *deployment) offerRenames(res *plan.Result) (taken bool) {
 		return false
 	}
 	for _, r := range res.Renames() {
-		if isYes(d.ask(report.Say("\nWas %s renamed to %s? Then %s keeps it. [y/N] ", r.From.Name(), r.To.Name(), string(res.Stack)))) {
+		if isYes(d.ask(report.Say("\nWas %s renamed to %s? Then it keeps all that is in it, in %s. [y/N] ", r.From.Name(), r.To.Name(), string(res.Stack)))) {
 			taken, d.renamed = true, append(d.renamed, r)
 		}
 	}

@@ -34,4 +34,8 @@ class Keys(dynamic.ResourceProvider):
         return dynamic.DiffResult(changed, ["release"] if changed else [])
 
 
-dynamic.Resource(Keys(), "key", {"release": release})
+class Key(dynamic.Resource):
+    """A dynamic resource needs a class of its own."""
+
+
+Key(Keys(), "key", {"release": release})

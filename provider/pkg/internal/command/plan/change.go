@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
@@ -92,6 +93,7 @@ type index struct {
 	replaced      map[resource.URN]*step // by the new URN and the old
 	replacedIDs   map[string]resource.URN
 	deleted       map[resource.URN]bool
+	created       map[child]bool
 	substeps      map[resource.URN]*step // the step that brings a replacement's new resource
 	deleteFirst   map[*step]bool
 	unpaired      map[*step]bool        // delete-replaced steps that belong to no replacement in this run
@@ -102,12 +104,18 @@ type index struct {
 	latest, refreshed map[resource.URN]*step
 }
 
+// A child stands for all that a parent has of one type.
+type child struct {
+	parent resource.URN
+	token  tokens.Type
+}
+
 func (p *Preview) index() *index {
 	x := &index{
 		replaced: map[resource.URN]*step{}, replacedIDs: map[string]resource.URN{}, deleted: map[resource.URN]bool{},
 		substeps: map[resource.URN]*step{}, deleteFirst: map[*step]bool{}, unpaired: map[*step]bool{},
 		underResource: map[resource.URN]bool{}, saidOf: map[resource.URN][]resourceMessage{}, isUnseen: map[resource.URN]bool{},
-		latest: map[resource.URN]*step{}, refreshed: map[resource.URN]*step{},
+		latest: map[resource.URN]*step{}, refreshed: map[resource.URN]*step{}, created: map[child]bool{},
 	}
 	for _, urn := range p.unseen {
 		x.isUnseen[urn] = true
@@ -126,6 +134,8 @@ func (p *Preview) index() *index {
 		switch s.Op {
 		case opCreateReplacement, opReadReplacement, opImportReplacement:
 			x.substeps[s.URN] = s
+		case opCreate:
+			x.created[child{s.New.Parent, s.URN.Type()}] = true
 		case opDelete:
 			x.deleted[s.URN] = true
 		case opDeleteReplaced:

@@ -178,6 +178,9 @@ func (a *assessor) notes(res *Result) []report.Line {
 	for _, r := range res.Renames() {
 		flags = append(flags, "--rename "+explain.Shell(r.String()))
 	}
+	if flags != nil {
+		notes = append(notes, report.Say("A renamed resource keeps all that is in it. Do not rename one that is meant to start empty."))
+	}
 	if flags != nil && !a.Plain {
 		notes = append(notes, report.Join(" ", report.Say("To keep it with no alias, in this stack alone:"), report.Words(flags)))
 	}

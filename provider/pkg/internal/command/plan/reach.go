@@ -9,14 +9,24 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // isUnreached reports whether a deletion may only look like one: a component that stays could not work out its children,
-// for want of an input or of its provider's configuration.
+// for want of an input or of its provider's configuration. It counts as one all the same if a person has named it, if
+// nothing would stop it in the update, or if the component has made another child of that type, which may be its new name.
 func (a *assessor) isUnreached(s *step) bool {
+	found := a.accepting.Assess(loss.Question{Resource: s.Old})
+	held := s.Old.Protect || !a.catalog.HoldsData(s.URN)
+	if a.HasGuard != nil {
+		held = a.HasGuard(a.plugins[s.Old.Provider]) || !s.isCloudResource()
+	}
+	if found.Named || !held || a.created[child{s.Old.Parent, s.URN.Type()}] {
+		return false
+	}
 	provider, _ := providers.ParseReference(s.Old.Provider) // A component has none.
 	states := a.providers[provider.URN()]
 	unconfigured := len(states) > 0 && states[0].Inputs.Map().ContainsUnknowns()
@@ -36,12 +46,18 @@ func (a *assessor) isUnreached(s *step) bool {
 // markApplies notes the removals that may be of resources which the program makes in an apply. YAML has none, and a preview
 // that changes nothing else knows every value.
 func (a *assessor) markApplies() {
-	changes := func(s *step) bool { return s.Op == opCreate || s.Op == opUpdate || s.Op == opReplace }
+	renamed := map[resource.URN]bool{}
+	for _, c := range a.changes {
+		renamed[c.RenamedTo] = true
+	}
+	changes := func(s *step) bool {
+		return s.Op == opCreate && !renamed[s.URN] || s.Op == opUpdate || s.Op == opReplace
+	}
 	if a.Runtime == "" || a.Runtime == "yaml" || !slices.ContainsFunc(a.steps, changes) {
 		return
 	}
 	for _, c := range a.changes {
-		c.mayBeInApply = c.Action == opDelete && c.Destroys && c.RenamedTo == "" && c.Causes[0].Kind == kindRemoved
+		c.mayBeInApply = c.Action == opDelete && c.Destroys && c.Causes[0].Kind == kindRemoved
 	}
 }
 

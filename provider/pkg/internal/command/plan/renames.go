@@ -152,7 +152,9 @@ func pair(deleted, created []candidate, became map[resource.URN]resource.URN, ta
 	for _, old := range deleted {
 		for _, now := range created {
 			moved := old.URN.Name() == now.URN.Name()
-			if len(deleted)*len(created) > maxPairs && !moved || changedCloudName(old.Resource, now.Resource) != "" {
+			// Any two dynamic resources have one type, and most of their inputs in common.
+			tooMany := len(deleted)*len(created) > maxPairs
+			if (tooMany || stack.IsDynamic(old.URN)) && !moved || changedCloudName(old.Resource, now.Resource) != "" {
 				continue
 			}
 			shared := 0

@@ -128,7 +128,7 @@ func (r *Result) details(c *change) []report.Line {
 		}
 	}
 	add(c.Reason != "" && c.blocks(), report.Join(" ", report.Say("the rule says:"), report.Quote(c.Reason)))
-	add(c.SameName, report.Say("the new one keeps the name, so it may fail to be created: set deleteBeforeReplace to true"))
+	add(c.SameName, report.Say("the new one keeps the name, so it may fail to be created, or go with the old one: set deleteBeforeReplace to true"))
 	return lines
 }
 

@@ -27,8 +27,8 @@ type pluginCheck struct {
 	exempt  project.Exemptions
 	// inRun is set under the holdfast command.
 	inRun bool
-	// reporting is set in the preview of the command, which sees for itself whether a provider lacks a guard.
-	reporting bool
+	// reported is set in the preview and the update of the command, whose report has seen to every provider in the stack.
+	reported bool
 
 	mu sync.Mutex
 	// bases has the plugin behind each parameterized package.
@@ -97,7 +97,7 @@ func (p *pluginCheck) check(urn resource.URN, version string) (unguarded bool, _
 	} else if stack.IsBundle(urn) || declared.MayWipe(urn) { // The protect option does not stop an update.
 		ignored = p.judge.OptionRule(urn)
 	}
-	if ignored == nil || p.reporting || p.exempt[plugin.Name] {
+	if ignored == nil || p.reported || p.exempt[plugin.Name] {
 		return true, nil
 	}
 	return true, stop(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so it would be ignored. "+

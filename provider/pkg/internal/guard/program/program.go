@@ -106,7 +106,7 @@ func newOptions(p *project.Project, catalog *rules.Catalog, engine journal.Engin
 		stack: tokens.QName(req.GetStack()), project: tokens.PackageName(req.GetProject()), run: run, args: engine.Args(),
 		journal: journal.Open(engine, catalog, run.Settings.Reporting), seen: map[resource.URN]protection{},
 		plugins: &pluginCheck{
-			project: p, judge: run.Judge, exempt: exempt, inRun: plugins.InRun(), reporting: run.Settings.Reporting,
+			project: p, judge: run.Judge, exempt: exempt, inRun: plugins.InRun(), reported: run.Request.Phase != "",
 			bases: map[string]project.Plugin{}, guarded: map[project.Plugin]bool{},
 		},
 	}
