@@ -44,7 +44,7 @@ func TestStatusGoesByThisMachine(t *testing.T) {
 	c := deployed(t)
 	c.Rules(denyDB)
 	c.init()
-	c.with("HOLDFAST_EXEMPT=native").status(0).Says("native@1.0.0: exempt", "only resources of a provider in HOLDFAST_EXEMPT")
+	c.with("HOLDFAST_EXEMPT=native").status(0).Says("native@1.0.0: exempt", "only resources of an exempt provider")
 	c.with("HOLDFAST_ALLOW=**::db").status(0).Says("note: HOLDFAST_ALLOW is set")
 	c.with("PULUMI_DEBUG_PROVIDERS=native:1").status(2).Says("native@1.0.0: unguarded", "PULUMI_DEBUG_PROVIDERS")
 	c.with("PROVIDER_DENY_REPLACEMENTS=ture").status(1).Says("PROVIDER_DENY_REPLACEMENTS")

@@ -52,7 +52,7 @@ func TestAnUpdateThatRecreatesAManagedRedisDatabaseWipesIt(t *testing.T) {
 	for _, token := range []string{"azure:managedredis/managedRedis:ManagedRedis", "azurerm:index/managedRedis:ManagedRedis"} {
 		urn := urnOf(token)
 		d := parse(t, string(urn.Type().Package()))
-		assert.True(t, d.Wipes(urn, resource.PropertyPath{"defaultDatabase", "clusteringPolicy"}), token)
-		assert.False(t, d.Wipes(urn, resource.PropertyPath{"defaultDatabase", "evictionPolicy"}), token)
+		assert.NotEmpty(t, d.Wipes(urn, []resource.PropertyPath{{"defaultDatabase", "clusteringPolicy"}}, nil, nil, nil), token)
+		assert.Empty(t, d.Wipes(urn, []resource.PropertyPath{{"defaultDatabase", "evictionPolicy"}}, nil, nil, nil), token)
 	}
 }

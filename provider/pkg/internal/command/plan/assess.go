@@ -152,7 +152,10 @@ func (a *assessor) assess(c *change) {
 		q.Resource, q.News = s.Old, s.New.Inputs.Map()
 	}
 	if c.Action == actionWipe {
-		q.Loss = loss.Update
+		q.Loss = loss.Wipe
+		for _, w := range s.wipes {
+			c.wipeReasons = append(c.wipeReasons, w.Reason)
+		}
 	}
 	c.HoldsData = c.Destroys && (c.Action == actionWipe || a.catalog.HoldsData(c.URN))
 	c.withValues(s, a.secrets[c.URN])
@@ -194,25 +197,50 @@ func (a *assessor) assess(c *change) {
 	}
 }
 
-// wipedBy returns the destructive properties that an update changes.
-func wipedBy(declared rules.Declarations, s *step) []cause {
-	var keys []string
+// wipedBy returns the changes by which an update deletes data, or may.
+func wipedBy(declared rules.Declarations, s *step) []rules.Wipe {
+	if !declared.MayWipe(s.URN) {
+		return nil
+	}
+	var changed []resource.PropertyPath
 	for _, text := range slices.AppendSeq(s.Diffs, maps.Keys(s.DetailedDiff)) {
-		c := propertyCause(text)
-		if len(c.path) > 0 && declared.Wipes(s.URN, c.path) {
-			keys = append(keys, c.path[:1].String())
+		changed = append(changed, propertyCause(text).path)
+	}
+	return declared.Wipes(s.URN, changed, s.Old.Inputs.Map(), s.Old.Outputs.Map(), s.New.Inputs.Map())
+}
+
+// wipeCauses goes by the guard wherever it has spoken of the resource, since it also shows as an
+// update what it only writes to the state. A refusal may take the place of all that it would have said.
+func (a *assessor) wipeCauses(s *step) []cause {
+	if said := a.loggedCauses(s.URN, rules.Destructive); said != nil || len(a.saidOf[s.URN]) > 0 && !a.refuses(s.URN) {
+		return said
+	}
+	var keys []string
+	for _, w := range s.wipes {
+		if !w.Unknown || !a.isHeld(s) {
+			keys = append(keys, w.Path.String())
 		}
 	}
 	return mergeCauses(nil, keys, nil)
 }
 
-// wipeCauses goes by the guard wherever it has spoken of the resource, since it also shows as an
-// update what it only writes to the state. A refusal may take the place of all that it would have said.
-func (x *index) wipeCauses(s *step) []cause {
-	if said := x.loggedCauses(s.URN, rules.Destructive); said != nil || len(x.saidOf[s.URN]) > 0 && !x.refuses(s.URN) {
-		return said
+// unknownWipes returns the properties of which only the update can tell whether they delete data.
+func unknownWipes(s *step) (causes []cause) {
+	for _, w := range s.wipes {
+		if c := propertyCause(w.Path.String()); w.Unknown {
+			c.Kind = kindMayWipe
+			causes = append(causes, c)
+		}
 	}
-	return s.wipes
+	return causes
+}
+
+// isHeld reports whether the update would stop at a loss of the resource's data that the report has not shown.
+func (a *assessor) isHeld(s *step) bool {
+	if a.HasGuard == nil {
+		return s.Old.Protect || !a.catalog.HoldsData(s.URN)
+	}
+	return !s.isCloudResource() || a.HasGuard(a.plugins[s.Old.Provider])
 }
 
 func (x *index) refuses(urn resource.URN) bool {

@@ -24,6 +24,7 @@ const (
 	kindDeletedWith      = "deletedWith"
 	kindTakenAlong       = "takenAlong"
 	kindUnseen           = "unknownProvider"
+	kindMayWipe          = "unknownValue"
 	kindUnreached        = "unknownInputs"
 	kindTrigger          = "replacementTrigger"
 	kindOtherID          = "otherId"

@@ -48,6 +48,8 @@ type change struct {
 	leftover bool
 	// said holds the guard's decisions about it, and refused the refusals among them.
 	said, refused []explain.Message
+	// wipeReasons are those of the declarations by which it is a wipe.
+	wipeReasons []string
 	// stays is set if the cloud deletes it while the program and the state keep it.
 	stays bool
 	// protected is set if the judge has found it so. overOption is set if the engine needs --ignore-protect for it.
@@ -207,6 +209,9 @@ func (a *assessor) addStep(s *step) {
 	case s.Op == opUpdate && a.wipeCauses(s) != nil:
 		a.add(actionWipe, s.URN, s.stored, a.wipeCauses(s)...).Destroys = true
 		return
+	case s.Op == opUpdate && unknownWipes(s) != nil:
+		a.add(actionUnknown, s.URN, s.stored, unknownWipes(s)...)
+		return
 	default:
 		return
 	}
@@ -219,9 +224,9 @@ func (a *assessor) addStep(s *step) {
 		}
 	}
 	c.Destroys = c.Spared == ""
-	if c.Action == opReplace && c.Spared == sparedRetained && s.New.Inputs.Map().ContainsUnknowns() && len(s.wipes) > 0 {
+	if c.Action == opReplace && c.Spared == sparedRetained && s.New.Inputs.Map().ContainsUnknowns() && a.wipeCauses(s) != nil {
 		// The replacement would spare the data, but once the values are known, it may be an update that does not.
-		a.add(actionWipe, s.URN, s.stored, s.wipes...).Destroys = true
+		a.add(actionWipe, s.URN, s.stored, a.wipeCauses(s)...).Destroys = true
 	}
 }
 

@@ -20,11 +20,7 @@ import (
 // nothing would stop it in the update, or if the component has made another child of that type, which may be its new name.
 func (a *assessor) isUnreached(s *step) bool {
 	found := a.accepting.Assess(loss.Question{Resource: s.Old})
-	held := s.Old.Protect || !a.catalog.HoldsData(s.URN)
-	if a.HasGuard != nil {
-		held = a.HasGuard(a.plugins[s.Old.Provider]) || !s.isCloudResource()
-	}
-	if found.Named || !held || a.created[child{s.Old.Parent, s.URN.Type()}] {
+	if found.Named || !a.isHeld(s) || a.created[child{s.Old.Parent, s.URN.Type()}] {
 		return false
 	}
 	provider, _ := providers.ParseReference(s.Old.Provider) // A component has none.

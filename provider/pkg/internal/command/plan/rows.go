@@ -35,6 +35,7 @@ var causeProse = map[string]string{
 	kindUnprotected: "nothing protects it any more, so a later run could destroy it",
 
 	kindProperty:         "%s changes",
+	kindMayWipe:          "%s is not known yet. The update stops if its value would erase data",
 	kindReplaceOnChanges: "%s changes, and is in its replaceOnChanges option",
 	kindDependency:       "%s depends on a resource that is deleted first",
 }
@@ -110,6 +111,9 @@ func (r *Result) details(c *change) []report.Line {
 		}
 	}
 	add(c.Action == actionWipe, report.Say("this shows as an update, and erases its data"))
+	for _, reason := range c.wipeReasons {
+		add(reason != "", report.Quote(reason))
+	}
 	add(sparedProse[c.Spared] != "", report.Say(sparedProse[c.Spared]))
 	add(c.retainedLate && c.Destroys, report.Say("its new retainOnDelete does not save it: deploy that option first, with no other edit"))
 	add(c.mayBeInApply, report.Say("or it is made inside an apply, which a preview skips for a value that it does not know"))

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
@@ -47,7 +48,7 @@ type step struct {
 	DetailedDiff map[string]propertyDiff `json:"detailedDiff"`
 
 	// wipes are the properties of an update that are declared destructive.
-	wipes []cause
+	wipes []rules.Wipe
 	// stored is the entry of the stack that it starts from. The steps change that, and leave Old as it is.
 	stored *stack.Resource
 }

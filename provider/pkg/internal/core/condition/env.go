@@ -39,7 +39,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("news", cel.MapType(cel.StringType, cel.DynType)),
 		cel.CrossTypeNumericComparisons(true),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
-		ext.Strings(),
+		cel.OptionalTypes(), ext.Strings(), ext.Bindings(),
 	}
 	for name, helper := range helpers {
 		options = append(options, cel.Function(name, cel.Overload(name,
@@ -48,7 +48,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 				return types.Bool(helper(helperArgument(a), helperArgument(b)))
 			}))))
 	}
-	return cel.NewEnv(options...)
+	return cel.NewEnv(append(options, functions...)...)
 })
 
 func compile(text string) (*cel.Ast, error) {
@@ -123,7 +123,7 @@ type callCost struct{}
 
 // CallCost returns nil to leave a call to CEL's own estimate.
 func (callCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *uint64 {
-	if helpers[function] == nil && (overload != "" || function == "size") {
+	if helpers[function] == nil && function != "parse" && (overload != "" || function == "size") {
 		return nil
 	}
 	cost := uint64(1)

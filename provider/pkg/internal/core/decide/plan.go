@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -195,24 +196,22 @@ func (d draft) withWipes(plan Plan, first Answer) Plan {
 		return plan
 	}
 	inPlace := slices.DeleteFunc(slices.Clone(d.verdicts), func(v verdict) bool { return v.by == "" })
-	seen := map[any]bool{}
-	for _, path := range plan.Answer.Changes {
-		if seen[path[0]] || !d.declared.Wipes(d.URN, path) {
-			continue
+	for _, w := range d.declared.Wipes(d.URN, plan.Answer.Changes, d.State.Inputs, d.state.Outputs, d.News) {
+		if w.Unknown {
+			continue // The update will know.
 		}
-		seen[path[0]] = true
-		about := explain.Cause{URN: d.URN, Path: path[:1]}
+		about := explain.Wipe{Cause: explain.Cause{URN: d.URN, Path: w.Path}, Reason: w.Reason}
 		message := about.Destructive()
-		switch a := d.plainUpdate(path[:1]); {
+		switch a := d.Assess(d.Resource, loss.Wipe, w.Path); {
 		case a.Named:
 		case a.Refused && a.Protected():
-			message = about.WipeProtected(a.Rule)
+			message = about.Protected(a.Rule)
 		case a.Refused:
 			message = about.Unapproved()
-		case !first.touches(path[:1]):
-			message = about.WipeUncovered()
+		case !first.touches(w.Path):
+			message = about.Uncovered()
 		case len(inPlace) > 0:
-			message = about.WipeBeside(causesOf(inPlace))
+			message = about.Beside(causesOf(inPlace))
 		}
 		plan.Messages = append(plan.Messages, message)
 	}

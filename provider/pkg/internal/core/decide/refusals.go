@@ -179,7 +179,7 @@ func (p *Policy) NamesOtherParent(r Resource, other resource.PropertyMap, differ
 func (p *Policy) Drops(r Resource, path resource.PropertyPath, members []*stack.Resource, sure bool) (explain.Message, []explain.Message) {
 	about := explain.Cause{URN: r.URN, Path: path}
 	drops := masked(masked(explain.Drops(members, sure), r.State.Inputs), r.News) // A chart may put a value into a name.
-	switch a := p.Assess(r, loss.Update, path); {
+	switch a := p.Assess(r, loss.Wipe, path); {
 	case a.Refused && a.Protected():
 		return about.Dropping(drops), []explain.Message{about.DropProtected(drops, a.Rule)}
 	case a.Refused:

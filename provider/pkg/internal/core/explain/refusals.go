@@ -116,7 +116,7 @@ func (c Cause) KeptReference(by fmt.Stringer) Message {
 // Unapproved is for a loss that the preview of `holdfast up` did not show.
 func (c Cause) Unapproved() Message {
 	return c.refuse("the resource or its data would be destroyed, which `holdfast up` had no approval for. Something has " +
-		"changed since its preview, and the next report will show what.")
+		"changed since its preview, or was not known then. The next report will show what.")
 }
 
 // BesideHatch is for a cause on a resource of which the hatch covers only other properties.
@@ -180,20 +180,20 @@ func (c Cause) CannotAdopt() Message {
 		"would point at another object.", c.Remedies()...)
 }
 
-// WipeProtected is for a destructive update that a rule forbids.
-func (c Cause) WipeProtected(by fmt.Stringer) Message {
-	return c.forbid(wipes, by.String(), undo, c.Keep())
+// Protected is for a destructive update that a rule forbids.
+func (c Wipe) Protected(by fmt.Stringer) Message {
+	return c.forbid(c.wipes(), by.String(), undo, c.Keep())
 }
 
-// WipeUncovered is for a destructive update that only Holdfast's own look at the cloud brought about.
-func (c Cause) WipeUncovered() Message {
-	return c.refuse("the cloud has another value than the program, and "+wipes+".",
+// Uncovered is for a destructive update that only Holdfast's own look at the cloud brought about.
+func (c Wipe) Uncovered() Message {
+	return c.refuse("the cloud has another value than the program, and "+c.wipes()+".",
 		followCloud)
 }
 
-// WipeBeside is for a destructive update that would ride along with a forced one.
-func (c Cause) WipeBeside(forced []values.Difference) Message {
-	return c.refuse(wipes+", so it cannot ride along with the update in place of "+Names(forced)+".",
+// Beside is for a destructive update that would ride along with a forced one.
+func (c Wipe) Beside(forced []values.Difference) Message {
+	return c.refuse(c.wipes()+", so it cannot ride along with the update in place of "+Names(forced)+".",
 		undo, c.Keep())
 }
 

@@ -156,9 +156,20 @@ func (c Cause) ReplacedBy(rule fmt.Stringer) Message {
 	return m
 }
 
-const wipes = "the provider applies this change in a way that wipes the resource's data"
+// A Wipe is a cause that an update applies by deleting data. Reason says which, or is empty.
+type Wipe struct {
+	Cause
+	Reason string
+}
+
+func (c Wipe) wipes() string {
+	if c.Reason == "" {
+		return "the provider applies this change in a way that wipes the resource's data"
+	}
+	return "this change wipes data (" + c.Reason + ")"
+}
 
 // Destructive warns of an update that wipes data.
-func (c Cause) Destructive() Message {
-	return c.say(rules.Destructive, "this shows as an update, but "+wipes+". A deny rule on the property would stop the run.", c.Keep())
+func (c Wipe) Destructive() Message {
+	return c.say(rules.Destructive, "this shows as an update, but "+c.wipes()+". A deny rule on the property would stop the run.", c.Keep())
 }

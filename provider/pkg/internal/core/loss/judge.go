@@ -47,8 +47,9 @@ const (
 	Destruction Loss = iota
 	// Ending is its replacement, or its removal from the stack. Either may leave the object in the cloud.
 	Ending
-	// Update is one that wipes data, or that a rule forbids. It has one cause.
+	// Update is one that a rule forbids, and Wipe one that deletes data. Each has one cause.
 	Update
+	Wipe
 )
 
 // Replacement stands for a replacement that no property causes, such as one for a taint. As a selector's property, it
@@ -152,6 +153,9 @@ func (j Judge) optionRule(r *stack.Resource) *rules.Rule { return j.OptionRule(c
 // matcher leaves the properties undecoded unless a rule looks at them.
 func (j Judge) matcher(q Question, urn resource.URN) rules.Matcher {
 	m := rules.Matcher{Rules: j.Rules.Of(urn)}
+	if q.Loss == Wipe {
+		m.Rules = j.Rules.OfData(urn)
+	}
 	if len(q.Causes) > 0 || slices.ContainsFunc(m.Rules, (*rules.Rule).Conditional) {
 		m.Inputs, m.Olds, m.News = q.Inputs.Map(), q.Outputs.Map(), q.News
 	}
@@ -168,7 +172,7 @@ func (j Judge) protecting(q Question) []*rules.Rule {
 	if q.Alias != "" {
 		all = append(all, j.matcher(q, q.URN).Protecting()...)
 	}
-	if all == nil && q.News != nil && q.Loss != Update {
+	if all == nil && q.News != nil && q.Loss != Update && q.Loss != Wipe {
 		q.News = nil
 		return j.protecting(q)
 	}
@@ -281,7 +285,7 @@ func (a Approval) grants(q Question) bool {
 	switch q.Loss {
 	case Ending:
 		return a.Ends
-	case Update:
+	case Update, Wipe:
 		return a.Destroys || len(q.Causes[0]) > 0 && slices.Contains(a.Updates, q.Causes[0][:1].String())
 	}
 	return a.Destroys

@@ -20,13 +20,13 @@ type Declarations struct {
 	chosenIDs   selector.List // type, or type#property if only when that input is set: the ID may exist elsewhere too
 	neverStale  selector.List // the same: its replacement is needed even if the cloud has the new values
 	identity    selector.List // type#property: Update addresses the object by it
-	destructive selector.List // type#property: Update applies it by wiping data
 	blank       selector.List // type#property: Read empties it when the thing that it names is gone
 	immutable   selector.List // type#property: an update in place is known never to work
 	inPlace     selector.List // type#property: Update sends it though it replaces; nil if those are not all known
 	holdsData   selector.List // type: its deletion loses something that a new one would not have
 	takesAlong  selector.List // type#flag: if true, its deletion takes the data whose ID stands in the same block
 	uid         selector.List // type#output: the server chose it, and no other object has it
+	destructive []destructive
 	contains    []*Containment
 	rules       Rules
 
@@ -37,14 +37,6 @@ type Declarations struct {
 
 // File returns the text that was parsed.
 func (d Declarations) File() []byte { return d.file }
-
-// Wipes reports whether the provider applies a change of the property by wiping data.
-func (d Declarations) Wipes(urn resource.URN, property resource.PropertyPath) bool {
-	return d.destructive.Touches(urn, property)
-}
-
-// MayWipe reports whether any update of the resource is declared to wipe data.
-func (d Declarations) MayWipe(urn resource.URN) bool { return d.destructive.Matches(urn) }
 
 // Obstacle says what is declared to keep a cause from being updated in place.
 func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference) Obstacle {
@@ -112,7 +104,7 @@ func (d Declarations) UID(urn resource.URN, outputs resource.PropertyMap) resour
 
 // Watches reports whether even a plain update of the resource can call for a decision.
 func (d Declarations) Watches(urn resource.URN) bool {
-	return d.destructive.Matches(urn) || d.blank.Matches(urn)
+	return d.MayWipe(urn) || d.blank.Matches(urn)
 }
 
 // IsLocator reports whether the property only says where to look.

@@ -27,7 +27,6 @@ func (d *Declarations) lists() []declaredList {
 		{key: "chosenIds", selectors: &d.chosenIDs, types: true, inputs: true},
 		{key: "neverStale", selectors: &d.neverStale, types: true, inputs: true},
 		{key: "identity", selectors: &d.identity, inputs: true},
-		{key: "destructive", selectors: &d.destructive, inputs: true},
 		{key: "blank", selectors: &d.blank, inputs: true},
 		{key: "immutable", selectors: &d.immutable, inputs: true},
 		{key: "inPlace", selectors: &d.inPlace, inputs: true},
@@ -49,7 +48,7 @@ func ParseDeclarations(name string, data []byte) (Declarations, error) {
 	}
 	r := newReader(name)
 	r.declarations = true
-	fields := r.document(data, append(keys, "identityInId", "placeholders", "rules"))
+	fields := r.document(data, append(keys, "destructive", "identityInId", "placeholders", "rules"))
 	if field := fields["takesAlong"]; field != nil {
 		d.contains, fields["takesAlong"] = r.containments(field)
 	}
@@ -66,7 +65,7 @@ func ParseDeclarations(name string, data []byte) (Declarations, error) {
 			d.placeholders = append(d.placeholders, item.text)
 		}
 	}
-	d.rules = r.rules(fields["rules"])
+	d.destructive, d.rules = r.destructives(fields["destructive"]), r.rules(fields["rules"])
 	if err := r.err(); err != nil {
 		return Declarations{}, err
 	}
@@ -136,7 +135,13 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 	for _, c := range d.contains {
 		s.checkContainment(c, check, &found)
 	}
-	for _, one := range d.rules.list {
+	all := slices.Clone(d.rules.list)
+	for _, e := range d.destructive {
+		for _, sel := range e.selectors {
+			all = append(all, Rule{Resource: sel, Property: sel.Property(), when: e.when, resourceSource: e.source, propertySource: e.source, whenSource: e.source})
+		}
+	}
+	for _, one := range all {
 		if one.when != nil {
 			if err := one.when.Check(); err != nil {
 				found.add(0, one.whenSource, err.Error())

@@ -24,7 +24,7 @@ rules: [{resource: shop:compute:Server#size, when: "sameSize(old, new)", then: s
 	require.NoError(t, err)
 	assert.Equal(t, "[shop:**#region] [shop:storage:Bucket] [shop:storage:Bucket shop:compute:Server#tier] "+
 		"[shop*:**#zone] [shop:compute:Server#boot] [shop:compute:Server#size]",
-		fmt.Sprint(d.locators, d.global, d.chosenIDs, d.identity, d.destructive, d.blank))
+		fmt.Sprint(d.locators, d.global, d.chosenIDs, d.identity, d.destructive[0].selectors, d.blank))
 	assert.True(t, d.identityInID)
 	assert.Equal(t, []string{"Size not found"}, d.placeholders)
 	assert.Len(t, d.rules.list, 1)

@@ -87,9 +87,7 @@ func (r *reader) rule(n *yamlNode) Rule {
 	} else {
 		parsed.Then = r.outcome(field)
 	}
-	if field := fields["reason"]; field != nil && field.kind != yamlNull && r.expect(field, yamlText, "reason") {
-		parsed.Reason = strings.Join(strings.Fields(field.text), " ") // a decision is one line
-	}
+	parsed.Reason = r.reason(fields["reason"])
 	if field := fields["warn"]; field != nil {
 		parsed.Warn = r.boolean(field, "warn")
 	} else {
@@ -103,6 +101,14 @@ func (r *reader) rule(n *yamlNode) Rule {
 		r.failf(n.line, "a rule with `then: %s` needs a property; only deny, protect and allow can go without", parsed.Then)
 	}
 	return parsed
+}
+
+// reason returns it as one line, since a decision is one.
+func (r *reader) reason(n *yamlNode) string {
+	if n == nil || n.kind == yamlNull || !r.expect(n, yamlText, "reason") {
+		return ""
+	}
+	return strings.Join(strings.Fields(n.text), " ")
 }
 
 // code returns text that has to be exact. An empty value is a fault: read as an absent key, it

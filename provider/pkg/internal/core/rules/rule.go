@@ -180,6 +180,17 @@ func (x *Index) Of(urn resource.URN) []*Rule {
 	return append(x.Own(urn), declared.(*ruleList).of(urn)...)
 }
 
+// OfData is [Index.Of] for a change that loses data, whatever the class of the resource's type.
+func (x *Index) OfData(urn resource.URN) []*Rule {
+	var all []*Rule
+	for i, r := range x.own.rules {
+		if r.Resource.IsData() || !r.Resource.IsClass() && r.Resource.Matches(urn) {
+			all = append(all, &x.own.rules[i])
+		}
+	}
+	return all
+}
+
 // Own is [Index.Of] without the declared rules.
 func (x *Index) Own(urn resource.URN) []*Rule { return x.own.of(urn) }
 

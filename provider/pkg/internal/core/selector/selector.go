@@ -182,6 +182,9 @@ func (s Selector) WithData(declared func(token string) bool) Selector {
 // IsClass reports whether the selector is holdfast:data or holdfast:routine.
 func (s Selector) IsClass() bool { return s.class != nil }
 
+// IsData reports whether the selector is holdfast:data.
+func (s Selector) IsData() bool { return s.pattern == dataClass }
+
 // SamePattern reports whether two selectors name their resources in the same words, but for how they spell a type.
 func (s Selector) SamePattern(other Selector) bool {
 	return s.pattern == other.pattern || s.glob == nil && other.glob == nil && (s.literal == ShortType(other.literal) || ShortType(s.literal) == other.literal)
