@@ -38,6 +38,8 @@ locators:
 # A namespace takes its objects with it, and a definition those of its kind.
 # Source: "Extend the Kubernetes API with CustomResourceDefinitions", in Kubernetes' documentation.
 takesAlong:
+  # "Garbage Collection", in the same: an object goes with its owner.
+  - {resource: "*:**", contains: "*:**", where: {metadata.uid: "metadata.ownerReferences[*].uid"}}
   - {resource: kubernetes:core/v1:Namespace, contains: "*:**", where: {metadata.name: metadata.namespace}}
   - {resource: kubernetes:core/v1:Namespace, contains: kubernetes:helm.sh/v3:Release, where: {metadata.name: namespace}}
   - resource: kubernetes:apiextensions.k8s.io/*:CustomResourceDefinition
@@ -110,3 +112,22 @@ rules:
   - {<<: *default, resource: "kubernetes:batch/v1:Job#spec.template.spec.schedulerName", when: "new == null && old == 'default-scheduler'"}
   - {<<: *default, resource: "kubernetes:batch/v1:Job#spec.template.spec.terminationGracePeriodSeconds", when: "new == null && old == 30"}
   - {<<: *default, resource: "kubernetes:batch/v1:Job#spec.template.spec.containers[*].ports[*].protocol", when: "new == null && old == 'TCP'"}
+
+  # A replacement would lose the keys that another writer has added, and an update leaves them. Where no update can
+  # work, as for a new type or name, the run stops. Source: "Server-Side Apply", in Kubernetes' documentation.
+  - &foreign
+    resource: kubernetes:core/v1:Secret#stringData
+    when: >-
+      olds.?metadata.?managedFields.orValue([]).exists(writer, !writer.manager.startsWith('pulumi-') &&
+      ['f:data', 'f:binaryData'].exists(field, writer.?fieldsV1[?field].orValue({}).exists(key, key != '.' &&
+      !['data', 'stringData', 'binaryData'].exists(own, key.substring(2) in news[?own].orValue({})))))
+    then: update
+    reason: it has keys that another writer added, which a replacement would lose
+  - {<<: *foreign, resource: "kubernetes:core/v1:Secret#data"}
+  - {<<: *foreign, resource: "kubernetes:core/v1:Secret#type"}
+  - {<<: *foreign, resource: "kubernetes:core/v1:Secret#metadata.name"}
+  - {<<: *foreign, resource: "kubernetes:core/v1:Secret#metadata.namespace"}
+  - {<<: *foreign, resource: "kubernetes:core/v1:ConfigMap#data"}
+  - {<<: *foreign, resource: "kubernetes:core/v1:ConfigMap#binaryData"}
+  - {<<: *foreign, resource: "kubernetes:core/v1:ConfigMap#metadata.name"}
+  - {<<: *foreign, resource: "kubernetes:core/v1:ConfigMap#metadata.namespace"}

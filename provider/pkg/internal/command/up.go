@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -9,12 +10,14 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/spf13/cobra"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
@@ -94,13 +97,40 @@ func (d *deployment) apply(res *plan.Result) error {
 		args = append(args, "--message="+message)
 	}
 	signal.Ignore(syscall.SIGHUP) // Pulumi inherits this. It would otherwise die with the terminal, and leave the stack locked.
+	if err := d.change(res.Request(), d.pulumiOutput(), args); err != nil {
+		return err
+	}
+	return d.restore(res)
+}
+
+func (d *deployment) change(request protocol.Request, stdout io.Writer, args []string) error {
 	return inPrivateFolder(func(dir string) error {
-		code, err := d.guarded(res.Request(), dir, d.pulumiOutput(), d.cmd.ErrOrStderr(), args...)
+		code, err := d.guarded(request, dir, stdout, d.cmd.ErrOrStderr(), args...)
 		if err == nil && code != 0 {
 			return exitCode(code)
 		}
 		return err
 	})
+}
+
+// restore makes the state true of what the cloud has deleted by itself, and creates that again where it can. Nothing is
+// approved for these runs.
+func (d *deployment) restore(res *plan.Result) error {
+	gone, returning := res.TakenAlong()
+	run := func(urns []resource.URN, args ...string) error {
+		if urns == nil {
+			return nil
+		}
+		for _, urn := range urns {
+			args = append(args, "--target="+string(urn))
+		}
+		d.cmd.PrintErrln("holdfast: running `pulumi " + args[0] + "` for what the cloud has deleted with another resource")
+		return d.change(new(plan.Result).Request(), d.cmd.ErrOrStderr(), append(args, "--yes", "--skip-preview"))
+	}
+	if err := run(gone, "refresh", "--cwd="+d.dir()); err != nil {
+		return err
+	}
+	return run(returning, append([]string{"up"}, d.general...)...)
 }
 
 // maxRecorded keeps the message inside what a command line can hold.

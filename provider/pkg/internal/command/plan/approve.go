@@ -81,6 +81,21 @@ func (c *change) approval() loss.Approval {
 	return a
 }
 
+// TakenAlong returns the resources that Pulumi keeps in the state though the cloud deletes them, and those among them
+// that can be created again, since what they go with is replaced.
+func (r *Result) TakenAlong() (all, returning []resource.URN) {
+	for _, c := range r.Changes {
+		if !c.stays {
+			continue
+		}
+		all = append(all, c.URN)
+		if slices.ContainsFunc(r.Changes, func(parent *change) bool { return parent.URN == c.follows() && parent.Action == opReplace }) {
+			returning = append(returning, c.URN)
+		}
+	}
+	return all, returning
+}
+
 // IgnoresProtect reports whether the update needs --ignore-protect.
 func (r *Result) IgnoresProtect() bool { return slices.ContainsFunc(r.Changes, (*change).passesOption) }
 

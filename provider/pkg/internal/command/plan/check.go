@@ -169,9 +169,9 @@ func (a *assessor) notes(res *Result) []report.Line {
 	}) {
 		notes = append(notes, report.Say("Settings and rules act only on a provider that has the guard. For any other, use %s.", "holdfast up"))
 	}
-	if slices.ContainsFunc(res.Changes, func(c *change) bool { return c.stays }) {
-		notes = append(notes, report.Say("Pulumi will not notice what the cloud deletes by itself. To create that again, follow this run with %s.",
-			"holdfast up --refresh"))
+	if a.Plain && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.stays }) {
+		notes = append(notes, report.Say("Pulumi will not notice what the cloud deletes by itself. To create that again, use %s.",
+			"holdfast up"))
 	}
 	notes = append(notes, slices.Concat(a.applyNotes(res), a.cloudNameNotes())...)
 	var flags []string

@@ -46,7 +46,7 @@ func providers(p *project.Project, used, managing []project.Plugin, exempt proje
 		// No exemption takes the guard out of Holdfast's own plugin.
 		state, detail := guardingOf(p, plugin, route, e, exempt[plugin.Name] && runs != ownPlugin)
 		manages := slices.ContainsFunc(managing, func(other project.Plugin) bool { return other.Name == plugin.Name })
-		if !manages && state == unguarded && (route == plugins.ByPath || route == plugins.FromSource) {
+		if !manages && state == unguarded && isSource(route, e) {
 			state, detail = needsNoGuard, report.Say("it manages no resource")
 		}
 		found = append(found, provider{plugin.Name, plugin.Version, state, detail, runs})
@@ -85,7 +85,7 @@ func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access,
 		return unguarded, report.Say("PULUMI_DEBUG_PROVIDERS attaches to it directly; unset that variable")
 	case route == plugins.Shim:
 		return guarded, report.Say("by the shim in %s", project.ShimFolder+"/"+e.String())
-	case route == plugins.FromSource, route == plugins.ByPath && project.IsSource(e.Dir, e.Name):
+	case isSource(route, e):
 		return unguarded, report.Say("it is source code that a language host runs, which cannot be guarded; exempt it in holdfast.yaml")
 	case route == plugins.ByPath:
 		return unguarded, report.Say("the project gives its path under %s; remove that entry and run `holdfast init`, or exempt it in holdfast.yaml", e.Key)
@@ -93,4 +93,8 @@ func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access,
 		return unguarded, report.Say("a plain `pulumi` obeys only protect for it; run `holdfast init`, or exempt it in holdfast.yaml")
 	}
 	return unguarded, report.Say("a plain `pulumi` ignores every rule for it; run `holdfast init`, or exempt it in holdfast.yaml")
+}
+
+func isSource(route plugins.Access, e project.Entry) bool {
+	return route == plugins.FromSource || route == plugins.ByPath && project.IsSource(e.Dir, e.Name)
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ type Containment struct {
 	Where []Pair
 }
 
-// A Pair holds if the child's value is the parent's, or a path below it. The property id is the resource's ID.
+// A Pair holds if one of the child's values is the parent's, or a path below it. The property id is the resource's ID.
 type Pair struct{ Parent, Child resource.PropertyPath }
 
 // Contains returns what is declared to lie inside the resource.
@@ -70,7 +71,7 @@ func (r *reader) containments(list *yamlNode) (all []*Containment, rest *yamlNod
 		if where := fields["where"]; where != nil && r.expect(where, yamlMapping, "where") {
 			for _, entry := range where.entries {
 				if r.expect(entry.value, yamlText, "the property of what it contains") {
-					c.Where = append(c.Where, Pair{r.onePath(entry.line, entry.key), r.onePath(entry.line, entry.value.text)})
+					c.Where = append(c.Where, r.pair(entry))
 				}
 			}
 		}
@@ -87,14 +88,15 @@ func (r *reader) wholeType(n *yamlNode, key string) selector.Selector {
 	return sel
 }
 
-func (r *reader) onePath(line int, text string) resource.PropertyPath {
-	path, err := values.ParsePath(text)
-	if err != nil {
-		r.failf(line, "%v", err)
-	} else if slices.Contains(path, any(values.Wildcard)) {
-		r.failf(line, "where compares one value with another, so %q cannot have a *", text)
+func (r *reader) pair(entry yamlEntry) Pair {
+	parent, parentErr := values.ParsePath(entry.key)
+	child, childErr := values.ParsePath(entry.value.text)
+	if err := cmp.Or(parentErr, childErr); err != nil {
+		r.failf(entry.line, "%v", err)
+	} else if slices.Contains(parent, any(values.Wildcard)) {
+		r.failf(entry.line, "where looks for one value of the resource, so %q cannot have a *", entry.key)
 	}
-	return path
+	return Pair{parent, child}
 }
 
 // checkContainment reports a property that none of the types has. Another package's types are not in this schema.

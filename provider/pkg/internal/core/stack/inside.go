@@ -118,8 +118,8 @@ func (s *Stack) contentsOf(c *rules.Containment) *contents {
 			for _, urn := range r.Dependencies {
 				keys = append(keys, string(urn))
 			}
-		} else if text, known := s.text(r, c.Where[0].Child); known {
-			keys = prefixes(text)
+		} else if named, known := s.namedBy(r, c.Where[0].Child); known {
+			keys = named
 		} else if !r.Planned { // What a preview does not know yet comes from a new parent, and not from one that goes.
 			all.sealed = append(all.sealed, r)
 		}
@@ -130,12 +130,24 @@ func (s *Stack) contentsOf(c *rules.Containment) *contents {
 	return all
 }
 
-// prefixes returns the text, and each path that it lies below.
-func prefixes(text string) (all []string) {
-	for text = fold(text); text != ""; text = text[:max(0, strings.LastIndexByte(text, '/'))] {
-		all = append(all, text)
+// namedBy returns the texts at a path that may have wildcards, and each path that one of them lies below.
+func (s *Stack) namedBy(r *Resource, pattern resource.PropertyPath) (all []string, known bool) {
+	at := slices.Index(pattern, any(values.Wildcard))
+	if at < 0 {
+		text, known := s.text(r, pattern)
+		for text = fold(text); text != ""; text = text[:max(0, strings.LastIndexByte(text, '/'))] {
+			all = append(all, text)
+		}
+		return all, known
 	}
-	return all
+	for _, step := range values.Steps(values.Get(r.Outputs.Map(), pattern[:at]), values.Get(r.Inputs.Map(), pattern[:at])) {
+		named, known := s.namedBy(r, slices.Replace(slices.Clone(pattern), at, at+1, step))
+		if !known {
+			return nil, false
+		}
+		all = append(all, named...)
+	}
+	return all, true
 }
 
 // fold is for Azure, which ignores case in its paths and reports them in several.
@@ -188,13 +200,13 @@ func (s *Stack) matches(parent, child *Resource, c *rules.Containment) sameness 
 	same := one
 	for _, pair := range c.Where {
 		ours, knowOurs := s.text(parent, pair.Parent)
-		theirs, knowTheirs := s.text(child, pair.Child)
+		theirs, knowTheirs := s.namedBy(child, pair.Child)
 		switch {
-		case knowOurs && ours == "" || knowTheirs && theirs == "":
+		case knowOurs && ours == "" || knowTheirs && theirs == nil:
 			return apart
 		case !knowOurs || !knowTheirs:
 			same = unsure
-		case !slices.Contains(prefixes(theirs), fold(ours)):
+		case !slices.Contains(theirs, fold(ours)):
 			return apart
 		}
 	}

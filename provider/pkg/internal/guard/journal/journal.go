@@ -96,6 +96,15 @@ func (j *Journal) View(own resource.URN, look func(*stack.Stack) error) error {
 	return look(j.stack)
 }
 
+// ProgramProtects reports whether the program has given the resource the protect option. It needs no export.
+func (j *Journal) ProgramProtects(urn resource.URN) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	more, err := j.log.read()
+	j.entries = append(j.entries, more...)
+	return err != nil || slices.ContainsFunc(j.entries, func(e entry) bool { return e.Op == stack.Protect && e.URN == urn })
+}
+
 // Unreadable is the error of a [Journal.View] that never came to look.
 type Unreadable struct{ error }
 

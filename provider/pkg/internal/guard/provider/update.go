@@ -40,6 +40,9 @@ func (g *guard) update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	if err := u.refuseViews(ctx); err != nil {
 		return nil, err
 	}
+	if err := u.refreshIgnored(ctx); err != nil {
+		return nil, err
+	}
 	if u.notes.untouched && req.GetPreview() {
 		return g.ResourceProviderServer.Update(ctx, req)
 	}

@@ -36,7 +36,7 @@ while :; do
 done
 command -v holdfast >/dev/null && ` + handOver + `
 # "pulumi install" runs no program, and may be what brings holdfast. So it gets Pulumi's own language host.
-cli=$({ tr '\0' ' ' <"/proc/$PPID/cmdline" || ps -o args= -p "$PPID"; } 2>/dev/null)
+cli=$({ tr ' \0' '_ ' <"/proc/$PPID/cmdline" || ps -o args= -p "$PPID"; } 2>/dev/null)
 words=$(printf %s " ${cli#*pulumi } " | sed -E 's/ (-C|--cwd|--color|-v|--verbose) [^ ]+//g; s/ -[^ ]*//g')
 case "${0##*/}$words" in
   "pulumi-language-${0##*/pulumi-language-} install "*)

@@ -1,20 +1,20 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
+	"maps"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/archive"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
@@ -44,13 +44,13 @@ func (s *call) refuseDrops(ctx context.Context, first decide.Answer) error {
 		return nil
 	}
 	// The provider's own changes, such as a checksum, would mean nothing to a person.
-	path := first.Changes[0][:1]
+	cause := first.Changes[0][:1]
 	for _, key := range []string{"chart", "version", "values"} {
 		if slices.ContainsFunc(first.Changes, func(changed resource.PropertyPath) bool { return changed[0] == key }) {
-			path = resource.PropertyPath{key}
+			cause = resource.PropertyPath{key}
 		}
 	}
-	warning, refusals := s.policy.Drops(r, path, dropped, failure == nil)
+	warning, refusals := s.policy.Drops(r, cause, dropped, failure == nil)
 	if err := s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal); err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (s *call) outlasts(ctx context.Context, member *stack.Resource) bool {
 }
 
 // render returns the objects of the release under its new inputs, by the function behind the provider's own v3 Chart.
-func (s *call) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) (members []*stack.Resource, err error) {
+func (s *call) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) ([]*stack.Resource, error) {
 	in, _ := unmarked(resource.NewProperty(news)).(map[string]any)
 	repository, _ := in["repositoryOpts"].(map[string]any)
 	chart, _ := in["chart"].(string)
@@ -76,9 +76,59 @@ func (s *call) render(ctx context.Context, release *stack.Resource, news resourc
 			"ca_file": repository["caFile"], "cert_file": repository["certFile"], "key_file": repository["keyFile"],
 		},
 	}
+	version, _ := in["version"].(string)
+	source := filepath.Join(helmCache(), path.Base(chart)+"-"+version+".tgz") // Check has just fetched it.
 	if _, err := os.Stat(chart); err == nil && (repository["repo"] == nil || repository["repo"] == "") {
-		options["path"], options["chart"] = chart, "."
+		source, options["path"], options["chart"] = chart, chart, "."
 	}
+	dir, err := os.MkdirTemp("", "holdfast-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	// Many charts fail an upgrade in which they cannot look up their passwords. Those are rendered as for an install.
+	upgrade := maps.Clone(options)
+	if upgrade["path"], err = copyAsUpgrade(source, dir); err == nil {
+		upgrade["chart"] = "."
+		if members, err := s.template(ctx, release, upgrade); err == nil {
+			return members, nil
+		}
+	}
+	return s.template(ctx, release, options)
+}
+
+// helmCache is the folder to which Helm fetches charts.
+func helmCache() string {
+	cache, _ := os.UserCacheDir() // With none, no chart is found there.
+	return cmp.Or(os.Getenv("HELM_REPOSITORY_CACHE"), filepath.Join(cmp.Or(os.Getenv("HELM_CACHE_HOME"), filepath.Join(cache, "helm")), "repository"))
+}
+
+// The provider can only render an install. All templates share .Release, and Helm renders the deepest one first.
+const asUpgrade = `{{ $_ := set .Release "IsInstall" false }}{{ $_ = set .Release "IsUpgrade" true }}{{ $_ = set .Release "Revision" 2 }}`
+
+// copyAsUpgrade copies a chart's folder or archive into dir, with that template. It returns the copy's folder.
+func copyAsUpgrade(source, dir string) (string, error) {
+	file, err := os.Open(source)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	if strings.HasSuffix(source, ".tgz") {
+		err = archive.ExtractTGZ(file, dir)
+	} else {
+		err = os.CopyFS(filepath.Join(dir, "chart"), os.DirFS(source))
+	}
+	charts, _ := os.ReadDir(dir)
+	if err != nil || len(charts) != 1 {
+		return "", cmp.Or(err, os.ErrNotExist)
+	}
+	chart := filepath.Join(dir, charts[0].Name())
+	first := filepath.Join(chart, "templates", strings.Repeat("z/", 24))
+	return chart, errors.Join(os.MkdirAll(first, 0o700), os.WriteFile(filepath.Join(first, "upgrade.yaml"), []byte(asUpgrade), 0o600))
+}
+
+// template leaves out the hooks, which are no part of a release.
+func (s *call) template(ctx context.Context, release *stack.Resource, options map[string]any) (members []*stack.Resource, err error) {
 	encoded, err := json.Marshal(options)
 	if err != nil {
 		return nil, err
@@ -93,9 +143,12 @@ func (s *call) render(ctx context.Context, release *stack.Resource, news resourc
 	for _, item := range resp.GetReturn().GetFields()["result"].GetListValue().GetValues() {
 		fields := item.GetStructValue().GetFields()
 		metadata := fields["metadata"].GetStructValue().GetFields()
+		if metadata["annotations"].GetStructValue().GetFields()["helm.sh/hook"] != nil {
+			continue
+		}
 		name, namespace := metadata["name"].GetStringValue(), metadata["namespace"].GetStringValue()
 		ids := []string{namespace + "/" + name}
-		if own, _ := in["namespace"].(string); namespace == "" || namespace == own {
+		if own, _ := options["namespace"].(string); namespace == "" || namespace == own {
 			ids = []string{name, own + "/" + name}
 		}
 		for _, id := range ids {
@@ -113,74 +166,4 @@ func unmarked(v resource.PropertyValue) any {
 		}
 		return nil, false
 	})
-}
-
-// refuseViews is for the update of a resource that changes others itself, as a Terraform module does, and shows them as
-// its views. No call comes for those, so the update is previewed first if one of them must not go. The preview of
-// `holdfast preview` has their steps as it is.
-func (u *update) refuseViews(ctx context.Context) error {
-	urn, w := resource.URN(u.req.GetUrn()), u.guard.wire()
-	guarded := map[[2]string]*stack.Resource{}
-	for _, v := range u.req.GetOldViews() {
-		own := resource.NewURN(urn.Stack(), urn.Project(), urn.QualifiedType(), tokens.Type(v.GetType()), v.GetName())
-		if view := (stack.Resource{URN: own, ViewOf: urn}).With(w.read(v.GetInputs()), w.read(v.GetOutputs())); u.policy.RefuseView(*view, false) != nil {
-			guarded[[2]string{v.GetType(), v.GetName()}] = view
-		}
-	}
-	if len(guarded) == 0 || u.policy.Settings.Reporting {
-		return w.err
-	}
-	steps, err := u.previewViews(ctx)
-	if err != nil {
-		return err
-	}
-	for _, step := range steps {
-		replaced := slices.Contains([]pulumirpc.ViewStep_Op{pulumirpc.ViewStep_REPLACE, pulumirpc.ViewStep_DELETE_REPLACED}, step.GetOp())
-		view := guarded[[2]string{step.GetType(), step.GetName()}]
-		if view == nil || !replaced && step.GetOp() != pulumirpc.ViewStep_DELETE {
-			continue
-		}
-		if refusals := u.policy.RefuseView(*view, replaced); refusals != nil {
-			return explain.Refusal(view.URN, refusals)
-		}
-	}
-	return nil
-}
-
-// viewSteps stands in for the engine, which takes each step only once.
-type viewSteps struct {
-	pulumirpc.UnimplementedResourceStatusServer
-	mu  sync.Mutex
-	all []*pulumirpc.ViewStep
-}
-
-func (v *viewSteps) PublishViewSteps(_ context.Context, req *pulumirpc.PublishViewStepsRequest) (*pulumirpc.PublishViewStepsResponse, error) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.all = append(v.all, req.GetSteps()...)
-	return &pulumirpc.PublishViewStepsResponse{}, nil
-}
-
-func (u *update) previewViews(ctx context.Context) ([]*pulumirpc.ViewStep, error) {
-	if !u.guard.configured.Load().GetSupportsPreview() {
-		return nil, nil // It would take the preview for the update.
-	}
-	steps, ended := &viewSteps{}, make(chan bool)
-	defer close(ended)
-	server, err := rpcutil.ServeWithOptions(rpcutil.ServeOptions{Cancel: ended, Init: func(s *grpc.Server) error {
-		pulumirpc.RegisterResourceStatusServer(s, steps)
-		return nil
-	}})
-	if err != nil {
-		return nil, stop(err)
-	}
-	req := proto.CloneOf(u.req)
-	req.Preview, req.ResourceStatusAddress = true, fmt.Sprint("127.0.0.1:", server.Port)
-	if _, err := u.guard.ResourceProviderServer.Update(ctx, req); err != nil {
-		// Only the text: a status could carry a partial state, which the engine would store.
-		return nil, stop(fmt.Errorf("could not preview the update, so nothing was changed: %s", status.Convert(err).Message()))
-	}
-	steps.mu.Lock()
-	defer steps.mu.Unlock()
-	return steps.all, nil
 }
