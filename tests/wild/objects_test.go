@@ -146,3 +146,23 @@ green: {type: "postgresql:index:Database", properties: {name: shop}}`
 	}
 	assert.Equal(t, "shop", s.SQL("postgres", "select datname from pg_database where datname in ('shop', 'archive')"))
 }
+
+func TestWhatWentWithAReplacedDatabaseIsThereAgain(t *testing.T) {
+	t.Parallel()
+	s := harness.PostgreSQL(t)
+	const schema = `
+sales: {type: "postgresql:index:Schema", properties: {name: sales, database: shop}`
+	s.Program(`db: {type: "postgresql:index:Database", properties: {name: shop}, options: {deleteBeforeReplace: true}}` + schema + `, options: {dependsOn: ["${db}"]}}`)
+	s.Rules(`rules: [{resource: "holdfast:data", then: protect}]`)
+	s.Up().Succeeds()
+	holdfast := func(args ...string) harness.Result {
+		return s.Run(s.Exec(harness.Holdfast(t), append(args, "--yes", "--allow", "holdfast:data")...))
+	}
+
+	holdfast("up", "--replace", "**::db").Succeeds()
+	assert.Equal(t, "1", s.SQL("shop", "select count(*) from pg_namespace where nspname = 'sales'"))
+
+	s.Program(schema + "}")
+	holdfast("up").Succeeds()
+	assert.NotContains(t, s.Resources(), "sales", "it has nowhere to be created")
+}

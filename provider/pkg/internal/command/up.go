@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -97,10 +98,13 @@ func (d *deployment) apply(res *plan.Result) error {
 		args = append(args, "--message="+message)
 	}
 	signal.Ignore(syscall.SIGHUP) // Pulumi inherits this. It would otherwise die with the terminal, and leave the stack locked.
-	if err := d.change(res.Request(), d.pulumiOutput(), args); err != nil {
+	gone, returning := res.TakenAlong()
+	// The state must be true of what the cloud has deleted by itself, even after a failure.
+	err := d.change(res.Request(), d.pulumiOutput(), args)
+	if err = cmp.Or(err, d.followUp(gone, "refresh", "--cwd="+d.dir())); err != nil {
 		return err
 	}
-	return d.restore(res)
+	return d.followUp(returning, append([]string{"up"}, d.general...)...)
 }
 
 func (d *deployment) change(request protocol.Request, stdout io.Writer, args []string) error {
@@ -113,24 +117,16 @@ func (d *deployment) change(request protocol.Request, stdout io.Writer, args []s
 	})
 }
 
-// restore makes the state true of what the cloud has deleted by itself, and creates that again where it can. Nothing is
-// approved for these runs.
-func (d *deployment) restore(res *plan.Result) error {
-	gone, returning := res.TakenAlong()
-	run := func(urns []resource.URN, args ...string) error {
-		if urns == nil {
-			return nil
-		}
-		for _, urn := range urns {
-			args = append(args, "--target="+string(urn))
-		}
-		d.cmd.PrintErrln("holdfast: running `pulumi " + args[0] + "` for what the cloud has deleted with another resource")
-		return d.change(new(plan.Result).Request(), d.cmd.ErrOrStderr(), append(args, "--yes", "--skip-preview"))
+// followUp runs Pulumi for resources that have gone with another, and approves nothing.
+func (d *deployment) followUp(targets []resource.URN, args ...string) error {
+	if targets == nil {
+		return nil
 	}
-	if err := run(gone, "refresh", "--cwd="+d.dir()); err != nil {
-		return err
+	for _, urn := range targets {
+		args = append(args, "--target="+string(urn))
 	}
-	return run(returning, append([]string{"up"}, d.general...)...)
+	d.cmd.PrintErrln("holdfast: running `pulumi " + args[0] + "` for what the cloud deletes with another resource")
+	return d.change(new(plan.Result).Request(), d.cmd.ErrOrStderr(), append(args, "--yes", "--skip-preview"))
 }
 
 // maxRecorded keeps the message inside what a command line can hold.
