@@ -30,6 +30,8 @@ func TestTheExampleWorkflow(t *testing.T) {
 	r.Program(`
 db: {type: "postgresql:index:Database", name: "` + strings.ReplaceAll(orders, "$(", "$$(") + `", properties: {name: orders, encoding: UTF8, lcCollate: C, lcCtype: C}, options: {deleteBeforeReplace: true}}
 users: {type: "postgresql:index:Database", properties: {name: users}}`)
+	r.WriteFile("company.yaml", `rules: [{resource: "holdfast:data", then: backup, run: [echo, "<b>in the vault</b>"]}]`)
+	r.Rules("extends: [company.yaml]")
 	r.Run(r.Exec(harness.Holdfast(t), "init", "--yes")).Succeeds()
 	jobs := func(ran map[string]outcome) []string { return slices.Sorted(maps.Keys(ran)) }
 	encoding := func() string { return r.SQL("orders", "show server_encoding") }
@@ -49,6 +51,7 @@ users: {type: "postgresql:index:Database", properties: {name: users}}`)
 	require.Len(t, r.comments, 1)
 	assert.Contains(t, r.comments[0].Body, ran["preview"].summary)
 	assert.Contains(t, r.comments[0].Body, "encoding")
+	assert.Contains(t, r.comments[0].Body, "it is backed up first, by `company.yaml:1`")
 	assert.NotContains(t, r.comments[0].Body, "LATIN1")
 	assert.Equal(t, 2, r.use(push, inputs()).Code, "by itself the Action is a gate")
 
@@ -68,6 +71,7 @@ users: {type: "postgresql:index:Database", properties: {name: users}}`)
 	ran = r.workflow(push, nil)
 	ran["up-with-approval"].Succeeds()
 	assert.Contains(t, ran["up-with-approval"].summary, "Approved by grace")
+	assert.Contains(t, ran["up-with-approval"].summary, "is backed up: `<b>in the vault</b>`")
 	assert.Equal(t, "LATIN1", encoding())
 	assert.NoFileExists(t, filepath.Join(r.Dir, "ran"))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
+	"github.com/holdfast-iac/holdfast/tests/internal/page"
 )
 
 // A project has a volume of its own, and one in a component package. Where the language has them, it has a dynamic resource.
@@ -82,6 +83,9 @@ func (p project) pasteAlias() {
 
 func TestAMonth(t *testing.T) {
 	const up = "holdfast up --yes --policy-pack policy"
+	policy, err := os.ReadFile("testdata/policy/index.ts")
+	require.NoError(t, err)
+	assert.Contains(t, page.Read(t, "guide.md"), string(policy))
 	for _, runtime := range []string{"nodejs", "python", "go"} {
 		t.Run(runtime, func(t *testing.T) {
 			p := newProject(t, runtime)

@@ -35,8 +35,9 @@ func TestCookbook(t *testing.T) {
 		title, _, _ := strings.Cut(section, "\n")
 		titles = append(titles, title)
 	}
-	// tests/wild has the last two.
-	others := []string{omittedRegion, "A recipe on AWS", "A recipe on PostgreSQL"}
+	// tests/wild has all but the first.
+	others := []string{omittedRegion, "A recipe on AWS", "A recipe on PostgreSQL",
+		"A backup on PostgreSQL", "A backup on OpenStack", "A backup on AWS"}
 	require.ElementsMatch(t, slices.AppendSeq(others, maps.Keys(examples)), titles, "each section has a test")
 	for title, test := range examples {
 		t.Run(title, func(t *testing.T) {

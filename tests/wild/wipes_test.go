@@ -17,11 +17,6 @@ import (
 
 const defaultRules = `rules: [{resource: "holdfast:data", then: protect}, {resource: "holdfast:routine", then: allow}]`
 
-func up(t *testing.T, s *harness.Stack, args ...string) harness.Result {
-	t.Helper()
-	return s.Run(s.Exec(harness.Holdfast(t), append([]string{"up", "--yes"}, args...)...))
-}
-
 func shop(t *testing.T) *harness.Stack {
 	s := harness.Kubernetes(t)
 	s.Kubectl("create", "namespace", "shop").Succeeds()
@@ -124,7 +119,10 @@ func TestAShorterRetentionNeedsAName(t *testing.T) {
 	s.Edit("365", "30")
 	s.Up().Fails().Says("wipes data (")
 	up(t, s).Fails().Says("wipe", "--allow '**::audit'")
+	s.Rules(`rules: [{resource: "**::audit", then: backup, run: [sh, -c, 'echo $HOLDFAST_PROPERTY $HOLDFAST_OLD $HOLDFAST_NEW']}]`)
+	s.Up().Fails().Says("needs a backup first")
 	up(t, s, "--allow", "**::audit").Succeeds()
+	assert.Equal(t, "retentionInDays 365 30", placeOf(t, s, "audit"))
 }
 
 func TestAnUnknownRetentionIsJudgedInTheUpdate(t *testing.T) {
@@ -138,8 +136,7 @@ long: {type: "aws:index:SqsQueue", properties: {messageRetentionSeconds: 600}}`
 	s.Program(queues)
 	s.Up().Succeeds()
 
-	s.Program(queues + "
-next: {type: 'aws:index:SqsQueue'}")
+	s.Program(queues + "\nnext: {type: 'aws:index:SqsQueue'}")
 	s.Edit("120", unknown, "600", unknown)
 	up(t, s, "--continue-on-error").Fails().Says("nothing to destroy", "messageRetentionSeconds is not known yet", "had no approval")
 	assert.Equal(t, []any{300.0, 600.0}, []any{s.Output("short", "messageRetentionSeconds"), s.Output("long", "messageRetentionSeconds")})

@@ -51,7 +51,7 @@ func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt
 	d := newDeployment(cmd, f, catalog)
 	d.program, d.exempt = program, exempt
 	options, err := d.options()
-	if err != nil || !options.Rules.Protect() {
+	if err != nil || !options.Rules.WithoutBackups().Has(rules.Protect) {
 		return err
 	}
 	// Pulumi's own preview is yet to come. But only in a terminal can it ask for a passphrase.

@@ -58,11 +58,7 @@ func (o outputs) conclude(command string, out io.Writer, found view, failure err
 		// The other formats go to a file or a comment, which must not be left blank.
 		found = func(bool) report.Report { return report.Failure(command, failure) }
 	}
-	errs := []error{failure}
-	for _, file := range o.files {
-		var text bytes.Buffer
-		errs = append(errs, found(o.showValues).Write(&text, file.format), os.WriteFile(file.path, text.Bytes(), 0o644))
-	}
+	errs := []error{failure, o.writeFiles(found)}
 	shown := found(o.showValues || o.format == report.Text && report.IsTerminal(out))
 	if failure == nil || o.format != report.Text {
 		errs = append(errs, shown.Write(out, o.format))
@@ -71,6 +67,15 @@ func (o outputs) conclude(command string, out io.Writer, found view, failure err
 		return err
 	}
 	return exitBlocked
+}
+
+func (o outputs) writeFiles(found view) error {
+	var errs []error
+	for _, file := range o.files {
+		var text bytes.Buffer
+		errs = append(errs, found(o.showValues).Write(&text, file.format), os.WriteFile(file.path, text.Bytes(), 0o644))
+	}
+	return errors.Join(errs...)
 }
 
 func (o *outputs) addFormatFlag(cmd *cobra.Command) {

@@ -60,7 +60,16 @@ func (d *deployment) deploy() error {
 			return err
 		}
 	}
+	if err := d.findBackupCommands(res.Backups); err != nil {
+		return err
+	}
 	if err := d.approve(d.args.Command, res); err != nil {
+		return err
+	}
+	if err := d.checkUnmoved(); err != nil {
+		return err
+	}
+	if err := d.backUp(res); err != nil {
 		return err
 	}
 	return d.apply(res)
@@ -81,7 +90,8 @@ func (d *deployment) pin() error {
 	return err
 }
 
-func (d *deployment) apply(res *plan.Result) error {
+// checkUnmoved returns an error if the rules or the backend are no longer those of the report.
+func (d *deployment) checkUnmoved() error {
 	switch now, err := config.Rules(os.Getenv(settings.RulesVariable), d.dir()); {
 	case err != nil:
 		return err
@@ -90,6 +100,10 @@ func (d *deployment) apply(res *plan.Result) error {
 	case d.cli.Backend() != d.backend:
 		return errors.New("the login has changed to another backend since the report was made, so nothing was changed")
 	}
+	return nil
+}
+
+func (d *deployment) apply(res *plan.Result) error {
 	args := slices.Concat([]string{d.args.Command, "--yes", "--skip-preview"}, d.update)
 	if res.IgnoresProtect() {
 		args = append(args, "--"+pulumi.IgnoreProtect)
@@ -125,14 +139,14 @@ func (d *deployment) followUp(targets []resource.URN, args ...string) error {
 	for _, urn := range targets {
 		args = append(args, "--target="+string(urn))
 	}
-	d.cmd.PrintErrln("holdfast: running `pulumi " + args[0] + "` for what the cloud deletes with another resource")
+	d.say("running `pulumi %s` for what the cloud deletes with another resource", args[0])
 	return d.change(new(plan.Result).Request(), d.cmd.ErrOrStderr(), append(args, "--yes", "--skip-preview"))
 }
 
 // maxRecorded keeps the message inside what a command line can hold.
 const maxRecorded = 100
 
-// history returns the update's message, with what was approved.
+// history returns the update's message, with what was approved and where its backups are.
 func (d *deployment) history(res *plan.Result) string {
 	approved, message := res.Approved(), d.args.Value("message")
 	for _, r := range d.renamed {
@@ -141,12 +155,23 @@ func (d *deployment) history(res *plan.Result) string {
 	if len(approved) == 0 {
 		return message
 	}
-	if more := len(approved) - maxRecorded; more > 0 {
-		approved = append(approved[:maxRecorded], "and "+report.Count(more, "other"))
-	}
 	if message == "" { // Pulumi would have taken the subject of the commit.
 		subject, _ := exec.Command("git", "-C", d.dir(), "log", "-1", "--format=%s").Output()
 		message = strings.TrimSpace(string(subject))
 	}
-	return strings.TrimSpace(message + " [Holdfast approved: " + report.Printable(strings.Join(approved, "; ")) + "]")
+	var backups []string
+	for _, b := range res.Backups {
+		backups = append(backups, b.URN.Name()+": "+b.Place)
+	}
+	return strings.TrimSpace(message + recorded("approved", approved) + recorded("backed up", backups))
+}
+
+func recorded(title string, entries []string) string {
+	if entries == nil {
+		return ""
+	}
+	if more := len(entries) - maxRecorded; more > 0 {
+		entries = append(entries[:maxRecorded], "and "+report.Count(more, "other"))
+	}
+	return " [Holdfast " + title + ": " + report.Printable(strings.Join(entries, "; ")) + "]"
 }

@@ -3,10 +3,10 @@ import { PolicyPack } from "@pulumi/policy";
 new PolicyPack("house", {
     policies: [{
         name: "protected",
-        description: "Volumes must be protected.",
+        description: "Data must be protected.",
         enforcementLevel: "mandatory",
         validateResource: (resource, report) => {
-            if (resource.type.endsWith(":Volume") && !resource.opts.protect) {
+            if (/:(Bucket|Database|Volume)$/.test(resource.type) && !resource.opts.protect) {
                 report("not protected");
             }
         },

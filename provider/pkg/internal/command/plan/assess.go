@@ -178,7 +178,10 @@ func (a *assessor) assess(c *change) {
 	atRisk := c.Destroys || q.Protect && c.Action != opUpdate && c.Spared != sparedGone
 	// Pulumi lets one update drop the option and replace the resource.
 	dropped := c.Action == opReplace && !s.New.Protect
+	c.backUp(found.Backups, s)
 	switch {
+	case atRisk && found.Rule.LacksBackup():
+		c.unanswerable, c.Refusals = []explain.Remedy{explain.UseTheCommand}, []string{"forbidden by " + found.Forbidding()}
 	case atRisk && c.passesOption() && found.ProtectedBy == loss.ByProgram && !dropped:
 		c.unanswerable = []explain.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.Shell(string(c.stored.URN))}}
 		c.Refusals = append(c.Refusals, "it has "+loss.ByProgram)
@@ -191,7 +194,7 @@ func (a *assessor) assess(c *change) {
 		c.Refusals = []string{"forbidden by " + found.Forbidding()}
 	}
 	c.Allowed = c.AllowedBy != ""
-	c.routine = c.Allowed && !c.HoldsData && c.ProtectedBy == "" && (a.destroys() || !found.Named)
+	c.routine = c.Allowed && c.backups == nil && !c.HoldsData && c.ProtectedBy == "" && (a.destroys() || !found.Named)
 	if a.Flags != nil && (c.Allowed || c.unanswerable != nil) {
 		a.Flags.Use(found.Selectors)
 	}

@@ -35,8 +35,9 @@ type change struct {
 	AllowedBy   string           `json:"allowedBy,omitempty"` // a selector, or the place of a rule
 	HoldsData   bool             `json:"holdsData"`
 	ProtectedBy string           `json:"protectedBy,omitempty"`
-	Reason      string           `json:"reason,omitempty"`   // that of the rule which protects it
-	SameName    bool             `json:"sameName,omitempty"` // the new resource comes first, under the name of the old
+	Reason      string           `json:"reason,omitempty"`     // that of the rule which protects it
+	BackedUpBy  []string         `json:"backedUpBy,omitempty"` // the places of the rules
+	SameName    bool             `json:"sameName,omitempty"`   // the new resource comes first, under the name of the old
 	DeleteFirst bool             `json:"deleteFirst"`
 	Causes      []cause          `json:"causes"`
 	RenamedTo   resource.URN     `json:"renamedTo,omitempty"`
@@ -48,6 +49,7 @@ type change struct {
 	leftover bool
 	// said holds the guard's decisions about it, and refused the refusals among them.
 	said, refused []explain.Message
+	backups       []*Backup
 	// wipeReasons are those of the declarations by which it is a wipe.
 	wipeReasons []string
 	// stays is set if the cloud deletes it while the program and the state keep it.

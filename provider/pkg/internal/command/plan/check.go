@@ -51,6 +51,7 @@ type Result struct {
 	Decisions     []decisionResult `json:"decisions"`
 	Orphans       []orphan         `json:"orphanedRules,omitempty"`
 	Notes         []report.Line    `json:"notes"`
+	Backups       []*Backup        `json:"backups,omitempty"`
 
 	// variable is set if only HOLDFAST_ALLOW will do, and the report then spells every approval so.
 	variable bool
@@ -72,6 +73,9 @@ type decisionResult struct {
 // Check says what the preview destroys, and what the guard or the rules refuse. It blocks unless all of that is allowed.
 func (p *Preview) Check(o Options) (*Result, error) {
 	a := &assessor{Preview: p, Options: o, index: p.index(), changes: []*change{}, deleting: map[*stack.Resource]bool{}}
+	if o.Plain {
+		o.Rules = o.Rules.WithoutBackups()
+	}
 	a.judge = loss.NewJudge(o.Rules, p.catalog, o.Variable)
 	a.judge.DestroysAll = o.Args.DestroysAll()
 	if a.accepting = a.judge; o.Flags != nil {
@@ -95,6 +99,7 @@ func (p *Preview) Check(o Options) (*Result, error) {
 	a.noteUnchanged(res)
 	res.variable = o.Plain && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.Refusals != nil || c.ProtectedBy != "" })
 	for _, c := range res.Changes {
+		res.Backups = append(res.Backups, c.backups...)
 		if c.blocks() {
 			res.Status, c.Remedies = report.Blocked, a.remedies(c, res)
 		}

@@ -114,6 +114,7 @@ func (r *Result) details(c *change) []report.Line {
 	for _, reason := range c.wipeReasons {
 		add(reason != "", report.Quote(reason))
 	}
+	add(c.BackedUpBy != nil, report.List("it is backed up first, by ", c.BackedUpBy))
 	add(sparedProse[c.Spared] != "", report.Say(sparedProse[c.Spared]))
 	add(c.retainedLate && c.Destroys, report.Say("its new retainOnDelete does not save it: deploy that option first, with no other edit"))
 	add(c.mayBeInApply, report.Say("or it is made inside an apply, which a preview skips for a value that it does not know"))

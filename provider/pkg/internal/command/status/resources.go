@@ -19,6 +19,8 @@ type holder struct {
 	ProtectedBy string `json:"protectedBy,omitempty"`
 	// AllowedBy is the place of the rule that lets it go.
 	AllowedBy string `json:"allowedBy,omitempty"`
+	// BackedUpBy has the places of the rules that back it up.
+	BackedUpBy []string `json:"backedUpBy,omitempty"`
 }
 
 // checkProtection goes by the rules alone: what this shell allows is for one run.
@@ -39,6 +41,9 @@ func (f *findings) checkProtection(judge loss.Judge, resources []*stack.Resource
 			h = holder{URN: r.URN, AllowedBy: found.AllowedBy}
 		} else if found.ProtectedBy == loss.ByProgram {
 			h.ProtectedBy = "protect: true"
+		}
+		for _, rule := range found.Backups {
+			h.BackedUpBy = append(h.BackedUpBy, rule.Source)
 		}
 		f.Data = append(f.Data, h)
 	}
@@ -62,14 +67,20 @@ func (f *findings) checkProgramShim(p *project.Project) {
 func (f findings) dataItems() []report.Item {
 	var unprotected, others []report.Item
 	for _, h := range f.Data {
-		name, token := h.URN.Name(), string(h.URN.Type())
-		switch {
-		case h.ProtectedBy != "":
-			others = append(others, report.Item{Title: report.Say("%s (%s): protected by %s", name, token, h.ProtectedBy)})
-		case h.AllowedBy != "":
-			others = append(others, report.Item{Title: report.Say("%s (%s): may go, by %s", name, token, h.AllowedBy)})
-		default:
-			unprotected = append(unprotected, report.Item{Level: report.Warning, Title: report.Say("%s (%s): not protected", name, token)})
+		item := report.Item{Level: report.Warning, Title: report.Say("not protected")}
+		if h.ProtectedBy != "" {
+			item = report.Item{Title: report.Say("protected by %s", h.ProtectedBy)}
+		} else if h.AllowedBy != "" {
+			item = report.Item{Title: report.Say("may go, by %s", h.AllowedBy)}
+		}
+		if h.BackedUpBy != nil {
+			item.Title = report.Join(", ", item.Title, report.List("backed up by ", h.BackedUpBy))
+		}
+		item.Title = report.Join(" ", report.Say("%s (%s):", h.URN.Name(), string(h.URN.Type())), item.Title)
+		if item.Level == report.Warning {
+			unprotected = append(unprotected, item)
+		} else {
+			others = append(others, item)
 		}
 	}
 	return shortened(append(unprotected, others...))

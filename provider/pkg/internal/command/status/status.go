@@ -69,6 +69,9 @@ func Of(p *project.Project, name string, builtIn *rules.Catalog) (report.Report,
 	f.checkStackNames(own, cli)
 	f.checkProtection(judge, state.Resources)
 	f.checkProgramShim(p)
+	for _, name := range own.NotExempt {
+		f.Notes = append(f.Notes, report.Say("%s is not exempt: only the shared file can exempt a provider from its rules", name))
+	}
 	if programErr != nil {
 		f.ProgramError = programErr.Error()
 	}

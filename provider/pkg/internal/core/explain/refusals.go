@@ -119,6 +119,15 @@ func (c Cause) Unapproved() Message {
 		"changed since its preview, or was not known then. The next report will show what.")
 }
 
+// UseTheCommand is the way past a backup rule.
+var UseTheCommand = Remedy{Effect: "to make the backup and go ahead, use", Setting: "holdfast up (or holdfast destroy)"}
+
+// NoBackup is for a loss that a plain `pulumi` would bring about, and that must be backed up first.
+func NoBackup(urn resource.URN, by fmt.Stringer) Message {
+	return Whole(urn).say(rules.Deny, urn.Name()+" would lose its data. That needs a backup first, by "+by.String()+
+		", and a plain `pulumi` cannot make one in time.", UseTheCommand)
+}
+
 // BesideHatch is for a cause on a resource of which the hatch covers only other properties.
 func (c Cause) BesideHatch() Message {
 	return c.refuse("the resource would be replaced, "+c.because()+". "+c.Hatch.Variable+" covers only other properties of this resource.",

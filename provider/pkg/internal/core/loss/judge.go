@@ -72,6 +72,8 @@ type Assessment struct {
 	// resource has, or "".
 	Rule        *rules.Rule
 	ProtectedBy string
+	// Backups are the rules whose commands must run before the loss.
+	Backups []*rules.Rule
 	// Named is set if a person has allowed the loss for this run, which lifts every refusal. Selectors are those of
 	// [Judge.Allow] that count for the resource.
 	Named     bool
@@ -105,6 +107,10 @@ func (a Assessment) Forbidding() string {
 // Assess says whether the resource is protected, and whether it may have the loss.
 func (j Judge) Assess(q Question) (a Assessment) {
 	protecting := j.protecting(q)
+	if at := slices.IndexFunc(protecting, (*rules.Rule).LacksBackup); at >= 0 && q.Loss != Update && !j.Open {
+		return Assessment{Rule: protecting[at], ProtectedBy: protecting[at].Source, Refused: true}
+	}
+	a.Backups = j.backups(q)
 	switch {
 	case q.Protect && !q.ProtectedByRule():
 		a.ProtectedBy = ByProgram
@@ -123,6 +129,9 @@ func (j Judge) Assess(q Question) (a Assessment) {
 		a.Named, a.AllowedBy = true, "your answer"
 		return a
 	}
+	if a.Refused = j.Approved != nil && a.Backups != nil; a.Refused {
+		return a // Only what the report showed has been backed up.
+	}
 	// In the command's update, a selector counts for the object that it named in the report, and for no worse a loss.
 	onlyForgets := q.Loss == Destruction && slices.ContainsFunc(approvals, func(one Approval) bool { return one.Ends && !one.Destroys })
 	if j.Approved == nil || len(approvals) > 0 && !onlyForgets {
@@ -136,13 +145,13 @@ func (j Judge) Assess(q Question) (a Assessment) {
 // OptionRule returns the rule for which a resource gets Pulumi's protect option, or nil. That option knows no conditions
 // and no causes, so only a rule without them sets it or leaves it out.
 func (j Judge) OptionRule(urn resource.URN) *rules.Rule {
-	for _, r := range j.Rules.Of(urn) {
-		switch {
-		case r.Conditional():
-		case r.Protects():
+	allows := func(r *rules.Rule) bool { return r.Allows() && r.Property == nil && !r.Conditional() }
+	for _, r := range rules.InForce(j.Rules.Of(urn), allows) {
+		if allows(r) {
+			break
+		}
+		if r.Protects() && !r.NeedsProvider() {
 			return r
-		case r.Allows() && r.Property == nil:
-			return nil
 		}
 	}
 	return nil
@@ -175,6 +184,18 @@ func (j Judge) protecting(q Question) []*rules.Rule {
 	if all == nil && q.News != nil && q.Loss != Update && q.Loss != Wipe {
 		q.News = nil
 		return j.protecting(q)
+	}
+	return all
+}
+
+// backups go by either of the resource's URNs, too.
+func (j Judge) backups(q Question) []*rules.Rule {
+	if q.Loss == Update {
+		return nil
+	}
+	all := j.matcher(q, q.URN).Backups()
+	if all == nil && q.Alias != "" {
+		return j.matcher(q, q.Alias).Backups()
 	}
 	return all
 }
@@ -254,6 +275,14 @@ func (j Judge) Exposed(s *stack.Stack, unheld func(*stack.Resource) bool) []*sta
 		safe := !r.Protect || !r.Managed() || r.Fate == stack.Gone || r.Object.New
 		return safe || !unheld(r) || j.Assess(Question{Resource: r, Loss: Ending}).Allowed()
 	})
+}
+
+// LacksBackup returns the backup rule for whose sake this run cannot let the resource go, or nil.
+func (j Judge) LacksBackup(r *stack.Resource) *rules.Rule {
+	if found := j.Assess(Question{Resource: r}); found.Rule.LacksBackup() {
+		return found.Rule
+	}
+	return nil
 }
 
 // Approvals holds what a person has accepted after a report, by each URN of a resource.

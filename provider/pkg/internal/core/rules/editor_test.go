@@ -28,7 +28,7 @@ func TestEditorSchemaAgreesWithTheParser(t *testing.T) {
 		"resource": {"a:b:C", "a:b:C#d", "C", "holdfast:data", "holdfast:routine#d", "holdfast:date"},
 		"property": {"d", nil},
 		"when":     {"old > new", true, " "},
-		"then":     {"same", "update", "deny", "protect", "allow", "stale"},
+		"then":     {"same", "update", "deny", "protect", "allow", "backup", "stale"},
 		"run":      {[]any{"a", 1}, "a"},
 		"timeout":  {"5m"},
 		"reason":   {7, []any{}},
@@ -42,7 +42,8 @@ func TestEditorSchemaAgreesWithTheParser(t *testing.T) {
 			}
 		}
 	}
-	files := []string{`null`, `{}`, `[]`, `{"rules": null}`, `{"rules": {}}`, `{"rules": [null]}`, `{"x-a": 1}`, `{"a": 1}`}
+	files := []string{`null`, `{}`, `[]`, `{"rules": null}`, `{"rules": {}}`, `{"rules": [null]}`, `{"x-a": 1}`, `{"a": 1}`,
+		`{"extends": ["a.yaml"]}`, `{"extends": "a.yaml"}`, `{"extends": [" "]}`, `{"extends": null}`}
 	for _, entry := range entries {
 		data, err := json.Marshal(map[string]any{"rules": []any{entry}})
 		require.NoError(t, err)

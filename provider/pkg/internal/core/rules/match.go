@@ -22,9 +22,21 @@ type Matcher struct {
 	InSet func(resource.PropertyPath) bool
 }
 
-// Same returns the first same rule that applies to the difference, or nil.
+// Same returns the first same rule that applies to the difference, or nil. One of the user's gives way to the verdict of
+// an earlier file.
 func (m Matcher) Same(d values.Difference) (*Rule, error) {
-	return m.find(d, func(r *Rule) bool { return r.Then == Same })
+	return m.find(d, func(r *Rule) bool {
+		if r.Then != Same || r.file == "" {
+			return r.Then == Same
+		}
+		verdict, err := m.Verdict(d)
+		return err == nil && (verdict == nil || verdict.file == "" || verdict.file == r.file || verdict.Order > r.Order)
+	})
+}
+
+// inForce returns the rules in the order in which they count for the difference.
+func (m Matcher) inForce(d values.Difference) []*Rule {
+	return InForce(m.Rules, func(r *Rule) bool { return m.allows(r, d) })
 }
 
 // Verdict returns the first rule of any other kind that names the property and applies to it.
@@ -45,7 +57,7 @@ func (m Matcher) WithoutKeepConditions() Matcher {
 
 func (m Matcher) find(d values.Difference, wanted func(*Rule) bool) (*Rule, error) {
 	allowed := false
-	for _, r := range m.Rules {
+	for _, r := range m.inForce(d) {
 		allowed = allowed || m.allows(r, d)
 		if !wanted(r) || !values.Touches(r.Property, d.Path) || allowed && r.refuses() {
 			continue
@@ -148,7 +160,7 @@ func (m Matcher) holdsForResource(r *Rule) bool {
 // ForResource returns the first rule on the whole resource that has one of the outcomes, where no property is
 // the cause.
 func (m Matcher) ForResource(among ...Outcome) *Rule {
-	for _, r := range m.Rules {
+	for _, r := range m.inForce(values.Difference{}) {
 		if m.allows(r, values.Difference{}) {
 			break
 		}
@@ -160,13 +172,20 @@ func (m Matcher) ForResource(among ...Outcome) *Rule {
 }
 
 // Protecting returns every protect rule that holds, and that no allow rule comes before.
-func (m Matcher) Protecting() []*Rule {
+func (m Matcher) Protecting() []*Rule { return m.holding(Protect) }
+
+// Backups returns the first such backup rule of each file.
+func (m Matcher) Backups() []*Rule {
+	return slices.CompactFunc(m.holding(Backup), func(a, b *Rule) bool { return a.file == b.file })
+}
+
+func (m Matcher) holding(outcome Outcome) []*Rule {
 	var all []*Rule
-	for _, r := range m.Rules {
+	for _, r := range m.inForce(values.Difference{}) {
 		if m.allows(r, values.Difference{}) {
 			break
 		}
-		if r.Protects() && m.holdsForResource(r) {
+		if r.Is(outcome) && m.holdsForResource(r) {
 			all = append(all, r)
 		}
 	}
@@ -179,7 +198,7 @@ func (m Matcher) Allowing(cause resource.PropertyPath) *Rule {
 	if cause != nil {
 		d = values.At(m.Inputs, m.Olds, m.News, cause)
 	}
-	for _, r := range m.Rules {
+	for _, r := range m.inForce(d) {
 		if m.allows(r, d) {
 			return r
 		}
@@ -210,7 +229,7 @@ func (m Matcher) allows(r *Rule, d values.Difference) bool {
 
 // AllowingSome returns an allow rule for any cause at all, unless a protect rule with no condition comes before it.
 func (m Matcher) AllowingSome() *Rule {
-	for _, r := range m.Rules {
+	for _, r := range InForce(m.Rules, (*Rule).Allows) {
 		if r.Allows() {
 			return r
 		}

@@ -47,6 +47,7 @@ type reader struct {
 	conditions   map[string]*condition.Condition
 	declarations bool // the file is a provider's, whose conditions are compiled only when first used
 	overweight   bool
+	weight       int // of the whole file
 }
 
 func newReader(name string) *reader {
@@ -188,6 +189,7 @@ func (r *reader) fields(entries []yamlEntry, keys []string) map[string]*yamlNode
 // document returns the top-level values by key. Keys that start with x- are a place for anchors.
 func (r *reader) document(data []byte, keys []string) map[string]*yamlNode {
 	root := r.resolve(r.parseYAML(data))
+	r.weight = root.weight
 	if root.kind == yamlList {
 		r.failf(root.line, `the file is a bare list; put the line "rules:" above it`)
 		return nil

@@ -21,16 +21,20 @@ var (
 	ProviderName = regexp.MustCompile(`^[\w.-]+$`)
 
 	ruleKeys     = []string{"resource", "property", "when", "then", "run", "timeout", "reason"}
-	ruleOutcomes = []string{string(Same), string(Keep), string(Update), string(Replace), string(Deny), string(Protect), string(Allow)}
+	ruleOutcomes = []string{string(Same), string(Keep), string(Update), string(Replace), string(Deny), string(Protect), string(Allow), string(Backup)}
 )
 
 // Parse reads the content of a holdfast.yaml. The error lists every fault, one a line, each
 // starting with name and a line number.
 func Parse(name string, data []byte) (Rules, error) {
 	r := newReader(name)
-	fields := r.document(data, []string{"rules", "exempt"})
+	fields := r.document(data, []string{"rules", "exempt", "extends"})
 	rules := r.rules(fields["rules"])
-	rules.Blank = fields["rules"] == nil
+	for _, item := range r.items(fields["extends"], "extends") {
+		path, _ := r.code(item, "an entry of extends")
+		rules.extends = append(rules.extends, extension{path, r.source(item.line)})
+	}
+	rules.Blank, rules.bytes, rules.values = fields["rules"] == nil && rules.extends == nil, len(data), r.weight
 	for _, item := range r.items(fields["exempt"], "exempt") {
 		name, ok := r.code(item, "an entry of exempt")
 		if rules.Exempt = append(rules.Exempt, name); ok && !ProviderName.MatchString(name) {
@@ -97,8 +101,10 @@ func (r *reader) rule(n *yamlNode) Rule {
 	switch named := parsed.Property != nil || fields["property"] != nil; {
 	case named && parsed.Then == Protect:
 		r.failf(n.line, "a protect rule is for the whole resource; remove the property, or use deny")
-	case selected && !named && parsed.Then != "" && !parsed.refuses() && !parsed.Allows():
-		r.failf(n.line, "a rule with `then: %s` needs a property; only deny, protect and allow can go without", parsed.Then)
+	case parsed.Then == Backup && (named || fields["run"] == nil):
+		r.failf(n.line, "a backup rule takes no property, and needs a command, as in run: [./scripts/dump]")
+	case parsed.Then != Backup && selected && !named && parsed.Then != "" && !parsed.refuses() && !parsed.Allows():
+		r.failf(n.line, "a rule with `then: %s` needs a property; only deny, protect, allow and backup can go without", parsed.Then)
 	}
 	return parsed
 }
@@ -218,8 +224,8 @@ func (r *reader) recipe(parsed *Rule, run, timeout *yamlNode) {
 	case run == nil:
 	case r.declarations:
 		r.failf(run.line, "only a user's own rules may run a command")
-	case parsed.Then != "" && parsed.Then != Update:
-		r.failf(run.line, "run goes only with then: update, and this rule has then: %s", parsed.Then)
+	case parsed.Then != "" && parsed.Then != Update && parsed.Then != Backup:
+		r.failf(run.line, "run goes only with then: update or backup, and this rule has then: %s", parsed.Then)
 	case run.kind == yamlText:
 		r.failf(run.line, "run must be a list of a command and its arguments, as in [./script, --fast]; for a shell, write [sh, -c, '...']")
 	default:

@@ -43,6 +43,9 @@ const Protect Outcome = "protect"
 // Allow is a rule's standing approval. It is never the outcome of a decision.
 const Allow Outcome = "allow"
 
+// Backup is a rule's command that the command runs before a loss. It is never the outcome of a decision.
+const Backup Outcome = "backup"
+
 // Destructive marks an update that the provider applies by wiping the resource's data.
 const Destructive Outcome = "destructive"
 
@@ -87,7 +90,7 @@ type Rule struct {
 	Reason   string
 	// Warn is set for a same rule that may pass over a real difference.
 	Warn bool
-	// Run is the command of a recipe. Timeout is its limit, or 0 if the rule sets none.
+	// Run is the command of a recipe or a backup. Timeout is its limit, or 0 if the rule sets none.
 	Run     []string
 	Timeout time.Duration
 	// Source is the file and line.
@@ -96,6 +99,8 @@ type Rule struct {
 	Order int
 
 	when *condition.Condition // nil if the rule always applies
+	// file is its file's path, if there are several.
+	file string
 
 	resourceSource, propertySource, whenSource string // file:line of each part, for its faults
 }
@@ -103,7 +108,9 @@ type Rule struct {
 // String names the rule in a message.
 func (r *Rule) String() string {
 	name := "the rule at "
-	if r.Then == Protect {
+	if r.LacksBackup() {
+		name = "the backup rule at "
+	} else if r.Then == Protect {
 		name = "the protect rule at "
 	}
 	if r.Reason == "" {
@@ -121,8 +128,13 @@ func (r *Rule) Allows() bool { return r.Is(Allow) }
 // Protects reports whether it is a protect rule.
 func (r *Rule) Protects() bool { return r.Is(Protect) }
 
+// LacksBackup reports whether it is a backup rule in a run that can make none.
+func (r *Rule) LacksBackup() bool { return r.Protects() && r.Run != nil }
+
 // NeedsProvider reports whether only a guarded provider can obey the rule. For the others, Pulumi's protect option will do.
-func (r *Rule) NeedsProvider() bool { return !r.Allows() && (!r.Protects() || r.Conditional()) }
+func (r *Rule) NeedsProvider() bool {
+	return !r.Allows() && (!r.Protects() || r.Conditional() || r.LacksBackup())
+}
 
 func (r *Rule) refuses() bool { return r.Then == Deny || r.Then == Protect }
 
@@ -139,10 +151,14 @@ type Rules struct {
 	sum  [sha256.Size]byte
 	// Dir is the folder of the project that has the file, or "" if there is none.
 	Dir string
-	// Exempt has the providers that may run without the guard.
-	Exempt []string
-	// Blank is set if the file lacks even the key rules.
+	// Exempt has the providers that may run without the guard, and NotExempt those for which shared rules forbid that.
+	Exempt, NotExempt []string
+	// Blank is set if the file lacks both the key rules and an entry of extends.
 	Blank bool
+
+	extends []extension
+	// bytes and values count towards the limits.
+	bytes, values int
 }
 
 // Sum tells one text of the file from another.
@@ -151,9 +167,20 @@ func (r Rules) Sum() string { return hex.EncodeToString(r.sum[:]) }
 // All returns the rules.
 func (r Rules) All() []Rule { return r.list }
 
-// Protect reports whether any of them is a protect rule.
-func (r Rules) Protect() bool {
-	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Protects() })
+// Has reports whether any of them has the outcome.
+func (r Rules) Has(outcome Outcome) bool {
+	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Then == outcome })
+}
+
+// WithoutBackups is for a plain `pulumi`, which can make no backup in time. Each backup rule protects instead.
+func (r Rules) WithoutBackups() Rules {
+	r.list = slices.Clone(r.list)
+	for i, one := range r.list {
+		if one.Then == Backup {
+			r.list[i].Then = Protect
+		}
+	}
+	return r
 }
 
 // An Index finds a resource's rules without trying each selector on each resource.

@@ -186,7 +186,7 @@ func TestBadEntriesOfTakesAlong(t *testing.T) {
 		"{resource: a:b:C}":                                    "needs both resource and contains",
 		"{resource: a:b:C, contains: '**::name'}":              "contains names a type",
 		"{resource: a:b:C, contains: a:b:D, where: [name]}":    "where must be a mapping",
-		"{resource: a:b:C, contains: a:b:D, where: {id: '*'}}": "cannot have a *",
+		"{resource: a:b:C, contains: a:b:D, where: {'*': id}}": "cannot have a *",
 	} {
 		_, err := rules.ParseDeclarations("a.yaml", []byte("takesAlong: ["+entry+"]"))
 		assert.ErrorContains(t, err, says)

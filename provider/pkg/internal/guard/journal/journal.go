@@ -234,22 +234,34 @@ func (j *Journal) CheckApprovals(own resource.URN, approved loss.Approvals) erro
 	return j.View(own, approved.Check)
 }
 
-// CheckLeaving holds what --ignore-protect lets go. It is for the moment before the deletions begin, and returns an
+// CheckLeaving holds what --ignore-protect lets go, and what lacks its backup. It is for the moment before the deletions begin, and returns an
 // error if they would take a protected resource that nobody has named. No guard is asked about one that is retained, or
 // deletedWith another. registered reports what the program still has.
 func (j *Journal) CheckLeaving(own resource.URN, run config.Run, registered func(resource.URN) bool) error {
 	args := j.engine.Args()
+	ignoresProtect, lacksBackups := args.On(pulumi.IgnoreProtect), slices.ContainsFunc(run.Rules.All(), func(r rules.Rule) bool { return r.LacksBackup() })
 	// A preview as JSON is for `holdfast check`, which reports them.
-	if !args.On(pulumi.IgnoreProtect) || run.Settings.Reporting || args.Command == "preview" && args.JSON() {
+	if !ignoresProtect && !lacksBackups || run.Settings.Reporting || args.Command == "preview" && args.JSON() {
 		return nil
 	}
+	leaves := func(r *stack.Resource) bool {
+		inProgram := registered(r.URN) || r.Fate == stack.Stays || r.Replaced
+		// With --target or --exclude it may well stay, so there its Delete decides, if it gets one.
+		decidedLater := args.Narrowed() && !r.RetainOnDelete && r.DeletedWith == ""
+		return !inProgram && !r.Delete && !decidedLater && args.MayDelete(r.URN) && !run.Request.OutOfReach[r.URN]
+	}
 	return j.View(own, func(s *stack.Stack) error {
-		leaving := run.Judge.Exposed(s, func(r *stack.Resource) bool {
-			inProgram := registered(r.URN) || r.Fate == stack.Stays || r.Replaced
-			// With --target or --exclude it may well stay, so there its Delete decides, if it gets one.
-			decidedLater := args.Narrowed() && !r.RetainOnDelete && r.DeletedWith == ""
-			return !inProgram && !r.Delete && !decidedLater && args.MayDelete(r.URN) && !run.Request.OutOfReach[r.URN]
-		})
-		return explain.Unheld(leaving, "which --ignore-protect would let leave the stack", args.Command, run.Judge.Allow)
+		for _, r := range s.All() {
+			if !lacksBackups || !r.Managed() || r.Fate == stack.Gone || r.RetainOnDelete || !leaves(r) {
+				continue
+			}
+			if rule := run.Judge.LacksBackup(r); rule != nil {
+				return explain.NotDeleted(r.URN, []explain.Message{explain.NoBackup(r.URN, rule)})
+			}
+		}
+		if !ignoresProtect {
+			return nil
+		}
+		return explain.Unheld(run.Judge.Exposed(s, leaves), "which --ignore-protect would let leave the stack", args.Command, run.Judge.Allow)
 	})
 }

@@ -137,6 +137,11 @@ func (d *deletion) judge() error {
 	if !d.entry.Replaced && !d.entry.Delete && d.followsAnother() {
 		followed = d.policy.RefuseFollower(d.resource)
 	}
+	for _, lost := range append([]stack.Link{{Resource: d.entry}}, d.Unnamed...) {
+		if rule := d.policy.Judge.LacksBackup(lost.Resource); rule != nil && (d.Heir == nil || d.Refused) {
+			return explain.NotDeleted(urn, []explain.Message{explain.NoBackup(lost.URN, rule)})
+		}
+	}
 	switch {
 	case d.Refused && d.policy.Judge.Approved != nil:
 		return explain.Refusal(urn, []explain.Message{about.Unapproved()})

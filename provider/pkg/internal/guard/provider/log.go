@@ -108,6 +108,9 @@ func (g *guard) refuse(ctx context.Context, p *decide.Policy, urn resource.URN, 
 		if stored == nil {
 			return nil
 		}
+		if rule := p.Judge.LacksBackup(stored); rule != nil && slices.ContainsFunc(refusals, func(m explain.Message) bool { return m.By != "" }) {
+			refusals = []explain.Message{explain.NoBackup(urn, rule)}
+		}
 		gone = stored.PendingReplacement && stored.Fate == stack.Gone
 		if stored.Protect && stored.ProtectedByRule() && !r.engine.Args().On(pulumi.IgnoreProtect) {
 			refusals = explain.PastOption(refusals, r.engine.Args().PlanFlags())

@@ -21,11 +21,8 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/recipe"
 )
 
-const (
-	defaultRecipeTimeout = 10 * time.Minute
-	// maxPause is the longest wait between two looks for a recipe's result.
-	maxPause = 10 * time.Second
-)
+// maxPause is the longest wait between two looks for a recipe's result.
+const maxPause = 10 * time.Second
 
 // followRecipes has the user's commands make the changes that would replace the resource, and the provider the rest.
 func (u *update) followRecipes(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
@@ -84,11 +81,10 @@ func (u *update) follow(ctx context.Context, r decide.Recipe, state record.State
 	if done, err := shows(); done || err != nil {
 		return state, err
 	}
-	limit := cmp.Or(r.Rule.Timeout, defaultRecipeTimeout)
 	interrupted, interrupt := context.WithCancelCause(ctx)
 	defer interrupt(nil)
 	defer context.AfterFunc(u.guard.run.Load().cancelled, func() { interrupt(errors.New("the run was cancelled")) })()
-	limited, cancel := context.WithTimeoutCause(interrupted, limit, fmt.Errorf("it did not end within %s", limit))
+	limited, cancel := recipe.Limited(interrupted, r.Rule.Timeout)
 	defer cancel()
 
 	failure := u.run(limited, r, state)
@@ -119,7 +115,7 @@ func (u *update) run(ctx context.Context, r decide.Recipe, state record.State) e
 		URN: u.resource.URN, ID: u.resource.ID, Property: property, Olds: state.Outputs, News: u.resource.News,
 		Old: values.Get(u.plan.Question.State.Outputs, r.OutputPath), New: values.Get(u.resource.News, r.Path),
 	})
-	if output != "" {
+	if err != nil && output != "" {
 		// Not in the error: the engine stores that of a partial failure in the state, as initErrors.
 		_ = u.guard.opts.Log(context.WithoutCancel(ctx), diag.Warning, u.resource.URN, "holdfast: the command's output ends with:"+output)
 	}

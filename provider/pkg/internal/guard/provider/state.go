@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
@@ -91,7 +92,7 @@ func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.U
 func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN, known bool) error {
 	r := g.run.Load()
 	ignoresProtect := r.engine.Args().On(pulumi.IgnoreProtect)
-	if p.Settings.Reporting || !ignoresProtect && !r.config.Load().Rules.Protect() {
+	if p.Settings.Reporting || !ignoresProtect && !r.config.Load().Rules.Has(rules.Protect) {
 		return nil
 	}
 	var refusals []explain.Message

@@ -3,12 +3,14 @@ package recipe
 import (
 	"bytes"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
@@ -18,6 +20,7 @@ import (
 const (
 	maxKept  = 1 << 20
 	maxShown = 4 << 10
+	maxLine  = 500
 	// A shorter value is masked only where it stands as a word.
 	shortValue = 4
 )
@@ -36,9 +39,14 @@ func credentials(environment []string) (found []any) {
 
 // A tail keeps the end of a command's output. It keeps far more than is shown, so that no value is cut in two
 // before it is masked.
-type tail struct{ kept []byte }
+type tail struct {
+	mu   sync.Mutex
+	kept []byte
+}
 
 func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if t.kept = append(t.kept, p...); len(t.kept) > 2*maxKept {
 		t.kept = bytes.Clone(t.kept[len(t.kept)-maxKept:])
 	}
@@ -47,7 +55,20 @@ func (t *tail) Write(p []byte) (int, error) {
 
 // shown returns the last lines, each after a line break. Every value is masked: a bridged provider is not told which
 // are secret.
-func (t *tail) shown(given ...any) string {
+func (t *tail) shown(given ...any) (text string) {
+	for line := range strings.Lines(t.masked("[value]", given)) {
+		// Nor may it pass for a line of Holdfast's own.
+		text += "\n  | " + strings.ReplaceAll(prose.Printable(strings.TrimRight(line, "\r\n")), "holdfast: ", "holdfast:\\x20")
+	}
+	return text
+}
+
+func (t *tail) lastLine(secrets ...any) string {
+	text := t.masked("[secret]", secrets)
+	return fmt.Sprintf("%.*s", maxLine, text[strings.LastIndexAny(text, "\r\n")+1:])
+}
+
+func (t *tail) masked(mask string, given []any) string {
 	hidden := make([]bool, len(t.kept))
 	for _, value := range spellings(given) {
 		for from := 0; ; {
@@ -69,15 +90,10 @@ func (t *tail) shown(given ...any) string {
 		if !hidden[i] {
 			masked = append(masked, t.kept[i])
 		} else if len(masked) == 0 || !hidden[i-1] {
-			masked = append(masked, "[value]"...)
+			masked = append(masked, mask...)
 		}
 	}
-	var text string
-	for line := range strings.Lines(strings.TrimSpace(string(masked))) {
-		// Nor may it pass for a line of Holdfast's own.
-		text += "\n  | " + strings.ReplaceAll(prose.Printable(strings.TrimRight(line, "\r\n")), "holdfast: ", "holdfast:\\x20")
-	}
-	return text
+	return strings.TrimSpace(string(masked))
 }
 
 func (t *tail) inWord(i int) bool {

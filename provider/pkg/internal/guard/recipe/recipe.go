@@ -1,11 +1,13 @@
-// Package recipe runs the command of an update rule.
+// Package recipe runs the command of an update rule or a backup rule.
 package recipe
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,9 +48,17 @@ func Find(dir, program string) (string, error) {
 // grace is how long a command has to end once it is told to, and its children to let go of its output.
 const grace = 2 * time.Second
 
-// Run runs the command once in dir, with no shell. When ctx ends, so do the command and its children. With an error it
-// returns the last of the output, with the change's values and the environment's credentials masked. That may hold
-// other secrets still, and so is for the user's eyes and never for the state.
+// Limited returns a context that ends after a rule's timeout, or with 0 after the default one.
+func Limited(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	timeout = cmp.Or(timeout, 10*time.Minute)
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not end within %s", timeout))
+}
+
+// Run runs the command once in dir, with no shell. When ctx ends, so do the command and its children. It returns the last
+// line of the standard output, with the change's secrets and the environment's credentials masked.
+//
+// With an error it returns the last of all output instead, with every value masked. That may hold other secrets still,
+// and so is for the user's eyes and never for the state.
 func Run(ctx context.Context, dir string, command []string, change Change) (shown string, err error) {
 	path, err := Find(dir, command[0])
 	if err != nil {
@@ -59,9 +69,9 @@ func Run(ctx context.Context, dir string, command []string, change Change) (show
 		"old": plain(change.Old), "new": plain(change.New),
 		"olds": plain(resource.NewProperty(change.Olds)), "news": plain(resource.NewProperty(change.News)),
 	}
-	var output tail
+	var output, stdout tail
 	cmd := exec.CommandContext(ctx, path, command[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(asJSON(told)+"\n"), &output, &output, grace
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(asJSON(told)+"\n"), io.MultiWriter(&output, &stdout), &output, grace
 	cmd.Env = cmd.Environ()
 	for _, key := range []string{"urn", "id", "property", "old", "new"} {
 		cmd.Env = append(cmd.Env, "HOLDFAST_"+strings.ToUpper(key)+"="+asText(told[key]))
@@ -73,14 +83,26 @@ func Run(ctx context.Context, dir string, command []string, change Change) (show
 		err = context.Cause(ctx)
 	}
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return "", nil
+		return stdout.lastLine(secretsIn(resource.NewProperty(change.Olds)), secretsIn(resource.NewProperty(change.News)), credentials(cmd.Env)), nil
 	}
 	return output.shown(told["old"], told["new"], told["olds"], told["news"], credentials(cmd.Env)), err
+}
+
+func secretsIn(v resource.PropertyValue) (all []any) {
+	if v.IsSecret() {
+		return []any{plain(v)}
+	}
+	for _, step := range values.Steps(v) {
+		all = append(all, secretsIn(values.Child(v, step))...)
+	}
+	return all
 }
 
 // plain returns a value as JSON has it, without marks and the provider's notes to itself.
 func plain(v resource.PropertyValue) any {
 	switch v = values.Plain(v); {
+	case v.IsComputed():
+		return nil
 	case v.IsArray():
 		items := make([]any, len(v.ArrayValue()))
 		for i, item := range v.ArrayValue() {

@@ -52,6 +52,9 @@ func Load(provider string, catalog *rules.Catalog, getenv func(string) string, d
 	for _, scope := range []*settings.Scope{&s.Hatch, &s.Deny, &s.Adopt} {
 		scope.Selectors = catalog.WithClasses(scope.Selectors)
 	}
+	if request.Phase == "" {
+		own = own.WithoutBackups()
+	}
 	judge := loss.NewJudge(own, catalog, s.Allow.Selectors)
 	judge.Approved = request.Approved
 	return Run{s, own, request, judge}, nil
@@ -148,6 +151,9 @@ func Rules(explicit string, dirs ...string) (rules.Rules, error) {
 	// A file that a crash has cut short may hold zeros, or half a byte-order mark.
 	if (parsed.Blank || len(bytes.Trim(data, " \t\r\n\x00\ufeff\xff\xfe")) == 0) && wasSetUp(root) {
 		return rules.Rules{}, fmt.Errorf("%s is empty, so %w", prose.Printable(name), ErrRulesLost)
+	}
+	if err == nil {
+		parsed, err = parsed.Extend(name, path, readRulesFile)
 	}
 	parsed.Dir = root
 	return parsed, err

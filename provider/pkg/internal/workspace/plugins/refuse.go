@@ -172,6 +172,6 @@ func Refusal(name, why, remedy string) error {
 	if remedy != "" {
 		remedy += ", or "
 	}
-	return fmt.Errorf("cannot guard the provider %[1]q: %[2]s; %[3]slet it run unguarded, with --exempt %[1]s or `exempt: [%[1]s]` in %[4]s",
+	return fmt.Errorf("cannot guard the provider %[1]q: %[2]s; %[3]slet it run unguarded, with --exempt %[1]s or `exempt: [%[1]s]` in %[4]s, or in the file that it extends",
 		name, why, remedy, config.RulesFile)
 }
