@@ -17,7 +17,7 @@ import (
 
 const defaultRules = `rules: [{resource: "holdfast:data", then: protect}, {resource: "holdfast:routine", then: allow}]`
 
-func shop(t *testing.T) *harness.Stack {
+func inShop(t *testing.T) *harness.Stack {
 	s := harness.Kubernetes(t)
 	s.Kubectl("create", "namespace", "shop").Succeeds()
 	s.Rules(defaultRules)
@@ -26,7 +26,7 @@ func shop(t *testing.T) *harness.Stack {
 
 func TestAClaimIsNotLostWithItsOwner(t *testing.T) {
 	t.Parallel()
-	s := shop(t)
+	s := inShop(t)
 	s.Program(`data: ` + claim + `}
 owner: {type: "kubernetes:core/v1:ConfigMap", properties: {metadata: {name: owner, namespace: shop}}}
 other: {type: "kubernetes:core/v1:ConfigMap", properties: {metadata: {name: other, namespace: shop}}}`)
@@ -45,7 +45,7 @@ other: {type: "kubernetes:core/v1:ConfigMap", properties: {metadata: {name: othe
 func TestAnotherWritersKeysAreKept(t *testing.T) {
 	t.Parallel()
 	for kind, field := range map[string]string{"Secret": "stringData", "ConfigMap": "data"} {
-		s := shop(t)
+		s := inShop(t)
 		s.Program(`login: {type: "kubernetes:core/v1:` + kind + `", properties: {metadata: {name: login, namespace: shop}, ` + field + `: {hook: one, old: a}}}`)
 		s.Up().Succeeds()
 		get := func(path string) string {
@@ -84,7 +84,7 @@ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 		"only at install": "{{ if .Release.IsInstall }}" + fmt.Sprintf(pvc, "") + "{{ end }}",
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := shop(t)
+			s := inShop(t)
 			s.Setenv("HELM_CACHE_HOME=" + t.TempDir())
 			s.WriteFile("app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
 			s.WriteFile("app/charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}")
