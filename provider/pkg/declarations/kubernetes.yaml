@@ -131,3 +131,83 @@ rules:
   - {<<: *foreign, resource: "kubernetes:core/v1:ConfigMap#binaryData"}
   - {<<: *foreign, resource: "kubernetes:core/v1:ConfigMap#metadata.name"}
   - {<<: *foreign, resource: "kubernetes:core/v1:ConfigMap#metadata.namespace"}
+
+# What an update deletes. A token without a version stands for every version of its group.
+destructive:
+  # With whenScaled: Delete, the claims of each ordinal that goes are deleted. Source: "StatefulSets", in Kubernetes'
+  # documentation. A count that is left out falls to 1 if the provider had applied one, and otherwise is another's to set.
+  - resource: [kubernetes:apps:StatefulSet#spec.replicas, kubernetes:apps:StatefulSet#spec.ordinals.start]
+    when: >-
+      'Delete' in [?olds.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled,
+        ?news.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled] &&
+      !(olds.?spec.?volumeClaimTemplates.orValue(null) in [null, []]) &&
+      cel.bind(applied,
+        parse(olds.?metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'].orValue(dyn(null))).?spec.?replicas.hasValue() ||
+        [?olds.?metadata.?managedFields].exists(all, all != null && all.exists(m, m.?operation.orValue('') == 'Apply' &&
+          '%s'.format([m.?manager.orValue('')]).startsWith('pulumi-kubernetes') && m.?fieldsV1[?'f:spec'][?'f:replicas'].hasValue())),
+      cel.bind(starts, [olds.?spec.?ordinals.?start.orValue(0), news.?spec.?ordinals.?start.orValue(0)].map(n, dyn(n) == null ? 0 : n),
+      cel.bind(was, [?olds.?spec.?replicas].filter(n, n != null)[?0].orValue(1),
+      cel.bind(now, [?news.?spec.?replicas].filter(n, n != null)[?0].orValue(applied ? 1 : was),
+        was > 0 && (starts[1] > starts[0] || starts[1] + now < starts[0] + was)))))
+    reason: &claims the volume claims of the replicas that go are deleted
+  # A patch leaves alone what it does not set.
+  - resource: kubernetes:apps:StatefulSetPatch#spec.replicas
+    when: >-
+      shorter(new, old) &&
+      'Delete' in [?olds.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled,
+        ?news.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled]
+    reason: *claims
+  # Source: "Persistent Volumes", there.
+  - resource: [
+      kubernetes:core:PersistentVolume#spec.persistentVolumeReclaimPolicy,
+      kubernetes:core:PersistentVolumePatch#spec.persistentVolumeReclaimPolicy,
+    ]
+    when: new in ['Delete', 'Recycle'] && olds.?status.?phase.orValue('') == 'Released'
+    reason: the volume has no claim, so it is erased at once
+
+  # The operators' kinds were not checked against the operators.
+  # Kafka's topic settings. One that is not set is taken to have Kafka's own default, and -1 is no limit.
+  - resource: "*:kafka.strimzi.io:KafkaTopic#spec.config"
+    when: >-
+      cel.bind(topics, [old, new].map(config, parse(config)).map(config, {
+        'ms': config[?'retention.ms'].orValue(604800000), 'bytes': config[?'retention.bytes'].orValue(-1),
+        'policy': '%s'.format([config[?'cleanup.policy'].orValue('delete')])}),
+      cel.bind(was, topics[0], cel.bind(now, topics[1],
+        ['delete', 'compact'].exists(way, now.policy.contains(way) && !was.policy.contains(way)) ||
+        now.policy.contains('delete') && ['ms', 'bytes'].exists(limit,
+          shorter(-1, now[limit]) && (shorter(was[limit], 0) || shorter(now[limit], was[limit]))))))
+    reason: older messages are deleted
+  # With no value, 0 or -1, these keep everything for ever.
+  - resource: [
+      "*:jetstream.nats.io:Stream#spec.maxAge", "*:jetstream.nats.io:Stream#spec.maxBytes",
+      "*:jetstream.nats.io:Stream#spec.maxMsgs", "*:jetstream.nats.io:Stream#spec.maxMsgsPerSubject",
+      "*:jetstream.nats.io:KeyValue#spec.ttl", "*:jetstream.nats.io:ObjectStore#spec.ttl",
+      "*:loki.grafana.com:LokiStack#spec.limits.global.retention.days",
+    ]
+    when: shorter(0, new) && (!shorter(0, old) || shorter(new, old))
+    reason: older records are deleted
+  - resource: "*:jetstream.nats.io:KeyValue#spec.history"
+    when: shorter(new, old)
+    reason: older values are deleted
+  # Prometheus keeps a day, unless it has a limit on size.
+  - resource: "*:monitoring.coreos.com:Prometheus#spec.retention"
+    when: >-
+      shorter(news.?spec.?retention.orValue(news.?spec.?retentionSize.hasValue() ? '999y' : '24h'),
+        olds.?spec.?retention.orValue(olds.?spec.?retentionSize.hasValue() ? '999y' : '24h'))
+    reason: older samples are deleted
+  # A bare number counts months, and the default is one.
+  - resource: [
+      "*:operator.victoriametrics.com:VMSingle#spec.retentionPeriod",
+      "*:operator.victoriametrics.com:VMCluster#spec.retentionPeriod",
+    ]
+    when: >-
+      cel.bind(periods, [old, new].map(p, p == null ? '1' : string(p)).map(p, p.matches('^[0-9.]+M?$') ? p.replace('M', '') + 'mo' : p),
+      shorter(periods[1], periods[0]))
+    reason: older samples are deleted
+  # Here m is a month.
+  - resource: "*:postgresql.cnpg.io:Cluster#spec.backup.retentionPolicy"
+    when: new != null && (old == null || shorter(new.replace('m', 'mo'), old.replace('m', 'mo'))) && olds.?spec.?backup.hasValue()
+    reason: older backups are deleted
+  - resource: "*:postgresql.cnpg.io:Database#spec.ensure"
+    when: new == 'absent'
+    reason: the database is dropped

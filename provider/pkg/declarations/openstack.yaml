@@ -131,6 +131,40 @@ destructive:
   - openstack:objectstorage/containerObject:ContainerObject#deleteAt
   - openstack:objectstorage/containerObject:ContainerObject#detectContentType
   - openstack:objectstorage/containerObject:ContainerObject#metadata
+  # Heat deletes an entry that leaves the template, is replaced, or whose condition turns false, unless the old template
+  # retains it. `kinds` has the types that hold data, each with the properties that replace or rebuild it. A template at a
+  # new URL cannot be read, so every entry may have left it. `changed` has the parameters that get another value.
+  - resource:
+      - openstack:orchestration/stackV1:StackV1#templateOpts
+      - openstack:orchestration/stackV1:StackV1#parameters
+    when: >-
+      cel.bind(kinds, {
+        'OS::Cinder::Volume': ['availability_zone', 'image', 'snapshot_id', 'source_volid'],
+        'OS::Nova::Server': ['availability_zone', 'image', 'key_name', 'block_device_mapping_v2'],
+        'OS::Swift::Container': ['name'], 'OS::Zaqar::Queue': ['name'], 'OS::Manila::Share': ['share_protocol', 'snapshot'],
+        'OS::Trove::Instance': ['datastore_type', 'datastore_version'], 'OS::Trove::Cluster': ['name', 'datastore_type'],
+        'OS::Magnum::Cluster': ['name', 'cluster_template'], 'OS::Barbican::Secret': ['name', 'payload'],
+        'OS::Barbican::Order': ['name'], 'OS::Keystone::Project': [], 'OS::Heat::Stack': []},
+      cel.bind(was, parse(olds.?templateOpts.?Bin.orValue(null)),
+      cel.bind(now, parse(news.?templateOpts.?Bin.orValue(null)),
+      cel.bind(changed, was.?parameters.orValue({}).filter(p,
+        '%s'.format([olds.?parameters[?p].orValue(was.parameters[p].?default.orValue(''))]) !=
+        '%s'.format([news.?parameters[?p].orValue(now.?parameters[?p].?default.orValue(''))])),
+      was == null ? olds.?templateOpts.?URL != news.?templateOpts.?URL : was.?resources.orValue({}).exists(id,
+        cel.bind(a, was.resources[id], cel.bind(b, now.?resources[?id].orValue(dyn(null)),
+        cel.bind(kind, a.?properties.?resource_def.?type.orValue(a.?type.orValue('')),
+        (kind in kinds || kind.matches('[.](ya?ml|template)$')) && !(a.?deletion_policy.orValue('') in ['Retain', 'retain']) && (
+          b.?type != a.?type || b.?properties.?resource_def.?type != a.?properties.?resource_def.?type ||
+          a.?type.orValue('') == 'OS::Heat::ResourceGroup' && cel.bind(counts,
+            [[a, olds.?parameters.orValue(null), was], [b, news.?parameters.orValue(null), now]].map(side,
+            cel.bind(count, side[0].?properties.?count.orValue(1), type(count) != map ? count : cel.bind(p, count.?get_param.orValue(''),
+              side[1][?p].orValue(side[2].?parameters[?p].?default.orValue(null))))), shorter(counts[1], counts[0])) ||
+          b.?condition.hasValue() && (b.?condition != a.?condition ||
+            was.?conditions.orValue({}).exists(c, was.conditions[?c] != now.?conditions[?c]) ||
+            changed.exists(p, '%s'.format([[a.condition, was.?conditions.orValue('')]]).matches('get_param: ' + p + '\\b'))) ||
+          kinds[?kind].orValue([]).exists(key, a.?properties[?key] != b.?properties[?key] ||
+            changed.exists(p, '%s'.format([a.?properties[?key].orValue('')]).matches('get_param: ' + p + '\\b'))))))))))))
+    reason: Heat may delete a resource that holds data
 
 blank:
   # Read empties both once the flavor is deleted, and CustomizeDiff then asks for a replacement.

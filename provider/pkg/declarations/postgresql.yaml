@@ -30,6 +30,13 @@ uid:
 takesAlong:
   - {resource: postgresql:index:Database, contains: postgresql:**, where: {name: database}}
   - {resource: postgresql:index:Schema, contains: postgresql:**, where: {name: schema, database: database}}
+  # DROP EXTENSION with CASCADE takes what uses the extension, and fails without it.
+  - {resource: postgresql:index:Extension, contains: postgresql:index:Function}
+  - {resource: postgresql:index:Extension, contains: postgresql:index:Server, where: {name: fdwName}}
+  - {resource: postgresql:index:Server, contains: postgresql:index:UserMapping, where: {serverName: serverName}}
+
+# An extension may have tables of its own, and with dropCascade it takes every column that has one of its types.
+holdsData: [postgresql:index:Extension]
 
 # Only CREATE DATABASE takes these.
 immutable:

@@ -21,7 +21,7 @@ type file struct {
 	Global      []string            `yaml:"global"`
 	ChosenIDs   []string            `yaml:"chosenIds"`
 	Identity    []string            `yaml:"identity"`
-	Destructive []string            `yaml:"destructive"`
+	Destructive []any               `yaml:"destructive"`
 	Blank       []string            `yaml:"blank"`
 	Rules       []map[string]string `yaml:"rules"`
 }
@@ -105,7 +105,12 @@ func TestLegacyTokensMatchTheirSuccessors(t *testing.T) {
 	f := openstackFile(t)
 	lists := map[string][]string{
 		"global": f.Global, "chosenIds": f.ChosenIDs, "identity": f.Identity,
-		"destructive": f.Destructive, "blank": f.Blank,
+		"blank": f.Blank,
+	}
+	for _, entry := range f.Destructive {
+		if selector, ok := entry.(string); ok {
+			lists["destructive"] = append(lists["destructive"], selector)
+		}
 	}
 	for _, r := range f.Rules {
 		lists["rules"] = append(lists["rules"], r["resource"]+"#"+r["property"]+" when "+r["when"])

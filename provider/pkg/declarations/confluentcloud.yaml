@@ -1,0 +1,23 @@
+# What Holdfast knows about terraform-provider-confluent. Its package is confluentcloud in pulumi-confluentcloud, and
+# confluent through the terraform-provider plugin; confluent* is both.
+#
+# Source: the inputs in the Python SDK of pulumi-confluentcloud 2.87.0.
+
+takesAlong:
+  - {resource: "confluent*:index:Environment", contains: "confluent*:index:*Cluster", where: {id: environment.id}}
+  - {resource: "confluent*:index:KafkaCluster", contains: "confluent*:index:Kafka*", where: {id: kafkaCluster.id}}
+  # A topic's ID starts with its cluster's, also where the provider's configuration names the cluster.
+  - {resource: "confluent*:index:KafkaCluster", contains: "confluent*:index:KafkaTopic", where: {id: id}}
+
+destructive:
+  # Kafka's topic settings. One that is not set is taken to have Kafka's own default, and -1 is no limit.
+  - resource: confluent*:index:KafkaTopic#config
+    when: >-
+      cel.bind(topics, [old, new].map(config, parse(config)).map(config, {
+        'ms': config[?'retention.ms'].orValue(604800000), 'bytes': config[?'retention.bytes'].orValue(-1),
+        'policy': '%s'.format([config[?'cleanup.policy'].orValue('delete')])}),
+      cel.bind(was, topics[0], cel.bind(now, topics[1],
+        ['delete', 'compact'].exists(way, now.policy.contains(way) && !was.policy.contains(way)) ||
+        now.policy.contains('delete') && ['ms', 'bytes'].exists(limit,
+          shorter(-1, now[limit]) && (shorter(was[limit], 0) || shorter(now[limit], was[limit]))))))
+    reason: older messages are deleted
