@@ -8,7 +8,7 @@ export CGO_ENABLED := 0
 build_tools = GOWORK=off go -C $(1) build -buildvcs=false -o $(CURDIR)/$(2)/ -ldflags \
 	"-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$$(awk '$$1 == "github.com/pulumi/pulumi/pkg/v3" {print $$2}' $(1)/go.mod)" tool
 
-.PHONY: help build stock tools demo demo_postgres test_unit test test_long test_wild test_hosts bench lint cloud-up cloud-down cloud-env
+.PHONY: help build stock tools demo demo_postgres test_unit test test_long test_wild test_hosts test_sdks bench lint cloud-up cloud-down cloud-env
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z_-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -62,6 +62,9 @@ test_hosts: ## Test TypeScript, Python and Go under the real hosts of the Pulumi
 		{ echo "$$program is not on PATH. Install Pulumi: https://www.pulumi.com/docs/install/" >&2; exit 1; }; done
 	@tools/cloud/cloud up
 	TEST_CLI=$$(command -v pulumi) $(CLI_TEST) -tags hosts ./tests/hosts
+
+test_sdks: ## Check the declarations and the lists of types against Pulumi's Python SDKs
+	go test -count=1 -tags sdks ./tests/sdks
 
 bench: tools wild_tools cloud-up ## Measure a preview after `holdfast init`, in turn with one without Holdfast
 	go test ./tests/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m -rounds $(or $(ROUNDS),0)
