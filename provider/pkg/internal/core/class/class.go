@@ -18,7 +18,16 @@ func Data(token string) bool {
 	if section, ok := listed(t); ok {
 		return section == DataList
 	}
-	return namesStore(t)
+	return namesStore(t) || Guessed(token)
+}
+
+// Guessed reports whether Data selects the type only because its provider has no list. A Kubernetes custom resource, a
+// dynamic resource and a Terraform module, whose parts are judged one by one, are never guessed.
+func Guessed(token string) bool {
+	t, ok := parseToken(token)
+	exempt := strings.Contains(t.module, ".") || t.pkg == "pulumi-nodejs" || t.pkg == "pulumi-python" ||
+		strings.HasSuffix(token, ":index:Module")
+	return ok && !exempt && !HasList(token) && !namesNothing(t) && !namesStore(t)
 }
 
 // Routine reports whether the type holds nothing, and is replaced or dropped in an ordinary release. It goes by the
@@ -44,8 +53,12 @@ type typeToken struct{ pkg, module, name string }
 // parseToken refuses Pulumi's own types, such as a provider's, which stand for no object.
 func parseToken(token string) (typeToken, bool) {
 	parts := strings.Split(token, ":")
-	if len(parts) != 3 || parts[0] == "pulumi" {
+	if len(parts) != 3 || parts[0] == "pulumi" || parts[2] == "" {
 		return typeToken{}, false
+	}
+	// A part of a Terraform module, such as vpc:tf:aws_subnet, is in the module's package and not its provider's.
+	if pkg, name, ok := strings.Cut(parts[2], "_"); ok && parts[1] == "tf" {
+		return typeToken{pkg, "index", strings.ReplaceAll(name, "_", " ")}, true
 	}
 	module, _, _ := strings.Cut(parts[1], "/")
 	return typeToken{parts[0], module, parts[2]}, true
@@ -54,7 +67,7 @@ func parseToken(token string) (typeToken, bool) {
 // key is the same for s3/bucket:Bucket and for index/s3Bucket:S3Bucket, as the terraform-provider plugin spells it.
 func (t typeToken) key() string {
 	if t.module == "index" {
-		return strings.ToLower(t.name)
+		return strings.ToLower(strings.ReplaceAll(t.name, " ", ""))
 	}
 	return strings.ToLower(t.module + t.name)
 }
@@ -83,6 +96,26 @@ func namesStore(t typeToken) bool {
 	store, lookalike := patterns()
 	text := words(t.module + " " + t.name)
 	return store.MatchString(text) && !lookalike.MatchString(text)
+}
+
+// harmless returns the words of harmless.txt, and the pattern of what may follow one: InstanceFromTemplate is an instance.
+var harmless = sync.OnceValues(func() ([]string, *regexp.Regexp) {
+	text, _ := files.ReadFile("harmless.txt") // The file is embedded.
+	return strings.Fields(regexp.MustCompile(`#.*`).ReplaceAllString(string(text), "")),
+		regexp.MustCompile(` (from|with|without) .*|v\d+( ?(alpha|beta)\d*)?$`)
+})
+
+// namesNothing joins the last words of a name, since Loadbalancer and LoadBalancer, or Acls and ACLs, split differently.
+func namesNothing(t typeToken) bool {
+	endings, tail := harmless()
+	name := strings.Fields(tail.ReplaceAllString(words(t.module+" "+t.name), ""))
+	for i := range name {
+		end := strings.Join(name[i:], "")
+		if slices.ContainsFunc(endings, func(w string) bool { return end == w || end == w+"s" || end == w+"es" }) {
+			return true
+		}
+	}
+	return false
 }
 
 // words turns MongoDBCluster into "mongo db cluster".

@@ -34,13 +34,17 @@ func TestClasses(t *testing.T) {
 			// On no list.
 			"acme:index/volume:Volume", "acme:index/mongoDBCluster:MongoDBCluster", "acme:redis/instance:Instance",
 			"acme:index/objectBucketV2:ObjectBucketV2", "kubernetes:acme.io/v1:PostgresCluster",
+			"oci:Core/instance:Instance", "alicloud:ecs/instance:Instance", "alicloud:index/instance:Instance",
+			"scaleway:instance/server:Server", "scaleway:index/instanceServer:InstanceServer", "ovh:CloudProject/instance:Instance",
+			// Parts of a Terraform module.
+			"store:tf:aws_s3_bucket", "store:tf:google_sql_database_instance", "store:tf:acme_block_volume",
 		},
 		RoutineList: {
 			"kubernetes:batch/v1:Job", "kubernetes:core/v1:ConfigMap", "kubernetes:core/v1:Secret", "kubernetes:index/secretV1:SecretV1",
 			"aws:ecs/taskDefinition:TaskDefinition", "aws:index/ecsTaskDefinition:EcsTaskDefinition",
 			"aws:ec2/securityGroupRule:SecurityGroupRule", "aws:index/securityGroupRule:SecurityGroupRule",
 			"openstack:networking/secGroupRule:SecGroupRule", "postgresql:index/grant:Grant",
-			"gcp:projects/iAMMember:IAMMember", "google:index/projectIamMember:ProjectIamMember",
+			"gcp:projects/iAMMember:IAMMember", "google:index/projectIamMember:ProjectIamMember", "vpc:tf:aws_security_group_rule",
 		},
 		NeitherList: {
 			"aws:s3/bucketPolicy:BucketPolicy", "aws:ec2/routeTable:RouteTable", "aws:connect/queue:Queue",
@@ -49,9 +53,11 @@ func TestClasses(t *testing.T) {
 			// Others rely on their values, addresses or identities.
 			"random:index/randomString:RandomString", "tls:index/selfSignedCert:SelfSignedCert", "aws:ec2/eip:Eip",
 			"aws:iam/role:Role", "postgresql:index/role:Role", "kubernetes:core/v1:ServiceAccount", "kubernetes:core/v1:Service",
+			"command:local:Command", "time:index/sleep:Sleep", "null:index/resource:Resource", "local:index/file:File",
+			"docker-build:index:Image", "awsx:ecs:FargateService", "vpc:tf:aws_vpc", "vpc:tf:terraform_data",
 			// A name never makes a type routine.
 			"acme:batch/v1:Job", "acme:index/grant:Grant", "kubernetes:batch.acme.io/v1:Job",
-			"pulumi:providers:mysql", "pulumi:pulumi:Stack", "Database", "a:b:c:Database", "", "::", "../class:index:X",
+			"pulumi:providers:mysql", "pulumi:pulumi:Stack", "Database", "a:b:c:Database", "", "::", "../class:index:Rule",
 		},
 	} {
 		for _, token := range tokens {
@@ -60,12 +66,54 @@ func TestClasses(t *testing.T) {
 	}
 }
 
+func TestATypeOfAProviderWithNoListHoldsDataUnlessItsNameSaysOtherwise(t *testing.T) {
+	for _, name := range []string{
+		"Server", "Connection", "Group", "Scope", "Cert", "ServerV2", "InstanceFromTemplate", "SecretWithToken", "Nats",
+		"Zip", "RuleEngine", "ModuleStore", "V2",
+	} {
+		token := "acme:index:" + name
+		assert.True(t, Guessed(token), token)
+		assert.True(t, Data(token), token)
+	}
+	for _, name := range []string{
+		"VolumeAttachment", "RuleV2", "Rulev2", "RuleV1Beta1", "Rules", "Addresses", "Policies", "BucketACL", "BucketACLs",
+		"APIKey", "Apikey", "SecurityGroup", "ReservedIPv6", "PolicyFromFile",
+	} {
+		assert.False(t, Data("acme:index:"+name), name)
+	}
+}
+
+func TestWhatIsNeverGuessed(t *testing.T) {
+	for token, data := range map[string]bool{
+		"acme:index/volume:Volume":        true,
+		"aws:ec2/instance:Instance":       true,
+		"aws:new/gizmo:Gizmo":             false,
+		"google:index/gizmo:Gizmo":        false,
+		"kubernetes:acme.io/v1:Gizmo":     false,
+		"crds:acme.io/v1:Gizmo":           false,
+		"pulumi-nodejs:dynamic:Resource":  false,
+		"pulumi-python:dynamic/app:Gizmo": false,
+		"pulumi:pulumi:StackReference":    false,
+		"bucket:index:Module":             false,
+	} {
+		assert.False(t, Guessed(token), token)
+		assert.Equal(t, data, Data(token), token)
+	}
+}
+
+func TestEveryHarmlessWordCanMatch(t *testing.T) {
+	endings, _ := harmless()
+	for _, word := range endings {
+		assert.False(t, Data("acme:index:"+word), word)
+	}
+}
+
 // Two spellings share a key, so an entry could hide another, or put a type in both classes.
 func TestEveryEntryGetsTheClassOfItsSection(t *testing.T) {
 	for _, provider := range Providers() {
-		assert.NotEmpty(t, Types(provider, DataList), provider)
 		for entry, section := range entries(provider) {
 			token := provider + ":" + entry.module + ":" + entry.name
+			assert.Contains(t, []string{DataList, RoutineList, NeitherList}, section, token)
 			assert.Regexp(t, `^[\w-]+:[\w.-]+:\w+$`, token)
 			assert.Equal(t, section, classOf(token), token)
 			assert.False(t, Data(token) && Routine(token), token)

@@ -16,7 +16,7 @@ const (
 	NeitherList = "neither"
 )
 
-//go:embed lists/*.txt
+//go:embed lists/*.txt harmless.txt
 var files embed.FS
 
 // terraformNames has the packages that the terraform-provider plugin names otherwise, after the Terraform provider.
