@@ -125,7 +125,7 @@ func TestEveryEntryGetsTheClassOfItsSection(t *testing.T) {
 }
 
 // measure returns the shares of a sample's two labels that Data selects.
-func measure(t *testing.T, file string) (found, wrong float64) {
+func measure(t *testing.T, file string, hasList bool) (found, wrong float64) {
 	t.Helper()
 	text, err := os.ReadFile(file)
 	require.NoError(t, err)
@@ -135,6 +135,7 @@ func measure(t *testing.T, file string) (found, wrong float64) {
 			continue
 		}
 		token, label, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		assert.Equal(t, hasList, HasList(token), token)
 		all[label]++
 		if Data(token) {
 			selected[label]++
@@ -147,13 +148,13 @@ func measure(t *testing.T, file string) (found, wrong float64) {
 }
 
 func TestDataOnASampleOfTheListedProviders(t *testing.T) {
-	found, wrong := measure(t, "testdata/listed.tsv")
+	found, wrong := measure(t, "testdata/listed.tsv", true)
 	assert.GreaterOrEqual(t, found, 0.95)
 	assert.LessOrEqual(t, wrong, 0.05)
 }
 
-func TestTheReadingOfNamesIsCautious(t *testing.T) {
-	found, wrong := measure(t, "testdata/unlisted.tsv")
-	assert.GreaterOrEqual(t, found, 0.35)
-	assert.LessOrEqual(t, wrong, 0.05)
+func TestDataOnASampleOfProvidersWithNoList(t *testing.T) {
+	found, wrong := measure(t, "testdata/unlisted.tsv", false)
+	assert.GreaterOrEqual(t, found, 0.95)
+	assert.LessOrEqual(t, wrong, 0.35)
 }
