@@ -102,20 +102,19 @@ func namesStore(t typeToken) bool {
 var harmless = sync.OnceValues(func() ([]string, *regexp.Regexp) {
 	text, _ := files.ReadFile("harmless.txt") // The file is embedded.
 	return strings.Fields(regexp.MustCompile(`#.*`).ReplaceAllString(string(text), "")),
-		regexp.MustCompile(` (from|with|without) .*|v\d+( ?(alpha|beta)\d*)?$`)
+		regexp.MustCompile(` (from|with|without) .*| legacy$|v\d+( ?(alpha|beta)\d*)?$`)
 })
 
 // namesNothing joins the last words of a name, since Loadbalancer and LoadBalancer, or Acls and ACLs, split differently.
 func namesNothing(t typeToken) bool {
-	endings, tail := harmless()
+	known, tail := harmless()
 	name := strings.Fields(tail.ReplaceAllString(words(t.module+" "+t.name), ""))
+	var forms []string
 	for i := range name {
 		end := strings.Join(name[i:], "")
-		if slices.ContainsFunc(endings, func(w string) bool { return end == w || end == w+"s" || end == w+"es" }) {
-			return true
-		}
+		forms = append(forms, end, strings.TrimSuffix(end, "s"), strings.TrimSuffix(end, "es"), name[i]+"*")
 	}
-	return false
+	return slices.ContainsFunc(forms, func(form string) bool { return slices.Contains(known, form) })
 }
 
 // words turns MongoDBCluster into "mongo db cluster".

@@ -69,7 +69,7 @@ func TestClasses(t *testing.T) {
 func TestATypeOfAProviderWithNoListHoldsDataUnlessItsNameSaysOtherwise(t *testing.T) {
 	for _, name := range []string{
 		"Server", "Connection", "Group", "Scope", "Cert", "ServerV2", "InstanceFromTemplate", "SecretWithToken", "Nats",
-		"Zip", "RuleEngine", "ModuleStore", "V2",
+		"Zip", "RoleEngine", "ServerLegacy", "ModuleStore", "V2",
 	} {
 		token := "acme:index:" + name
 		assert.True(t, Guessed(token), token)
@@ -77,7 +77,7 @@ func TestATypeOfAProviderWithNoListHoldsDataUnlessItsNameSaysOtherwise(t *testin
 	}
 	for _, name := range []string{
 		"VolumeAttachment", "RuleV2", "Rulev2", "RuleV1Beta1", "Rules", "Addresses", "Policies", "BucketACL", "BucketACLs",
-		"APIKey", "Apikey", "SecurityGroup", "ReservedIPv6", "PolicyFromFile",
+		"APIKey", "Apikey", "SecurityGroup", "ReservedIPv6", "TemplateFromFile", "RoleLegacy", "IdpGithub",
 	} {
 		assert.False(t, Data("acme:index:"+name), name)
 	}
@@ -86,6 +86,7 @@ func TestATypeOfAProviderWithNoListHoldsDataUnlessItsNameSaysOtherwise(t *testin
 func TestWhatIsNeverGuessed(t *testing.T) {
 	for token, data := range map[string]bool{
 		"acme:index/volume:Volume":        true,
+		"acme:index:DnsDatabase":          true,
 		"aws:ec2/instance:Instance":       true,
 		"aws:new/gizmo:Gizmo":             false,
 		"google:index/gizmo:Gizmo":        false,
@@ -104,7 +105,7 @@ func TestWhatIsNeverGuessed(t *testing.T) {
 func TestEveryHarmlessWordCanMatch(t *testing.T) {
 	endings, _ := harmless()
 	for _, word := range endings {
-		assert.False(t, Data("acme:index:"+word), word)
+		assert.False(t, Data("acme:index:"+strings.TrimSuffix(word, "*")), word)
 	}
 }
 
