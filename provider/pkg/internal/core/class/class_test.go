@@ -69,7 +69,7 @@ func TestClasses(t *testing.T) {
 func TestATypeOfAProviderWithNoListHoldsDataUnlessItsNameSaysOtherwise(t *testing.T) {
 	for _, name := range []string{
 		"Server", "Connection", "Group", "Scope", "Cert", "ServerV2", "InstanceFromTemplate", "SecretWithToken", "Nats",
-		"Zip", "RoleEngine", "ServerLegacy", "ModuleStore", "V2",
+		"Zip", "RoleEngine", "Pipeline", "ServerLegacy", "ModuleStore", "V2",
 	} {
 		token := "acme:index:" + name
 		assert.True(t, Guessed(token), token)
