@@ -114,7 +114,10 @@ func namesNothing(t typeToken) bool {
 		end := strings.Join(name[i:], "")
 		forms = append(forms, end, strings.TrimSuffix(end, "s"), strings.TrimSuffix(end, "es"), name[i]+"*")
 	}
-	return slices.ContainsFunc(forms, func(form string) bool { return slices.Contains(known, form) })
+	last := strings.TrimSuffix(strings.Join(name, " "), "s")
+	return slices.ContainsFunc(known, func(w string) bool {
+		return slices.Contains(forms, w) || w[0] == '*' && strings.HasSuffix(last, w[1:])
+	})
 }
 
 // words turns MongoDBCluster into "mongo db cluster".

@@ -69,7 +69,7 @@ func TestClasses(t *testing.T) {
 func TestATypeOfAProviderWithNoListHoldsDataUnlessItsNameSaysOtherwise(t *testing.T) {
 	for _, name := range []string{
 		"Server", "Connection", "Group", "Scope", "Cert", "ServerV2", "InstanceFromTemplate", "SecretWithToken", "Nats",
-		"Zip", "RoleEngine", "Pipeline", "ServerLegacy", "ModuleStore", "V2",
+		"Zip", "RoleEngine", "Pipeline", "KeyRing", "Hosting", "ServerLegacy", "ModuleStore", "V2",
 	} {
 		token := "acme:index:" + name
 		assert.True(t, Guessed(token), token)
@@ -77,7 +77,7 @@ func TestATypeOfAProviderWithNoListHoldsDataUnlessItsNameSaysOtherwise(t *testin
 	}
 	for _, name := range []string{
 		"VolumeAttachment", "RuleV2", "Rulev2", "RuleV1Beta1", "Rules", "Addresses", "Policies", "BucketACL", "BucketACLs",
-		"APIKey", "Apikey", "SecurityGroup", "ReservedIPv6", "TemplateFromFile", "RoleLegacy", "IdpGithub",
+		"APIKey", "Apikey", "SecurityGroup", "ReservedIPv6", "TemplateFromFile", "RoleLegacy", "IdpGithub", "Alarmtemplates",
 	} {
 		assert.False(t, Data("acme:index:"+name), name)
 	}
@@ -105,7 +105,7 @@ func TestWhatIsNeverGuessed(t *testing.T) {
 func TestEveryHarmlessWordCanMatch(t *testing.T) {
 	endings, _ := harmless()
 	for _, word := range endings {
-		assert.False(t, Data("acme:index:"+strings.TrimSuffix(word, "*")), word)
+		assert.False(t, Data("acme:index:"+strings.Trim(word, "*")), word)
 	}
 }
 
