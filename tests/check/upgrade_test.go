@@ -19,7 +19,7 @@ func TestUpgradeReadsARealSchemaAndExport(t *testing.T) {
 	const flag = `"willReplaceOnChanges"`
 	require.True(t, strings.Contains(schema, flag))
 	s.WriteFile("new.json", schema)
-	s.WriteFile("old.json", strings.ReplaceAll(schema, flag, `"unused"`))
+	s.WriteFile("old.json", strings.Replace(strings.ReplaceAll(schema, flag, `"unused"`), `"unused"`, flag, 40))
 	exported := s.Pulumi("stack", "export").Succeeds().Stdout
 
 	holdfast(t, s, exported, "upgrade", "new.json", "new.json", "--state", "-").Succeeds()

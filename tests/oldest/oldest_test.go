@@ -49,7 +49,7 @@ func TestAPlainPulumiIsGuarded(t *testing.T) {
 func TestRunStopsADestroy(t *testing.T) {
 	s := newStack(t).Through(harness.Holdfast(t), "run", "--")
 	s.Up().Succeeds()
-	s.Destroy().Fails().Says("the destroy would reach what is protected")
+	s.Destroy().Fails().Says("the run would reach what is protected")
 	assert.Len(t, s.Resources(), 2)
 	s.With("HOLDFAST_ALLOW=**::db").Destroy().Succeeds()
 }

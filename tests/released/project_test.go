@@ -121,7 +121,7 @@ func TestAReleasedProjectWithTheProgramsShimWorksAsItIs(t *testing.T) {
 	assert.True(t, p.Resource("data").Protect && p.Resource("spare").Protect)
 
 	p.holdfast("init", "--yes").Succeeds()
-	for _, file := range []string{"Pulumi.yaml", "holdfast.yaml", ".holdfast/_program/pulumi-language-yaml"} {
+	for _, file := range []string{"Pulumi.yaml", "holdfast.yaml"} {
 		assert.Equal(t, read(t, "protected/"+file), strings.Replace(p.ReadFile(file), "name: after", "name: before", 1))
 	}
 

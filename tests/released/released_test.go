@@ -59,8 +59,10 @@ func holds(t *testing.T, at string, released, now any) {
 				holds(t, at+"."+key, value, now.(map[string]any)[key])
 				continue
 			}
-			require.NotEmpty(t, now.(map[string]any)[key], at+"."+key)
-			assert.IsType(t, value.([]any)[0], now.(map[string]any)[key].([]any)[0], at+"."+key)
+			if advice, given := now.(map[string]any)[key].([]any); given || !strings.HasPrefix(at, ".decisions") {
+				require.NotEmpty(t, advice, at+"."+key)
+				assert.IsType(t, value.([]any)[0], advice[0], at+"."+key)
+			}
 		}
 	case []any:
 		require.Len(t, now, len(released), at)

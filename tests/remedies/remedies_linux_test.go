@@ -133,7 +133,7 @@ func TestForAValueThatTheStateLacksOrTheCloudChanges(t *testing.T) {
 				delete(outputs["__pulumi_raw_state_delta"].(map[string]any), "holdfast")
 			})
 			s.survives(s.follow("if the cloud's value is right, run once with", plainPreview) + " " + up)
-			s.sh(up).Succeeds().NeverSays("unproven")
+			s.sh(up).Succeeds().NeverSays("db#engine")
 		},
 	})
 }

@@ -75,12 +75,13 @@ func restoresAVolume(t *testing.T, s *harness.Stack, title, script, volume strin
 func TestCookbookBackupOnOpenStack(t *testing.T) {
 	t.Parallel()
 	s := harness.OnCloud(t)
+	s.UseStock()
 	pythons, _ := filepath.Glob(harness.Root(".cache", "cloud", "venv-*", "bin")) // The cloud's own has openstacksdk.
 	s.Setenv("PATH=" + strings.Join(pythons, ":") + ":" + s.Getenv("PATH"))
 	backup := restoresAVolume(t, s, "A backup on OpenStack", "copy_volume.py", `disk: {type: "openstack:blockstorage:Volume", properties: {size: 1}}`)
 	cloud := harness.LocalCloud(t)
 	assert.Equal(t, backup, cloud.Get("volumev3", "/volumes/"+s.ID("disk"), "volume.source_volid"))
-	s.Through().With("HOLDFAST_RULES=" + os.DevNull).Destroy().Succeeds()
+	s.Through().Destroy().Succeeds()
 	cloud.Call("DELETE", "volumev3", "/volumes/"+backup, "")
 }
 
@@ -125,7 +126,7 @@ user: {type: "postgresql:index:Role", properties: {name: ann, password: {fn::sec
 	s.Program(ordersDatabase)
 	up(t, s.With("DUMP_TOKEN=opensesame"), "--allow", "**::user", "--report", "json=report.json").Succeeds().NeverSays("hunter2", "opensesame", "\x1b[2J")
 	assert.Contains(t, s.ReadFile("told.json"), `"password":"hunter2-hunter2"`)
-	assert.Equal(t, `ann [secret] [secret] \x1b[2J<{\%fg 1%}>`, placeOf(t, s, "user"))
+	assert.Equal(t, `ann [secret] [secret] \x1b[2J<{%fg 1%}>`, placeOf(t, s, "user"))
 	assert.Contains(t, s.ReadFile("report.json"), `"place": "ann [secret] [secret]`)
 }
 
@@ -151,7 +152,7 @@ sales: {type: "postgresql:index:Schema", properties: {name: sales, database: "${
 
 	s.Edit("name: orders", "name: orders, encoding: LATIN1, lcCollate: C, lcCtype: C")
 	s.With("HOLDFAST_ALLOW=**::db").Up().Fails().Says("needs a backup first")
-	s.Program("{}")
+	s.WriteFile("Pulumi.yaml", regexp.MustCompile(`(?m)^ *(db|sales): .*\n`).ReplaceAllString(s.ReadFile("Pulumi.yaml"), ""))
 	s.Up().Fails().Says("needs a backup first")
 	assert.Contains(t, s.Resources(), "sales")
 

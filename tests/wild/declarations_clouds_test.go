@@ -3,6 +3,7 @@
 package wild
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"testing"
@@ -19,12 +20,13 @@ func TestCloudDeclarationsNameWhatTheSchemasHave(t *testing.T) {
 		t.Run(name, func(t *testing.T) { checkNames(t, name, withoutOfficialTokens(t, name), terraformSchema(t, name)) })
 	}
 	t.Run("kubernetes", func(t *testing.T) {
-		checkNames(t, "kubernetes", declarations.For("kubernetes"), schemaOf(harness.New(t), harness.KubernetesPlugin(t)))
+		checkNames(t, "kubernetes", withoutOfficialTokens(t, "kubernetes"), schemaOf(harness.New(t), harness.KubernetesPlugin(t)))
 	})
 }
 
 // Every type of the terraform-provider plugin is in the module index. pulumi-aws, -azure and -gcp have none there.
-var officialToken = regexp.MustCompile(`^(aws|azure|gcp):([^i*]|i[^n])`)
+// Nor has a schema the kinds of an operator.
+var officialToken = regexp.MustCompile(`^((aws|azure|gcp):([^i*]|i[^n])|\*:[\w.-]+:)`)
 
 func withoutOfficialTokens(t *testing.T, name string) []byte {
 	t.Helper()
@@ -32,15 +34,23 @@ func withoutOfficialTokens(t *testing.T, name string) []byte {
 	require.NoError(t, yaml.UnmarshalWithOptions(declarations.For(name), &file, yaml.AllowDuplicateMapKey()))
 	for key, value := range file {
 		if entries, ok := value.([]any); ok {
-			file[key] = slices.DeleteFunc(entries, func(entry any) bool {
-				if rule, ok := entry.(map[string]any); ok {
-					entry = rule["resource"]
-				}
-				return officialToken.MatchString(entry.(string))
-			})
+			file[key] = withoutOfficial(entries)
 		}
 	}
-	data, err := yaml.Marshal(file)
+	data, err := json.Marshal(file)
 	require.NoError(t, err)
 	return data
+}
+
+func withoutOfficial(entries []any) []any {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry any) bool {
+		rule, isRule := entry.(map[string]any)
+		if several, ok := rule["resource"].([]any); ok {
+			rule["resource"] = withoutOfficial(several)
+			return len(rule["resource"].([]any)) == 0
+		} else if isRule {
+			entry = rule["resource"]
+		}
+		return officialToken.MatchString(entry.(string))
+	})
 }

@@ -46,7 +46,8 @@ func TestAnotherWritersKeysAreKept(t *testing.T) {
 	t.Parallel()
 	for kind, field := range map[string]string{"Secret": "stringData", "ConfigMap": "data"} {
 		s := inShop(t)
-		s.Program(`login: {type: "kubernetes:core/v1:` + kind + `", properties: {metadata: {name: login, namespace: shop}, ` + field + `: {hook: one, old: a}}}`)
+		s.Program(`login: {type: "kubernetes:core/v1:` + kind + `", properties: {metadata: {name: login, namespace: shop, ` +
+			`annotations: {pulumi.com/deletionPropagationPolicy: background}}, ` + field + `: {hook: one, old: a}}}`)
 		s.Up().Succeeds()
 		get := func(path string) string {
 			return s.Kubectl("-n=shop", "get", kind+"/login", "-o=jsonpath={"+path+"}").Stdout
@@ -76,7 +77,7 @@ func TestAChartIsRenderedAsTheUpgradeWill(t *testing.T) {
 	const pvc = `
 apiVersion: v1
 kind: PersistentVolumeClaim
-metadata: {name: data, annotations: {%s}}
+metadata: {name: data, annotations: { %s }}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 `
 	for name, template := range map[string]string{
@@ -151,7 +152,7 @@ func TestAnIgnoredValueIsNotSentAgain(t *testing.T) {
 	s.Rules(defaultRules)
 	s.Up().Succeeds()
 	ssm := func(code string) string {
-		return s.Run(s.Exec(harness.Root(".cache", "wild", "moto", "bin", "python"), "-c", "import boto3; ssm = boto3.client('ssm'); "+code)).Succeeds().Stdout
+		return s.Run(s.Exec(harness.Root(".cache", "wild", "moto", "bin", "python"), "-c", "import boto3; ssm = boto3.client('ssm', 'us-east-1'); "+code)).Succeeds().Stdout
 	}
 	ssm("ssm.put_parameter(Name='/key', Value='the-real-key', Type='SecureString', Overwrite=True)")
 

@@ -19,8 +19,8 @@ func newTypesCommand() *cobra.Command {
 		Long: `Types prints Holdfast's lists, one type a line, after its class. A type also stands for its other
 versions, and for its name under the terraform-provider plugin.
 
-holdfast:data also selects a type that is on no list if its name ends in a word such as Database
-or Bucket. "holdfast status" shows what it selects in a stack.`,
+On a provider with no list, holdfast:data selects every type but those whose names say that they
+hold nothing, such as a Rule. "holdfast status" shows what it selects in a stack.`,
 		Example: `  holdfast types
   holdfast types data aws`,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -158,6 +158,7 @@ func (a *assessor) assess(c *change) {
 		}
 	}
 	c.HoldsData = c.Destroys && (c.Action == actionWipe || a.catalog.HoldsData(c.URN))
+	c.Guessed = c.HoldsData && c.Action != actionWipe && a.catalog.Guesses(c.URN)
 	c.withValues(s, a.secrets[c.URN])
 	for _, d := range a.saidOf[c.URN] {
 		if c.Spared != sparedGone {
@@ -241,7 +242,7 @@ func unknownWipes(s *step) (causes []cause) {
 // isHeld reports whether the update would stop at a loss of the resource's data that the report has not shown.
 func (a *assessor) isHeld(s *step) bool {
 	if a.HasGuard == nil {
-		return s.Old.Protect || !a.catalog.HoldsData(s.URN)
+		return s.Old.Protect || !s.isCloudResource() || !a.catalog.HoldsData(s.URN)
 	}
 	return !s.isCloudResource() || a.HasGuard(a.plugins[s.Old.Provider])
 }

@@ -34,6 +34,7 @@ type change struct {
 	Allowed     bool             `json:"allowed"`
 	AllowedBy   string           `json:"allowedBy,omitempty"` // a selector, or the place of a rule
 	HoldsData   bool             `json:"holdsData"`
+	Guessed     bool             `json:"guessed,omitempty"` // that it holds data
 	ProtectedBy string           `json:"protectedBy,omitempty"`
 	Reason      string           `json:"reason,omitempty"`     // that of the rule which protects it
 	BackedUpBy  []string         `json:"backedUpBy,omitempty"` // the places of the rules

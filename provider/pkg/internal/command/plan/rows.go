@@ -50,7 +50,8 @@ var sparedProse = map[string]string{
 func (r *Result) row(group []*change) report.Row {
 	c := group[0]
 	row := report.Row{
-		Level: report.Warning, Action: c.Action, Type: shortType(c.URN), HoldsData: c.HoldsData, Causes: c.causeLines(true), Details: r.details(c),
+		Level: report.Warning, Action: c.Action, Type: shortType(c.URN), HoldsData: c.HoldsData, Guessed: c.Guessed,
+		Causes: c.causeLines(true), Details: r.details(c),
 	}
 	var allowedBy []string
 	for _, other := range group {

@@ -58,7 +58,11 @@ func (r *Result) summary() report.Line {
 	}
 	verb := func(n int, one, several string) string { return map[bool]string{true: one, false: several}[n == 1] }
 	text := strings.Join(counts, ", ") + "."
-	switch holds, needs := verb(data, "holds", "hold")+" data", verb(open, "needs", "need")+" approval"; {
+	holds, needs := verb(data, "holds", "hold")+" data", verb(open, "needs", "need")+" approval"
+	if slices.ContainsFunc(r.Changes, func(c *change) bool { return c.Guessed }) {
+		holds = "may hold data"
+	}
+	switch {
 	case r.Destroyed == 0:
 		text = strings.Join(append(counts, "nothing to destroy."), ", ")
 	case data > 0 && both == data && both == open:

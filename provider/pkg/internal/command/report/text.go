@@ -162,9 +162,9 @@ type Row struct {
 	Action string
 	Names  []string
 	Type   string
-	// HoldsData is set if data would be lost.
-	HoldsData bool
-	Causes    []Line
+	// HoldsData is set if data would be lost, and Guessed if that is not sure.
+	HoldsData, Guessed bool
+	Causes             []Line
 	// ProtectedBy names the rule, if there is one. Approval says who allowed the change, or that nobody has.
 	ProtectedBy, Approval Line
 	// With are the resources that go because this one does.
@@ -181,25 +181,32 @@ var columns = []struct {
 	{"Action", func(r Row) Line { return Say(r.Action) }},
 	{"Resource", func(r Row) Line { return List("", r.Names) }},
 	{"Type", func(r Row) Line { return Say("%s", r.Type) }},
-	{"Data", func(r Row) Line { return Say(map[bool]string{true: "**lost**"}[r.HoldsData]) }},
+	{"Data", func(r Row) Line { return r.data("**lost**") }},
 	{"Cause", func(r Row) Line { return Join("; ", r.Causes...) }},
 	{"Protected by", func(r Row) Line { return r.ProtectedBy }},
 	{"Approval", func(r Row) Line { return r.Approval }},
 }
 
+func (r Row) data(sure string) Line {
+	switch {
+	case r.Guessed:
+		return Say("may hold data")
+	case r.HoldsData:
+		return Say(sure)
+	}
+	return Line{}
+}
+
 // standing is what a reviewer must know of the row before all else.
 func (r Row) standing() Line {
-	var data, protected Line
-	if r.HoldsData {
-		data = Say("holds data")
-	}
+	var protected Line
 	if !r.ProtectedBy.IsZero() {
 		protected = Join(" ", Say("protected by"), r.ProtectedBy)
 	}
 	if !protected.IsZero() && r.Level == Blocking {
 		r.Approval = Line{} // That goes without saying.
 	}
-	return Join(", ", data, protected, r.Approval)
+	return Join(", ", r.data("holds data"), protected, r.Approval)
 }
 
 func (r Row) title() Line {

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 )
 
@@ -55,6 +56,11 @@ func Package(token tokens.Type) string {
 
 // HoldsData reports whether holdfast:data selects the resource.
 func (c *Catalog) HoldsData(urn resource.URN) bool { return c.Of(urn).HoldsData(urn) }
+
+// Guesses reports whether that is only because its provider has no list.
+func (c *Catalog) Guesses(urn resource.URN) bool {
+	return class.Guessed(string(urn.Type())) && !c.declaresData(string(urn.Type()))
+}
 
 // WithClasses returns the selectors with each package's holdsData in their classes.
 func (c *Catalog) WithClasses(list selector.List) selector.List {

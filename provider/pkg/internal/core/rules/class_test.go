@@ -10,7 +10,7 @@ import (
 
 func TestAnAuthorsHoldsDataJoinsTheClassOfOneCatalog(t *testing.T) {
 	catalog := BuiltIn(func(pkg string) []byte {
-		return []byte(map[string]string{"acme": `holdsData: ["acme:index:Journal"]`, "kafka": `holdsData: ["kafka:index:Acl"]`}[pkg])
+		return []byte(map[string]string{"acme": `holdsData: ["acme:index:Rule"]`, "kafka": `holdsData: ["kafka:index:Acl"]`}[pkg])
 	})
 	own, err := Parse("f", []byte(`rules: [{resource: "holdfast:data", then: protect}, {resource: "holdfast:routine", then: allow}]`))
 	require.NoError(t, err)
@@ -20,10 +20,10 @@ func TestAnAuthorsHoldsDataJoinsTheClassOfOneCatalog(t *testing.T) {
 		}
 		return all
 	}
-	assert.Equal(t, []Outcome{Protect}, verbs(catalog, "acme:index/journal:Journal"))
+	assert.Equal(t, []Outcome{Protect}, verbs(catalog, "acme:index/rule:Rule"))
 	assert.Equal(t, []Outcome{Protect}, verbs(catalog, "kafka:index/acl:Acl"))
-	assert.Empty(t, verbs(catalog, "acme:index/page:Page"))
-	assert.Empty(t, verbs(catalog, "other:index/journal:Journal"))
-	assert.Empty(t, verbs(nil, "acme:index/journal:Journal"))
+	assert.Empty(t, verbs(catalog, "acme:index/grant:Grant"))
+	assert.Empty(t, verbs(catalog, "other:index/rule:Rule"))
+	assert.Empty(t, verbs(nil, "acme:index/rule:Rule"))
 	assert.Equal(t, []Outcome{Allow}, verbs(nil, "kafka:index/acl:Acl"))
 }

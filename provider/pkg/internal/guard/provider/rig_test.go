@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	rigToken = "rig:index/thing:Thing"
+	rigToken = "rig:index/rule:Rule"
 	rigURN   = "urn:pulumi:test::test::" + rigToken + "::thing"
 )
 
