@@ -122,11 +122,11 @@ func TestABackupGetsTheSecretsAndShowsNone(t *testing.T) {
 	s := withOrders(t, `
 user: {type: "postgresql:index:Role", properties: {name: ann, password: {fn::secret: hunter2-hunter2}}}`)
 	s.Rules(`rules: [{resource: "**::user", then: backup, run: [sh, tell.sh]}]`)
-	s.WriteFile("tell.sh", `tee told.json; printf 'ann hunter2-hunter2 %s \033[2J<{%%fg 1%%}>\n' "$DUMP_TOKEN"; echo a warning >&2`)
+	s.WriteFile("tell.sh", `tee told.json; printf 'ann hunter2-hunter2 %s open %s \033[2J<{%%fg 1%%}>\n' "$DUMP_TOKEN" "$STORE"; echo a warning >&2`)
 	s.Program(ordersDatabase)
-	up(t, s.With("DUMP_TOKEN=opensesame"), "--allow", "**::user", "--report", "json=report.json").Succeeds().NeverSays("hunter2", "opensesame", "\x1b[2J")
+	up(t, s.With("DUMP_TOKEN=open/sesame", "STORE=s3://ann:swordfish@host"), "--allow", "**::user", "--report", "json=report.json").Succeeds().NeverSays("hunter2", "sesame", "swordfish", "\x1b[2J")
 	assert.Contains(t, s.ReadFile("told.json"), `"password":"hunter2-hunter2"`)
-	assert.Equal(t, `ann [secret] [secret] \x1b[2J<{%fg 1%}>`, placeOf(t, s, "user"))
+	assert.Equal(t, `ann [secret] [secret] open s3://ann:[secret]@host \x1b[2J<{%fg 1%}>`, placeOf(t, s, "user"))
 	assert.Contains(t, s.ReadFile("report.json"), `"place": "ann [secret] [secret]`)
 }
 
@@ -150,6 +150,9 @@ sales: {type: "postgresql:index:Schema", properties: {name: sales, database: "${
 	s.Rules(`rules: [{resource: "**::db", then: backup, run: [echo, done]}, {resource: "**::*", then: allow}]`)
 	s.Run(s.Exec(harness.Holdfast(t), "status")).Says("db (postgresql:index/database:Database): may go, by holdfast.yaml:1, backed up by holdfast.yaml:1")
 
+	s.Up("--replace", "**::db").Fails().Says("needs a backup first")
+	s.Destroy("--target", "**::db", "--target-dependents").Fails().Says("needs a backup first")
+	s.With("HOLDFAST_EXEMPT=terraform-provider").Up("--replace", "**::db").Fails().Says("use `holdfast up`")
 	s.Edit("name: orders", "name: orders, encoding: LATIN1, lcCollate: C, lcCtype: C")
 	s.With("HOLDFAST_ALLOW=**::db").Up().Fails().Says("needs a backup first")
 	s.WriteFile("Pulumi.yaml", regexp.MustCompile(`(?m)^ *(db|sales): .*\n`).ReplaceAllString(s.ReadFile("Pulumi.yaml"), ""))

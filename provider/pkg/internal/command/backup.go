@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -50,6 +52,7 @@ func (d *deployment) backUp(res *plan.Result) error {
 		if err != nil {
 			return fmt.Errorf("the backup of %s failed, so nothing was changed: %s%s", prose.Printable(name), prose.Printable(err.Error()), output)
 		}
+		output = cmp.Or(output, "its command does not say where")
 		d.say("backed up %s in %s: %s", name, time.Since(began).Round(time.Second), output)
 		res.BackedUp(b, output)
 	}
@@ -101,5 +104,5 @@ func (d *deployment) runBackup(ctx context.Context, b *plan.Backup, r *stack.Res
 }
 
 func (d *deployment) say(format string, args ...any) {
-	d.cmd.PrintErrln("holdfast: " + prose.Printable(fmt.Sprintf(format, args...)))
+	d.cmd.PrintErrln("holdfast: " + report.Printable(fmt.Sprintf(format, args...)))
 }

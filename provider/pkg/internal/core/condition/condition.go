@@ -58,6 +58,20 @@ func (c *Condition) String() string { return c.text }
 // ReadsNews reports whether the condition may look at other inputs than its own.
 func (c *Condition) ReadsNews() bool { return strings.Contains(c.text, "news") }
 
+// ReadsTheChange reports whether the condition has old or new.
+func (c *Condition) ReadsTheChange() bool {
+	checked, err := compile(c.text)
+	if err != nil {
+		return false
+	}
+	for _, reference := range checked.NativeRep().ReferenceMap() {
+		if reference.Name == "old" || reference.Name == "new" {
+			return true
+		}
+	}
+	return false
+}
+
 // Check reports why the expression does not compile.
 func (c *Condition) Check() error {
 	_, err := c.check()

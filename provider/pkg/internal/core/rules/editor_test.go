@@ -27,7 +27,7 @@ func TestEditorSchemaAgreesWithTheParser(t *testing.T) {
 	for key, choices := range map[string][]any{
 		"resource": {"a:b:C", "a:b:C#d", "C", "holdfast:data", "holdfast:routine#d", "holdfast:date"},
 		"property": {"d", nil},
-		"when":     {"old > new", true, " "},
+		"when":     {"olds.a > news.a", true, " "},
 		"then":     {"same", "update", "deny", "protect", "allow", "backup", "stale"},
 		"run":      {[]any{"a", 1}, "a"},
 		"timeout":  {"5m"},

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -26,9 +27,16 @@ func (r Rules) Extend(name, path string, read func(path string) ([]byte, error))
 	if err != nil {
 		return Rules{}, err
 	}
-	x := extender{read: read, finished: map[string]bool{path: false}, bytes: r.bytes, values: r.values}
+	x := extender{read: read, seen: []string{path}, bytes: r.bytes, values: r.values}
 	if err := x.add(name, path, r); err != nil {
 		return Rules{}, err
+	}
+	for _, e := range x.exemptions {
+		if slices.ContainsFunc(x.all.list, func(one Rule) bool { return !one.Allows() && !slices.Contains(e.files, one.file) }) {
+			x.all.NotExempt = append(x.all.NotExempt, e.name)
+		} else {
+			x.all.Exempt = append(x.all.Exempt, e.name)
+		}
 	}
 	return x.all, nil
 }
@@ -37,29 +45,34 @@ func (r Rules) Extend(name, path string, read func(path string) ([]byte, error))
 type extender struct {
 	read func(path string) ([]byte, error)
 	all  Rules
-	// finished is false for the files that lead to the present one.
-	finished      map[string]bool
+	// open has the present file and those that lead to it, and seen all so far.
+	open, seen    []string
+	exemptions    []exemption
 	bytes, values int
 }
 
+// An exemption may take the guard from the rules of its own file, and of those that extend it.
+type exemption struct {
+	name  string
+	files []string
+}
+
 func (x *extender) add(name, file string, own Rules) error {
-	inherited := len(x.all.list)
+	x.open = append(x.open, file)
 	for _, e := range own.extends {
 		if err := x.follow(name, file, e); err != nil {
 			return err
 		}
 	}
-	// An exemption would take the guard from what it extends.
-	if slices.ContainsFunc(x.all.list[inherited:], func(one Rule) bool { return !one.Allows() }) {
-		x.all.NotExempt = append(x.all.NotExempt, own.Exempt...)
-	} else {
-		x.all.Exempt = append(x.all.Exempt, own.Exempt...)
+	for _, name := range own.Exempt {
+		x.exemptions = append(x.exemptions, exemption{name, slices.Clone(x.open)})
 	}
+	x.open = x.open[:len(x.open)-1]
 	for _, one := range own.list {
 		one.Order, one.file = len(x.all.list), file
 		x.all.list = append(x.all.list, one)
 	}
-	x.all.sum, x.finished[file] = sha256.Sum256(slices.Concat(x.all.sum[:], own.sum[:])), true
+	x.all.sum = sha256.Sum256(slices.Concat(x.all.sum[:], own.sum[:]))
 	return nil
 }
 
@@ -76,22 +89,20 @@ func (x *extender) follow(fromName, fromFile string, e extension) error {
 	if err == nil {
 		file, err = filepath.EvalSymlinks(file)
 	}
-	x.bytes += len(data)
-	switch finished, seen := x.finished[file]; {
+	switch {
 	case err != nil:
 		return fault("cannot read %s, which it extends: %v", name, err)
-	case finished:
-		x.bytes -= len(data)
-		return nil
-	case seen:
+	case slices.Contains(x.open, file):
 		return fault("extending %s makes a circle", name)
-	case len(x.finished) == maxFiles:
+	case slices.Contains(x.seen, file):
+		return nil
+	case len(x.seen) == maxFiles:
 		return fault("%s is past the limit of %d files", name, maxFiles)
-	case x.bytes > MaxBytes:
+	case x.bytes+len(data) > MaxBytes:
 		return fault("with %s, the files are larger than the limit of 1 MiB", name)
 	}
 	shared, err := Parse(name, data)
-	x.values, x.finished[file] = x.values+shared.values, false
+	x.bytes, x.values, x.seen = x.bytes+len(data), x.values+shared.values, append(x.seen, file)
 	switch {
 	case err != nil:
 		return err
@@ -101,11 +112,21 @@ func (x *extender) follow(fromName, fromFile string, e extension) error {
 		return fault("with %s, the files are past the limit of %d values", name, maxRulesTokens)
 	}
 	for _, one := range shared.list {
-		if one.Run != nil && strings.ContainsAny(one.Run[0], `/\`) && !filepath.IsAbs(one.Run[0]) {
-			one.Run[0] = filepath.Join(filepath.Dir(file), one.Run[0])
-		}
+		findIn(filepath.Dir(file), one.Run)
 	}
 	return x.add(name, file, shared)
+}
+
+// findIn points a shared command at its own folder: the program if it has a path, and each ./script that is there.
+func findIn(dir string, command []string) {
+	for i, word := range command {
+		info, err := os.Stat(filepath.Join(dir, word))
+		isProgram := i == 0 && filepath.Base(word) != word && !filepath.IsAbs(word)
+		isScript := strings.HasPrefix(word, ".") && err == nil && !info.IsDir()
+		if isProgram || isScript {
+			command[i] = filepath.Join(dir, word)
+		}
+	}
 }
 
 // InForce puts the rules of several files into an order in which the first match decides. An allow rule lifts only the

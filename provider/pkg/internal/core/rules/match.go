@@ -23,14 +23,18 @@ type Matcher struct {
 }
 
 // Same returns the first same rule that applies to the difference, or nil. One of the user's gives way to the verdict of
-// an earlier file.
+// an earlier file, and to a stricter one of a later file.
 func (m Matcher) Same(d values.Difference) (*Rule, error) {
 	return m.find(d, func(r *Rule) bool {
 		if r.Then != Same || r.file == "" {
 			return r.Then == Same
 		}
-		verdict, err := m.Verdict(d)
-		return err == nil && (verdict == nil || verdict.file == "" || verdict.file == r.file || verdict.Order > r.Order)
+		others := m
+		others.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(other *Rule) bool {
+			return other.file == "" || other.file == r.file || other.Order > r.Order && !other.cautious()
+		})
+		verdict, err := others.Verdict(d)
+		return verdict == nil && err == nil
 	})
 }
 

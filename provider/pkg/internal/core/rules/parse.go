@@ -103,6 +103,8 @@ func (r *reader) rule(n *yamlNode) Rule {
 		r.failf(n.line, "a protect rule is for the whole resource; remove the property, or use deny")
 	case parsed.Then == Backup && (named || fields["run"] == nil):
 		r.failf(n.line, "a backup rule takes no property, and needs a command, as in run: [./scripts/dump]")
+	case parsed.Then == Backup && parsed.Conditional() && parsed.when.ReadsTheChange():
+		r.failf(n.line, "a backup rule is for the whole resource, so its condition has olds and news, and no old or new")
 	case parsed.Then != Backup && selected && !named && parsed.Then != "" && !parsed.refuses() && !parsed.Allows():
 		r.failf(n.line, "a rule with `then: %s` needs a property; only deny, protect, allow and backup can go without", parsed.Then)
 	}

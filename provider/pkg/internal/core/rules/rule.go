@@ -172,6 +172,11 @@ func (r Rules) Has(outcome Outcome) bool {
 	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Then == outcome })
 }
 
+// LackBackups reports whether any of them is a backup rule in a run that can make none.
+func (r Rules) LackBackups() bool {
+	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.LacksBackup() })
+}
+
 // WithoutBackups is for a plain `pulumi`, which can make no backup in time. Each backup rule protects instead.
 func (r Rules) WithoutBackups() Rules {
 	r.list = slices.Clone(r.list)

@@ -239,7 +239,7 @@ func (j *Journal) CheckApprovals(own resource.URN, approved loss.Approvals) erro
 // deletedWith another. registered reports what the program still has.
 func (j *Journal) CheckLeaving(own resource.URN, run config.Run, registered func(resource.URN) bool) error {
 	args := j.engine.Args()
-	ignoresProtect, lacksBackups := args.On(pulumi.IgnoreProtect), slices.ContainsFunc(run.Rules.All(), func(r rules.Rule) bool { return r.LacksBackup() })
+	ignoresProtect, lacksBackups := args.On(pulumi.IgnoreProtect), run.Rules.LackBackups()
 	// A preview as JSON is for `holdfast check`, which reports them.
 	if !ignoresProtect && !lacksBackups || run.Settings.Reporting || args.Command == "preview" && args.JSON() {
 		return nil

@@ -97,6 +97,9 @@ func (p *pluginCheck) check(urn resource.URN, version string) (unguarded bool, _
 	} else if stack.IsBundle(urn) || declared.MayWipe(urn) { // The protect option does not stop an update.
 		ignored = p.judge.OptionRule(urn)
 	}
+	if rule := p.judge.LacksBackup(&stack.Resource{URN: urn}); rule != nil {
+		return true, stop(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so use `holdfast up`", rule, urn.Name(), plugin.Name))
+	}
 	if ignored == nil || p.reported || p.exempt[plugin.Name] {
 		return true, nil
 	}

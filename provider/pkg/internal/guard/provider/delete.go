@@ -137,7 +137,7 @@ func (d *deletion) judge() error {
 	if !d.entry.Replaced && !d.entry.Delete && d.followsAnother() {
 		followed = d.policy.RefuseFollower(d.resource)
 	}
-	for _, lost := range append([]stack.Link{{Resource: d.entry}}, d.Unnamed...) {
+	for _, lost := range slices.Concat([]stack.Link{{Resource: d.entry}}, d.Unnamed, d.goingAround()) {
 		if rule := d.policy.Judge.LacksBackup(lost.Resource); rule != nil && (d.Heir == nil || d.Refused) {
 			return explain.NotDeleted(urn, []explain.Message{explain.NoBackup(lost.URN, rule)})
 		}
@@ -157,6 +157,26 @@ func (d *deletion) judge() error {
 		return explain.NotDeleted(urn, []explain.Message{about.MaybeSameObject(d.Doubted, d.entry.Delete)})
 	}
 	return nil
+}
+
+// goingAround returns the resources that lack a backup, that this one lies in, and that the run's flags let go. By their own
+// Delete they would be empty.
+func (d *deletion) goingAround() (around []stack.Link) {
+	if !d.run.config.Load().Rules.LackBackups() {
+		return nil
+	}
+	args := d.run.engine.Args()
+	for _, r := range d.stack.All() {
+		replaced := r.Taint || args.Names("replace", r.URN) || args.Names("target-replace", r.URN)
+		destroyed := args.Command == "destroy" && args.MayDelete(r.URN)
+		if !replaced && !destroyed || d.policy.Judge.LacksBackup(r) == nil {
+			continue
+		}
+		if slices.ContainsFunc(d.stack.Inside(r), func(l stack.Link) bool { return l.URN == d.entry.URN }) {
+			around = append(around, stack.Link{Resource: r})
+		}
+	}
+	return around
 }
 
 // followsAnother reports whether the resource goes because its provider, or one in its replaceWith, is deleted first.

@@ -25,13 +25,23 @@ const (
 	shortValue = 4
 )
 
-var credentialName = regexp.MustCompile(`(?i)TOKEN|SECRET|PASS|KEY|CREDENTIAL`)
+var (
+	credentialName = regexp.MustCompile(`(?i)TOKEN|SECRET|PASS|KEY|CREDENTIAL`)
+	passwordInURL  = regexp.MustCompile(`://[^/:@]*:([^/]+)@`)
+)
 
-// credentials returns the values of the variables that are named like one.
+// A credential is masked only as a whole, since its words may be those of a path.
+type credential string
+
+// credentials returns the values of the variables that are named like one, and the passwords in those that are URLs.
 func credentials(environment []string) (found []any) {
 	for _, variable := range environment {
-		if name, value, _ := strings.Cut(variable, "="); credentialName.MatchString(name) && len(value) >= shortValue {
-			found = append(found, value)
+		name, value, _ := strings.Cut(variable, "=")
+		if credentialName.MatchString(name) && len(value) >= shortValue {
+			found = append(found, credential(value))
+		}
+		if password := passwordInURL.FindStringSubmatch(value); password != nil {
+			found = append(found, credential(password[1]))
 		}
 	}
 	return found
@@ -112,13 +122,10 @@ func spellings(v any) []string {
 		all = spellings(slices.Collect(maps.Values(v)))
 	case float64:
 		all = []string{asJSON(v)}
+	case credential:
+		all = wholeSpellings(string(v))
 	case string:
-		quoted := asJSON(v)
-		all = append(secrets.Spellings(v),
-			quoted[1:len(quoted)-1], url.QueryEscape(v), base64.RawStdEncoding.EncodeToString([]byte(v)), strings.ReplaceAll(v, "'", `'\''`))
-		for line := range strings.Lines(v) {
-			all = append(all, strings.TrimSpace(line))
-		}
+		all = wholeSpellings(v)
 		// A command may quote one word of it, or escape what lies between the words in a way of its own.
 		for word := range strings.FieldsFuncSeq(v, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 			if len(word) >= shortValue {
@@ -128,4 +135,14 @@ func spellings(v any) []string {
 	}
 	slices.Sort(all)
 	return slices.DeleteFunc(slices.Compact(all), func(text string) bool { return text == "" })
+}
+
+func wholeSpellings(text string) []string {
+	quoted := asJSON(text)
+	all := append(secrets.Spellings(text),
+		quoted[1:len(quoted)-1], url.QueryEscape(text), base64.RawStdEncoding.EncodeToString([]byte(text)), strings.ReplaceAll(text, "'", `'\''`))
+	for line := range strings.Lines(text) {
+		all = append(all, strings.TrimSpace(line))
+	}
+	return all
 }

@@ -76,6 +76,13 @@ func TestSameAndExemptUndoNoSharedRule(t *testing.T) {
 	}
 }
 
+func TestASiblingUndoesNoSharedRuleEither(t *testing.T) {
+	all, err := extended(t, "extends: [a.yaml, b.yaml]\nexempt: [late]", rulesFor("protect"),
+		"policy/a.yaml", "rules: []\nexempt: [sibling]", "policy/b.yaml", rulesFor("protect")+"\nexempt: [own]")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"own"}, all.Exempt)
+}
+
 func TestSharedFilesAreFoundFromTheFileThatNamesThem(t *testing.T) {
 	const base = `rules: [{resource: "**::db", then: backup, run: [./dump, ./out]}]`
 	all, err := extended(t, "extends: [../base/a.yaml, ../base/a.yaml]", "", "base/a.yaml", base)
@@ -100,8 +107,9 @@ func TestAFaultyExtensionStopsTheRun(t *testing.T) {
 		"extends: [../holdfast.yaml]":   "policy/shared.yaml:1: extending holdfast.yaml makes a circle",
 		"extends: [0.yaml]":             "limit of 32 files",
 		"extends: [half.yaml]\n" + half: "larger than the limit of 1 MiB",
-		"":                              "holdfast.yaml:1: policy/shared.yaml is empty",
-		"\nrules: [{then: protect}]":    "policy/shared.yaml:2: the rule has no resource",
+		"rules: [{resource: '**::db', when: new == 1, then: backup, run: [a]}]": "no old or new",
+		"":                           "holdfast.yaml:1: policy/shared.yaml is empty",
+		"\nrules: [{then: protect}]": "policy/shared.yaml:2: the rule has no resource",
 	} {
 		_, err := extended(t, shared, "", append(chain, "policy/half.yaml", half)...)
 		assert.ErrorContains(t, err, says)
