@@ -66,8 +66,8 @@ test_hosts: ## Test TypeScript, Python and Go under the real hosts of the Pulumi
 test_sdks: ## Check the declarations and the lists of types against Pulumi's Python SDKs
 	go test -count=1 -tags sdks ./tests/sdks
 
-bench: tools wild_tools cloud-up ## Measure a preview after `holdfast init`, in turn with one without Holdfast
-	go test ./tests/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m -rounds $(or $(ROUNDS),0)
+bench: tools wild_tools cloud-up ## Measure each command, in turn with the same job without Holdfast
+	go test ./tests/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 0 -rounds $(or $(ROUNDS),0)
 
 lint: lint_examples goreleaser ## Lint all hand-written code
 	tools/lint/lint

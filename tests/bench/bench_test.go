@@ -12,52 +12,80 @@ import (
 
 // Each benchmark runs once whatever b.N is. A wrong result fails it, and a slow one does not.
 
-func BenchmarkThreeProviders(b *testing.B) {
-	const size = 24
-	s := threeProviders(b, size)
-	bare, guarded := newContender(b, s, size), newContender(b, afterInit(b, s), size)
-	// As a team would, which stores the protection in the state.
-	guarded.Up().Succeeds()
-	race(7, bare, guarded)
-	show(compare("24 resources on Kubernetes, AWS and PostgreSQL", bare, guarded))
+// eachStack runs a benchmark on both backends, at each size.
+func eachStack(b *testing.B, sizes []int, run func(b *testing.B, size int)) {
+	for name, backend := range map[string]string{"file": "", "service": "service"} {
+		for _, size := range sizes {
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				b.Setenv("TEST_BACKEND", backend)
+				run(b, size)
+			})
+		}
+	}
 }
 
-func BenchmarkRandom(b *testing.B) {
-	s := harness.Terraform(b, "random").Through()
-	const entry = "copy%d: {type: \"random:index:String\", properties: {length: 8}}\n"
+func unchanged(size int) string { return fmt.Sprintf(" %d unchanged", size+1) } // The stack itself is one of them.
+
+func plainPreview(s *harness.Stack, size int) *contender {
+	return &contender{Stack: s, command: "pulumi preview --expect-no-changes", says: unchanged(size)}
+}
+
+func BenchmarkCommands(b *testing.B) {
+	eachStack(b, []int{30, 300, 3000}, func(b *testing.B, size int) {
+		bare := randomStrings(b, size)
+		guarded := afterInit(b, bare)
+		guarded.Rules("rules: [{resource: " + randomString + ", then: protect}]")
+		guarded.Up().Succeeds() // As a team would, which stores the protection in the state.
+
+		const allow = " --allow " + randomString
+		for _, job := range []struct {
+			name, plain, ours, says string
+			removed                 int
+		}{
+			{"plain-preview", "pulumi preview", "pulumi preview", unchanged(size), 0},
+			{"preview", "pulumi preview", "holdfast preview", unchanged(size), 0},
+			{"up", "pulumi up --yes", "holdfast up --yes", unchanged(size), 0},
+			{"delete", "pulumi up --yes", "holdfast up --yes" + allow, fmt.Sprintf(" %d deleted", size/10), size / 10},
+			{"destroy", "pulumi destroy --yes", "holdfast destroy --yes" + allow, fmt.Sprintf(" %d deleted", size+1), size},
+		} {
+			b.Run(job.name, func(b *testing.B) {
+				race(b, size,
+					&contender{Stack: bare.For(b), command: job.plain, says: job.says, removed: job.removed},
+					&contender{Stack: guarded.For(b), command: job.ours, says: job.says, removed: job.removed})
+			})
+		}
+	})
+}
+
+func BenchmarkKubernetes(b *testing.B) {
+	eachStack(b, []int{24, 300, 3000}, func(b *testing.B, size int) {
+		const entry = `copy%d: {type: "kubernetes:core/v1:PersistentVolumeClaim", properties: {metadata: {name: claim, ` +
+			`annotations: {pulumi.com/skipAwait: "true"}}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}` + "\n"
+		s := copies(harness.Kubernetes(b).Through(), entry, size)
+		race(b, size, plainPreview(s, size), plainPreview(afterInit(b, s), size))
+	})
+}
+
+// BenchmarkOwnPlugin sets Holdfast's OpenStack plugin, after `holdfast init`, against the stock one without.
+func BenchmarkOwnPlugin(b *testing.B) {
+	eachStack(b, []int{30, 300, 1000, 3000}, func(b *testing.B, size int) {
+		stock := openStack(b, harness.Stock(b), harness.OpenStackVersion)(size)
+		race(b, size, plainPreview(stock, size), plainPreview(afterInit(b, ownPlugin(b)(size)), size))
+	})
+}
+
+const randomString = "random:index:String"
+
+func randomStrings(b *testing.B, size int) *harness.Stack {
+	return copies(harness.Terraform(b, "random").Through(), `copy%d: {type: "`+randomString+`", properties: {length: 8}}`+"\n", size)
+}
+
+// copies deploys one resource, and then has both the program and the state repeat it.
+func copies(s *harness.Stack, entry string, size int) *harness.Stack {
 	s.Program(fmt.Sprintf(entry, 0))
 	s.Up().Succeeds()
 	var program strings.Builder
-	multiply(s, *sizeFlag, func(i int, _ *apitype.ResourceV3) { fmt.Fprintf(&program, entry, i) })
+	multiply(s, size, func(i int, _ *apitype.ResourceV3) { fmt.Fprintf(&program, entry, i) })
 	s.Program(program.String())
-
-	bare, guarded := newContender(b, s, *sizeFlag), newContender(b, afterInit(b, s), *sizeFlag)
-	race(5, bare, guarded)
-	show(compare(fmt.Sprint(*sizeFlag, " of terraform-provider-random's"), bare, guarded))
-}
-
-func BenchmarkOpenStack(b *testing.B) {
-	size, stock := *sizeFlag, openStack(b, harness.Stock(b), harness.OpenStackVersion)
-	s := stock(size)
-	bare, guarded := newContender(b, s, size), newContender(b, afterInit(b, s), size)
-	own := newContender(b, afterInit(b, ownPlugin(b)(size)), size)
-	race(7, bare, guarded, own)
-	show(compare(fmt.Sprint(size, " on the stock OpenStack plugin"), bare, guarded),
-		compare("The same with Holdfast's own plugin", bare, own))
-}
-
-// BenchmarkScale also shows how Pulumi grows by itself, which Holdfast cannot undo.
-func BenchmarkScale(b *testing.B) {
-	size, stock := *sizeFlag, openStack(b, harness.Stock(b), harness.OpenStackVersion)
-	small, large := stock(size), stock(10*size)
-	all := []*contender{
-		newContender(b, afterInit(b, small), size), newContender(b, afterInit(b, large), 10*size),
-		newContender(b, small, size), newContender(b, large, 10*size),
-	}
-	// The four share one plugin cache, which the small runs fill.
-	all[0].preview()
-	all[2].preview()
-	inTurn(rounds(1), all[0].measure, all[1].measure, all[2].measure, all[3].measure)
-	show(compareEach(fmt.Sprintf("A resource among %d, against one among %d, after `holdfast init`", 10*size, size), all[0], all[1]),
-		compareEach("The same with no Holdfast", all[2], all[3]))
+	return s
 }

@@ -6,58 +6,61 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
 )
 
-var (
-	roundsFlag = flag.Uint("rounds", 0, "how often to repeat each measurement, in place of each benchmark's own number")
-	sizeFlag   = flag.Int("size", 1000, "the number of resources in the large stacks")
-)
+var roundsFlag = flag.Int("rounds", 0, "how often to repeat each measurement, in place of the number that fits its size")
 
-func rounds(usual int) int { return cmp.Or(int(*roundsFlag), usual) }
-
-// A contender is a stack, and the seconds that its previews took.
+// A contender is a command on a stack, and what its runs took.
 type contender struct {
 	*harness.Stack
-	b         *testing.B
-	resources int
-	wall, cpu sample
+	// says is what the command must print, and removed how many resources it deletes.
+	command, says string
+	removed       int
+
+	wall, cpu, memory sample
 }
 
-func newContender(b *testing.B, s *harness.Stack, resources int) *contender {
-	return &contender{Stack: s.Without("GOGC", "GOMEMLIMIT"), b: b, resources: resources}
-}
-
-func (c *contender) preview() (wall, cpu float64) {
-	file := filepath.Join(c.Backend, "meter")
-	c.Through(harness.Build(c.b, "./tests/bench/meter"), file).Pulumi("preview", "--expect-no-changes").Succeeds().
-		// The stack itself is one of them.
-		Says(fmt.Sprintf(" %d unchanged", c.resources+1)).NeverSays("holdfast: ")
-	text, err := os.ReadFile(file)
-	require.NoError(c.b, err)
-	_, err = fmt.Sscan(string(text), &wall, &cpu)
-	require.NoError(c.b, err)
-	return wall, cpu
-}
-
-func (c *contender) measure() {
-	wall, cpu := c.preview()
-	c.wall, c.cpu = append(c.wall, wall), append(c.cpu, cpu)
-}
-
-// race measures the contenders in turn, after one preview of each has filled the caches.
-func race(usualRounds int, contenders ...*contender) {
-	var measures []func()
-	for _, c := range contenders {
-		c.preview()
-		measures = append(measures, c.measure)
+func (c *contender) measure(b *testing.B) {
+	if c.removed > 0 {
+		state, program := c.Export(), c.ReadFile("Pulumi.yaml")
+		defer func() {
+			c.WriteFile("Pulumi.yaml", program)
+			c.EditState(func(d *apitype.DeploymentV3) { *d = state })
+		}()
+		shorter := program
+		for _, entry := range regexp.MustCompile(`(?m)^ *copy\d+: .*\n`).FindAllString(program, c.removed) {
+			shorter = strings.Replace(shorter, entry, "", 1)
+		}
+		c.WriteFile("Pulumi.yaml", shorter)
 	}
-	inTurn(rounds(usualRounds), measures...)
+	file := filepath.Join(c.Backend, "meter")
+	s := c.Without("GOGC", "GOMEMLIMIT")
+	s.Run(s.Exec(harness.Build(b, "./tests/bench/meter"), append([]string{file}, strings.Fields(c.command)...)...)).Succeeds().Says(c.says)
+	text, err := os.ReadFile(file)
+	require.NoError(b, err)
+	var wall, cpu, memory float64
+	_, err = fmt.Sscan(string(text), &wall, &cpu, &memory)
+	require.NoError(b, err)
+	c.wall, c.cpu, c.memory = append(c.wall, wall), append(c.cpu, cpu), append(c.memory, memory)
+}
+
+// race measures the two in turn, and prints their row.
+func race(b *testing.B, size int, baseline, ours *contender) {
+	usual := 9
+	if size > 1000 {
+		usual = 1
+	}
+	inTurn(cmp.Or(*roundsFlag, usual), func() { baseline.measure(b) }, func() { ours.measure(b) })
+	fmt.Println(row(b.Name(), baseline, ours))
 }
 
 // inTurn runs each function once a round. The order rotates, so that none always follows the same other.

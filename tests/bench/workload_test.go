@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
+	"github.com/holdfast-iac/holdfast/tests/internal/service"
 )
 
 // fork returns a copy of a stack's project and state, with the same plugins and services.
@@ -22,6 +23,11 @@ func fork(b *testing.B, s *harness.Stack) *harness.Stack {
 	forked.Dir, forked.Backend = b.TempDir(), backend
 	require.NoError(b, os.CopyFS(forked.Dir, os.DirFS(s.Dir)))
 	require.NoError(b, os.CopyFS(forked.Backend, os.DirFS(s.Backend)))
+	if s.Service != nil {
+		forked.Service = service.Start(b, harness.Project, harness.StackName)
+		forked.Setenv("PULUMI_BACKEND_URL=" + forked.Service.URL)
+		forked.EditState(func(d *apitype.DeploymentV3) { *d = s.Export() })
+	}
 	return forked
 }
 
@@ -49,30 +55,6 @@ func multiply(s *harness.Stack, n int, vary func(i int, r *apitype.ResourceV3)) 
 			d.Resources = append(d.Resources, r)
 		}
 	})
-}
-
-// threeProviders deploys a stack on which half of the types hold data.
-func threeProviders(b *testing.B, size int) *harness.Stack {
-	kubernetes, postgres := harness.Kubernetes(b), harness.PostgreSQL(b)
-	s := harness.AWS(b, "aws_dynamodb_table", "aws_security_group").Through()
-	s.Setenv(slices.Concat(kubernetes.Environ(), postgres.Environ(), s.Environ())...)
-	s.WriteFile("sdks/postgresql.yaml", postgres.ReadFile("sdks/postgresql.yaml"))
-	s.Install("kubernetes", harness.KubernetesVersion, harness.KubernetesPlugin(b))
-
-	const six = `claim%[1]d: {type: "kubernetes:core/v1:PersistentVolumeClaim", properties: {metadata: {annotations: {pulumi.com/skipAwait: "true"}}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}
-settings%[1]d: {type: "kubernetes:core/v1:ConfigMap", properties: {data: {mode: a}}}
-table%[1]d: {type: "aws:index:DynamodbTable", properties: {name: table%[1]d, billingMode: PAY_PER_REQUEST, hashKey: id, attributes: [{name: id, type: S}]}}
-group%[1]d: {type: "aws:index:SecurityGroup", properties: {name: group%[1]d}}
-db%[1]d: {type: "postgresql:index:Database", properties: {name: db%[1]d}}
-role%[1]d: {type: "postgresql:index:Role", properties: {name: role%[1]d}}
-`
-	var program strings.Builder
-	for i := range size / 6 {
-		fmt.Fprintf(&program, six, i)
-	}
-	s.Program(program.String())
-	s.Up().Succeeds()
-	return s
 }
 
 func ownPlugin(b *testing.B) func(size int) *harness.Stack {

@@ -1,6 +1,7 @@
 //go:build linux
 
-// Command meter runs a command, and writes to a file the seconds that it took and the CPU seconds of all its processes.
+// Command meter runs a command, and writes to a file the seconds that it took, and the CPU seconds and the peak memory in
+// GiB of all its processes.
 //
 //	meter FILE COMMAND...
 package main
@@ -11,6 +12,9 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -29,6 +33,12 @@ func run(file string, command []string) error {
 	}
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	var peak atomic.Int64
+	go func() {
+		for range time.Tick(100 * time.Millisecond) {
+			peak.Store(max(peak.Load(), pagesBelow("self")))
+		}
+	}()
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		return err
@@ -44,5 +54,20 @@ func run(file string, command []string) error {
 		return err
 	}
 	cpu := time.Duration(used.Utime.Nano() + used.Stime.Nano())
-	return os.WriteFile(file, fmt.Appendln(nil, wall.Seconds(), cpu.Seconds()), 0o644)
+	return os.WriteFile(file, fmt.Appendln(nil, wall.Seconds(), cpu.Seconds(), float64(peak.Load()*int64(os.Getpagesize()))/(1<<30)), 0o644)
+}
+
+// pagesBelow adds up the resident pages of a process's descendants, without those of files, which they may share.
+func pagesBelow(pid string) (pages int64) {
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list) // A process may end at any moment.
+		for child := range strings.FieldsSeq(string(children)) {
+			var size, resident, shared int64
+			statm, _ := os.ReadFile("/proc/" + child + "/statm")
+			_, _ = fmt.Sscan(string(statm), &size, &resident, &shared)
+			pages += resident - shared + pagesBelow(child)
+		}
+	}
+	return pages
 }
