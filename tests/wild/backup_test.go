@@ -57,10 +57,10 @@ func TestCookbookBackupOnPostgreSQL(t *testing.T) {
 }
 
 // restoresAVolume follows a section of the cookbook, and returns the ID of the backup.
-func restoresAVolume(t *testing.T, s *harness.Stack, title, script, volume string) string {
+func restoresAVolume(t *testing.T, s *harness.Stack, title, script, language, volume string) string {
 	blocks := page.BlocksOf(t, page.Section(t, "cookbook.md", title))
 	s.Rules(blocks.Next("yaml"))
-	s.WriteFile(script, blocks.Next("python"))
+	s.WriteFile(script, blocks.Next(language))
 	s.Program(volume)
 	s.Up().Succeeds()
 	s.Program("{}")
@@ -76,9 +76,9 @@ func TestCookbookBackupOnOpenStack(t *testing.T) {
 	t.Parallel()
 	s := harness.OnCloud(t)
 	s.UseStock()
-	pythons, _ := filepath.Glob(harness.Root(".cache", "cloud", "venv-*", "bin")) // The cloud's own has openstacksdk.
+	pythons, _ := filepath.Glob(harness.Root(".cache", "cloud", "venv-*", "bin")) // The cloud's own has the cinder command.
 	s.Setenv("PATH=" + strings.Join(pythons, ":") + ":" + s.Getenv("PATH"))
-	backup := restoresAVolume(t, s, "A backup on OpenStack", "copy_volume.py", `disk: {type: "openstack:blockstorage:Volume", properties: {size: 1}}`)
+	backup := restoresAVolume(t, s, "A backup on OpenStack", "copy.sh", "sh", `disk: {type: "openstack:blockstorage:Volume", properties: {size: 1}}`)
 	cloud := harness.LocalCloud(t)
 	assert.Equal(t, backup, cloud.Get("volumev3", "/volumes/"+s.ID("disk"), "volume.source_volid"))
 	s.Through().Destroy().Succeeds()
@@ -155,7 +155,7 @@ sales: {type: "postgresql:index:Schema", properties: {name: sales, database: "${
 	s.With("HOLDFAST_EXEMPT=terraform-provider").Up("--replace", "**::db").Fails().Says("use `holdfast up`")
 	s.Edit("name: orders", "name: orders, encoding: LATIN1, lcCollate: C, lcCtype: C")
 	s.With("HOLDFAST_ALLOW=**::db").Up().Fails().Says("needs a backup first")
-	s.WriteFile("Pulumi.yaml", regexp.MustCompile(`(?m)^ *(db|sales): .*\n`).ReplaceAllString(s.ReadFile("Pulumi.yaml"), ""))
+	s.WriteFile("Pulumi.yaml", regexp.MustCompile(`resources:\n( .*\n)+`).ReplaceAllString(s.ReadFile("Pulumi.yaml"), ""))
 	s.Up().Fails().Says("needs a backup first")
 	assert.Contains(t, s.Resources(), "sales")
 

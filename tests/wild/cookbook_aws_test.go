@@ -35,7 +35,7 @@ func TestCookbookBackupOnAWS(t *testing.T) {
 	t.Parallel()
 	s := harness.AWS(t, "aws_ebs_volume")
 	s.Setenv("PATH=" + harness.Root(".cache", "wild", "moto", "bin") + ":" + s.Getenv("PATH"))
-	backup := restoresAVolume(t, s, "A backup on AWS", "snapshot.py", `disk: {type: "aws:index:EbsVolume", properties: {availabilityZone: us-east-1a, size: 1}}`)
+	backup := restoresAVolume(t, s, "A backup on AWS", "snapshot.py", "python", `disk: {type: "aws:index:EbsVolume", properties: {availabilityZone: us-east-1a, size: 1}}`)
 	s.Refresh().Succeeds()
 	assert.Equal(t, backup, s.Output("disk", "snapshotId"))
 }

@@ -139,7 +139,7 @@ long: {type: "aws:index:SqsQueue", properties: {messageRetentionSeconds: 600}}`
 
 	s.Program(queues + "\nnext: {type: 'aws:index:SqsQueue'}")
 	s.Edit("120", unknown, "600", unknown)
-	up(t, s, "--continue-on-error").Fails().Says("nothing to destroy", "messageRetentionSeconds is not known yet", "had no approval")
+	up(t, s, "--continue-on-error").Fails().Says("nothing to destroy", "messageRetentionSeconds is not known yet", "wipes data (")
 	assert.Equal(t, []any{300.0, 600.0}, []any{s.Output("short", "messageRetentionSeconds"), s.Output("long", "messageRetentionSeconds")})
 	up(t, s).Fails().Says("--allow '**::long'")
 }
