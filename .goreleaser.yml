@@ -12,7 +12,7 @@ before:
     - sh -c '.cache/release/release ./provider/cmd/pulumi-resource-openstack >.cache/release/plugin-notices.txt'
     - sh -c '.cache/release/release ./provider/pkg/cmd/holdfast >.cache/release/holdfast-notices.txt'
 
-# The version is the one in provider/internal/version, which the SDKs ask for, whatever Git says.
+# The version is the one in provider/version.go, which the SDKs ask for, whatever Git says.
 snapshot:
   version_template: "{{ .Env.VERSION }}"
 

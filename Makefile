@@ -17,7 +17,7 @@ build: ## Build bin/pulumi-resource-openstack and bin/holdfast
 	go build -o bin/ ./provider/cmd/pulumi-resource-openstack ./provider/pkg/cmd/holdfast
 
 stock: ## Build bin/stock/pulumi-resource-openstack, the unguarded baseline
-	go build -o bin/stock/pulumi-resource-openstack ./provider/internal/stock
+	go build -o bin/stock/pulumi-resource-openstack ./tests/internal/stock
 
 tools: ## Build bin/pulumi, the YAML host, and bin/oldest/pulumi
 	$(call build_tools,tools,bin/oldest)

@@ -10,8 +10,6 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	shimv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
 	"github.com/terraform-provider-openstack/terraform-provider-openstack/v3/openstack"
-
-	"github.com/holdfast-iac/holdfast/provider/internal/version"
 )
 
 // Name is the name of the Pulumi package and of its plugin.
@@ -29,7 +27,7 @@ func Provider() tfbridge.ProviderInfo {
 	prov := tfbridge.ProviderInfo{
 		P:                       shimv2.NewProvider(upstream),
 		Name:                    Name,
-		Version:                 version.Version,
+		Version:                 Version,
 		DisplayName:             "OpenStack (Holdfast)",
 		Publisher:               "Holdfast",
 		Description:             "A Pulumi package for OpenStack that does not replace resources without need.",

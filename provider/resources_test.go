@@ -16,8 +16,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/structpb"
-
-	"github.com/holdfast-iac/holdfast/provider/internal/version"
 )
 
 func embeddedSchema(t *testing.T) schema.PackageSpec {
@@ -113,7 +111,7 @@ func TestCredentialsAreSecret(t *testing.T) {
 
 func newServer() pulumirpc.ResourceProviderServer {
 	prov := Provider()
-	return tfbridge.NewProvider(context.Background(), nil, Name, version.Version, prov.P, prov, Schema)
+	return tfbridge.NewProvider(context.Background(), nil, Name, Version, prov.P, prov, Schema)
 }
 
 func TestConfigKeepsTheEnvironmentsPasswordOutOfState(t *testing.T) {
@@ -162,7 +160,7 @@ func TestDescriptionsAreForPulumiUsers(t *testing.T) {
 }
 
 func TestVersionOutranksTheOfficialPlugin(t *testing.T) {
-	parsed := semver.MustParse(version.Version)
+	parsed := semver.MustParse(Version)
 	assert.GreaterOrEqual(t, parsed.Major, uint64(100))
 	assert.Empty(t, parsed.Pre, "Pulumi prefers any stable version, the official one too, to a pre-release")
 }

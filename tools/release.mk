@@ -1,5 +1,5 @@
 # The schema, the SDKs and the files of a release.
-VERSION := $(shell awk -F '"' '/^var Version/ {print $$2}' provider/internal/version/version.go)
+VERSION := $(shell awk -F '"' '/^var Version/ {print $$2}' provider/version.go)
 SCHEMA := provider/cmd/pulumi-resource-openstack/schema.json
 TFGEN := go run ./provider/cmd/pulumi-tfgen-openstack schema --skip-examples --out .cache/schema >/dev/null
 PULUMI ?= $(or $(shell command -v pulumi),bin/pulumi)
@@ -14,12 +14,12 @@ schema: ## Regenerate the provider's schema
 	cp .cache/schema/schema.json $(SCHEMA)
 
 generate_sdks: schema ## Regenerate the schema and the three SDKs
-	go run ./provider/internal/sdkgen
+	go run ./provider/cmd/pulumi-tfgen-openstack sdks sdk
 
 check_generated: ## Fail if the schema or an SDK is out of date
 	$(TFGEN)
 	cmp .cache/schema/schema.json $(SCHEMA) || { echo 'Run `make generate_sdks`.'; exit 1; }
-	go run ./provider/internal/sdkgen -out .cache/generated
+	go run ./provider/cmd/pulumi-tfgen-openstack sdks .cache/generated
 	for sdk in go nodejs python; do \
 		diff -rq -X sdk/nodejs/.gitignore -X sdk/python/.gitignore .cache/generated/$$sdk sdk/$$sdk \
 			|| { echo 'Run `make generate_sdks`.'; exit 1; }; done

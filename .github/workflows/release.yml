@@ -25,7 +25,7 @@ jobs:
         run: |
           wanted="v$(make -s version)"
           if [ "$GITHUB_REF_NAME" != "$wanted" ]; then
-            echo "::error::provider/internal/version needs the tag $wanted"
+            echo "::error::provider/version.go needs the tag $wanted"
             exit 1
           fi
       - uses: actions/setup-go@v6

@@ -3,12 +3,11 @@ package main
 
 import (
 	"github.com/holdfast-iac/holdfast/provider"
-	"github.com/holdfast-iac/holdfast/provider/internal/version"
 	"github.com/holdfast-iac/holdfast/provider/pkg/bridge"
 	"github.com/holdfast-iac/holdfast/provider/pkg/declarations"
 )
 
 func main() {
-	bridge.Main(provider.Name, version.Version, provider.Provider(), provider.Schema,
+	bridge.Main(provider.Name, provider.Version, provider.Provider(), provider.Schema,
 		bridge.WithRules(declarations.For(provider.Name)))
 }

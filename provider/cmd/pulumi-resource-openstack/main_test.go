@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/internal/version"
+	"github.com/holdfast-iac/holdfast/provider"
 )
 
 // asPlugin makes the test binary run main, which saves linking the plugin again.
@@ -34,7 +34,7 @@ func plugin(t *testing.T, flag string) []byte {
 }
 
 func TestVersionFlag(t *testing.T) {
-	assert.Equal(t, version.Version+"\n", string(plugin(t, "-version")))
+	assert.Equal(t, provider.Version+"\n", string(plugin(t, "-version")))
 }
 
 func TestProviderInfoFlag(t *testing.T) {

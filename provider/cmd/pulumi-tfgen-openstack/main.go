@@ -1,14 +1,15 @@
-// Command pulumi-tfgen-openstack writes the provider's schema. `make schema` runs it.
+// Command pulumi-tfgen-openstack writes the provider's schema, or with `sdks FOLDER` its SDKs. The Makefile runs it.
 package main
 
 import (
+	"log"
+	"os"
 	"regexp"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfgen"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/holdfast-iac/holdfast/provider"
-	"github.com/holdfast-iac/holdfast/provider/internal/version"
 )
 
 var (
@@ -17,9 +18,15 @@ var (
 )
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == "sdks" {
+		if err := writeSDKs(os.Args[2]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	prov := provider.Provider()
 	prov.SchemaPostProcessor = tidyDescriptions
-	tfgen.Main(provider.Name, version.Version, prov)
+	tfgen.Main(provider.Name, provider.Version, prov)
 }
 
 // tidyDescriptions drops upstream's examples, which are HCL and cannot be converted without the

@@ -13,7 +13,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tune"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tfsdk"
 )
 
 // An Option changes how [Main] guards the provider.
@@ -40,7 +40,7 @@ func Main(pkg, version string, prov tfbridge.ProviderInfo, pulumiSchema []byte, 
 		tfbridge.Main(pkg, version, prov, pulumiSchema)
 		return
 	}
-	tune.PaceCollector(os.Getenv)
+	tfsdk.PaceCollector(os.Getenv)
 	var o options
 	for _, opt := range opts {
 		opt(&o)

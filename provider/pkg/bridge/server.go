@@ -14,7 +14,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/guard"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tfsdk"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tune"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
@@ -34,7 +33,7 @@ func newServer(
 	prov.P = tfsdk.InPlace(prov.P)
 	s := &server{}
 	s.host.Store(host)
-	s.ResourceProviderServer = guard.Wrap(tune.NewBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
+	s.ResourceProviderServer = guard.Wrap(tfsdk.NewBridge(ctx, host, pkg, version, prov, pulumiSchema), guard.Options{
 		Name: pkg, Declarations: declarations, Log: s.log, InSet: tfsdk.InSet(prov),
 	})
 	return s, nil

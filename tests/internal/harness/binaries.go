@@ -40,7 +40,7 @@ func Provider(t testing.TB) string {
 // Stock builds the unguarded OpenStack plugin, and returns its path.
 func Stock(t testing.TB) string {
 	t.Helper()
-	return build(t, "./provider/internal/stock", Root("bin", "test", "stock", "pulumi-resource-openstack"))
+	return build(t, "./tests/internal/stock", Root("bin", "test", "stock", "pulumi-resource-openstack"))
 }
 
 // Holdfast builds the holdfast command, and returns its path.

@@ -16,7 +16,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/recipe"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 )
 
 // progressEvery is how often a backup is said to be still running.
@@ -25,7 +25,7 @@ const progressEvery = 30 * time.Second
 // findBackupCommands is for before the questions, which a missing command would waste.
 func (d *deployment) findBackupCommands(backups []*plan.Backup) error {
 	for _, b := range backups {
-		if _, err := recipe.Find(d.rules.Dir, b.Rule.Run[0]); err != nil {
+		if _, err := process.FindCommand(d.rules.Dir, b.Rule.Run[0]); err != nil {
 			return errors.New(prose.Printable(fmt.Sprintf("%s: %v", b.Rule.Source, err)))
 		}
 	}
@@ -84,11 +84,11 @@ func (d *deployment) revealed(backups []*plan.Backup) ([]*stack.Resource, error)
 }
 
 func (d *deployment) runBackup(ctx context.Context, b *plan.Backup, r *stack.Resource) (string, error) {
-	change := recipe.Change{URN: r.URN, ID: r.ID, Olds: r.Outputs.Map(), News: b.News}
+	change := process.Change{URN: r.URN, ID: r.ID, Olds: r.Outputs.Map(), News: b.News}
 	if b.Cause != nil {
 		change.Property, change.Old, change.New = values.PathString(b.Cause), values.Get(change.Olds, b.Cause), values.Get(b.News, b.Cause)
 	}
-	ctx, cancel := recipe.Limited(ctx, b.Rule.Timeout)
+	ctx, cancel := process.WithRuleTimeout(ctx, b.Rule.Timeout)
 	defer cancel()
 	go func() {
 		for waited := progressEvery; ; waited += progressEvery {
@@ -100,7 +100,7 @@ func (d *deployment) runBackup(ctx context.Context, b *plan.Backup, r *stack.Res
 			}
 		}
 	}()
-	return recipe.Run(ctx, d.rules.Dir, b.Rule.Run, change)
+	return process.RunRecipe(ctx, d.rules.Dir, b.Rule.Run, change)
 }
 
 func (d *deployment) say(format string, args ...any) {

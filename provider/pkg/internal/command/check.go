@@ -8,14 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 func newCheckCommand(catalog *rules.Catalog) *cobra.Command {
@@ -45,7 +44,7 @@ Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something i
 	var o outputs
 	cmd.Flags().BoolVar(&o.showValues, "show-values", false, "show old and new values outside a terminal too; never a secret")
 	return asFileCheck(cmd, &o, func(args []string, allow *report.AllowList) (view, error) {
-		name := input.Stdin
+		name := pulumi.Stdin
 		if len(args) > 0 {
 			name = args[0]
 		} else if report.IsTerminal(cmd.InOrStdin()) {
@@ -71,11 +70,11 @@ Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something i
 
 // readOptions has the rules of the project around dir, HOLDFAST_ALLOW, and the selectors of --allow.
 func readOptions(dir string, allow *report.AllowList) (plan.Options, error) {
-	variable, allowErr := settings.Allowed(os.Getenv(settings.AllowVariable))
-	own, err := config.Rules(os.Getenv(settings.RulesVariable), dir)
+	variable, allowErr := rules.ParseAllowed(os.Getenv(rules.AllowVariable))
+	own, err := config.Rules(os.Getenv(rules.RulesVariable), dir)
 	return plan.Options{Rules: own, Variable: variable, Flags: allow}, errors.Join(allowErr, err)
 }
 
 func readPreview(name string, stdin io.Reader, catalog *rules.Catalog) (*plan.Preview, error) {
-	return input.Read(name, stdin, func(r io.Reader) (*plan.Preview, error) { return plan.Read(r, catalog) })
+	return pulumi.ReadOutput(name, stdin, func(r io.Reader) (*plan.Preview, error) { return plan.Read(r, catalog) })
 }

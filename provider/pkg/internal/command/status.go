@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/status"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/setup"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
@@ -27,7 +27,7 @@ or a resource's protection is not yet in the state.`,
 			var found report.Report
 			p, err := projectIn(dir)
 			if err == nil {
-				found, err = status.Of(p, stack, catalog)
+				found, err = setup.Status(p, stack, catalog)
 			}
 			return o.conclude(cmd.CommandPath(), cmd.OutOrStdout(), func(bool) report.Report { return found }, err)
 		},

@@ -17,7 +17,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -92,7 +91,7 @@ func (d *deployment) pin() error {
 
 // checkUnmoved returns an error if the rules or the backend are no longer those of the report.
 func (d *deployment) checkUnmoved() error {
-	switch now, err := config.Rules(os.Getenv(settings.RulesVariable), d.dir()); {
+	switch now, err := config.Rules(os.Getenv(rules.RulesVariable), d.dir()); {
 	case err != nil:
 		return err
 	case now.Sum() != d.rules.Sum():

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/upgrade"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 func newUpgradeCommand() *cobra.Command {
@@ -40,11 +40,11 @@ Exit status: 0 if nothing is at risk or all of it is allowed, 2 if something is,
 		if files := []string{args[0], args[1], *stateFile}; len(slices.DeleteFunc(files, isStdin)) < 2 {
 			return nil, errors.New("only one file can come from standard input")
 		}
-		from, err := input.Read(args[0], cmd.InOrStdin(), upgrade.ReadSchema)
+		from, err := pulumi.ReadOutput(args[0], cmd.InOrStdin(), upgrade.ReadSchema)
 		if err != nil {
 			return nil, err
 		}
-		to, err := input.Read(args[1], cmd.InOrStdin(), upgrade.ReadSchema)
+		to, err := pulumi.ReadOutput(args[1], cmd.InOrStdin(), upgrade.ReadSchema)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +53,7 @@ Exit status: 0 if nothing is at risk or all of it is allowed, 2 if something is,
 			if *stateFile == "" {
 				return nil, errors.New("--state needs the name of a file")
 			}
-			if state, err = input.Read(*stateFile, cmd.InOrStdin(), upgrade.ReadState); err != nil {
+			if state, err = pulumi.ReadOutput(*stateFile, cmd.InOrStdin(), upgrade.ReadState); err != nil {
 				return nil, err
 			}
 		}
@@ -62,4 +62,4 @@ Exit status: 0 if nothing is at risk or all of it is allowed, 2 if something is,
 	})
 }
 
-func isStdin(name string) bool { return name == input.Stdin }
+func isStdin(name string) bool { return name == pulumi.Stdin }

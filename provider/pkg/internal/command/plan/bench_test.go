@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // realisticStep is as large as the CLI's: both states have inputs, outputs and a stack trace.
@@ -88,7 +88,7 @@ func BenchmarkCheck(b *testing.B) {
 				text := io.MultiReader(strings.NewReader(`{"steps": [`), &generated{templates: templates, n: n}, strings.NewReader(
 					fmt.Sprintf(`], "changeSummary": {"replace": %d, "same": %[1]d, "delete": %[1]d, "update": %[1]d}}`, n/4)))
 				var err error
-				p, err = input.Read(input.Stdin, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
+				p, err = pulumi.ReadOutput(pulumi.Stdin, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
 				require.NoError(b, err)
 				found, err = p.Check(Options{})
 				require.NoError(b, err)

@@ -12,7 +12,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -22,7 +21,7 @@ import (
 type Options struct {
 	Rules rules.Rules
 	// Variable has the selectors of HOLDFAST_ALLOW, and Flags those of --allow.
-	Variable selector.List
+	Variable rules.Selectors
 	Flags    *report.AllowList
 	// Plain is set if a plain `pulumi` is to make the changes. It obeys no flag of ours.
 	Plain bool

@@ -11,7 +11,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
 
@@ -130,7 +129,7 @@ func under(t testing.TB, own, variable, text string, allow ...string) *Result {
 	o := optionsOf(t, own, allow...)
 	var err error
 	o.Plain = true
-	o.Variable, err = settings.Allowed(variable)
+	o.Variable, err = rules.ParseAllowed(variable)
 	require.NoError(t, err)
 	p, err := Read(strings.NewReader(text), catalog)
 	require.NoError(t, err)

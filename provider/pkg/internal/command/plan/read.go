@@ -18,11 +18,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 const maxSteps = 1_000_000
@@ -106,7 +106,7 @@ func (in *reader) field(key string, dec *json.Decoder) error {
 		return errors.New("it holds more than one preview; save each to a file of its own")
 	}
 	if err := in.value(key, dec); err != nil {
-		return fmt.Errorf("%w (in %s)", input.Explain(err), key)
+		return fmt.Errorf("%w (in %s)", pulumi.ExplainJSON(err), key)
 	}
 	return nil
 }
@@ -161,7 +161,7 @@ func (in *reader) add(s *step, err error) error {
 	_, known := counted[s.Op]
 	switch {
 	case err != nil:
-		return fmt.Errorf("%w, at step %d", input.Explain(err), n)
+		return fmt.Errorf("%w, at step %d", pulumi.ExplainJSON(err), n)
 	case s.Op == opExtend:
 		return nil
 	case n > maxSteps:

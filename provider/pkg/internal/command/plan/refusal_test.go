@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 const protectDB = `{resource: "**::db", then: protect}`
@@ -82,7 +82,7 @@ func (e endless) Read(p []byte) (int, error) {
 func TestAHugeValueIsRefusedBeforeItIsHeld(t *testing.T) {
 	for start, rest := range map[string]endless{`{"steps": "`: "a", `{"config": [`: `"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",`} {
 		text := io.MultiReader(strings.NewReader(start), io.LimitReader(rest, 2*maxValue), iotest.ErrReader(errors.New("read too far")))
-		_, err := input.Read(input.Stdin, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
+		_, err := pulumi.ReadOutput(pulumi.Stdin, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
 		assert.ErrorContains(t, err, "larger than the limit")
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
@@ -68,7 +67,7 @@ func (r *Result) goAhead(changes ...*change) explain.Remedy {
 		selectors = append(selectors, r.names.selector(c.URN))
 	}
 	if r.variable {
-		return explain.Assign(effect, settings.AllowVariable, selectors...)
+		return explain.Assign(effect, rules.AllowVariable, selectors...)
 	}
 	return explain.Remedy{Effect: effect, Setting: strings.Join(explain.AllowFlags(selectors), " "), Selectors: selectors}
 }

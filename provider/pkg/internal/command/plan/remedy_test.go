@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
 // Each suggestion, as it is shown, must reach the shell or the YAML parser as a selector for its resource.
@@ -24,7 +24,7 @@ func TestSuggestionsWorkWhateverTheName(t *testing.T) {
 		entry := stepOf("replace", name, replacing(path.String()))
 		urn := resource.URN(urnOf(name))
 		covers := func(text string) {
-			selector, err := selector.Parse(text)
+			selector, err := rules.ParseSelector(text)
 			require.NoError(t, err)
 			assert.True(t, selector.Covers(urn, path), "%q", text)
 		}

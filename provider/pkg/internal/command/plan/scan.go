@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 const (
@@ -44,7 +44,7 @@ func (s *scanner) each(field func(key string, dec *json.Decoder) error, end func
 		dec := json.NewDecoder(bounded)
 		bounded.decoded = dec.InputOffset
 		if err := readObject(dec, field); err != nil {
-			return input.Explain(err)
+			return pulumi.ExplainJSON(err)
 		}
 		if err := end(); err != nil {
 			return err

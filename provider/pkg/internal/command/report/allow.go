@@ -8,12 +8,12 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
 // An AllowList holds the selectors of --allow, and remembers which of them were of use.
 type AllowList struct {
-	Selectors selector.List
+	Selectors rules.Selectors
 	used      []bool
 }
 
@@ -25,7 +25,7 @@ func ParseAllowList(texts []string) (*AllowList, error) {
 		if strings.Contains(text, ",") {
 			return nil, fmt.Errorf(`--allow takes one selector, and %q has a comma: repeat the flag, or write \x2c for a comma in a name`, text)
 		}
-		one, err := selector.Parse(text)
+		one, err := rules.ParseSelector(text)
 		if err != nil {
 			return nil, fmt.Errorf("--allow: %w", err)
 		}
@@ -35,15 +35,15 @@ func ParseAllowList(texts []string) (*AllowList, error) {
 }
 
 // Use notes that the selectors among these have allowed something.
-func (l *AllowList) Use(selectors selector.List) {
+func (l *AllowList) Use(selectors rules.Selectors) {
 	for i, s := range l.Selectors {
-		l.used[i] = l.used[i] || slices.ContainsFunc(selectors, func(other selector.Selector) bool { return other.String() == s.String() })
+		l.used[i] = l.used[i] || slices.ContainsFunc(selectors, func(other rules.Selector) bool { return other.String() == s.String() })
 	}
 }
 
 // Allows reports whether a selector covers the path, or with nil the resource as a whole, and notes those that do.
 func (l *AllowList) Allows(urn resource.URN, path resource.PropertyPath) bool {
-	covering := slices.DeleteFunc(slices.Clone(l.Selectors), func(s selector.Selector) bool { return !s.Covers(urn, path) })
+	covering := slices.DeleteFunc(slices.Clone(l.Selectors), func(s rules.Selector) bool { return !s.Covers(urn, path) })
 	l.Use(covering)
 	return len(covering) > 0
 }

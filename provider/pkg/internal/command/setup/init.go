@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
@@ -21,7 +20,7 @@ func Init(p *project.Project, named []project.Plugin) (*Plan, error) {
 		return nil, err
 	}
 	// Rules that cannot be read would stop every run from now on.
-	_, err = config.Rules(os.Getenv(settings.RulesVariable), p.Root())
+	_, err = config.Rules(os.Getenv(rules.RulesVariable), p.Root())
 	lost := errors.Is(err, config.ErrRulesLost)
 	if err != nil && !lost {
 		return nil, err
@@ -100,7 +99,7 @@ func (p *Plan) addRules(lost bool) error {
 		return err
 	}
 	first := p.project.Runtime != "" && !slices.ContainsFunc(p.project.Languages, project.Entry.NamesProgramShim)
-	lost = lost && os.Getenv(settings.RulesVariable) == ""
+	lost = lost && os.Getenv(rules.RulesVariable) == ""
 	if e.before == "" || lost && !strings.Contains(e.before, "#") {
 		e.after, err = withDefaults(newRulesFile)
 	} else if first || lost {

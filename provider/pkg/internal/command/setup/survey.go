@@ -11,7 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
@@ -31,7 +31,7 @@ type survey struct {
 }
 
 func newSurvey(p *project.Project) (*survey, error) {
-	own, _ := config.Rules(os.Getenv(settings.RulesVariable), p.Root()) // Init reports a fault in them.
+	own, _ := config.Rules(os.Getenv(rules.RulesVariable), p.Root()) // Init reports a fault in them.
 	exempt, err := project.ReadExemptions(own.Exempt, nil)
 	return &survey{project: p, cli: pulumi.New("", p.Root()), exempt: exempt}, err
 }

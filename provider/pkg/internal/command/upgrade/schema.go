@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // A Schema is the part of a Pulumi package schema that describes inputs.
@@ -81,7 +81,7 @@ func ReadSchema(r io.Reader) (*Schema, error) {
 			Variables map[string]*propertySpec `json:"variables"`
 		} `json:"config"`
 	}
-	if err := input.Decode(r, &file); err != nil {
+	if err := pulumi.DecodeJSON(r, &file); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, wantSchema)
 	}
 	if file.Name == "" || len(file.Resources) == 0 {

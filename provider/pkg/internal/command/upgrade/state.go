@@ -8,9 +8,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/input"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // A State holds the resources that a stack manages, by type.
@@ -23,7 +23,7 @@ const wantState = "a state is the JSON that `pulumi stack export` prints"
 // ReadState reads the output of `pulumi stack export`.
 func ReadState(r io.Reader) (*State, error) {
 	var file stack.Export
-	switch err := input.Decode(r, &file); {
+	switch err := pulumi.DecodeJSON(r, &file); {
 	case err != nil:
 		return nil, fmt.Errorf("%w; %s", err, wantState)
 	case file.Deployment == nil:

@@ -16,18 +16,17 @@ import (
 	"github.com/google/cel-go/ext"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition/same"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
 
 var helpers = map[string]func(a, b any) bool{
-	"sameSize":  same.Size,
-	"samePairs": same.Pairs,
-	"sameTime":  same.Time,
-	"sameCIDR":  same.CIDR,
-	"sameJSON":  same.JSON,
-	"sameSet":   same.Set,
-	"sameName":  same.Name,
+	"sameSize":  sameSize,
+	"samePairs": samePairs,
+	"sameTime":  sameTime,
+	"sameCIDR":  sameCIDR,
+	"sameJSON":  sameJSON,
+	"sameSet":   sameSet,
+	"sameName":  sameName,
 }
 
 // environment takes milliseconds to build, which a run without conditions should not pay.

@@ -15,7 +15,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -94,7 +93,7 @@ func policy(t *testing.T, vars env, declared string, entries ...string) *decide.
 	}
 	config.Declarations, err = rules.ParseDeclarations("shop.yaml", []byte(strings.ReplaceAll(declared, "THIS", token)))
 	require.NoError(t, err)
-	config.Settings, err = settings.Read("shop", func(name string) string { return vars[name] })
+	config.Settings, err = rules.ReadSettings("shop", func(name string) string { return vars[name] })
 	require.NoError(t, err)
 	catalog := rules.NewCatalog(func(string) (rules.Declarations, error) { return config.Declarations, nil })
 	config.Judge = loss.NewJudge(config.Rules, catalog, config.Settings.Allow.Selectors)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -15,7 +14,7 @@ import (
 // Each cause must be named together with the provider: under a wider selector, stored IDs could come to point
 // into another account.
 func (p *Policy) KeepProvider(r Resource, first Answer) ([]explain.Message, error) {
-	names := func(s selector.Selector) bool {
+	names := func(s rules.Selector) bool {
 		return s.NamesOne() || strings.Contains(s.Pattern(), "pulumi:providers:")
 	}
 	m := rules.Matcher{Olds: r.State.Outputs, News: r.News, Rules: slices.DeleteFunc(p.Judge.Rules.Of(r.URN), func(r *rules.Rule) bool {
@@ -29,7 +28,7 @@ func (p *Policy) KeepProvider(r Resource, first Answer) ([]explain.Message, erro
 		switch {
 		case err != nil || r.News.ContainsUnknowns(): // The engine would not let its resources be confirmed.
 			return nil, err
-		case slices.ContainsFunc(p.Settings.Hatch.Selectors, func(s selector.Selector) bool { return names(s) && s.Covers(r.URN, path) }):
+		case slices.ContainsFunc(p.Settings.Hatch.Selectors, func(s rules.Selector) bool { return names(s) && s.Covers(r.URN, path) }):
 		case rule.Is(rules.Update):
 			by = rule.String()
 		default:

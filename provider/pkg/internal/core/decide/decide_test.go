@@ -13,14 +13,14 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 var (
-	hatch = env{settings.HatchVariable: "true"}
-	deny  = env{settings.DenyVariable: "true"}
-	adopt = env{settings.AdoptVariable: "**::disk#zone"}
+	hatch = env{rules.HatchVariable: "true"}
+	deny  = env{rules.DenyVariable: "true"}
+	adopt = env{rules.AdoptVariable: "**::disk#zone"}
 )
 
 // A scene is a disk that was made from "zone=a", unless it says otherwise.
@@ -89,7 +89,7 @@ func TestDecide(t *testing.T) {
 		"the same with no difference":      {scene{program: "zone=a", diffsInputs: true, rules: rule(anySame)}, "", 0},
 		"an unknown is never the same":     {scene{program: "zone=?", rules: rule(anySame)}, "replace zone!", 0},
 		"a stale state":                    {scene{cloud: "zone=b", program: "zone=b"}, "stale zone", 1},
-		"the same, offline":                {scene{cloud: "zone=b", program: "zone=b", vars: env{settings.LiveVariable: "false"}}, "replace zone!", 0},
+		"the same, offline":                {scene{cloud: "zone=b", program: "zone=b", vars: env{rules.LiveVariable: "false"}}, "replace zone!", 0},
 		"the same, of a type never stale":  {scene{cloud: "zone=b", program: "zone=b", declared: "neverStale: [THIS]"}, "replace zone!", 0},
 		"the same, without that input":     {scene{cloud: "zone=b", program: "zone=b", declared: "neverStale: ['THIS#auto']"}, "stale zone", 1},
 		"a global type's locator":          {scene{cloud: "zone=b", program: "zone=b", declared: "{locators: ['THIS#zone'], global: ['THIS']}"}, "address zone", 1},
@@ -111,7 +111,7 @@ func TestDecide(t *testing.T) {
 		"deny":                            {scene{program: "zone=b", vars: deny}, "deny zone!", 1},
 		"one deny wins":                   {scene{program: "zone=b size=2", rules: rule("property: size, then: deny")}, "deny size!", 1},
 		"protect":                         {scene{program: "zone=b", rules: rule("then: protect")}, "deny zone!", 1},
-		"protect, lifted by name":         {scene{program: "zone=b", rules: rule("then: protect"), vars: env{settings.AllowVariable: "**::disk"}}, "replace zone!", 1},
+		"protect, lifted by name":         {scene{program: "zone=b", rules: rule("then: protect"), vars: env{rules.AllowVariable: "**::disk"}}, "replace zone!", 1},
 		"a replace rule on an update":     {scene{program: "zone=a note=x", rules: rule("property: note, then: replace")}, "replace note!", 0},
 		"a wipe":                          {scene{program: "zone=a note=x", declared: "destructive: ['THIS#note']"}, "destructive note!", 0},
 	} {
@@ -142,7 +142,7 @@ func TestAnAdoptionThatWouldBeRefusedIsNotSuggested(t *testing.T) {
 			plan, _, err := scene{program: "zone=b", imported: true, declared: declared, vars: vars}.decide(t)
 			require.NoError(t, err)
 			require.Len(t, plan.Messages, 1)
-			assert.Equal(t, suggested && vars[settings.AdoptVariable] == "", strings.Contains(plan.Messages[0].String(), settings.AdoptVariable+"="), declared)
+			assert.Equal(t, suggested && vars[rules.AdoptVariable] == "", strings.Contains(plan.Messages[0].String(), rules.AdoptVariable+"="), declared)
 		}
 	}
 }
@@ -187,7 +187,7 @@ func TestAReplacementByTheEngine(t *testing.T) {
 		"under the hatch":         {scene{program: "zone=a", vars: hatch}, "deny __meta!"},
 		"with a denied edit":      {scene{program: "zone=a note=x", rules: []string{"property: note, then: deny"}}, "deny note!"},
 		"without the denied edit": {scene{program: "zone=b", rules: []string{"property: note, then: deny"}}, ""},
-		"once it is allowed":      {scene{program: "zone=b", rules: []string{"then: protect"}, vars: env{settings.AllowVariable: "**::disk"}}, ""},
+		"once it is allowed":      {scene{program: "zone=b", rules: []string{"then: protect"}, vars: env{rules.AllowVariable: "**::disk"}}, ""},
 	} {
 		refusals, err := policy(t, c.vars, "", c.rules...).RefuseEngineReplacement(decide.EngineReplacement{Resource: c.resource(), Route: explain.ByOption})
 		require.NoError(t, err, name)

@@ -11,7 +11,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -59,7 +58,7 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 	}
 	if err != nil {
 		return nil, fmt.Errorf("could not read the resource to see whether %s really needs a replacement, so it was not touched "+
-			"(%s=false decides without the cloud): %w", explain.Names(withoutServerFilled(causes)), settings.LiveVariable, err)
+			"(%s=false decides without the cloud): %w", explain.Names(withoutServerFilled(causes)), rules.LiveVariable, err)
 	}
 	if !found {
 		d.live = liveRead{done: true, gone: len(seen.addressed) == 0 || d.declared.IsGlobal(d.URN)}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 )
 
 // Config says which provider a [Policy] is for, and what the run is to obey.
@@ -19,7 +18,7 @@ type Config struct {
 	HasUpdate func(token string) bool
 	// InSet reports whether a type's output lies in a set, which a Pulumi schema does not say. It may be nil.
 	InSet    func(token string, path resource.PropertyPath) bool
-	Settings settings.Settings
+	Settings rules.Settings
 	Rules    rules.Rules
 	// Judge goes by the same rules and settings.
 	Judge loss.Judge
@@ -35,7 +34,7 @@ type Config struct {
 // A Policy is the settings, rules and declarations of one run, for one provider.
 // It is safe for concurrent use.
 type Policy struct {
-	Settings settings.Settings
+	Settings rules.Settings
 	// Dir is the folder of the project that has the rules, or "" if there are none.
 	Dir   string
 	Judge loss.Judge

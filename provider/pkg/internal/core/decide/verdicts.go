@@ -14,7 +14,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -97,7 +96,7 @@ func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
 // denyingDespiteHatch returns the deny rule on the cause's property, unless the hatch names what it is open for. A
 // blanket setting must not lift a rule that was reviewed.
 func (d draft) denyingDespiteHatch(c values.Difference, first *rules.Rule) (*rules.Rule, error) {
-	if first.Is(rules.Update) || d.plainUpdate(c.Path).Named || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s selector.Selector) bool {
+	if first.Is(rules.Update) || d.plainUpdate(c.Path).Named || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s rules.Selector) bool {
 		last := s.Pattern()[strings.LastIndexByte(s.Pattern(), ':')+1:]
 		return s.Covers(d.URN, c.Path) && (strings.Trim(last, "*") != "" || s.Property() != nil && s.Property()[0] != values.Wildcard)
 	}) {

@@ -9,8 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 )
 
 const disk = "urn:pulumi:dev::app::shop:index:Disk::disk"
@@ -27,7 +25,7 @@ func kinds(remedies []Remedy) string {
 		_, verdict, rule := strings.Cut(strings.TrimSuffix(r.Setting, "}"), "then: ")
 		switch {
 		case r.Variable != "":
-			all = append(all, map[string]string{settings.HatchVariable: "hatch", settings.AdoptVariable: "adopt", settings.AllowVariable: "allow"}[r.Variable])
+			all = append(all, map[string]string{rules.HatchVariable: "hatch", rules.AdoptVariable: "adopt", rules.AllowVariable: "allow"}[r.Variable])
 		case rule:
 			all = append(all, strings.Split(verdict, ",")[0])
 		case r.Setting != "":
@@ -58,8 +56,8 @@ func TestOnlyTheRemediesThatCanWorkAreOffered(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, kinds(zone(c.cause).Remedies()), name)
 	}
-	assert.Contains(t, zone(Cause{}).Unconfirmed(false), settings.AdoptVariable)
-	assert.NotContains(t, zone(Cause{Unadoptable: true}).Unconfirmed(false), settings.AdoptVariable)
+	assert.Contains(t, zone(Cause{}).Unconfirmed(false), rules.AdoptVariable)
+	assert.NotContains(t, zone(Cause{Unadoptable: true}).Unconfirmed(false), rules.AdoptVariable)
 }
 
 func TestEveryCaseHasItsSentence(t *testing.T) {
@@ -83,7 +81,7 @@ func TestWhatNeedsAttentionIsAWarning(t *testing.T) {
 		says    string
 	}{
 		{c.Respelled(), rules.Unchanged, false, "has not changed this value"},
-		{c.Unreported(false), rules.Unchanged, true, settings.AdoptVariable},
+		{c.Unreported(false), rules.Unchanged, true, rules.AdoptVariable},
 		{c.Unreported(true), rules.Unchanged, false, "adopted"},
 		{c.Same(rule), rules.Same, false, "holdfast.yaml:2"},
 		{c.PassedOver(rule, false), rules.Same, true, "no `when`"},
@@ -91,7 +89,7 @@ func TestWhatNeedsAttentionIsAWarning(t *testing.T) {
 		{c.Adopted(true), rules.Adopted, true, "the state has another"},
 		{c.Kept(rule), rules.Keep, true, "NOT applied"},
 		{c.InPlace("the hatch"), rules.Update, true, "an attempt"},
-		{c.Denied("the rule"), rules.Deny, true, settings.AllowVariable},
+		{c.Denied("the rule"), rules.Deny, true, rules.AllowVariable},
 		{zone(Cause{Offline: true}).Replaced(), rules.Replace, true, "the cloud was not asked"},
 	} {
 		text := one.message.String()
@@ -108,7 +106,7 @@ func TestARefusalOfManyCausesFitsFiveLines(t *testing.T) {
 	}
 	text := Refusal(disk, refusals).Error()
 	assert.Len(t, strings.Split(text, "\n"), 5)
-	assert.Regexp(t, `(?s)zone.*size.*kind.*tier.*`+settings.AllowVariable+`=[^\n]*$`, text)
+	assert.Regexp(t, `(?s)zone.*size.*kind.*tier.*`+rules.AllowVariable+`=[^\n]*$`, text)
 }
 
 func TestARuleToPasteNamesItsResourceAlone(t *testing.T) {
@@ -117,7 +115,7 @@ func TestARuleToPasteNamesItsResourceAlone(t *testing.T) {
 		c := Cause{URN: resource.URN(prefix + name), Path: resource.PropertyPath{"tags", "a.b"}}
 		parsed, err := rules.Parse("f", []byte("rules: ["+c.Keep().Setting+"]"))
 		require.NoError(t, err, name)
-		sel, err := selector.Parse(c.Selector())
+		sel, err := rules.ParseSelector(c.Selector())
 		require.NoError(t, err, name)
 		assert.True(t, sel.Covers(c.URN, c.Path), name)
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 )
 
 // A Decision is what Holdfast does about one property, and why. It never holds a value.
@@ -104,7 +103,7 @@ func Likeliest(remedies []Remedy) []Remedy {
 
 // Allows reports whether the remedy lets the resource go.
 func Allows(r Remedy) bool {
-	return r.Variable == settings.AllowVariable || r.Variable == "" && r.Selectors != nil // The latter are for --allow.
+	return r.Variable == rules.AllowVariable || r.Variable == "" && r.Selectors != nil // The latter are for --allow.
 }
 
 // Joined moves the remedies of a resource's refusals, or of its causes of replacement, to the last of them.

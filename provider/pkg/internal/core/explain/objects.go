@@ -10,8 +10,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
@@ -34,7 +32,7 @@ func (c Cause) MaybeSameObject(other resource.URN, superseded bool) Message {
 	}
 	return c.say(rules.Deny,
 		"the resource may have the same ID as "+whose+", and Holdfast cannot tell whether they are one object in the cloud. Look there. If they are one, this entry is not needed.",
-		c.Forget(superseded), Assign("if they are two, run again with", settings.AllowVariable, name, name+"#id"))
+		c.Forget(superseded), Assign("if they are two, run again with", rules.AllowVariable, name, name+"#id"))
 }
 
 // NotDeleted is the error for a Delete that is refused.
@@ -78,7 +76,7 @@ func TakesAlong(r *stack.Resource, first bool, lost []stack.Link) Message {
 		keep = undo
 	}
 	return c.say(rules.Deny, "deleting the resource would also delete "+few(names)+".",
-		keep, Assign("to delete it all, run once with", settings.AllowVariable, slices.Compact(selectors)...))
+		keep, Assign("to delete it all, run once with", rules.AllowVariable, slices.Compact(selectors)...))
 }
 
 func few(names []string) string {
@@ -102,7 +100,7 @@ func Blind(cause error) string {
 
 // Unheld is the error of a run that would lose protected resources of which no guard is asked, or nil if there are none.
 // allowed is what the person has named so far.
-func Unheld(resources []*stack.Resource, why, command string, allowed selector.List) error {
+func Unheld(resources []*stack.Resource, why, command string, allowed rules.Selectors) error {
 	if len(resources) == 0 {
 		return nil
 	}
@@ -120,7 +118,7 @@ func Unheld(resources []*stack.Resource, why, command string, allowed selector.L
 	return errors.New(prose.Printable("nobody has named the protected "+few(names)+", "+why+". The run stops before its deletions.") +
 		RemedyLines([]Remedy{
 			{Effect: "to see all that would be lost, run", Setting: preview},
-			Assign("to go ahead, run again with", settings.AllowVariable, selectors...),
+			Assign("to go ahead, run again with", rules.AllowVariable, selectors...),
 		}))
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -38,7 +37,7 @@ func (c Cause) Unreported(adopted bool) Message {
 func (c Cause) Blank() Message {
 	return c.say(rules.Unchanged, "leaving this as it is. The program has not changed this value, but the cloud no longer "+
 		"knows what it names, which has probably been deleted. Take care with a new value: the provider may replace or "+
-		"rebuild the resource for it, so preview that under "+settings.DenyVariable+"=true.")
+		"rebuild the resource for it, so preview that under "+rules.DenyVariable+"=true.")
 }
 
 // Grown is unchanged, for a list with elements that the program never had.
@@ -82,7 +81,7 @@ func (c Cause) Adopted(contradicted bool) Message {
 	if contradicted {
 		doubt = "although the state has another. If the cloud goes on reporting that one, later runs will warn."
 	}
-	return c.say(rules.Adopted, "not replacing, and sending nothing. "+settings.AdoptVariable+" vouches that the cloud "+
+	return c.say(rules.Adopted, "not replacing, and sending nothing. "+rules.AdoptVariable+" vouches that the cloud "+
 		"already has this value, "+doubt+" Unset the variable after this update.")
 }
 
@@ -101,7 +100,7 @@ func (c Cause) Postponed() Message {
 
 // AdoptedBeside is the error for an adoption in a run that also updates the resource. No approval lifts it.
 func AdoptedBeside(urn resource.URN, adopted, others []values.Difference) error {
-	return errors.New(settings.AdoptVariable + " is to send nothing for " + Names(adopted) + " of " + prose.Printable(string(urn)) +
+	return errors.New(rules.AdoptVariable + " is to send nothing for " + Names(adopted) + " of " + prose.Printable(string(urn)) +
 		", but the update of " + Names(others) + " may send it along. The resource was not touched. Adopt in a run of its own: " +
 		"until then, undo the other change or name it in ignoreChanges.")
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -185,7 +184,7 @@ func (c Cause) CannotKeepUpdate() Message {
 
 // CannotAdopt is for an adoption that would aim the state at another object.
 func (c Cause) CannotAdopt() Message {
-	return c.refuse(settings.AdoptVariable+" covers this property, but the provider finds the object by it, so the state "+
+	return c.refuse(rules.AdoptVariable+" covers this property, but the provider finds the object by it, so the state "+
 		"would point at another object.", c.Remedies()...)
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -23,7 +22,7 @@ type Cause struct {
 	// Helper names the function of a condition by which the old and the new value are the same, if one does.
 	Helper string
 	// Hatch is the hatch as it is set for this provider.
-	Hatch settings.Scope
+	Hatch rules.Scope
 	// Rule is the one that already gives the cause a verdict, or nil. Only the first that matches counts.
 	Rule *rules.Rule
 	// Offline is set if the cloud may not be read.
@@ -101,12 +100,12 @@ func (c Cause) hatch() Remedy {
 	for _, s := range c.Hatch.Selectors {
 		selectors = append(selectors, s.String())
 	}
-	return Assign("to try an update in place, which may fail", cmp.Or(c.Hatch.Variable, settings.HatchVariable), append(selectors, c.Selector())...)
+	return Assign("to try an update in place, which may fail", cmp.Or(c.Hatch.Variable, rules.HatchVariable), append(selectors, c.Selector())...)
 }
 
 // Allow is the setting that lifts a refusal from the resource for one run.
 func (c Cause) Allow(effect string) Remedy {
-	return Assign(effect, settings.AllowVariable, InAnyStack(c.URN))
+	return Assign(effect, rules.AllowVariable, InAnyStack(c.URN))
 }
 
 // Keep is the rule that leaves the cloud's value.
@@ -120,12 +119,12 @@ func (c Cause) recipe() Remedy {
 
 // Adopt is the setting that vouches for the program's value.
 func (c Cause) Adopt(effect string) Remedy {
-	return Assign(effect, settings.AdoptVariable, c.Selector())
+	return Assign(effect, rules.AdoptVariable, c.Selector())
 }
 
 // Deny is the setting that stops a replacement.
 func (c Cause) Deny() Remedy {
-	return Assign("to stop the run instead", settings.DenyVariable, InAnyStack(c.URN))
+	return Assign("to stop the run instead", rules.DenyVariable, InAnyStack(c.URN))
 }
 
 // Forget takes the entry out of the state. The old half of a replacement shares its URN, so Pulumi asks which is meant.

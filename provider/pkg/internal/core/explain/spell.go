@@ -6,7 +6,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -14,7 +14,7 @@ import (
 const maxProperty = 2000
 
 // Pattern spells a URN or a type token for a selector that names nothing else.
-func Pattern(name string) string { return selector.Escape(name) }
+func Pattern(name string) string { return rules.Escape(name) }
 
 // InAnyStack is the selector of one resource that can be pasted: it names no stack, and no namesake.
 func InAnyStack(urn resource.URN) string { return TypePrefix(urn) + Pattern(urn.Name()) }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 )
 
 // A CauseKind says why a cause is real.
@@ -90,7 +89,7 @@ var obstacles = map[rules.Obstacle]string{
 
 func (c Cause) because() string {
 	if c.Offline && c.Kind < Unknown {
-		return "because " + causeKinds[c.Kind] + " (" + settings.LiveVariable + " is off, so the cloud was not asked)"
+		return "because " + causeKinds[c.Kind] + " (" + rules.LiveVariable + " is off, so the cloud was not asked)"
 	}
 	return "because " + causeKinds[c.Kind]
 }

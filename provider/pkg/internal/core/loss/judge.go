@@ -14,8 +14,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -24,7 +22,7 @@ import (
 type Judge struct {
 	Rules *rules.Index
 	// Allow has the selectors of HOLDFAST_ALLOW and --allow.
-	Allow selector.List
+	Allow rules.Selectors
 	// Approved is set in the update of `holdfast up` or `holdfast destroy`, where every loss needs an approval or a rule.
 	Approved Approvals
 	// DestroysAll is set if the run is to leave nothing of the stack.
@@ -34,7 +32,7 @@ type Judge struct {
 }
 
 // NewJudge returns the judge of a project's rules, and of what its providers declare.
-func NewJudge(own rules.Rules, catalog *rules.Catalog, allow selector.List) Judge {
+func NewJudge(own rules.Rules, catalog *rules.Catalog, allow rules.Selectors) Judge {
 	return Judge{Rules: rules.NewIndex(own, catalog), Allow: catalog.WithClasses(allow)}
 }
 
@@ -77,7 +75,7 @@ type Assessment struct {
 	// Named is set if a person has allowed the loss for this run, which lifts every refusal. Selectors are those of
 	// [Judge.Allow] that count for the resource.
 	Named     bool
-	Selectors selector.List
+	Selectors rules.Selectors
 	// AllowedBy is what allows the first cause if all are allowed, by a person or by a rule, and otherwise "".
 	AllowedBy string
 	// Refused is set if it is not allowed, and has to be.
@@ -202,18 +200,18 @@ func (j Judge) backups(q Question) []*rules.Rule {
 
 // naming returns the selectors that count for the resource. For a protected one, a selector must spell out its name or
 // be the rule's own: a wildcard that was written for other resources names nobody.
-func (j Judge) naming(r *stack.Resource, protecting []*rules.Rule) selector.List {
-	matching := slices.DeleteFunc(slices.Clone(j.Allow), func(s selector.Selector) bool { return !s.Matches(r.URN) && !s.Matches(r.Alias) })
+func (j Judge) naming(r *stack.Resource, protecting []*rules.Rule) rules.Selectors {
+	matching := slices.DeleteFunc(slices.Clone(j.Allow), func(s rules.Selector) bool { return !s.Matches(r.URN) && !s.Matches(r.Alias) })
 	if protecting == nil && r.Protect && r.ProtectedByRule() && j.optionRule(r) != nil {
 		protecting = []*rules.Rule{j.optionRule(r)}
 	}
 	if protecting == nil && !r.Protect {
 		return matching
 	}
-	return slices.DeleteFunc(slices.Clone(matching), func(s selector.Selector) bool {
+	return slices.DeleteFunc(slices.Clone(matching), func(s rules.Selector) bool {
 		isOwn := func(rule *rules.Rule) bool { return rule.Resource.SamePattern(s) }
 		unlifted := func(rule *rules.Rule) bool {
-			return !slices.ContainsFunc(matching, func(other selector.Selector) bool {
+			return !slices.ContainsFunc(matching, func(other rules.Selector) bool {
 				return rule.Resource.SamePattern(other) && values.Covers(other.Property(), s.Property())
 			})
 		}
@@ -222,7 +220,7 @@ func (j Judge) naming(r *stack.Resource, protecting []*rules.Rule) selector.List
 }
 
 // allowing reports whether the selectors cover every cause. by is set if each has a selector or an allow rule.
-func (j Judge) allowing(q Question, selectors selector.List) (named bool, by string) {
+func (j Judge) allowing(q Question, selectors rules.Selectors) (named bool, by string) {
 	causes := q.Causes
 	if len(causes) == 0 {
 		causes = []resource.PropertyPath{nil}
@@ -230,7 +228,7 @@ func (j Judge) allowing(q Question, selectors selector.List) (named bool, by str
 	named = true
 	for _, cause := range slices.Backward(causes) {
 		// The verdict on a replacement has seen its causes, which the Delete of the old half is not told.
-		at := slices.IndexFunc(selectors, func(s selector.Selector) bool { return q.Judged || values.Covers(s.Property(), cause) })
+		at := slices.IndexFunc(selectors, func(s rules.Selector) bool { return q.Judged || values.Covers(s.Property(), cause) })
 		if at >= 0 {
 			by = selectors[at].String()
 			continue
@@ -265,7 +263,7 @@ func (j Judge) allowRule(q Question, cause resource.PropertyPath) *rules.Rule {
 // DeclaredDistinct reports whether a person has said that the resource is another object than one with the same ID. To
 // allow its replacement does not say that, or a second try of the same command would delete the new object.
 func (j Judge) DeclaredDistinct(r *stack.Resource) bool {
-	return j.Allow.Names(r.URN, settings.ID) || j.Allow.Names(r.Alias, settings.ID)
+	return j.Allow.Names(r.URN, rules.IDPath) || j.Allow.Names(r.Alias, rules.IDPath)
 }
 
 // Exposed returns the resources that nobody has named, and that only Pulumi's protect option would hold: those for which

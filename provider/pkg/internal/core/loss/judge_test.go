@@ -10,14 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 func judgeOf(t *testing.T, own, allow string) Judge {
 	parsed, err := rules.Parse("r", []byte("rules:\n- "+strings.ReplaceAll(own, "; ", "\n- ")))
 	require.NoError(t, err)
-	selectors, err := settings.Allowed(allow)
+	selectors, err := rules.ParseAllowed(allow)
 	require.NoError(t, err)
 	return NewJudge(parsed, nil, selectors)
 }

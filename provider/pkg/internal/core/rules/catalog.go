@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 )
 
 // A Catalog has the declarations of every package, and reads each once. A nil one declares nothing. It is safe for
@@ -63,7 +62,7 @@ func (c *Catalog) Guesses(urn resource.URN) bool {
 }
 
 // WithClasses returns the selectors with each package's holdsData in their classes.
-func (c *Catalog) WithClasses(list selector.List) selector.List {
+func (c *Catalog) WithClasses(list Selectors) Selectors {
 	list = slices.Clone(list)
 	for i, s := range list {
 		list[i] = s.WithData(c.declaresData)
@@ -73,5 +72,5 @@ func (c *Catalog) WithClasses(list selector.List) selector.List {
 
 func (c *Catalog) declaresData(token string) bool {
 	declared, _ := c.For(Package(tokens.Type(token))) // as in [Catalog.Of]
-	return slices.ContainsFunc(declared.holdsData, func(s selector.Selector) bool { return s.MatchesType(token) })
+	return slices.ContainsFunc(declared.holdsData, func(s Selector) bool { return s.MatchesType(token) })
 }

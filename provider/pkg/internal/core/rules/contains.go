@@ -8,7 +8,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -17,7 +16,7 @@ const providerTypes = "pulumi:providers:"
 
 // A Containment declares that the cloud deletes the objects of one type along with an object of another.
 type Containment struct {
-	Parent, Child selector.Selector
+	Parent, Child Selector
 	// Where says which children are in which parent. With no pair, they are those that depend on it.
 	Where []Pair
 }
@@ -39,7 +38,7 @@ func (d Declarations) LocatorPaths(urn resource.URN) []resource.PropertyPath {
 	return pathsOf(d.locators, urn)
 }
 
-func pathsOf(list selector.List, urn resource.URN) (paths []resource.PropertyPath) {
+func pathsOf(list Selectors, urn resource.URN) (paths []resource.PropertyPath) {
 	provider := strings.HasPrefix(string(urn.Type()), providerTypes)
 	for _, s := range list {
 		if isForProvider(s) == provider && s.Matches(urn) {
@@ -49,7 +48,7 @@ func pathsOf(list selector.List, urn resource.URN) (paths []resource.PropertyPat
 	return paths
 }
 
-func isForProvider(s selector.Selector) bool { return strings.HasPrefix(s.Pattern(), providerTypes) }
+func isForProvider(s Selector) bool { return strings.HasPrefix(s.Pattern(), providerTypes) }
 
 // containments reads the entries of takesAlong that are mappings, and returns the list of the others.
 func (r *reader) containments(list *yamlNode) (all []*Containment, rest *yamlNode) {
@@ -80,7 +79,7 @@ func (r *reader) containments(list *yamlNode) (all []*Containment, rest *yamlNod
 	return all, rest
 }
 
-func (r *reader) wholeType(n *yamlNode, key string) selector.Selector {
+func (r *reader) wholeType(n *yamlNode, key string) Selector {
 	sel, ok := r.selector(n, key)
 	if ok && (sel.Property() != nil || strings.Contains(sel.Pattern(), "::")) {
 		r.failf(n.line, "%s names a type here, with no name and no #property", key)
@@ -101,7 +100,7 @@ func (r *reader) pair(entry yamlEntry) Pair {
 
 // checkContainment reports a property that none of the types has. Another package's types are not in this schema.
 func (s *schema) checkContainment(c *Containment, check func(Rule), found *faults) {
-	side := func(sel selector.Selector, pathOf func(Pair) resource.PropertyPath) {
+	side := func(sel Selector, pathOf func(Pair) resource.PropertyPath) {
 		check(Rule{Resource: sel, resourceSource: "takesAlong"})
 		tokens := s.tokensWhere(sel.MatchesType)
 		for _, pair := range c.Where {

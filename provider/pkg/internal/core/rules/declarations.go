@@ -9,23 +9,22 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // Declarations is what a provider says about its own resources. The zero value declares nothing.
 type Declarations struct {
-	locators    selector.List // type#property: only says where to look
-	global      selector.List // type: the same object under every locator
-	chosenIDs   selector.List // type, or type#property if only when that input is set: the ID may exist elsewhere too
-	neverStale  selector.List // the same: its replacement is needed even if the cloud has the new values
-	identity    selector.List // type#property: Update addresses the object by it
-	blank       selector.List // type#property: Read empties it when the thing that it names is gone
-	immutable   selector.List // type#property: an update in place is known never to work
-	inPlace     selector.List // type#property: Update sends it though it replaces; nil if those are not all known
-	holdsData   selector.List // type: its deletion loses something that a new one would not have
-	takesAlong  selector.List // type#flag: if true, its deletion takes the data whose ID stands in the same block
-	uid         selector.List // type#output: the server chose it, and no other object has it
+	locators    Selectors // type#property: only says where to look
+	global      Selectors // type: the same object under every locator
+	chosenIDs   Selectors // type, or type#property if only when that input is set: the ID may exist elsewhere too
+	neverStale  Selectors // the same: its replacement is needed even if the cloud has the new values
+	identity    Selectors // type#property: Update addresses the object by it
+	blank       Selectors // type#property: Read empties it when the thing that it names is gone
+	immutable   Selectors // type#property: an update in place is known never to work
+	inPlace     Selectors // type#property: Update sends it though it replaces; nil if those are not all known
+	holdsData   Selectors // type: its deletion loses something that a new one would not have
+	takesAlong  Selectors // type#flag: if true, its deletion takes the data whose ID stands in the same block
+	uid         Selectors // type#output: the server chose it, and no other object has it
 	destructive []destructive
 	contains    []*Containment
 	rules       Rules
@@ -129,8 +128,8 @@ func (d Declarations) NeverStale(urn resource.URN, inputs resource.PropertyMap) 
 }
 
 // listedWith reports whether the list has the resource's type, by itself or with an input that is set.
-func listedWith(list selector.List, urn resource.URN, inputs resource.PropertyMap) bool {
-	return slices.ContainsFunc(list, func(s selector.Selector) bool {
+func listedWith(list Selectors, urn resource.URN, inputs resource.PropertyMap) bool {
+	return slices.ContainsFunc(list, func(s Selector) bool {
 		return s.Matches(urn) && (s.Property() == nil || !values.Empty(values.Get(inputs, s.Property())))
 	})
 }

@@ -8,14 +8,13 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // A declaredList is one list of selectors in a declarations file.
 type declaredList struct {
 	key       string
-	selectors *selector.List
+	selectors *Selectors
 	types     bool // takes entries without a #property
 	inputs    bool // takes entries with one
 }
@@ -81,8 +80,8 @@ func (r *reader) boolean(n *yamlNode, key string) bool {
 }
 
 // declared never returns nil: an empty identity list says that no property is one.
-func (r *reader) declared(list declaredList, n *yamlNode) selector.List {
-	selectors := selector.List{}
+func (r *reader) declared(list declaredList, n *yamlNode) Selectors {
+	selectors := Selectors{}
 	for _, item := range r.items(n, list.key) {
 		sel, ok := r.selector(item, "an entry of "+list.key)
 		switch {
@@ -153,7 +152,7 @@ func (d Declarations) Check(pkg string, pulumiSchema []byte) error {
 }
 
 // identityExample puts a real input in place of the glob, such as *Name, that an identity may start with.
-func (s *schema) identityExample(sel selector.Selector) resource.PropertyPath {
+func (s *schema) identityExample(sel Selector) resource.PropertyPath {
 	glob, _ := sel.Property()[0].(string)
 	for _, name := range propertyNames(s.inputs(s.tokensWhere(sel.MatchesType))) {
 		if ok, _ := path.Match(glob, name); ok && glob != values.Wildcard {

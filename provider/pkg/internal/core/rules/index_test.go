@@ -5,8 +5,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 )
 
 const portURN = resource.URN("urn:pulumi:prod::shop::my:index:Site$openstack:networking/port:Port::web.1")
@@ -20,7 +18,7 @@ func FuzzSelector(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := selector.Parse(text)
+		s, err := ParseSelector(text)
 		if err != nil {
 			return
 		}

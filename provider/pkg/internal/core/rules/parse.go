@@ -12,7 +12,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -138,18 +137,18 @@ func (r *reader) code(n *yamlNode, what string) (string, bool) {
 	return "", false
 }
 
-func (r *reader) selector(n *yamlNode, what string) (selector.Selector, bool) {
+func (r *reader) selector(n *yamlNode, what string) (Selector, bool) {
 	text, ok := r.code(n, what)
 	if !ok {
-		return selector.Selector{}, false
+		return Selector{}, false
 	}
 	// Read as one selector, "**::a, **::b" would match neither.
 	pattern, _, _ := strings.Cut(text, "#")
 	if _, rest, _ := strings.Cut(pattern, ","); strings.Contains(rest, ":") {
 		r.failf(n.line, "%s takes one selector; write one entry for each, or \\x2c for a comma in a name", what)
-		return selector.Selector{}, false
+		return Selector{}, false
 	}
-	sel, err := selector.Parse(text)
+	sel, err := ParseSelector(text)
 	if err != nil {
 		r.failf(n.line, "%v", err)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 )
 
 // An Outcome is the reason why a cause is not a change, or the verdict on one that is.
@@ -83,7 +82,7 @@ func (o Obstacle) AllowsRecipe() bool { return o != Missing && o != Locator && o
 // A Rule is one entry of holdfast.yaml, or a built-in one.
 type Rule struct {
 	// Resource has no property of its own.
-	Resource selector.Selector
+	Resource Selector
 	// Property may hold wildcards. It is nil for a rule on the whole resource.
 	Property resource.PropertyPath
 	Then     Outcome

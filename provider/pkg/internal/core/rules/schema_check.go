@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -41,7 +40,7 @@ func (s *schema) checkRule(one Rule, subject string, tokens []string, found *fau
 }
 
 // checkSelector reports a selector that is surely about this package, and can match nothing in it.
-func (s *schema) checkSelector(sel selector.Selector) error {
+func (s *schema) checkSelector(sel Selector) error {
 	subject, tokens, err := s.selectTypes(sel)
 	if len(tokens) == 0 {
 		return err
@@ -51,7 +50,7 @@ func (s *schema) checkSelector(sel selector.Selector) error {
 
 // selectTypes returns the part of the selector that names types of this package, and those types.
 // It returns none, and no error, if the selector may be about another package, or a type that the schema lacks.
-func (s *schema) selectTypes(sel selector.Selector) (string, []string, error) {
+func (s *schema) selectTypes(sel Selector) (string, []string, error) {
 	if s.owns(sel.Pattern()) {
 		tokens := s.tokensWhere(sel.MatchesType)
 		if len(tokens) == 0 {
@@ -70,7 +69,7 @@ func (s *schema) selectTypes(sel selector.Selector) (string, []string, error) {
 		if open {
 			part = start + "**"
 		}
-		typed, err := selector.Parse(part)
+		typed, err := ParseSelector(part)
 		var tokens []string
 		if err == nil {
 			tokens = s.tokensWhere(typed.MatchesText)

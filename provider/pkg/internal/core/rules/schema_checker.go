@@ -9,8 +9,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -36,7 +34,7 @@ type namedTypes struct {
 
 type namedType struct {
 	source   string
-	selector selector.Selector
+	selector Selector
 }
 
 // NewSchemaChecker calls fetch at most once. If it returns no package, names go unchecked. It calls stack, for the
@@ -56,10 +54,10 @@ func NewSchemaChecker(provider string, fetch func() ([]byte, error), stack func(
 }
 
 // Check reports the rules and selectors that name a property which their type lacks, and notes the types for later.
-func (n SchemaChecker) Check(own Rules, scopes []settings.Scope) error {
+func (n SchemaChecker) Check(own Rules, scopes []Scope) error {
 	// inSchema returns the schema if there is more to check than the type, and it has that.
 	var failure error
-	inSchema := func(source string, sel selector.Selector, more bool) *schema {
+	inSchema := func(source string, sel Selector, more bool) *schema {
 		if !strings.Contains(strings.ToLower(sel.Pattern()), n.provider+":") {
 			return nil
 		}
@@ -133,14 +131,14 @@ func (n SchemaChecker) meet(urn resource.URN, all bool) error {
 }
 
 // fits reports whether the selector names the resource's type. The error says that it may have been meant to.
-func (n SchemaChecker) fits(sel selector.Selector, urn resource.URN) (bool, error) {
+func (n SchemaChecker) fits(sel Selector, urn resource.URN) (bool, error) {
 	only := &schema{Name: n.provider, tokens: []string{string(urn.Type())}}
 	_, tokens, err := only.selectTypes(sel)
 	return len(tokens) > 0 || sel.Matches(urn), err
 }
 
 // inStack is for a type that this plugin has yet to see, or that another version of it serves.
-func (n SchemaChecker) inStack(sel selector.Selector, beside resource.URN) bool {
+func (n SchemaChecker) inStack(sel Selector, beside resource.URN) bool {
 	return n.stack != nil && slices.ContainsFunc(n.stack(beside), func(urn resource.URN) bool {
 		fits, _ := n.fits(sel, urn)
 		return fits
@@ -149,7 +147,7 @@ func (n SchemaChecker) inStack(sel selector.Selector, beside resource.URN) bool 
 
 // CheckResource reports a misspelling of the resource's type. It also checks the rules and selectors that pick it by
 // its name, whose type is not known until they meet it.
-func (n SchemaChecker) CheckResource(urn resource.URN, matching []*Rule, scopes []settings.Scope) error {
+func (n SchemaChecker) CheckResource(urn resource.URN, matching []*Rule, scopes []Scope) error {
 	found := []error{n.meet(urn, false)}
 	for _, r := range matching {
 		err := n.checkProperty(urn, r.propertySource, r.Resource.WithProperty(r.Property))
@@ -166,7 +164,7 @@ func (n SchemaChecker) CheckResource(urn resource.URN, matching []*Rule, scopes 
 	return errors.Join(found...)
 }
 
-func (n SchemaChecker) checkProperty(urn resource.URN, source string, sel selector.Selector) error {
+func (n SchemaChecker) checkProperty(urn resource.URN, source string, sel Selector) error {
 	if !namesProperty(sel.Property()) || !sel.NamesOne() || !sel.Matches(urn) {
 		return nil
 	}

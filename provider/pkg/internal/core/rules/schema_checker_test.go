@@ -8,9 +8,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 )
 
 func TestNamesFetchTheSchemaOnlyWhereItMatters(t *testing.T) {
@@ -46,12 +43,12 @@ func TestNamesFetchTheSchemaOnlyWhereItMatters(t *testing.T) {
 	} {
 		own, err := Parse("f", fmt.Appendf(nil, "rules: [{resource: %q, then: deny}]", c.selector))
 		require.NoError(t, err)
-		sel, err := selector.Parse(c.selector)
+		sel, err := ParseSelector(c.selector)
 		require.NoError(t, err)
 		for source, check := range map[string]func(SchemaChecker) error{
 			"f:1": func(n SchemaChecker) error { return n.Check(own, nil) },
 			"VARIABLE": func(n SchemaChecker) error {
-				return n.Check(Rules{}, []settings.Scope{{Variable: "VARIABLE", Selectors: selector.List{sel}}})
+				return n.Check(Rules{}, []Scope{{Variable: "VARIABLE", Selectors: Selectors{sel}}})
 			},
 		} {
 			t.Run(name+"/"+source, func(t *testing.T) {

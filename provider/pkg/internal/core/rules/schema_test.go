@@ -8,8 +8,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 )
 
 func schemaForTests(t testing.TB) *schema {
@@ -38,7 +36,7 @@ func TestSchemaAcceptsWhatCanMatch(t *testing.T) {
 		**::shop:compute/**#childProperty **::shop:blue
 		shop:compute:Shaper shop:queue:Topic **::shop:queue/** shop:example.com/v1:Server#any shop:*:Widget shop:**Widget
 	`) {
-		sel, err := selector.Parse(text)
+		sel, err := ParseSelector(text)
 		require.NoError(t, err)
 		assert.NoError(t, s.checkSelector(sel), text)
 	}
@@ -72,7 +70,7 @@ func TestSchemaRefusesWhatCannotMatch(t *testing.T) {
 		"shop:compute:Server#tier[*]":                           "tier has no parts",
 		"shop:compute:Server#address":                           "only an output",
 	} {
-		sel, err := selector.Parse(text)
+		sel, err := ParseSelector(text)
 		require.NoError(t, err)
 		assert.ErrorContains(t, s.checkSelector(sel), want, text)
 	}

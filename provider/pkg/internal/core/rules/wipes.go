@@ -7,7 +7,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -22,7 +21,7 @@ type Wipe struct {
 
 // A destructive is one entry of that list.
 type destructive struct {
-	selectors selector.List
+	selectors Selectors
 	when      *condition.Condition
 	reason    string
 	source    string

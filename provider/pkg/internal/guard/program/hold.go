@@ -11,7 +11,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/proxy"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
@@ -63,7 +63,7 @@ func (o *options) watchForID(urn resource.URN, call grpc.ServerStream) grpc.Serv
 		return call
 	}
 	var resp rpc.RegisterResourceResponse
-	return relay.BeforeAnswer(call, &resp, func() error {
+	return proxy.BeforeAnswer(call, &resp, func() error {
 		if known, _ := o.registration(urn); known.unguarded {
 			o.journal.Record(stack.Step{Op: stack.Unguarded, URN: urn, ID: resp.GetId()})
 		}

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/proxy"
 )
 
 // A monitor relays the program's calls to the engine's resource monitor.
@@ -40,14 +40,14 @@ type transform struct {
 }
 
 func newMonitor(engine string, options *options) (*monitor, error) {
-	conn, err := relay.Dial(engine)
+	conn, err := proxy.Dial(engine)
 	if err != nil {
 		return nil, err
 	}
 	conn.Connect()
 	m := &monitor{options: options, engine: conn}
-	m.server = relay.NewServer(m.handle)
-	address, err := relay.Listen(m.server)
+	m.server = proxy.NewServer(m.handle)
+	address, err := proxy.Listen(m.server)
 	m.address = address.String()
 	return m, err
 }
@@ -74,12 +74,12 @@ func (m *monitor) handle(_ any, call grpc.ServerStream) (err error) {
 		_, err = m.usesTransform(ctx, true)
 	case rpc.ResourceMonitor_RegisterPackage_FullMethodName:
 		var req rpc.RegisterPackageRequest
-		if call, err = relay.Peek(call, &req); err == nil {
+		if call, err = proxy.Peek(call, &req); err == nil {
 			m.options.plugins.addPackage(&req)
 		}
 	case rpc.ResourceMonitor_RegisterResource_FullMethodName:
 		var req rpc.RegisterResourceRequest
-		call, err = relay.Edit(call, &req, func() (bool, error) { return m.register(ctx, &req) })
+		call, err = proxy.Edit(call, &req, func() (bool, error) { return m.register(ctx, &req) })
 		call = m.options.watchForID(m.options.urn(req.GetParent(), req.GetType(), req.GetName()), namingRuntime{call})
 	case rpc.ResourceMonitor_SignalAndWaitForShutdown_FullMethodName: // The deletions begin with this call.
 		err = m.options.checkLeaving()
@@ -87,7 +87,7 @@ func (m *monitor) handle(_ any, call grpc.ServerStream) (err error) {
 	if err != nil {
 		return err
 	}
-	return relay.Forward(m.engine, method, call)
+	return proxy.Forward(m.engine, method, call)
 }
 
 // namingRuntime is a call that says if it is from Node.js. The engine reads the aliases of older Node.js SDKs
@@ -152,7 +152,7 @@ func (m *monitor) addTransform(call grpc.ServerStream) error {
 	if _, err := m.usesTransform(call.Context(), true); err != nil {
 		return err
 	}
-	conn, err := relay.Dial(callback.GetTarget())
+	conn, err := proxy.Dial(callback.GetTarget())
 	if err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (m *monitor) invoke(call grpc.ServerStream) error {
 	urn := m.options.urn(req.GetParent(), req.GetType(), req.GetName())
 	given := req.GetOptions().Protect
 	m.options.showOwn(urn, &req)
-	answer, err := m.runTransforms(relay.Outgoing(call.Context()), &req)
+	answer, err := m.runTransforms(proxy.Outgoing(call.Context()), &req)
 	if err != nil {
 		return err
 	}

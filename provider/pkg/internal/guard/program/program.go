@@ -19,7 +19,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/journal"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/proxy"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
@@ -33,7 +33,7 @@ func Serve(p *project.Project, runtime string, args []string, catalog *rules.Cat
 	if err != nil {
 		return 1, err
 	}
-	plugin, err := relay.Start(path, args)
+	plugin, err := proxy.StartPlugin(path, args)
 	if err != nil {
 		return 1, fmt.Errorf("cannot start the language host %q: %w", runtime, err)
 	}
@@ -56,7 +56,7 @@ func (h host) handle(_ any, call grpc.ServerStream) (err error) {
 		return h.run(call)
 	case rpc.LanguageRuntime_Handshake_FullMethodName:
 		var req rpc.LanguageHandshakeRequest
-		call, err = relay.Edit(call, &req, func() (bool, error) { // The engine names the shim's folder.
+		call, err = proxy.Edit(call, &req, func() (bool, error) { // The engine names the shim's folder.
 			req.RootDirectory, req.ProgramDirectory = &h.dir, &h.dir
 			return true, nil
 		})
@@ -64,7 +64,7 @@ func (h host) handle(_ any, call grpc.ServerStream) (err error) {
 	if err != nil {
 		return err
 	}
-	return relay.Forward(h.conn, method, call)
+	return proxy.Forward(h.conn, method, call)
 }
 
 // run points the program at a monitor of ours. Without the rules it does not run, since the engine would
@@ -72,7 +72,7 @@ func (h host) handle(_ any, call grpc.ServerStream) (err error) {
 func (h host) run(call grpc.ServerStream) error {
 	var req rpc.RunRequest
 	var m *monitor
-	call, err := relay.Edit(call, &req, func() (bool, error) {
+	call, err := proxy.Edit(call, &req, func() (bool, error) {
 		o, err := newOptions(h.project, plugins.Catalog(h.project, h.catalog), h.engine, &req)
 		if err == nil {
 			err = o.checkStart()
@@ -91,7 +91,7 @@ func (h host) run(call grpc.ServerStream) error {
 	defer m.close()
 	// If the program does not signal its end, or ignores our error there, the deletions begin with this answer.
 	var resp rpc.RunResponse
-	return relay.Forward(h.conn, rpc.LanguageRuntime_Run_FullMethodName, relay.BeforeAnswer(call, &resp, func() error {
+	return proxy.Forward(h.conn, rpc.LanguageRuntime_Run_FullMethodName, proxy.BeforeAnswer(call, &resp, func() error {
 		if failed := resp.GetError() != "" || resp.GetBail(); failed {
 			return nil
 		}

@@ -23,7 +23,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/declarations"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/proxy"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -114,14 +114,14 @@ func (r *rig) SignalAndWaitForShutdown(context.Context, *emptypb.Empty) (*emptyp
 }
 
 func (r *rig) dial(address string) *grpc.ClientConn {
-	conn, err := relay.Dial(address)
+	conn, err := proxy.Dial(address)
 	require.NoError(r.t, err)
 	r.t.Cleanup(func() { assert.NoError(r.t, conn.Close()) })
 	return conn
 }
 
 func (r *rig) serve(server *grpc.Server) string {
-	address, err := relay.Listen(server)
+	address, err := proxy.Listen(server)
 	require.NoError(r.t, err)
 	r.t.Cleanup(server.Stop)
 	return address.String()
@@ -137,7 +137,7 @@ func (r *rig) run(program func(rpc.ResourceMonitorClient) error) error {
 	require.NoError(r.t, err)
 	shim := host{project: p, catalog: rules.BuiltIn(declarations.For), conn: r.dial(address), engine: r}
 	r.program = program
-	resp, err := rpc.NewLanguageRuntimeClient(r.dial(r.serve(relay.NewServer(shim.handle)))).Run(r.t.Context(),
+	resp, err := rpc.NewLanguageRuntimeClient(r.dial(r.serve(proxy.NewServer(shim.handle)))).Run(r.t.Context(),
 		&rpc.RunRequest{Project: "app", Stack: "dev", MonitorAddress: address})
 	if resp.GetError() != "" {
 		err = errors.New(resp.GetError())

@@ -13,10 +13,9 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/recipe"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
@@ -39,7 +38,7 @@ func (g *guard) policy(ctx context.Context) (*decide.Policy, error) {
 
 func (g *guard) load(ctx context.Context) (*decide.Policy, error) {
 	c := decide.Config{
-		Provider: g.opts.Name, InSet: g.opts.InSet, FindCommand: recipe.Find,
+		Provider: g.opts.Name, InSet: g.opts.InSet, FindCommand: process.FindCommand,
 		HasUpdate: func(token string) bool { return g.mapping().block(token).hasUpdate() },
 	}
 	request := &pulumirpc.GetSchemaRequest{}
@@ -100,5 +99,5 @@ func (g *guard) warnIfLost(ctx context.Context, p *decide.Policy) error {
 		return nil
 	}
 	return g.opts.Log(ctx, diag.Warning, "", "holdfast: no rules apply. This plugin cannot tell which project Pulumi runs, and "+
-		"found no holdfast.yaml around its own folder. If there is one, name it in "+settings.RulesVariable+".")
+		"found no holdfast.yaml around its own folder. If there is one, name it in "+rules.RulesVariable+".")
 }

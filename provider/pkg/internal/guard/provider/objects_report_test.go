@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	rulefile "github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	variables "github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,7 +45,7 @@ func (s *saga) report() *plan.Result {
 	options := plan.Options{State: func() (pulumi.State, error) { return pulumi.StateOf(s.saved()) }}
 	options.Rules, err = config.Rules(s.rules, s.dir)
 	require.NoError(s.t, err)
-	options.Variable, err = variables.Allowed(s.vars[allow])
+	options.Variable, err = rulefile.ParseAllowed(s.vars[allow])
 	require.NoError(s.t, err)
 	res, err := p.Check(options)
 	require.NoError(s.t, err)

@@ -18,7 +18,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/recipe"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 )
 
 // maxPause is the longest wait between two looks for a recipe's result.
@@ -84,7 +84,7 @@ func (u *update) follow(ctx context.Context, r decide.Recipe, state record.State
 	interrupted, interrupt := context.WithCancelCause(ctx)
 	defer interrupt(nil)
 	defer context.AfterFunc(u.guard.run.Load().cancelled, func() { interrupt(errors.New("the run was cancelled")) })()
-	limited, cancel := recipe.Limited(interrupted, r.Rule.Timeout)
+	limited, cancel := process.WithRuleTimeout(interrupted, r.Rule.Timeout)
 	defer cancel()
 
 	failure := u.run(limited, r, state)
@@ -111,7 +111,7 @@ func (u *update) run(ctx context.Context, r decide.Recipe, state record.State) e
 	if err := u.guard.opts.Log(ctx, diag.Info, u.resource.URN, prose.Printable("holdfast: running "+r.Rule.Run[0]+" for "+property)); err != nil {
 		return err
 	}
-	output, err := recipe.Run(ctx, u.policy.Dir, r.Rule.Run, recipe.Change{
+	output, err := process.RunRecipe(ctx, u.policy.Dir, r.Rule.Run, process.Change{
 		URN: u.resource.URN, ID: u.resource.ID, Property: property, Olds: state.Outputs, News: u.resource.News,
 		Old: values.Get(u.plan.Question.State.Outputs, r.OutputPath), New: values.Get(u.resource.News, r.Path),
 	})

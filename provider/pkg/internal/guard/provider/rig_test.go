@@ -22,7 +22,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tfsdk"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tune"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
 )
 
@@ -61,7 +60,7 @@ func newRig(t require.TestingT, dir string, r *schema.Resource) *rig {
 	g := &rig{t: t, dir: dir, info: info, Stack: Stack{URN: rigURN}}
 	g.stock = tfbridge.NewProvider(ctx, nil, "rig", "1.0.0", sdk, info, nil)
 	info.P = tfsdk.InPlace(sdk)
-	g.inner = tune.NewBridge(ctx, nil, "rig", "1.0.0", info, nil)
+	g.inner = tfsdk.NewBridge(ctx, nil, "rig", "1.0.0", info, nil)
 	_, err := g.stock.Configure(ctx, &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	require.NoError(t, err)
 	g.declarations, err = policy.ParseDeclarations("rig.yaml", []byte("identity: []"))

@@ -106,7 +106,7 @@ func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn r
 		held = x.Protect && x.ProtectedByRule() && p.Judge.OptionRule(urn) != nil && !ignoresProtect && !own.Refused
 		d := p.Judge.Deletion(s, x, true, nil)
 		children := slices.DeleteFunc(d.Unnamed, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
-		if ignoresProtect && x.Protect && own.Refused {
+		if ignoresProtect && x.Protect && own.Refused || own.Rule.LacksBackup() && !x.RetainOnDelete {
 			refusals = append(refusals, explain.Whole(urn).ProtectedFromReplacement(own.Forbidding()))
 		} else if len(children) > 0 {
 			refusals = append(refusals, explain.TakesAlong(x, true, children))

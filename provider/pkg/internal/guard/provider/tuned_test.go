@@ -16,7 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tune"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/tfsdk"
 )
 
 const (
@@ -43,7 +43,7 @@ func tunedProvider(schemas map[string]*schema.Schema, fields map[string]*tfbridg
 func plainAndTuned(t require.TestingT, prov tfbridge.ProviderInfo, pulumiSchema []byte) (plain, tuned pulumirpc.ResourceProviderServer) {
 	ctx := context.Background()
 	plain = tfbridge.NewProvider(ctx, nil, "tuned", "1.0.0", prov.P, prov, pulumiSchema)
-	tuned = tune.NewBridge(ctx, nil, "tuned", "1.0.0", prov, pulumiSchema)
+	tuned = tfsdk.NewBridge(ctx, nil, "tuned", "1.0.0", prov, pulumiSchema)
 	for _, server := range []pulumirpc.ResourceProviderServer{plain, tuned} {
 		_, err := server.Configure(ctx, &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 		require.NoError(t, err)

@@ -14,7 +14,6 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/guard"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 )
 
 func withBytes(t *testing.T, bytes string) *structpb.Struct {
@@ -46,7 +45,7 @@ func blobStore(t *testing.T, live string) rpc.ResourceProviderClient {
 			assert.NoError(t, err)
 			return failed.Err()
 		}
-		return s.SendMsg(&relay.Frame{})
+		return s.SendMsg(&Frame{})
 	}))
 }
 

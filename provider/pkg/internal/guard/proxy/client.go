@@ -10,8 +10,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/known/emptypb"
-
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 )
 
 // client presents the plugin's process as the server that the guard wraps. It has the methods that
@@ -35,10 +33,10 @@ type replyMetadataKey struct{}
 func invoke[Response any](ctx context.Context, c client, method string, request any) (*Response, error) {
 	var header, trailer metadata.MD
 	response := new(Response)
-	err := c.conn.Invoke(relay.Outgoing(ctx), method, request, response, grpc.Header(&header), grpc.Trailer(&trailer))
+	err := c.conn.Invoke(Outgoing(ctx), method, request, response, grpc.Header(&header), grpc.Trailer(&trailer))
 	if reply, ok := ctx.Value(replyMetadataKey{}).(*replyMetadata); ok && reply.method == method {
 		reply.mu.Lock()
-		reply.header, reply.trailer = relay.OwnKeys(header), relay.OwnKeys(trailer)
+		reply.header, reply.trailer = OwnKeys(header), OwnKeys(trailer)
 		reply.mu.Unlock()
 	}
 	if err != nil {
@@ -116,7 +114,7 @@ func (c client) Invoke(ctx context.Context, req *rpc.InvokeRequest) (*rpc.Invoke
 }
 
 func (c client) List(req *rpc.ListRequest, engine grpc.ServerStreamingServer[rpc.ListResponse]) error {
-	items, err := rpc.NewResourceProviderClient(c.conn).List(relay.Outgoing(engine.Context()), req)
+	items, err := rpc.NewResourceProviderClient(c.conn).List(Outgoing(engine.Context()), req)
 	for err == nil {
 		var item *rpc.ListResponse
 		if item, err = items.Recv(); errors.Is(err, io.EOF) {

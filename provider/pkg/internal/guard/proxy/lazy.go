@@ -19,7 +19,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 )
 
@@ -30,8 +29,8 @@ const anyVersion = "999999.0.0"
 // which version it wants, but that call has it, if it is about the provider's configuration. For a parameterized
 // package that is the package's version, and the plugin's has to be looked up.
 type lazyProvider struct {
-	open    func(plugins.VersionHint) (*relay.Plugin, *router, error)
-	started chan *relay.Plugin
+	open    func(plugins.VersionHint) (*Plugin, *router, error)
+	started chan *Plugin
 
 	mu sync.Mutex
 	// handshake is the engine's, which the plugin gets late. Its answer goes back with that to Configure, where
@@ -47,19 +46,19 @@ type lazyProvider struct {
 // refuse serves a provider that answers with reason. Were the shim to exit instead, the engine would tell the user
 // to report a bug in the provider.
 func refuse(reason error) (int, error) {
-	return serveLate(func(plugins.VersionHint) (*relay.Plugin, *router, error) { return nil, nil, reason })
+	return serveLate(func(plugins.VersionHint) (*Plugin, *router, error) { return nil, nil, reason })
 }
 
-func serveLate(open func(plugins.VersionHint) (*relay.Plugin, *router, error)) (int, error) {
+func serveLate(open func(plugins.VersionHint) (*Plugin, *router, error)) (int, error) {
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	l := &lazyProvider{open: open, started: make(chan *relay.Plugin, 1)}
-	return relay.Serve(l.handle, func() int {
+	l := &lazyProvider{open: open, started: make(chan *Plugin, 1)}
+	return serveUntil(l.handle, func() int {
 		select {
 		case plugin := <-l.started:
 			return plugin.Wait()
 		case <-interrupted.Done():
-		case <-relay.EngineGone():
+		case <-EngineGone():
 		}
 		return 1
 	})
@@ -94,22 +93,22 @@ func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.Se
 	)
 	switch method {
 	case rpc.ResourceProvider_Handshake_FullMethodName:
-		l.handshake, err = relay.Peek(call, &rpc.ProviderHandshakeRequest{})
+		l.handshake, err = Peek(call, &rpc.ProviderHandshakeRequest{})
 		return nil, cmp.Or(err, status.Error(codes.Unimplemented, "no handshake"))
 	case rpc.ResourceProvider_GetPluginInfo_FullMethodName:
 		return nil, call.SendMsg(&rpc.PluginInfo{Version: anyVersion})
 	case rpc.ResourceProvider_Cancel_FullMethodName:
 		return nil, call.SendMsg(&emptypb.Empty{})
 	case rpc.ResourceProvider_Parameterize_FullMethodName:
-		call, err = relay.Peek(call, &parameterize)
+		call, err = Peek(call, &parameterize)
 		if value := parameterize.GetValue(); err == nil && value != nil && l.parameters == nil {
 			l.parameters = call
 			return nil, call.SendMsg(&rpc.ParameterizeResponse{Name: value.GetName(), Version: value.GetVersion()})
 		}
 	case rpc.ResourceProvider_CheckConfig_FullMethodName:
-		call, err = relay.Peek(call, &check)
+		call, err = Peek(call, &check)
 	case rpc.ResourceProvider_Configure_FullMethodName:
-		call, err = relay.Peek(call, &configure)
+		call, err = Peek(call, &configure)
 	}
 	if err != nil {
 		return nil, err
@@ -174,7 +173,7 @@ type merging struct {
 }
 
 func (m merging) SendMsg(answer any) error {
-	data, err := relay.Codec().Marshal(answer)
+	data, err := Codec().Marshal(answer)
 	if err != nil {
 		return err
 	}
@@ -182,5 +181,5 @@ func (m merging) SendMsg(answer any) error {
 	if err != nil {
 		return err
 	}
-	return m.ServerStream.SendMsg(&relay.Frame{Data: append(data, mem.SliceBuffer(more))})
+	return m.ServerStream.SendMsg(&Frame{Data: append(data, mem.SliceBuffer(more))})
 }

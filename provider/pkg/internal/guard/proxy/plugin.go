@@ -15,7 +15,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
@@ -36,7 +35,7 @@ func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 	if len(args) == 0 {
 		return 1, errors.New("a provider's shim needs the engine's address")
 	}
-	open := func(hint plugins.VersionHint) (*relay.Plugin, *router, error) { return p.open(hint, args, catalog) }
+	open := func(hint plugins.VersionHint) (*Plugin, *router, error) { return p.open(hint, args, catalog) }
 	if p.AnyVersion {
 		return serveLate(open)
 	}
@@ -47,7 +46,7 @@ func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 	return plugin.Serve(router.handle)
 }
 
-func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.Catalog) (*relay.Plugin, *router, error) {
+func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.Catalog) (*Plugin, *router, error) {
 	exempt, err := config.Exemptions(".")
 	if err != nil {
 		return nil, nil, err
@@ -63,7 +62,7 @@ func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.C
 	if err != nil {
 		return nil, nil, err
 	}
-	plugin, err := relay.Start(path, args, grpc.WithUnaryInterceptor(bytesToPlugin))
+	plugin, err := StartPlugin(path, args, grpc.WithUnaryInterceptor(bytesToPlugin))
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot start the provider %q: %w", p.Name, err)
 	}

@@ -14,7 +14,6 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
 
@@ -26,7 +25,7 @@ func TestAPluginGetsSecretsOnlyAsItTakesThem(t *testing.T) {
 	for _, accepts := range []bool{false, true} {
 		var received sync.Map
 		engine := rpc.NewResourceProviderClient(connect(t, func(method string, s grpc.ServerStream) error {
-			var f relay.Frame
+			var f Frame
 			assert.NoError(t, s.RecvMsg(&f))
 			received.Store(method, textOf(f))
 			switch method {
@@ -35,7 +34,7 @@ func TestAPluginGetsSecretsOnlyAsItTakesThem(t *testing.T) {
 			case rpc.ResourceProvider_Invoke_FullMethodName:
 				return s.SendMsg(&rpc.InvokeResponse{Return: plain})
 			}
-			return s.SendMsg(&relay.Frame{})
+			return s.SendMsg(&Frame{})
 		}))
 		configured, err := engine.Configure(t.Context(), &rpc.ConfigureRequest{})
 		require.NoError(t, err)
@@ -68,7 +67,7 @@ func TestAPluginGetsSecretsOnlyAsItTakesThem(t *testing.T) {
 func TestAPluginWithItsOwnGuardAnswersForSecretsItself(t *testing.T) {
 	answer, err := rpc.NewResourceProviderClient(connect(t, func(_ string, s grpc.ServerStream) error {
 		assert.NoError(t, s.SetHeader(metadata.Pairs(protocol.Header, "1")))
-		return s.SendMsg(&relay.Frame{})
+		return s.SendMsg(&Frame{})
 	})).Handshake(t.Context(), &rpc.ProviderHandshakeRequest{})
 	require.NoError(t, err)
 	assert.False(t, answer.GetAcceptSecrets())

@@ -16,7 +16,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/secrets"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
@@ -92,7 +91,7 @@ func (r *router) handle(_ any, engine grpc.ServerStream) error {
 	} else if method == rpc.ResourceProvider_Configure_FullMethodName && r.mismatch != nil {
 		return r.mismatch
 	}
-	return relay.Forward(r.plugin.conn, method, engine)
+	return Forward(r.plugin.conn, method, engine)
 }
 
 func (r *router) list(engine grpc.ServerStream) error {
@@ -142,7 +141,7 @@ func (r *router) handshake(ctx context.Context, engine grpc.ServerStream) (*rpc.
 func (r *router) pluginHasGuard(ctx context.Context) bool {
 	r.probe.Do(func() {
 		var header metadata.MD
-		_, err := rpc.NewResourceProviderClient(r.plugin.conn).GetPluginInfo(relay.Outgoing(ctx), &emptypb.Empty{}, grpc.Header(&header))
+		_, err := rpc.NewResourceProviderClient(r.plugin.conn).GetPluginInfo(Outgoing(ctx), &emptypb.Empty{}, grpc.Header(&header))
 		versions := header.Get(protocol.Header)
 		r.hasGuard = err == nil && len(versions) > 0
 		// A guard from version 2 on tells for itself. The error of a request that cannot be read is left to it too.

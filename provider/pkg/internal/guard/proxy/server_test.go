@@ -24,7 +24,6 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/relay"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
 
@@ -62,15 +61,15 @@ func connect(t *testing.T, plugin func(method string, s grpc.ServerStream) error
 }
 
 func connectThrough(t *testing.T, wrap wrapper, plugin func(method string, s grpc.ServerStream) error) *grpc.ClientConn {
-	conn, err := relay.Dial(serve(t, grpc.NewServer(grpc.ForceServerCodecV2(relay.Codec()), grpc.MaxRecvMsgSize(limit),
+	conn, err := Dial(serve(t, grpc.NewServer(grpc.ForceServerCodecV2(Codec()), grpc.MaxRecvMsgSize(limit),
 		grpc.UnknownServiceHandler(func(_ any, s grpc.ServerStream) error {
 			method, _ := grpc.MethodFromServerStream(s)
 			return plugin(method, s)
 		}))), grpc.WithUnaryInterceptor(bytesToPlugin))
 	require.NoError(t, err)
-	engine, err := grpc.NewClient(serve(t, relay.NewServer(newRouter(conn, "/real/plugin", wrap).handle)),
+	engine, err := grpc.NewClient(serve(t, NewServer(newRouter(conn, "/real/plugin", wrap).handle)),
 		grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions(),
-		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(relay.Codec())))
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(Codec())))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, engine.Close()); assert.NoError(t, conn.Close()) })
 	return engine
@@ -78,7 +77,7 @@ func connectThrough(t *testing.T, wrap wrapper, plugin func(method string, s grp
 
 func echo(_ string, s grpc.ServerStream) error {
 	for {
-		var f relay.Frame
+		var f Frame
 		if s.RecvMsg(&f) != nil {
 			return nil
 		}
@@ -88,9 +87,9 @@ func echo(_ string, s grpc.ServerStream) error {
 	}
 }
 
-func raw(text string) *relay.Frame { return &relay.Frame{Data: mem.BufferSlice{mem.SliceBuffer(text)}} }
+func raw(text string) *Frame { return &Frame{Data: mem.BufferSlice{mem.SliceBuffer(text)}} }
 
-func textOf(f relay.Frame) string { return string(f.Data.Materialize()) }
+func textOf(f Frame) string { return string(f.Data.Materialize()) }
 
 // request is the least that the guard can expect of a call.
 func request(method string) proto.Message {
@@ -110,7 +109,7 @@ func TestFieldsFromALaterProtocolPassBothWays(t *testing.T) {
 	field := string(protowire.AppendString(protowire.AppendTag(nil, 999, protowire.BytesType), "new"))
 	var received sync.Map
 	engine := connect(t, func(method string, s grpc.ServerStream) error {
-		var f relay.Frame
+		var f Frame
 		if err := s.RecvMsg(&f); err != nil {
 			return err
 		}
@@ -118,7 +117,7 @@ func TestFieldsFromALaterProtocolPassBothWays(t *testing.T) {
 		return s.SendMsg(raw(field))
 	})
 	for _, method := range methods {
-		var answer relay.Frame
+		var answer Frame
 		sent := encoded(t, request(method)) + field
 		require.NoError(t, engine.Invoke(t.Context(), method, raw(sent), &answer), method)
 		got, _ := received.Load(method)
@@ -130,7 +129,7 @@ func TestFieldsFromALaterProtocolPassBothWays(t *testing.T) {
 func TestANewerFormOfAGuardedCallIsUnimplemented(t *testing.T) {
 	engine := connect(t, echo)
 	for _, name := range []string{"CheckConfig2", "DiffV2", "BatchDelete"} {
-		err := engine.Invoke(t.Context(), "/pulumirpc.ResourceProvider/"+name, raw(""), new(relay.Frame))
+		err := engine.Invoke(t.Context(), "/pulumirpc.ResourceProvider/"+name, raw(""), new(Frame))
 		assert.Equal(t, codes.Unimplemented, status.Code(err), name)
 	}
 }
@@ -145,7 +144,7 @@ func TestStatusesPassWithTheirDetails(t *testing.T) {
 	for _, want := range []*status.Status{partial, status.New(codes.Unimplemented, "not here")} {
 		engine := connect(t, func(string, grpc.ServerStream) error { return want.Err() })
 		for _, method := range methods {
-			got := status.Convert(engine.Invoke(t.Context(), method, raw(encoded(t, request(method))), &relay.Frame{}))
+			got := status.Convert(engine.Invoke(t.Context(), method, raw(encoded(t, request(method))), &Frame{}))
 			assert.True(t, proto.Equal(want.Proto(), got.Proto()), "%s: %v", method, got.Proto())
 		}
 	}
@@ -156,18 +155,18 @@ func TestMetadataPassesBothWays(t *testing.T) {
 		engine := connect(t, func(method string, s grpc.ServerStream) error {
 			trace := metadata.ValueFromIncomingContext(s.Context(), "trace")
 			if trace[0] != method { // The guard's own question.
-				return s.SendMsg(&relay.Frame{})
+				return s.SendMsg(&Frame{})
 			}
 			s.SetTrailer(metadata.Pairs("last-bin", "\x00\xff"))
 			if err := s.SetHeader(metadata.MD{"seen": trace}); err != nil || failure != nil {
 				return failure
 			}
-			return s.SendMsg(&relay.Frame{})
+			return s.SendMsg(&Frame{})
 		})
 		for _, method := range methods {
 			var header, trailer metadata.MD
 			ctx := metadata.AppendToOutgoingContext(t.Context(), "trace", method, "trace", "b")
-			err := engine.Invoke(ctx, method, raw(encoded(t, request(method))), &relay.Frame{}, grpc.Header(&header), grpc.Trailer(&trailer))
+			err := engine.Invoke(ctx, method, raw(encoded(t, request(method))), &Frame{}, grpc.Header(&header), grpc.Trailer(&trailer))
 			assert.Equal(t, status.Code(failure), status.Code(err), method)
 			assert.Equal(t, []string{method, "b"}, header.Get("seen"), method)
 			assert.Equal(t, []string{"\x00\xff"}, trailer.Get("last-bin"), method)
@@ -181,22 +180,22 @@ func TestAStreamPassesMessageByMessage(t *testing.T) {
 		stream, err := engine.NewStream(t.Context(), anyShape, method)
 		require.NoError(t, err)
 		for _, text := range []string{"not protobuf", "", strings.Repeat("long", 100_000)} {
-			var answer relay.Frame
+			var answer Frame
 			require.NoError(t, stream.SendMsg(raw(text)))
 			require.NoError(t, stream.RecvMsg(&answer))
 			assert.Equal(t, text, textOf(answer))
 		}
 		require.NoError(t, stream.CloseSend())
-		assert.ErrorIs(t, stream.RecvMsg(&relay.Frame{}), io.EOF)
+		assert.ErrorIs(t, stream.RecvMsg(&Frame{}), io.EOF)
 	}
 }
 
 func TestAMessageOf400MiBPassesBothWays(t *testing.T) {
-	mebibyte, huge := mem.SliceBuffer(strings.Repeat("x", 1<<20)), &relay.Frame{}
+	mebibyte, huge := mem.SliceBuffer(strings.Repeat("x", 1<<20)), &Frame{}
 	for range limit >> 20 {
 		huge.Data = append(huge.Data, mebibyte)
 	}
-	var answer relay.Frame
+	var answer Frame
 	require.NoError(t, connect(t, echo).Invoke(t.Context(), rpc.ResourceProvider_GetSchema_FullMethodName, huge, &answer))
 	assert.Equal(t, limit, answer.Data.Len())
 }
@@ -229,7 +228,7 @@ func TestCancelReachesAPluginThatIsBusy(t *testing.T) {
 		case rpc.ResourceProvider_Cancel_FullMethodName:
 			close(cancelled)
 		}
-		return s.SendMsg(&relay.Frame{})
+		return s.SendMsg(&Frame{})
 	}))
 	created := make(chan error)
 	go func() {
@@ -252,9 +251,9 @@ func TestACallThatTheEngineAbandonsEndsInThePlugin(t *testing.T) {
 				<-s.Context().Done()
 				ended <- s.Context().Err()
 			}
-			return s.SendMsg(&relay.Frame{})
+			return s.SendMsg(&Frame{})
 		})
-		require.Error(t, engine.Invoke(ctx, abandoned, raw(encoded(t, request(abandoned))), &relay.Frame{}))
+		require.Error(t, engine.Invoke(ctx, abandoned, raw(encoded(t, request(abandoned))), &Frame{}))
 		assert.ErrorIs(t, <-ended, context.Canceled)
 	}
 }
@@ -282,7 +281,7 @@ func TestOnlyAPluginWithoutTheGuardGetsOne(t *testing.T) {
 	for header, want := range map[string]codes.Code{protocol.Header: codes.OK, "other": codes.Unimplemented} {
 		engine := connectThrough(t, refuseAll, func(_ string, s grpc.ServerStream) error {
 			assert.NoError(t, s.SetHeader(metadata.Pairs(header, "1")))
-			return s.SendMsg(&relay.Frame{})
+			return s.SendMsg(&Frame{})
 		})
 		_, err := rpc.NewResourceProviderClient(engine).Diff(t.Context(), &rpc.DiffRequest{Urn: urn})
 		assert.Equal(t, want, status.Code(err), header)
@@ -295,7 +294,7 @@ func TestAGuardTooOldForTheCommandStopsItsRun(t *testing.T) {
 	configure := func(version string) error {
 		engine := connect(t, func(_ string, s grpc.ServerStream) error {
 			assert.NoError(t, s.SetHeader(metadata.Pairs(protocol.Header, version)))
-			return s.SendMsg(&relay.Frame{})
+			return s.SendMsg(&Frame{})
 		})
 		_, err := rpc.NewResourceProviderClient(engine).Configure(t.Context(), &rpc.ConfigureRequest{})
 		return err

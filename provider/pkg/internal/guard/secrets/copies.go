@@ -3,9 +3,6 @@ package secrets
 import (
 	"context"
 	"encoding/base64"
-	"encoding/hex"
-	"encoding/json"
-	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,9 +11,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
-
-// minLength is that of the shortest secret to look for inside other texts. Any text may hold a shorter one by chance.
-const minLength = 4
 
 type searchKey struct{}
 
@@ -44,10 +38,10 @@ func markCopies(outputs *structpb.Struct, known ...*structpb.Struct) {
 	}
 	var copies []string
 	for text := range secret {
-		copies = append(copies, Spellings(text)...)
+		copies = append(copies, values.Spellings(text)...)
 		// A Kubernetes Secret's data is in base64 already.
 		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-			copies = append(copies, Spellings(string(decoded))...)
+			copies = append(copies, values.Spellings(string(decoded))...)
 		}
 	}
 	for i, c := range copies {
@@ -63,32 +57,6 @@ func markCopies(outputs *structpb.Struct, known ...*structpb.Struct) {
 			mark(v)
 		}
 	})
-}
-
-// Spellings lists what a copy of the text may look like inside another. It returns nil for a text that is too short to tell.
-func Spellings(text string) []string {
-	if text = strings.TrimSpace(text); len(text) < minLength {
-		return nil
-	}
-	var escaped strings.Builder
-	encoder := json.NewEncoder(&escaped)
-	for _, html := range []bool{true, false} {
-		encoder.SetEscapeHTML(html)
-		_ = encoder.Encode(text) // A text always encodes.
-	}
-	all := []string{text, url.QueryEscape(text), url.PathEscape(text), url.User(text).String(), hex.EncodeToString([]byte(text))}
-	for quoted := range strings.Lines(escaped.String()) {
-		all = append(all, quoted[1:len(quoted)-2])
-	}
-	// Base64 depends on where the text starts, and its first and last characters on what stands beside it.
-	for shift := range 3 {
-		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-			encoded := encoding.EncodeToString(append(make([]byte, shift), text...))
-			all = append(all, encoded[(shift*4+2)/3:(shift+len(text))*4/3])
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }
 
 // repeatsSecretPath reports whether the text is a JSON copy of the resource, with a value where that has a secret. The

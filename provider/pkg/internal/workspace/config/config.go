@@ -17,7 +17,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -25,7 +24,7 @@ import (
 
 // A Run is all that one preview or update is to obey.
 type Run struct {
-	Settings settings.Settings
+	Settings rules.Settings
 	Rules    rules.Rules
 	// Request is empty under a plain `pulumi`.
 	Request protocol.Request
@@ -38,10 +37,10 @@ var ErrRulesChanged = errors.New("the rules have changed since the report was ma
 
 // Load is for a process that the engine has started in dir. provider is its package, or "".
 func Load(provider string, catalog *rules.Catalog, getenv func(string) string, dir string) (Run, error) {
-	s, settingsErr := settings.Read(provider, getenv)
+	s, settingsErr := rules.ReadSettings(provider, getenv)
 	own, rulesErr := rulesOfRun(getenv, dir)
 	request, requestErr := Request(getenv)
-	flagged, allowErr := settings.Allowed(strings.Join(request.Allow, ","))
+	flagged, allowErr := rules.ParseAllowed(strings.Join(request.Allow, ","))
 	if err := errors.Join(settingsErr, rulesErr, requestErr, allowErr); err != nil {
 		return Run{}, err
 	}
@@ -49,7 +48,7 @@ func Load(provider string, catalog *rules.Catalog, getenv func(string) string, d
 		return Run{}, ErrRulesChanged
 	}
 	s.Allow.Selectors, s.Reporting = append(s.Allow.Selectors, flagged...), request.Phase == protocol.Preview
-	for _, scope := range []*settings.Scope{&s.Hatch, &s.Deny, &s.Adopt} {
+	for _, scope := range []*rules.Scope{&s.Hatch, &s.Deny, &s.Adopt} {
 		scope.Selectors = catalog.WithClasses(scope.Selectors)
 	}
 	if request.Phase == "" {
@@ -64,9 +63,9 @@ func rulesOfRun(getenv func(string) string, dir string) (rules.Rules, error) {
 	if e := pulumi.FindEngine(); e != nil && e.Dir != "" {
 		// The program's folder stays in second place for the Automation API, which makes up a project for an
 		// inline program.
-		return Rules(getenv(settings.RulesVariable), e.Dir, dir)
+		return Rules(getenv(rules.RulesVariable), e.Dir, dir)
 	}
-	return Rules(getenv(settings.RulesVariable), dir)
+	return Rules(getenv(rules.RulesVariable), dir)
 }
 
 // Request returns what the command asks of the run that this process belongs to.

@@ -13,7 +13,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
@@ -137,9 +137,9 @@ func (c invocation) warnOfNoRules() {
 	if !c.isCLI() || c.args.Command != "destroy" && c.args.Command != "refresh" {
 		return
 	}
-	if found, err := config.Rules(os.Getenv(settings.RulesVariable), c.folders()[0]); err == nil && found.Dir == "" {
+	if found, err := config.Rules(os.Getenv(rules.RulesVariable), c.folders()[0]); err == nil && found.Dir == "" {
 		_, _ = fmt.Fprintln(os.Stderr, "holdfast: warning: no rules apply, since there is no Pulumi.yaml in this folder or above it. "+
-			"Run this in the project's folder, or name its holdfast.yaml in "+settings.RulesVariable)
+			"Run this in the project's folder, or name its holdfast.yaml in "+rules.RulesVariable)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/settings"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
@@ -47,7 +47,7 @@ func Run(command, exempt []string, request protocol.Request) (int, error) {
 	if err != nil {
 		return 1, err
 	}
-	own, _ := config.Rules(os.Getenv(settings.RulesVariable), call.folders()[0]) // Each guard reports a fault in them.
+	own, _ := config.Rules(os.Getenv(rules.RulesVariable), call.folders()[0]) // Each guard reports a fault in them.
 	exemptions, err := project.ReadExemptions(own.Exempt, request.Exempt)
 	for _, p := range projects {
 		err = cmp.Or(err, call.check(p, exemptions))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/selector"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
 // OptionPrefix starts the variables from which the CLI takes any flag that it is not given.
@@ -160,7 +160,7 @@ func (a Args) DestroysAll() bool { return a.Command == "destroy" && !a.Narrowed(
 // selector, and nothing else.
 func (a Args) Names(flag string, urn resource.URN) bool {
 	return slices.ContainsFunc(a.Values(flag), func(pattern string) bool {
-		s, err := selector.Parse(strings.ReplaceAll(selector.Escape(pattern), selector.Escape("*"), "*"))
+		s, err := rules.ParseSelector(strings.ReplaceAll(rules.Escape(pattern), rules.Escape("*"), "*"))
 		return err == nil && s.MatchesText(string(urn)) // Any other fits no URN.
 	})
 }

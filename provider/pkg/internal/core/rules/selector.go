@@ -1,0 +1,256 @@
+package rules
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+)
+
+// maxSelectorBytes is the limit on a selector.
+const maxSelectorBytes = 64 << 10
+
+const dataClass = "holdfast:data"
+
+// classes are the selectors that stand for a list of types.
+var classes = map[string]func(token string) bool{dataClass: class.Data, "holdfast:routine": class.Routine}
+
+// A Selector names resources by type token or URN, with the * and ** of `pulumi --target`.
+// It may end in #property. A type may be written in full (openstack:networking/port:Port) or as
+// the CLI shows it (openstack:networking:Port).
+type Selector struct {
+	pattern  string
+	class    func(token string) bool
+	glob     *regexp.Regexp // nil if the pattern has no wildcard
+	literal  string         // the longest run without a wildcard, unescaped, which rules out most URNs cheaply
+	property resource.PropertyPath
+}
+
+// ParseSelector reads one selector.
+func ParseSelector(text string) (Selector, error) {
+	if len(text) > maxSelectorBytes {
+		return Selector{}, fmt.Errorf("a selector is limited to %d bytes", maxSelectorBytes)
+	}
+	text = strings.TrimSpace(text)
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+		return Selector{}, fmt.Errorf("%q is not a selector: it holds a character that is not text", text)
+	}
+	pattern, property, named := strings.Cut(text, "#")
+	s := Selector{pattern: strings.TrimSpace(pattern)}
+	s.class, s.literal = classes[s.pattern], unescape(s.pattern)
+	if err := checkPattern(s.pattern); err != nil {
+		return Selector{}, fmt.Errorf("%q is not a selector: %w", text, err)
+	}
+	if named {
+		path, err := values.ParsePath(property)
+		if err != nil {
+			return Selector{}, fmt.Errorf("%q is not a selector: %w", text, err)
+		}
+		s.property = path
+	}
+	if strings.Contains(s.pattern, "*") {
+		expr := patternPart.ReplaceAllStringFunc(s.pattern, func(part string) string {
+			return cmp.Or(wildcards[part], regexp.QuoteMeta(unescape(part)))
+		})
+		glob, err := regexp.Compile("(?s)^" + expr + "$")
+		if err != nil {
+			return Selector{}, fmt.Errorf("%q is not a selector: %w", text, err)
+		}
+		s.glob, s.literal = glob, ""
+		for part := range strings.SplitSeq(s.pattern, "*") {
+			if part = unescape(part); len(part) > len(s.literal) {
+				s.literal = part
+			}
+		}
+	}
+	return s, nil
+}
+
+var (
+	patternPart = regexp.MustCompile(`\*\*?|[^*]+`)
+	wildcards   = map[string]string{"**": ".*", "*": "[^:]*"}
+)
+
+// checkPattern refuses what could never match, since such a selector would protect nothing.
+func checkPattern(pattern string) error {
+	const example = "such as openstack:networking/port:Port or **::name"
+	colons := strings.Count(pattern, ":")
+	names := slices.Sorted(maps.Keys(classes))
+	switch {
+	case classes[pattern] != nil:
+	case colons <= 1 && !strings.Contains(pattern, "**") && (strings.HasPrefix(strings.ToLower(pattern), "holdfast:") || prose.Nearest(pattern, names) != ""):
+		return errors.New("there is no such class" + prose.HintOrList(pattern, names))
+	case colons == 0:
+		return errors.New("it needs a type token or a URN, " + example)
+	case strings.ContainsAny(pattern[:1], "\"'`"):
+		return errors.New("it starts with a quote")
+	case strings.Contains(pattern, "**"):
+		return nil
+	case strings.HasPrefix(pattern, "urn:") || strings.Contains(pattern, "::"):
+		if strings.Count(pattern, "::") < 3 {
+			return errors.New("* stops at a colon, so only ** can stand for the rest of a URN, as in **::name")
+		}
+	case colons != 2 || strings.ContainsFunc(pattern, unicode.IsSpace):
+		return errors.New("a type token has three parts, and ** stands for several, as in openstack:**")
+	}
+	return nil
+}
+
+// Matches reports whether the selector names the resource, whatever its property.
+func (s Selector) Matches(urn resource.URN) bool {
+	if s.MatchesText(string(urn)) {
+		return true
+	}
+	return !strings.Contains(s.pattern, "::") && urn.IsValid() && s.MatchesType(string(urn.Type()))
+}
+
+// Covers reports whether the selector names the resource and either no property, or the given
+// property path, or one that contains it.
+func (s Selector) Covers(urn resource.URN, property resource.PropertyPath) bool {
+	return values.Covers(s.property, property) && s.Matches(urn)
+}
+
+// String returns the selector as a user would write it.
+func (s Selector) String() string {
+	if s.property == nil {
+		return s.pattern
+	}
+	return s.pattern + "#" + values.PathString(s.property)
+}
+
+// Pattern returns the part before the #.
+func (s Selector) Pattern() string { return s.pattern }
+
+// Property returns the part after it, or nil.
+func (s Selector) Property() resource.PropertyPath { return s.property }
+
+// WithProperty returns the selector with another property, or with none.
+func (s Selector) WithProperty(property resource.PropertyPath) Selector {
+	s.property = property
+	return s
+}
+
+// NamesOne reports whether the selector ends in a resource's name, spelled out.
+func (s Selector) NamesOne() bool {
+	at := strings.LastIndex(s.pattern, "::")
+	return at >= 0 && !strings.Contains(s.pattern[at:], "*")
+}
+
+// MatchesType reports whether the pattern fits a type token, in either of its spellings.
+func (s Selector) MatchesType(token string) bool {
+	if s.class != nil {
+		return s.class(token)
+	}
+	return s.MatchesText(token) || s.MatchesText(ShortType(token))
+}
+
+// ShortType returns a type token as the CLI shows it.
+func ShortType(token string) string {
+	if slash, last := strings.IndexByte(token, '/'), strings.LastIndexByte(token, ':'); 0 < slash && slash < last {
+		return token[:slash] + token[last:]
+	}
+	return token
+}
+
+// WithData returns the selector with the types that their providers declare to hold data: in holdfast:data, and out of
+// holdfast:routine.
+func (s Selector) WithData(declared func(token string) bool) Selector {
+	if listed := classes[s.pattern]; listed != nil {
+		s.class = func(token string) bool {
+			if declared(token) {
+				return s.pattern == dataClass
+			}
+			return listed(token)
+		}
+	}
+	return s
+}
+
+// IsClass reports whether the selector is holdfast:data or holdfast:routine.
+func (s Selector) IsClass() bool { return s.class != nil }
+
+// IsData reports whether the selector is holdfast:data.
+func (s Selector) IsData() bool { return s.pattern == dataClass }
+
+// SamePattern reports whether two selectors name their resources in the same words, but for how they spell a type.
+func (s Selector) SamePattern(other Selector) bool {
+	return s.pattern == other.pattern || s.glob == nil && other.glob == nil && (s.literal == ShortType(other.literal) || ShortType(s.literal) == other.literal)
+}
+
+// Name returns what follows the last colon of a selector that [Selector.NamesOne].
+func (s Selector) Name() string {
+	name := unescape(s.pattern)
+	return name[strings.LastIndexByte(name, ':')+1:]
+}
+
+// MatchesText reports whether the pattern fits the whole text.
+func (s Selector) MatchesText(text string) bool {
+	if s.glob == nil {
+		return text == s.literal
+	}
+	return strings.Contains(text, s.literal) && s.glob.MatchString(text)
+}
+
+// A Selectors names whatever any of its selectors does.
+type Selectors []Selector
+
+// Matches reports whether a selector names the resource, whatever its property.
+func (l Selectors) Matches(urn resource.URN) bool { return l.Touches(urn, nil) }
+
+// Covers reports whether a selector names all of the path. Only one with no property covers a nil path.
+func (l Selectors) Covers(urn resource.URN, path resource.PropertyPath) bool {
+	return slices.ContainsFunc(l, func(s Selector) bool { return s.Covers(urn, path) })
+}
+
+// Touches also counts a selector for part of the path, as when a whole block is added or unknown.
+func (l Selectors) Touches(urn resource.URN, path resource.PropertyPath) bool {
+	return slices.ContainsFunc(l, func(s Selector) bool { return values.Touches(s.property, path) && s.Matches(urn) })
+}
+
+// Names reports whether a selector covers the path by its #property.
+func (l Selectors) Names(urn resource.URN, path resource.PropertyPath) bool {
+	return slices.ContainsFunc(l, func(s Selector) bool { return s.property != nil && s.Covers(urn, path) })
+}
+
+// escaped is a byte in hex. No other backslash means anything, so a name such as CORP\ann needs no escape.
+var escaped = regexp.MustCompile(`\\x[0-9a-fA-F]{2}`)
+
+// Escape spells a text so that, in a selector, it stands for itself alone. It also escapes ${, which a workflow file
+// or a Pulumi YAML program would expand even in quotes.
+func Escape(text string) string {
+	var b strings.Builder
+	end := len(strings.TrimRightFunc(text, unicode.IsSpace))
+	for i, size := 0, 0; i < len(text); i += size {
+		var r rune
+		r, size = utf8.DecodeRuneInString(text[i:])
+		plain := i < end && unicode.IsGraphic(r) && !strings.ContainsRune("#,*\ufffd", r) &&
+			(r != '{' || !strings.HasSuffix(text[:i], "$")) && !strings.HasPrefix(text[i:], `\x`)
+		if plain {
+			b.WriteRune(r)
+			continue
+		}
+		for _, c := range []byte(text[i : i+size]) {
+			fmt.Fprintf(&b, `\x%02x`, c)
+		}
+	}
+	return b.String()
+}
+
+func unescape(text string) string {
+	return escaped.ReplaceAllStringFunc(text, func(escape string) string {
+		c, _ := hex.DecodeString(escape[2:]) // The pattern takes only hex.
+		return string(c)
+	})
+}

@@ -1,0 +1,142 @@
+package proxy
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
+)
+
+// grace is how long the engine, too, gives an interrupted plugin.
+const grace = 5 * time.Second
+
+// A Plugin is the process of a real provider or language host.
+type Plugin struct {
+	// Conn is nil if the process ended, or printed something else, before it named its port.
+	Conn *grpc.ClientConn
+
+	supervisor *process.Supervisor
+	stdout     io.Reader
+}
+
+// portLine allows for the progress marks that .NET prints around the port, as the engine does.
+var portLine = regexp.MustCompile(`^(?:\s|\x1b]9;4;[03];\x1b\\)*\+?(\d+)(?:\s|\x1b]9;4;[03];\x1b\\)*$`)
+
+// StartPlugin runs a plugin with this process's environment, folder, input and signals, and connects to it.
+func StartPlugin(path string, args []string, opts ...grpc.DialOption) (*Plugin, error) {
+	// A call is a chain of hand-overs between goroutines, and with a second processor each wakes a thread. This is
+	// no variable, which the plugin would inherit.
+	runtime.GOMAXPROCS(1)
+	// StdoutPipe would close the pipe when the plugin ends, and lose its last words.
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(path, args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, w, os.Stderr
+	stdout := bufio.NewReader(r)
+	p := &Plugin{supervisor: process.NewSupervisor(), stdout: stdout}
+	if err := errors.Join(p.supervisor.Start(cmd), w.Close()); err != nil {
+		p.supervisor.Close()
+		return nil, err
+	}
+	go func() {
+		<-EngineGone()
+		p.Stop()
+	}()
+
+	line, err := stdout.ReadString('\n')
+	port := portLine.FindStringSubmatch(line)
+	if err != nil || port == nil {
+		if line != "" { // An engine that reads ports more freely must not connect to the plugin directly.
+			p.stdout = io.MultiReader(strings.NewReader("not a port: "+line), stdout)
+		}
+		return p, nil
+	}
+	if p.Conn, err = Dial("127.0.0.1:"+port[1], opts...); err != nil {
+		p.Stop()
+		return nil, err
+	}
+	p.Conn.Connect()
+	return p, nil
+}
+
+// Stop ends the plugin, if it still runs.
+func (p *Plugin) Stop() {
+	p.supervisor.Stop(grace)
+	p.supervisor.Close()
+}
+
+// Wait passes on the plugin's output until it ends, and returns its exit code.
+func (p *Plugin) Wait() int {
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		_, _ = io.Copy(os.Stdout, p.stdout) // It fails only when the engine has stopped listening.
+	}()
+	code := p.supervisor.Wait()
+	briefly(func() { <-drained }) // A process that the plugin left behind may hold its output open.
+	return code
+}
+
+// serveUntil answers the engine with handler until the plugin ends, and returns its exit code. If it named no port, the
+// engine gets none either, and knows how to report that.
+func (p *Plugin) Serve(handler grpc.StreamHandler) (int, error) {
+	defer p.Stop()
+	if p.Conn == nil {
+		return p.Wait(), nil
+	}
+	return serveUntil(handler, p.Wait)
+}
+
+// serveUntil tells the engine a port on loopback, and answers there until wait returns an exit code.
+func serveUntil(handler grpc.StreamHandler, wait func() int) (int, error) {
+	server := NewServer(handler)
+	address, err := Listen(server)
+	if err == nil {
+		_, err = fmt.Println(address.Port)
+	}
+	if err != nil {
+		return 1, err
+	}
+	defer briefly(server.GracefulStop) // The last answers are still on their way.
+	return wait(), nil
+}
+
+func briefly(wait func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		wait()
+	}()
+	select {
+	case <-done:
+	case <-time.After(time.Second):
+	}
+}
+
+var parent = os.Getppid()
+
+// EngineGone returns a channel that is closed if the engine dies. It starts each plugin in a process
+// group of its own, so nothing else would end ours.
+var EngineGone = sync.OnceValue(func() <-chan struct{} {
+	gone := make(chan struct{})
+	go func() {
+		defer close(gone)
+		for os.Getppid() == parent {
+			time.Sleep(200 * time.Millisecond)
+		}
+	}()
+	return gone
+})

@@ -1,0 +1,119 @@
+package pulumi
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Stdin is the file name that stands for standard input.
+const Stdin = "-"
+
+const (
+	maxBytes = 1 << 30
+	// A JSON decoder holds a value whole, and several times over as its buffer grows.
+	maxText = 128 << 20
+)
+
+var (
+	errTooLarge = errors.New("it is larger than the limit of 1 GiB")
+	errTooLong  = errors.New("it holds a single value that is larger than the limit of 128 MiB")
+)
+
+// ReadOutput hands the text of a file, or of stdin, to parse. An error names the file.
+func ReadOutput[T any](name string, stdin io.Reader, parse func(io.Reader) (T, error)) (T, error) {
+	result, err := readOutput(name, stdin, parse)
+	if err == nil {
+		return result, nil
+	}
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	if name == Stdin {
+		name = "standard input"
+	}
+	return result, fmt.Errorf("%s: %w", name, err)
+}
+
+func readOutput[T any](name string, r io.Reader, parse func(io.Reader) (T, error)) (T, error) {
+	var none T
+	if name != Stdin {
+		file, err := os.Open(name)
+		if err != nil {
+			return none, err
+		}
+		defer func() { _ = file.Close() }()
+		if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
+			return none, errTooLarge
+		}
+		r = file
+	}
+	// Windows PowerShell's > writes UTF-16.
+	return parse(transform.NewReader(&limited{r: r, left: maxBytes}, unicode.BOMOverride(transform.Nop)))
+}
+
+// limited fails past its limit, where io.LimitReader would pretend that the input had ended.
+type limited struct {
+	r    io.Reader
+	left int64
+	// unquoted counts the bytes since the last quote.
+	unquoted int
+}
+
+func (l *limited) Read(p []byte) (int, error) {
+	n, err := l.r.Read(p)
+	if l.left -= int64(n); l.left < 0 {
+		return 0, errTooLarge
+	}
+	if l.unquoted += n; bytes.IndexByte(p[:n], '"') >= 0 {
+		l.unquoted = 0
+	} else if l.unquoted > maxText {
+		return 0, errTooLong
+	}
+	return n, err
+}
+
+// DecodeJSON reads one JSON document into v.
+func DecodeJSON(r io.Reader, v any) error {
+	dec := json.NewDecoder(r)
+	err := dec.Decode(v)
+	var syntax *json.SyntaxError
+	switch {
+	case errors.Is(err, io.EOF):
+		return errors.New("it is empty")
+	case errors.As(err, &syntax):
+		return fmt.Errorf("%w at byte %d", ExplainJSON(err), syntax.Offset)
+	case err != nil:
+		return ExplainJSON(err)
+	}
+	end := dec.InputOffset()
+	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
+		return fmt.Errorf("something follows the end of the JSON at byte %d", end)
+	}
+	return nil
+}
+
+// ExplainJSON rewords an error from the middle of a JSON document. Those of encoding/json quote the input.
+func ExplainJSON(err error) error {
+	var syntax *json.SyntaxError
+	var mistyped *json.UnmarshalTypeError
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("it is cut off before the end of the JSON")
+	case errors.As(err, &syntax):
+		return errors.New("it is not valid JSON")
+	case errors.As(err, &mistyped) && mistyped.Field != "":
+		return fmt.Errorf("its field %s holds the wrong kind of JSON value", mistyped.Field)
+	case errors.As(err, &mistyped):
+		return errors.New("it holds the wrong kind of JSON value")
+	}
+	return err
+}
