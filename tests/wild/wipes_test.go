@@ -81,8 +81,9 @@ metadata: {name: data, annotations: { %s }}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 `
 	for name, template := range map[string]string{
-		"a hook":          fmt.Sprintf(pvc, `{{ if .Values.next }}helm.sh/hook: pre-install{{ end }}`),
-		"only at install": "{{ if .Release.IsInstall }}" + fmt.Sprintf(pvc, "") + "{{ end }}",
+		"a hook":                 fmt.Sprintf(pvc, `{{ if .Values.next }}helm.sh/hook: pre-install{{ end }}`),
+		"a hook of each upgrade": fmt.Sprintf(pvc, `helm.sh/hook: "pre-install,pre-upgrade"`),
+		"only at install":        "{{ if .Release.IsInstall }}" + fmt.Sprintf(pvc, "") + "{{ end }}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := inShop(t)
@@ -117,7 +118,12 @@ func TestAShorterRetentionNeedsAName(t *testing.T) {
 	s.Edit("90", "365")
 	up(t, s).Succeeds().Says("nothing to destroy")
 
-	s.Edit("365", "30")
+	boto(t, s, "logs", "c.put_retention_policy(logGroupName='"+s.ID("audit")+"', retentionInDays=3653)")
+	s.Edit("365", "400")
+	up(t, s).Fails().Says("wipe", "older")
+	boto(t, s, "logs", "c.put_retention_policy(logGroupName='"+s.ID("audit")+"', retentionInDays=365)")
+
+	s.Edit("400", "30")
 	s.Up().Fails().Says("wipes data (")
 	up(t, s).Fails().Says("wipe", "--allow '**::audit'")
 	s.Rules(`rules: [{resource: "**::audit", then: backup, run: [sh, -c, 'echo $HOLDFAST_PROPERTY $HOLDFAST_OLD $HOLDFAST_NEW']}]`)
@@ -151,15 +157,45 @@ func TestAnIgnoredValueIsNotSentAgain(t *testing.T) {
 		`options: {ignoreChanges: [value]}}`)
 	s.Rules(defaultRules)
 	s.Up().Succeeds()
-	ssm := func(code string) string {
-		return s.Run(s.Exec(harness.Root(".cache", "wild", "moto", "bin", "python"), "-c", "import boto3; ssm = boto3.client('ssm', 'us-east-1'); "+code)).Succeeds().Stdout
-	}
-	ssm("ssm.put_parameter(Name='/key', Value='the-real-key', Type='SecureString', Overwrite=True)")
+	boto(t, s, "ssm", "c.put_parameter(Name='/key', Value='the-real-key', Type='SecureString', Overwrite=True)")
 
 	s.Edit("one", "two")
 	s.Up("--diff").Succeeds().NeverSays("the-real-key")
-	assert.Equal(t, "the-real-key\n", ssm("print(ssm.get_parameter(Name='/key', WithDecryption=True)['Parameter']['Value'])"))
+	assert.Equal(t, "the-real-key\n", boto(t, s, "ssm", "print(c.get_parameter(Name='/key', WithDecryption=True)['Parameter']['Value'])"))
 	assert.Equal(t, "two", s.Output("key", "description"))
 	s.Pulumi("stack", "export").Succeeds().NeverSays("the-real-key")
 	s.Leaves("key")
+}
+
+// boto runs Python, in which c is the client of a service.
+func boto(t *testing.T, s *harness.Stack, service, code string) string {
+	t.Helper()
+	python := harness.Root(".cache", "wild", "moto", "bin", "python")
+	return s.Run(s.Exec(python, "-c", "import boto3; c = boto3.client('"+service+"', 'us-east-1'); "+code)).Succeeds().Stdout
+}
+
+func TestAnAutoscaledStatefulSetAsksNothing(t *testing.T) {
+	t.Parallel()
+	s := inShop(t)
+	s.Program(`db: {type: "kubernetes:apps/v1:StatefulSet", properties: {metadata: {name: db, namespace: shop, annotations: {pulumi.com/skipAwait: "true"}}, ` +
+		`spec: {replicas: 3, serviceName: db, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, selector: {matchLabels: {a: b}}, ` +
+		`template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: one}]}}, volumeClaimTemplates: [{metadata: {name: data}, ` +
+		`spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}}, options: {ignoreChanges: [spec.replicas]}}`)
+	s.Up().Succeeds()
+	s.Kubectl("-n=shop", "scale", "statefulset/db", "--replicas=6").Succeeds()
+	for _, images := range [][]string{{"one", "two"}, {"two", "three"}} {
+		s.Edit("image: "+images[0], "image: "+images[1])
+		up(t, s).Succeeds()
+	}
+	assert.Equal(t, "6", s.Kubectl("-n=shop", "get", "statefulset/db", "-o=jsonpath={.spec.replicas}").Stdout)
+}
+
+func TestAPatchesKeyOutlastsAnEditOfItsSecret(t *testing.T) {
+	t.Parallel()
+	s := inShop(t)
+	s.Program(`login: {type: "kubernetes:core/v1:Secret", properties: {metadata: {name: login, namespace: shop}, stringData: {hook: one}}}
+more: {type: "kubernetes:core/v1:SecretPatch", properties: {metadata: {name: login, namespace: shop}, stringData: {signing: key}}, options: {dependsOn: ["${login}"]}}`)
+	s.Up().Succeeds()
+	s.Edit("one", "two")
+	s.Preview().Updates("login")
 }

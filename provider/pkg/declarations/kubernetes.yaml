@@ -118,9 +118,11 @@ rules:
   - &foreign
     resource: kubernetes:core/v1:Secret#stringData
     when: >-
-      olds.?metadata.?managedFields.orValue([]).exists(writer, !writer.manager.startsWith('pulumi-') &&
-      ['f:data', 'f:binaryData'].exists(field, writer.?fieldsV1[?field].orValue({}).exists(key, key != '.' &&
-      !['data', 'stringData', 'binaryData'].exists(own, key.substring(2) in news[?own].orValue({})))))
+      cel.bind(fields, ['f:data', 'f:binaryData'],
+      cel.bind(writers, olds.?metadata.?managedFields.orValue([]).filter(w, fields.exists(field, w.?fieldsV1[?field].hasValue())),
+      writers.exists(w, (size(writers) > 1 || !w.manager.startsWith('pulumi-')) &&
+      fields.exists(field, w.fieldsV1[?field].orValue({}).exists(key, key != '.' &&
+      !['data', 'stringData', 'binaryData'].exists(own, key.substring(2) in news[?own].orValue({})))))))
     then: update
     reason: it has keys that another writer added, which a replacement would lose
   - {<<: *foreign, resource: "kubernetes:core/v1:Secret#data"}

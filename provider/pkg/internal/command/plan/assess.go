@@ -213,12 +213,19 @@ func wipedBy(declared rules.Declarations, s *step) []rules.Wipe {
 	return declared.Wipes(s.URN, changed, s.Old.Inputs.Map(), s.Old.Outputs.Map(), s.New.Inputs.Map())
 }
 
-// wipeCauses goes by the guard wherever it has spoken of the resource, since it also shows as an
+// wipeCauses goes by the guard wherever that has seen the resource, since it has read the cloud, and also shows as an
 // update what it only writes to the state. A refusal may take the place of all that it would have said.
 func (a *assessor) wipeCauses(s *step) []cause {
-	if said := a.loggedCauses(s.URN, rules.Destructive); said != nil || len(a.saidOf[s.URN]) > 0 && !a.refuses(s.URN) {
+	said := a.loggedCauses(s.URN, rules.Destructive)
+	judged := len(a.saidOf[s.URN]) > 0 || a.HasGuard != nil && a.isHeld(s) && !a.isUnseen[s.URN]
+	if said != nil || judged && !a.refuses(s.URN) {
 		return said
 	}
+	return a.declaredWipes(s)
+}
+
+// declaredWipes goes by the state alone.
+func (a *assessor) declaredWipes(s *step) []cause {
 	var keys []string
 	for _, w := range s.wipes {
 		if !w.Unknown || !a.isHeld(s) {

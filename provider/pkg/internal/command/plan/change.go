@@ -227,9 +227,9 @@ func (a *assessor) addStep(s *step) {
 		}
 	}
 	c.Destroys = c.Spared == ""
-	if c.Action == opReplace && c.Spared == sparedRetained && s.New.Inputs.Map().ContainsUnknowns() && a.wipeCauses(s) != nil {
+	if c.Action == opReplace && c.Spared == sparedRetained && s.New.Inputs.Map().ContainsUnknowns() && a.declaredWipes(s) != nil {
 		// The replacement would spare the data, but once the values are known, it may be an update that does not.
-		a.add(actionWipe, s.URN, s.stored, a.wipeCauses(s)...).Destroys = true
+		a.add(actionWipe, s.URN, s.stored, a.declaredWipes(s)...).Destroys = true
 	}
 }
 

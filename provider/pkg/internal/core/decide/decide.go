@@ -37,8 +37,12 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 	if err != nil {
 		return Plan{}, err
 	}
+	wipes, err := d.wipes(ctx, plan)
+	if err != nil {
+		return Plan{}, err
+	}
 	// For the resource as a whole, one deny wins over everything, and otherwise one replace.
-	return d.adoptingAlone(d.withWipes(plan, first).overruledBy(rules.Deny, rules.Replace))
+	return d.adoptingAlone(d.withWipes(plan, first, wipes).overruledBy(rules.Deny, rules.Replace))
 }
 
 // ForRefresh drops only the causes that the record shows to be no change. It is for the diff that a

@@ -8,7 +8,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -20,6 +19,8 @@ type Resource struct {
 	ID    string
 	State record.State
 	News  resource.PropertyMap
+	// Ignored has the paths in its ignoreChanges option that have no wildcard.
+	Ignored []resource.PropertyPath
 
 	// Kept is what [Policy.Keep] decided for it in this run, which the provider's answer no longer shows.
 	Kept []explain.Message
@@ -187,33 +188,4 @@ func (d draft) withPlainUpdate(plan Plan, c values.Difference) (Plan, error) {
 		plan.Messages, plan.Promoted = append(plan.Messages, v.message), append(plan.Promoted, c.Path)
 	}
 	return plan, err
-}
-
-// withWipes warns of updates that wipe data. It refuses one of a protected resource, one that would ride
-// along with a forced update, and one that only our own look at the cloud brought about.
-func (d draft) withWipes(plan Plan, first Answer) Plan {
-	if plan.Has(rules.Replace) {
-		return plan
-	}
-	inPlace := slices.DeleteFunc(slices.Clone(d.verdicts), func(v verdict) bool { return v.by == "" })
-	for _, w := range d.declared.Wipes(d.URN, plan.Answer.Changes, d.State.Inputs, d.state.Outputs, d.News) {
-		if w.Unknown {
-			continue // The update will know.
-		}
-		about := explain.Wipe{Cause: explain.Cause{URN: d.URN, Path: w.Path}, Reason: w.Reason}
-		message := about.Destructive()
-		switch a := d.Assess(d.Resource, loss.Wipe, w.Path); {
-		case a.Named:
-		case a.Refused && a.Protected():
-			message = about.Protected(a.Rule)
-		case a.Refused:
-			message = about.Unapproved()
-		case !first.touches(w.Path):
-			message = about.Uncovered()
-		case len(inPlace) > 0:
-			message = about.Beside(causesOf(inPlace))
-		}
-		plan.Messages = append(plan.Messages, message)
-	}
-	return plan
 }

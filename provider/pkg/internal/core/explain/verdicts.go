@@ -170,5 +170,7 @@ func (c Wipe) wipes() string {
 
 // Destructive warns of an update that wipes data.
 func (c Wipe) Destructive() Message {
-	return c.say(rules.Destructive, "this shows as an update, but "+c.wipes()+". A deny rule on the property would stop the run.", c.Keep())
+	m := c.say(rules.Destructive, "this shows as an update, but "+c.wipes()+". A deny rule on the property would stop the run.", c.Keep())
+	m.Because = c.Reason
+	return m
 }

@@ -32,6 +32,13 @@ func (d Declarations) MayWipe(urn resource.URN) bool {
 	return slices.ContainsFunc(d.destructive, func(e destructive) bool { return e.selectors.Matches(urn) })
 }
 
+// ComparesValues reports whether it depends on the values if one of the changes wipes data.
+func (d Declarations) ComparesValues(urn resource.URN, changed []resource.PropertyPath) bool {
+	return slices.ContainsFunc(d.destructive, func(e destructive) bool {
+		return e.when != nil && slices.ContainsFunc(changed, func(path resource.PropertyPath) bool { return e.selectors.Touches(urn, path[:1]) })
+	})
+}
+
 // Wipes returns those among the changes of an update, given the stored inputs and outputs and the program's inputs.
 func (d Declarations) Wipes(urn resource.URN, changed []resource.PropertyPath, inputs, outputs, news resource.PropertyMap) []Wipe {
 	var all []Wipe

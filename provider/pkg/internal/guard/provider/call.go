@@ -53,6 +53,12 @@ func (s *call) decode() (decide.Resource, error) {
 		URN: resource.URN(s.req.GetUrn()), ID: s.req.GetId(),
 		State: w.state(s.req.GetOldInputs(), s.req.GetOlds()), News: w.read(s.req.GetNews()), Kept: s.notes.kept,
 	}
+	for _, text := range s.req.GetIgnoreChanges() {
+		// With a wildcard, part of the property may change after all.
+		if path, err := values.ParsePath(text); err == nil && !slices.Contains(path, any(values.Wildcard)) {
+			r.Ignored = append(r.Ignored, path)
+		}
+	}
 	return r, w.err
 }
 

@@ -34,12 +34,10 @@ func (s *call) refuseDrops(ctx context.Context, first decide.Answer) error {
 		return err
 	}
 	release := stack.Resource{URN: r.URN, ID: r.ID}.With(r.State.Inputs, r.State.Outputs)
-	dropped := slices.DeleteFunc(release.Members(), func(m *stack.Resource) bool { return !s.policy.Judge.Rules.Catalog.HoldsData(m.URN) })
-	if len(dropped) == 0 {
-		return nil
-	}
 	rendered, failure := s.render(ctx, release, r.News)
-	dropped = slices.DeleteFunc(dropped, func(m *stack.Resource) bool { return slices.ContainsFunc(rendered, m.Is) || s.outlasts(ctx, m) })
+	dropped := slices.DeleteFunc(slices.Concat(release.Members(), rendered.remade), func(m *stack.Resource) bool {
+		return !s.policy.Judge.Rules.Catalog.HoldsData(m.URN) || slices.ContainsFunc(rendered.members, m.Is) || s.outlasts(ctx, m, rendered)
+	})
 	if len(dropped) == 0 {
 		return nil
 	}
@@ -58,14 +56,18 @@ func (s *call) refuseDrops(ctx context.Context, first decide.Answer) error {
 }
 
 // outlasts reports whether an upgrade has nothing to delete: the object is not there, or Helm is told to keep it.
-func (s *call) outlasts(ctx context.Context, member *stack.Resource) bool {
+func (s *call) outlasts(ctx context.Context, member *stack.Resource, rendered rendering) bool {
 	live, found, err := s.about(member).Read(ctx, record.State{})
 	policy := values.Get(live.Outputs, resource.PropertyPath{"metadata", "annotations", "helm.sh/resource-policy"})
-	return err == nil && (!found || values.Equal(policy, resource.NewProperty("keep")))
+	kept := values.Equal(policy, resource.NewProperty("keep")) && !slices.ContainsFunc(rendered.remade, member.Is)
+	return err == nil && (!found || kept)
 }
 
+// A rendering is what a chart makes. A hook is no member, and Helm deletes and remakes one each time that it runs.
+type rendering struct{ members, remade []*stack.Resource }
+
 // render returns the objects of the release under its new inputs, by the function behind the provider's own v3 Chart.
-func (s *call) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) ([]*stack.Resource, error) {
+func (s *call) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) (rendering, error) {
 	in, _ := unmarked(resource.NewProperty(news)).(map[string]any)
 	repository, _ := in["repositoryOpts"].(map[string]any)
 	chart, _ := in["chart"].(string)
@@ -83,15 +85,15 @@ func (s *call) render(ctx context.Context, release *stack.Resource, news resourc
 	}
 	dir, err := os.MkdirTemp("", "holdfast-")
 	if err != nil {
-		return nil, err
+		return rendering{}, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	// Many charts fail an upgrade in which they cannot look up their passwords. Those are rendered as for an install.
 	upgrade := maps.Clone(options)
 	if upgrade["path"], err = copyAsUpgrade(source, dir); err == nil {
 		upgrade["chart"] = "."
-		if members, err := s.template(ctx, release, upgrade); err == nil {
-			return members, nil
+		if rendered, err := s.template(ctx, release, upgrade); err == nil {
+			return rendered, nil
 		}
 	}
 	return s.template(ctx, release, options)
@@ -127,35 +129,38 @@ func copyAsUpgrade(source, dir string) (string, error) {
 	return chart, errors.Join(os.MkdirAll(first, 0o700), os.WriteFile(filepath.Join(first, "upgrade.yaml"), []byte(asUpgrade), 0o600))
 }
 
-// template leaves out the hooks, which are no part of a release.
-func (s *call) template(ctx context.Context, release *stack.Resource, options map[string]any) (members []*stack.Resource, err error) {
+func (s *call) template(ctx context.Context, release *stack.Resource, options map[string]any) (rendered rendering, _ error) {
 	encoded, err := json.Marshal(options)
 	if err != nil {
-		return nil, err
+		return rendered, err
 	}
 	w := s.guard.wire()
 	resp, err := s.guard.Invoke(ctx, &pulumirpc.InvokeRequest{
 		Tok: "kubernetes:helm:template", Args: w.forProvider(resource.PropertyMap{"jsonOpts": resource.NewProperty(string(encoded))}),
 	})
 	if err != nil {
-		return nil, err
+		return rendered, err
 	}
 	for _, item := range resp.GetReturn().GetFields()["result"].GetListValue().GetValues() {
 		fields := item.GetStructValue().GetFields()
 		metadata := fields["metadata"].GetStructValue().GetFields()
-		if metadata["annotations"].GetStructValue().GetFields()["helm.sh/hook"] != nil {
-			continue
-		}
+		annotations := metadata["annotations"].GetStructValue().GetFields()
+		hook, deletion := annotations["helm.sh/hook"].GetStringValue(), annotations["helm.sh/hook-delete-policy"].GetStringValue()
 		name, namespace := metadata["name"].GetStringValue(), metadata["namespace"].GetStringValue()
 		ids := []string{namespace + "/" + name}
 		if own, _ := options["namespace"].(string); namespace == "" || namespace == own {
 			ids = []string{name, own + "/" + name}
 		}
 		for _, id := range ids {
-			members = append(members, release.Member(fields["apiVersion"].GetStringValue(), fields["kind"].GetStringValue(), id))
+			member := release.Member(fields["apiVersion"].GetStringValue(), fields["kind"].GetStringValue(), id)
+			if hook == "" {
+				rendered.members = append(rendered.members, member)
+			} else if strings.Contains(hook, "-upgrade") && deletion != "hook-failed" {
+				rendered.remade = append(rendered.remade, member)
+			}
 		}
 	}
-	return members, nil
+	return rendered, nil
 }
 
 // unmarked returns a value as JSON has it, with no marks on its secrets.

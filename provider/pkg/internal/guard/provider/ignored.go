@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -19,7 +20,7 @@ func (u *update) refreshIgnored(ctx context.Context) error {
 		return nil
 	}
 	r, err := u.decode()
-	if err != nil || !u.policy.Assess(r, loss.Ending).Protected() && !u.guard.run.Load().journal().ProgramProtects(r.URN) {
+	if err != nil || !u.hasDataAtStake(r) {
 		return err
 	}
 	live, found, err := u.Read(ctx, r.State)
@@ -50,4 +51,9 @@ func (u *update) refreshIgnored(ctx context.Context) error {
 	u.req.OldInputs, u.req.Olds, u.req.News = w.forProvider(state.Inputs), w.forProvider(state.Outputs), w.forProvider(r.News)
 	u.call.req.OldInputs, u.call.req.Olds, u.call.req.News = u.req.GetOldInputs(), u.req.GetOlds(), u.req.GetNews()
 	return w.err
+}
+
+func (u *update) hasDataAtStake(r decide.Resource) bool {
+	return u.policy.Assess(r, loss.Ending).Protected() || u.policy.Judge.Rules.Catalog.Of(r.URN).MayWipe(r.URN) ||
+		u.guard.run.Load().journal().ProgramProtects(r.URN)
 }
