@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gopkg.in/yaml.v3"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/declarations"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
@@ -99,7 +99,7 @@ var elsewhere = regexp.MustCompile(`^(aws:index|azurerm|google\*?|\*:[\w.-]+):`)
 func check(t *testing.T, pkg string, text, schema []byte) error {
 	t.Helper()
 	var file map[string]any
-	require.NoError(t, yaml.UnmarshalWithOptions(text, &file, yaml.AllowDuplicateMapKey()))
+	require.NoError(t, yaml.Unmarshal(text, &file))
 	for key, value := range file {
 		if entries, ok := value.([]any); ok {
 			file[key] = withoutElsewhere(entries)

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/require"
+	"gopkg.in/yaml.v3"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/declarations"
 	"github.com/holdfast-iac/holdfast/tests/internal/harness"
@@ -31,7 +31,7 @@ var officialToken = regexp.MustCompile(`^((aws|azure|gcp):([^i*]|i[^n])|\*:[\w.-
 func withoutOfficialTokens(t *testing.T, name string) []byte {
 	t.Helper()
 	var file map[string]any
-	require.NoError(t, yaml.UnmarshalWithOptions(declarations.For(name), &file, yaml.AllowDuplicateMapKey()))
+	require.NoError(t, yaml.Unmarshal(declarations.For(name), &file))
 	for key, value := range file {
 		if entries, ok := value.([]any); ok {
 			file[key] = withoutOfficial(entries)

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gopkg.in/yaml.v3"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/declarations"
 	"github.com/holdfast-iac/holdfast/provider/pkg/policy"
@@ -41,7 +41,7 @@ func parse(t *testing.T, name string) policy.Declarations {
 func openstackFile(t *testing.T) file {
 	t.Helper()
 	var f file
-	require.NoError(t, yaml.UnmarshalWithOptions(declarations.For("openstack"), &f, yaml.AllowDuplicateMapKey()))
+	require.NoError(t, yaml.Unmarshal(declarations.For("openstack"), &f))
 	require.NotEmpty(t, f.Rules)
 	return f
 }

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gopkg.in/yaml.v3"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -37,7 +37,7 @@ func TestSuggestionsWorkWhateverTheName(t *testing.T) {
 				continue
 			case strings.HasPrefix(shown, "{"):
 				var rule struct{ Resource, Then string }
-				require.NoError(t, yaml.UnmarshalWithOptions([]byte(shown), &rule, yaml.Strict()))
+				require.NoError(t, yaml.Unmarshal([]byte(shown), &rule))
 				assert.Equal(t, "keep", rule.Then)
 				covers(rule.Resource)
 			case strings.HasPrefix(shown, "--allow "):

@@ -108,8 +108,8 @@ func (x *extender) follow(fromName, fromFile string, e extension) error {
 		return err
 	case shared.Blank:
 		return fault("%s is empty; restore it. To have no rules, write `rules: []` in it", name)
-	case x.values > maxRulesTokens:
-		return fault("with %s, the files are past the limit of %d values", name, maxRulesTokens)
+	case x.values > maxValues:
+		return fault("with %s, the files are past the limit of %d values", name, maxValues)
 	}
 	for _, one := range shared.list {
 		findIn(filepath.Dir(file), one.Run)

@@ -2,10 +2,11 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml/ast"
+	"gopkg.in/yaml.v3"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
@@ -41,9 +42,12 @@ const (
 // A reader reads one rules or declarations file.
 type reader struct {
 	faults
-	name         string
-	lines        []string
-	anchors      map[string]*yamlNode
+	name  string
+	lines []string
+	// text is the file, and lineStarts has where each of its lines starts.
+	text         []rune
+	lineStarts   []int
+	anchors      map[*yaml.Node]*yamlNode
 	conditions   map[string]*condition.Condition
 	declarations bool // the file is a provider's, whose conditions are compiled only when first used
 	overweight   bool
@@ -51,7 +55,7 @@ type reader struct {
 }
 
 func newReader(name string) *reader {
-	return &reader{name: name, anchors: map[string]*yamlNode{}, conditions: map[string]*condition.Condition{}}
+	return &reader{name: name, anchors: map[*yaml.Node]*yamlNode{}, conditions: map[string]*condition.Condition{}}
 }
 
 func (r *reader) source(line int) string { return fmt.Sprintf("%s:%d", r.name, line) }
@@ -60,51 +64,52 @@ func (r *reader) failf(line int, format string, args ...any) {
 	r.add(line, r.source(line), fmt.Sprintf(format, args...))
 }
 
-func (r *reader) resolve(node ast.Node) *yamlNode {
+// bareTag matches the start of a value that has a bare !. The library drops that tag, which would invert a condition.
+var bareTag = regexp.MustCompile(`^(&\S+(\s+#.*)*\s+)?!`)
+
+// hasTag reports whether the value has any but !!str.
+func (r *reader) hasTag(node *yaml.Node) bool {
+	if node.Style&yaml.TaggedStyle != 0 {
+		return node.Tag != "!!str"
+	}
+	if node.Kind != yaml.ScalarNode || node.Line > len(r.lineStarts) {
+		return false
+	}
+	rest := r.text[min(r.lineStarts[node.Line-1]+node.Column-1, len(r.text)):]
+	return len(rest) > 0 && (rest[0] == '!' || rest[0] == '&' && bareTag.MatchString(string(rest[:min(len(rest), condition.MaxBytes)])))
+}
+
+func (r *reader) resolve(node *yaml.Node) *yamlNode {
 	if node == nil {
 		return &yamlNode{kind: yamlNull, line: 1}
 	}
-	n := &yamlNode{kind: yamlBroken, line: node.GetToken().Position.Line, weight: 1}
-	switch node := node.(type) {
-	case *ast.NullNode:
-		n.kind = yamlNull
-	case *ast.StringNode:
-		n.kind, n.text = yamlText, node.Value
-	case *ast.LiteralNode:
-		n.kind, n.text = yamlText, node.Value.Value
-	case *ast.BoolNode, *ast.IntegerNode, *ast.FloatNode, *ast.InfinityNode, *ast.NanNode, *ast.MergeKeyNode:
-		n.kind, n.text = yamlText, node.GetToken().Value
-	case *ast.MappingKeyNode:
-		return r.resolve(node.Value)
-	case *ast.AnchorNode:
-		n = r.resolve(node.Value)
-		r.anchors[node.Name.GetToken().Value] = n
-	case *ast.AliasNode:
-		name := node.Value.GetToken().Value
-		if target, ok := r.anchors[name]; ok {
-			return target
-		}
-		r.failf(n.line, "YAML reads %q as an alias, and no anchor before it has that name; "+
-			"put a selector that starts with * in quotes", "*"+name)
-	case *ast.TagNode:
-		if node.Start.Value == "!!str" {
-			return r.resolve(node.Value)
-		}
+	n := &yamlNode{kind: yamlBroken, line: node.Line, weight: 1}
+	switch {
+	case r.hasTag(node):
 		r.failf(n.line, "YAML reads a leading ! as a tag; put the whole value in quotes")
-	case *ast.SequenceNode:
+	case node.Kind == yaml.AliasNode && r.anchors[node.Alias] == nil:
+		r.failf(n.line, "the alias *%s lies inside its own anchor", node.Value)
+	case node.Kind == yaml.AliasNode:
+		return r.anchors[node.Alias]
+	case node.Tag == "!!null":
+		n.kind = yamlNull
+	case node.Kind == yaml.ScalarNode:
+		n.kind, n.text = yamlText, strings.ReplaceAll(node.Value, questionMark, "?")
+	case node.Kind == yaml.SequenceNode:
 		n.kind = yamlList
-		for _, value := range node.Values {
+		for _, value := range node.Content {
 			item := r.resolve(value)
 			n.items, n.weight = append(n.items, item), n.weight+item.weight
 		}
-	case *ast.MappingNode:
-		r.resolveMapping(n, node.Values)
 	default:
-		r.failf(n.line, "a YAML %s is not allowed here", node.Type().YAMLName())
+		r.resolveMapping(n, node.Content)
 	}
-	if n.weight > maxRulesTokens && !r.overweight {
+	if node.Anchor != "" {
+		r.anchors[node] = n
+	}
+	if n.weight > maxValues && !r.overweight {
 		r.overweight = true
-		r.failf(n.line, "aliases expand the file past the limit of %d values", maxRulesTokens)
+		r.failf(n.line, "with its aliases expanded, the file is past the limit of %d values", maxValues)
 	}
 	if r.overweight {
 		return &yamlNode{kind: yamlBroken, line: n.line}
@@ -112,12 +117,12 @@ func (r *reader) resolve(node ast.Node) *yamlNode {
 	return n
 }
 
-func (r *reader) resolveMapping(n *yamlNode, pairs []*ast.MappingValueNode) {
+func (r *reader) resolveMapping(n *yamlNode, keysAndValues []*yaml.Node) {
 	n.kind = yamlMapping
 	var merged []*yamlNode
 	lines := map[string]int{}
-	for _, pair := range pairs {
-		key, value := r.resolve(pair.Key), r.resolve(pair.Value)
+	for pair := range slices.Chunk(keysAndValues, 2) {
+		key, value := r.resolve(pair[0]), r.resolve(pair[1])
 		n.weight += value.weight
 		if key.kind == yamlBroken {
 			continue
@@ -128,7 +133,7 @@ func (r *reader) resolveMapping(n *yamlNode, pairs []*ast.MappingValueNode) {
 		}
 		lines[key.text] = key.line
 		switch {
-		case !pair.Key.IsMergeKey():
+		case pair[0].Tag != "!!merge":
 			n.entries = append(n.entries, yamlEntry{key.text, key.line, value})
 		case value.kind == yamlList:
 			merged = value.items
@@ -140,7 +145,7 @@ func (r *reader) resolveMapping(n *yamlNode, pairs []*ast.MappingValueNode) {
 		if !r.expect(other, yamlMapping, "what << merges") {
 			n.kind = yamlBroken
 		}
-		if n.weight > maxRulesTokens {
+		if n.weight > maxValues {
 			return
 		}
 		for _, entry := range other.entries {

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"gopkg.in/yaml.v3"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
@@ -22,15 +21,12 @@ const (
 	// MaxBytes is the limit on a file.
 	MaxBytes         = 1 << 20
 	maxPropertyBytes = 4096
-	maxRulesTokens   = 100_000 // also bounds the values that aliases expand to
-	// The YAML parser's work grows with the square of these three.
-	maxRulesDepth = 32
-	maxRulesKeys  = 1000
-	maxKeyBytes   = 256
+	// maxValues counts each alias as all that it stands for.
+	maxValues = 100_000
 )
 
 // parseYAML returns the file's only document, or nil if it is empty or cannot be read.
-func (r *reader) parseYAML(data []byte) ast.Node {
+func (r *reader) parseYAML(data []byte) *yaml.Node {
 	if len(data) > MaxBytes {
 		r.add(0, r.name, "the file is larger than the limit of 1 MiB")
 		return nil
@@ -40,83 +36,57 @@ func (r *reader) parseYAML(data []byte) ast.Node {
 		r.add(0, r.name, "the file is not text: "+err.Error())
 		return nil
 	}
-	// The lexer miscounts lines, and misreads folded text, at a carriage return.
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	text := blankLine.ReplaceAllString(forLibrary.Replace(string(data)), "")
 	if before, _, found := strings.Cut(text, "\x00"); found {
 		r.failf(1+strings.Count(before, "\n"), "the file holds a NUL byte; save it as UTF-8")
 		return nil
 	}
-	r.lines = strings.Split(text, "\n")
-	tokens := r.firstDocument(lexer.Tokenize(text))
-	if len(tokens) == 0 || !r.withinLimits(tokens) {
-		return nil
+	r.lines, r.text, r.lineStarts = strings.Split(text, "\n"), []rune(text), []int{0}
+	for i, char := range r.text {
+		if strings.ContainsRune("\n\u0085\u2028\u2029", char) { // The library takes each for the end of a line.
+			r.lineStarts = append(r.lineStarts, i+1)
+		}
 	}
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	documents, err := documentsIn(r.lines)
 	if err != nil {
-		line, message := 1, err.Error()
-		var syntax yaml.Error
-		if errors.As(err, &syntax) && syntax.GetToken() != nil {
-			line, message = syntax.GetToken().Position.Line, syntax.GetMessage()
-		}
-		r.failf(line, "not valid YAML: %s%s", message, r.syntaxHint(line))
+		// The library names the line on which the surrounding block starts, or none.
+		line := sort.Search(len(r.lines), func(count int) bool {
+			_, earlier := documentsIn(r.lines[:count])
+			return earlier != nil && earlier.Error() == err.Error()
+		})
+		r.failf(line, "not valid YAML: %s%s", errorPrefix.ReplaceAllString(err.Error(), ""), r.syntaxHint(line))
 		return nil
 	}
-	return file.Docs[0].Body
+	if len(documents) > 1 {
+		r.failf(documents[1].Line, "a second YAML document starts here; put all rules in one list, with no --- between")
+	}
+	return append(documents, nil)[0]
 }
 
-// firstDocument drops comments and markers. The parser would lose what follows two markers in a row.
-func (r *reader) firstDocument(tokens token.Tokens) token.Tokens {
-	var content token.Tokens
-	ended, directiveLine := false, 0
-	for _, t := range tokens {
-		switch {
-		case t.Type == token.CommentType || t.Position.Line == directiveLine:
-		case t.Type == token.DirectiveType && len(content) == 0:
-			directiveLine = t.Position.Line
-		case t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType:
-			ended = len(content) > 0
-		case ended:
-			r.failf(t.Position.Line, "a second YAML document starts here; put all rules in one list, with no --- between")
-			return content
-		default:
-			content = append(content, t)
-		}
-	}
-	return content
-}
+// questionMark stands in for one while the library reads, since that ends a text in braces at it, as YAML 1.2 does not.
+const questionMark = "\ue000"
 
-func (r *reader) withinLimits(tokens token.Tokens) bool {
-	brackets, dashes, keys := 0, 0, 0
-	for i, t := range tokens {
-		line := t.Position.Line
-		if i > 0 && tokens[i-1].Position.Line != line {
-			dashes = 0
+var (
+	forLibrary = strings.NewReplacer("\r\n", "\n", "\r", "\n", "%YAML 1.2", "%YAML 1.1", "?", questionMark)
+	// The library takes no tab even on a blank line, or before a comment.
+	blankLine   = regexp.MustCompile(`(?m)^ *\t[ \t]*(#.*)?$`)
+	errorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+)
+
+// documentsIn leaves out the empty ones.
+func documentsIn(lines []string) (found []*yaml.Node, _ error) {
+	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines, "\n")))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return found, nil
+		} else if err != nil {
+			return nil, err
 		}
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets, keys = brackets+1, 0
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType:
-			dashes, keys = dashes+1, 0
-		case token.MappingValueType:
-			keys++
+		if root := document.Content[0]; root.Tag != "!!null" {
+			found = append(found, root)
 		}
-		switch {
-		case i >= maxRulesTokens:
-			r.failf(line, "the file is past the limit of %d YAML tokens", maxRulesTokens)
-		case brackets+dashes > maxRulesDepth:
-			r.failf(line, "the nesting is deeper than the limit of %d", maxRulesDepth)
-		case keys > maxRulesKeys:
-			r.failf(line, "a mapping is past the limit of %d keys", maxRulesKeys)
-		case t.Type == token.MappingValueType && i > 0 && len(tokens[i-1].Value) > maxKeyBytes:
-			r.failf(line, "a key is longer than the limit of %d bytes%s", maxKeyBytes, r.syntaxHint(line))
-		default:
-			continue
-		}
-		return false
 	}
-	return true
 }
 
 // syntaxHint names the usual reason why a line is not YAML.
@@ -130,7 +100,7 @@ func (r *reader) syntaxHint(line int) string {
 	switch {
 	case strings.Contains(indent, "\t"):
 		return "; indent with spaces, not tabs"
-	case strings.Contains(text, "\u00a0"):
+	case strings.Contains(text, "\u00a0"), 1 < line && line <= len(r.lines) && strings.Contains(r.lines[line-2], "\u00a0"):
 		return prose.NoBreakSpace
 	case strings.HasPrefix(text, "```"):
 		return "; remove the Markdown fence"

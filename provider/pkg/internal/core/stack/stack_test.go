@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gopkg.in/yaml.v3"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/declarations"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -28,7 +28,9 @@ func stackOf(t *testing.T, text string) (*stack.Stack, *stack.Resource) {
 		words := strings.SplitN(strings.TrimSpace(line), " ", 3)
 		entries = append(entries, fmt.Sprintf("{urn: '%s%s::%s', %s}", prefix, words[0], words[1], strings.ReplaceAll(words[2], "~", prefix)))
 	}
-	state, err := yaml.YAMLToJSON([]byte("[" + strings.Join(entries, ", ") + "]"))
+	var document any
+	require.NoError(t, yaml.Unmarshal([]byte("["+strings.Join(entries, ", ")+"]"), &document))
+	state, err := json.Marshal(document)
 	require.NoError(t, err)
 	var resources []*stack.Resource
 	require.NoError(t, json.Unmarshal(state, &resources))
