@@ -60,7 +60,7 @@ func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt
 	if d.interactive() && !args.JSON() {
 		stdout, stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
 	}
-	p, err := d.runPreview(protocol.Request{}, d.previewArgs(args.On(pulumi.IgnoreProtect)), stdout, stderr)
+	p, err := d.runPreview(protocol.Request{}, d.previewArgs(args.On(pulumi.IgnoreProtect)), stdout, stderr, func() {})
 	if err != nil && args.Command == "preview" {
 		return nil // The one that follows fails too, and says why.
 	}

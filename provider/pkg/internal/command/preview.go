@@ -2,10 +2,12 @@ package command
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,9 +34,6 @@ Exit status: 0 if nothing needs approval, 2 if something does, 1 on error.`,
   holdfast preview --format markdown > comment.md`,
 	}
 	return asDeployment(cmd, catalog, func(d *deployment) error {
-		if err := d.cli.CheckVersion(); err != nil {
-			return d.show(nil, err)
-		}
 		return d.show(d.report())
 	})
 }
@@ -74,8 +73,12 @@ func (d *deployment) report() (*plan.Result, error) {
 // made again.
 func (d *deployment) guardedPreview(request protocol.Request, options plan.Options) (*plan.Preview, error) {
 	d.direct = plugins.ShimsSuffice(d.project, nil, d.exemptions)
+	meanwhile := func() {}
+	if d.args.Command == "destroy" || d.args.Values("allow") != nil || options.Variable != nil {
+		meanwhile = func() { _, _ = options.State() } // The report is sure to ask for it, and has the error.
+	}
 	for {
-		p, err := d.runPreview(request, d.previewArgs(true), d.pulumiOutput(), d.cmd.ErrOrStderr())
+		p, err := d.runPreview(request, d.previewArgs(true), d.pulumiOutput(), d.cmd.ErrOrStderr(), meanwhile)
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +102,13 @@ func (d *deployment) options() (plan.Options, error) {
 	d.rules, options.Began, options.Args = options.Rules, time.Now(), d.args
 	options.State = sync.OnceValues(func() (pulumi.State, error) { return d.cli.State(d.stack) })
 	d.exemptions, options.Runtime = exempt, d.project.Runtime
-	options.HasGuard = func(plugin project.Plugin) bool { return plugins.HasGuard(d.project, plugin, exempt, true) }
+	guarded := map[project.Plugin]bool{}
+	options.HasGuard = func(plugin project.Plugin) bool {
+		if _, known := guarded[plugin]; !known {
+			guarded[plugin] = plugins.HasGuard(d.project, plugin, exempt, true)
+		}
+		return guarded[plugin]
+	}
 	return options, cmp.Or(allowErr, err, exemptErr)
 }
 
@@ -115,15 +124,41 @@ func (d *deployment) previewArgs(ignoreProtect bool) []string {
 	return append(args, d.preview...)
 }
 
-func (d *deployment) runPreview(request protocol.Request, args []string, stdout, stderr io.Writer) (p *plan.Preview, err error) {
+// tooOld asks for Pulumi's version only after a failure, since that takes as long as a small preview.
+func (d *deployment) tooOld(args []string) error {
+	if !slices.Contains(args, "--"+pulumi.IgnoreProtect) {
+		return nil
+	}
+	return d.cli.CheckVersion()
+}
+
+// whenBegun calls do once the engine has written an event, and so has read the state, unless ctx ends first.
+func whenBegun(ctx context.Context, events string, do func()) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(50 * time.Millisecond):
+		}
+		if info, err := os.Stat(events); err == nil && info.Size() > 0 {
+			do()
+			return
+		}
+	}
+}
+
+func (d *deployment) runPreview(request protocol.Request, args []string, stdout, stderr io.Writer, meanwhile func()) (p *plan.Preview, err error) {
 	request.Phase = protocol.Preview
 	err = inPrivateFolder(func(dir string) error {
 		events := filepath.Join(dir, "events.json")
+		ctx, cancel := context.WithCancel(context.Background())
+		defer cancel()
+		go whenBegun(ctx, events, meanwhile)
 		code, err := d.guarded(request, dir, stdout, stderr, append(args, "--event-log", events)...)
 		switch _, missing := os.Stat(events); {
 		case err != nil:
 		case code != 0:
-			err = errors.New("the preview failed, so there is no report; Pulumi's output says why")
+			err = cmp.Or(d.tooOld(args), errors.New("the preview failed, so there is no report; Pulumi's output says why"))
 		case missing != nil && d.args.On("exclude-protected"):
 			p = new(plan.Preview) // Everything is excluded, and Pulumi has not even started the engine.
 		default:

@@ -76,17 +76,20 @@ func (d *deployment) deploy() error {
 
 // pin finds out which stack is meant, so that the preview and the update are of that one whatever is selected meanwhile.
 func (d *deployment) pin() error {
-	version := make(chan error, 1)
-	go func() { version <- d.cli.CheckVersion() }()
-	name, err := d.cli.FullName(d.stack)
-	if err := <-version; err != nil {
-		return err
+	d.backend = d.cli.Backend()
+	if named := cmp.Or(d.stack, os.Getenv("PULUMI_STACK")); named != "" && !d.interactive() {
+		d.stack = named
+		return nil
 	}
+	name, err := d.cli.FullName(d.stack)
 	if err != nil && d.interactive() && d.cli.Select(d.stack) == nil {
 		name, err = d.cli.FullName(d.stack)
 	}
-	d.backend, d.stack = d.cli.Backend(), name
-	return err
+	d.stack = name
+	if err != nil {
+		return cmp.Or(d.cli.CheckVersion(), err)
+	}
+	return nil
 }
 
 // checkUnmoved returns an error if the rules or the backend are no longer those of the report.

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -38,6 +39,7 @@ func StartPlugin(path string, args []string, opts ...grpc.DialOption) (*Plugin, 
 	// A call is a chain of hand-overs between goroutines, and with a second processor each wakes a thread. This is
 	// no variable, which the plugin would inherit.
 	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(400) // A shim keeps a few megabytes, and would collect every few resources.
 	// StdoutPipe would close the pipe when the plugin ends, and lose its last words.
 	r, w, err := os.Pipe()
 	if err != nil {
