@@ -5,10 +5,13 @@ linters:
   enable:
     - depguard
     - errorlint
+    - gocognit
     - misspell
     - revive
     - unconvert
   settings:
+    gocognit:
+      min-complexity: 25
     # Imports point one way: command and guard, then workspace, then protocol, then core.
     depguard:
       rules:
@@ -45,6 +48,9 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+  exclusions:
+    rules:
+      - {path: _test\.go$, linters: [gocognit]}
 
 formatters:
   enable:

@@ -54,6 +54,9 @@ test_long: tools postgres_tools cloud-up ## Run the property tests in full, and 
 	python3 -m unittest discover -s tools/cloud
 	$(CLI_TEST) $(addsuffix /...,$(filter-out $(MAIN_SUITES),$(SUITES)))
 
+test_race: ## Run the unit tests under the race detector, which needs a C compiler
+	CGO_ENABLED=1 go test -short -race $(UNITS)
+
 test_wild: tools wild_tools cloud-up ## Test on Kubernetes, AWS and Google
 	$(CLI_TEST) -tags wild $(WILD_SUITES)
 

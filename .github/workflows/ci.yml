@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, make test_wild test_sdks, make test_hosts]
+        command: [.ci/run, make test_wild test_sdks, make test_race, make test_hosts]
     steps:
       - uses: actions/checkout@v6
         with:

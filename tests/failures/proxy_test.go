@@ -90,7 +90,8 @@ func TestReadBackFailsBehindTheProxy(t *testing.T) {
 				// The update loads the object and saves it, and then comes the read-back.
 				loadErr := os.WriteFile(file, object, 0)
 				var saveErr, readErr error
-				if saved, saveErr = os.ReadFile(file); c.answer != "" {
+				saved, saveErr = os.ReadFile(file)
+				if c.answer != "" {
 					readErr = os.WriteFile(file, []byte(c.answer), 0)
 				}
 				served <- errors.Join(loadErr, saveErr, readErr)

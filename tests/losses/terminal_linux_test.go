@@ -67,7 +67,8 @@ func TestUpAsksForTheNameOfWhatIsProtected(t *testing.T) {
 		assert.Contains(t, screen, "zone: north → south")
 		assert.NotContains(t, screen, "holdfast: deny")
 		for _, answer := range answers {
-			switch up.answer(answer); answer {
+			up.answer(answer)
+			switch answer {
 			case "?":
 				assert.Contains(t, up.until("type its name: "), "second")
 			case "b":

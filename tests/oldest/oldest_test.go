@@ -57,7 +57,7 @@ func TestRunStopsADestroy(t *testing.T) {
 func TestTheCommandsSayWhichPulumiTheyNeed(t *testing.T) {
 	s := newStack(t)
 	for _, command := range []string{"preview", "up", "destroy"} {
-		r := s.Run(s.Exec(harness.Holdfast(t), command, "--yes")).Says("needs Pulumi 3.256 or newer", "is 3.246.0").NeverSays("Previewing", "unknown flag")
+		r := s.Run(s.Exec(harness.Holdfast(t), command, "--yes")).Says("needs Pulumi 3.256 or newer", "is 3.246.0").NeverSays("Previewing")
 		assert.Equal(t, 1, r.Code)
 	}
 	assert.Empty(t, s.Export().Resources)

@@ -16,7 +16,8 @@ import (
 func (c checkout) files() map[string]string {
 	files := map[string]string{}
 	require.NoError(c.t, fs.WalkDir(os.DirFS(c.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if files[name] = ""; err == nil && !entry.IsDir() {
+		files[name] = ""
+		if err == nil && !entry.IsDir() {
 			files[name] = c.ReadFile(name)
 		}
 		return err

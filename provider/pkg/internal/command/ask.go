@@ -39,7 +39,8 @@ func (d *deployment) offerShims() error {
 	if plan == nil || err != nil {
 		return nil // The preview says what is wrong with the project.
 	}
-	if d.cmd.PrintErr(plan); isYes(d.ask(report.Join("", report.List("Guard a plain pulumi for ", names), report.Say(" too? [y/N] ")))) {
+	d.cmd.PrintErr(plan)
+	if isYes(d.ask(report.Join("", report.List("Guard a plain pulumi for ", names), report.Say(" too? [y/N] ")))) {
 		if err = plan.Apply(); err == nil {
 			d.project, err = project.Find(d.dir())
 		}

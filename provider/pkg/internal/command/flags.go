@@ -40,7 +40,8 @@ func parseFlags(command string, words []string) (flags, error) {
 			return f, err
 		}
 	}
-	switch f.showValues = f.args.On("show-values"); {
+	f.showValues = f.args.On("show-values")
+	switch {
 	case f.args.On("remote"):
 		return f, errors.New("--remote runs Pulumi elsewhere, where Holdfast cannot guard it")
 	case f.args.On("strict"):

@@ -34,7 +34,8 @@ type reportFile struct {
 func (f *reportFiles) Set(value string) error {
 	var file reportFile
 	format, path, _ := strings.Cut(value, "=")
-	if file.path = path; path == "" {
+	file.path = path
+	if path == "" {
 		return errors.New("it takes FORMAT=FILE, such as markdown=comment.md")
 	}
 	err := file.format.Set(format)

@@ -144,16 +144,10 @@ func (a *assessor) stepOf(urn resource.URN) *step {
 	return &step{URN: urn, Old: &stack.Resource{URN: urn, Custom: true}, New: &stack.Resource{Custom: true}}
 }
 
-// assess says what protects a change, what refuses it, and what allows it.
-func (a *assessor) assess(c *change) {
-	s := a.stepOf(c.URN)
-	q := loss.Question{Resource: c.stored, Loss: loss.Ending, Causes: c.paths()}
-	if s.stored == c.stored {
-		q.Resource, q.News = s.Old, s.New.Inputs.Map()
-	}
-	if c.Action == actionWipe {
-		q.Loss = loss.Wipe
-		for _, w := range s.wipes {
+// describe says what a change would lose, and why.
+func (a *assessor) describe(c *change, s *step) {
+	for _, w := range s.wipes {
+		if c.Action == actionWipe {
 			c.wipeReasons = append(c.wipeReasons, w.Reason)
 		}
 	}
@@ -165,12 +159,25 @@ func (a *assessor) assess(c *change) {
 			c.said = append(c.said, d.Message)
 		}
 	}
+}
 
+// assess says what protects a change, what refuses it, and what allows it.
+func (a *assessor) assess(c *change) {
+	s := a.stepOf(c.URN)
+	a.describe(c, s)
+	q := loss.Question{Resource: c.stored, Loss: loss.Ending, Causes: c.paths()}
+	if s.stored == c.stored {
+		q.Resource, q.News = s.Old, s.New.Inputs.Map()
+	}
+	if c.Action == actionWipe {
+		q.Loss = loss.Wipe
+	}
 	found := a.accepting.Assess(q)
 	if found.Protected() && c.Action != actionUnprotect {
 		found = a.judge.Assess(q)
 	}
-	if c.protected = found.Protected(); q.Protect || s.isCloudResource() {
+	c.protected = found.Protected()
+	if q.Protect || s.isCloudResource() {
 		c.ProtectedBy = found.ProtectedBy
 	}
 	if found.Rule != nil {

@@ -60,7 +60,8 @@ func (g *generated) Read(p []byte) (int, error) {
 			}
 			g.buffer = append(g.buffer, part...)
 		}
-		if g.next++; g.next < g.n {
+		g.next++
+		if g.next < g.n {
 			g.buffer = append(g.buffer, ",\n        "...)
 		}
 	}

@@ -72,7 +72,8 @@ func (c *change) paths() []resource.PropertyPath {
 	paths := make([]resource.PropertyPath, len(c.Causes))
 	for i, cause := range c.Causes {
 		deletes := slices.Contains([]string{kindTakenAlong, kindOtherID, kindNotFound}, cause.Kind)
-		if paths[i] = cause.path; cause.path == nil && c.Action == opReplace && !deletes {
+		paths[i] = cause.path
+		if cause.path == nil && c.Action == opReplace && !deletes {
 			paths[i] = loss.Replacement
 		}
 	}
@@ -86,7 +87,8 @@ func (c *change) follows() resource.URN {
 		if cause.Kind == kindTakenAlong {
 			return cause.Parent
 		}
-		if parent = cause.Parent; parent == "" {
+		parent = cause.Parent
+		if parent == "" {
 			break
 		}
 	}
@@ -221,7 +223,8 @@ func (a *assessor) addStep(s *step) {
 	a.deleting[s.stored] = c.Action == opDelete
 	// The engine goes by the old option alone, except in a replacement that the resource itself brings about.
 	c.overOption = s.Old.Protect && c.ends() && !c.leftover && (c.Action == opDelete || c.DeleteFirst || s.New.Protect)
-	if c.Spared = spared(s.Old); c.Spared != "" {
+	c.Spared = spared(s.Old)
+	if c.Spared != "" {
 		for i := range c.Causes {
 			c.Causes[i].Why = "" // The guard speaks of destruction in any case.
 		}

@@ -77,7 +77,8 @@ func (p *Preview) Check(o Options) (*Result, error) {
 	}
 	a.judge = loss.NewJudge(o.Rules, p.catalog, o.Variable)
 	a.judge.DestroysAll = o.Args.DestroysAll()
-	if a.accepting = a.judge; o.Flags != nil {
+	a.accepting = a.judge
+	if o.Flags != nil {
 		a.accepting.Allow = p.catalog.WithClasses(slices.Concat(o.Flags.Selectors, o.Variable))
 	}
 	if !o.Plain {
@@ -110,7 +111,8 @@ func (p *Preview) Check(o Options) (*Result, error) {
 		res.Decisions = append(res.Decisions, decisionResult{d.urn, d.Property, d.Outcome, d.Why, d.Warn, res.names.shorten(d.urn, d.remedies())})
 	}
 	res.count(p.steps)
-	if res.Notes = a.notes(res); len(res.Orphans) > 0 || a.hidesSteps() {
+	res.Notes = a.notes(res)
+	if len(res.Orphans) > 0 || a.hidesSteps() {
 		res.Status = report.Blocked
 	}
 	return res, nil
@@ -130,7 +132,8 @@ func (r *Result) count(steps []*step) {
 		}
 	}
 	for _, s := range steps {
-		switch r.Stack = s.URN.Stack(); {
+		r.Stack = s.URN.Stack()
+		switch {
 		case destroyed[s.URN] || !s.isCloudResource():
 		case s.Op == opCreate || s.Op == opReplace:
 			r.Created++

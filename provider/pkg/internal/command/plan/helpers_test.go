@@ -76,7 +76,8 @@ func split(entries []obj) (steps, diagnostics []obj, summary map[string]int) {
 		if op == opReplace && entry["first"] != nil {
 			steps = append(steps, with(entry, obj{"op": opDeleteReplaced}))
 		}
-		if steps = append(steps, entry); !strings.Contains(op, "-") {
+		steps = append(steps, entry)
+		if !strings.Contains(op, "-") {
 			summary[op]++
 		}
 		if op == opReplace && entry["hidden"] == nil {

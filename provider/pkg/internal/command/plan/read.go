@@ -198,7 +198,8 @@ func (in *reader) add(s *step, err error) error {
 	if !s.New.Custom && s.Op != opDelete && s.New.Inputs.Map().ContainsUnknowns() {
 		in.unknownInputs[s.URN] = true
 	}
-	if s.Diffs = nil; s.Op == opSame && !providers.IsProviderType(s.URN.Type()) {
+	s.Diffs = nil
+	if s.Op == opSame && !providers.IsProviderType(s.URN.Type()) {
 		s.New.Inputs, s.New.Outputs = stack.Properties{}, stack.Properties{} // They are the old ones.
 	}
 	if s.Op != opReplace && s.Op != opCreateReplacement {

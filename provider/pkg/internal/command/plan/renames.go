@@ -143,6 +143,29 @@ func (p *Preview) findRenames(changes []*change) {
 	}
 }
 
+// likeness scores a deleted and a created resource as one that was renamed, or returns 0. pairs is how many there are to
+// choose from.
+func likeness(old, now candidate, pairs int) float64 {
+	moved := old.URN.Name() == now.URN.Name()
+	// Any two dynamic resources have one type, and most of their inputs in common.
+	onlyByName := pairs > maxPairs || stack.IsDynamic(old.URN)
+	if onlyByName && !moved {
+		return 0
+	}
+	shared := 0
+	for value := range old.values {
+		if now.values[value] {
+			shared++
+		}
+	}
+	sharesHalf := shared > 0 && 2*shared >= min(len(old.values), len(now.values))
+	if plausible := moved || pairs == 1 || sharesHalf; !plausible || changedCloudName(old.Resource, now.Resource) != "" {
+		return 0
+	}
+	// The inputs decide, and the names only between equals.
+	return float64(2*shared+1)/float64(len(old.values)+len(now.values)+1) + levenshtein.Similarity(old.URN.Name(), now.URN.Name(), nil)/1e6
+}
+
 func pair(deleted, created []candidate, became map[resource.URN]resource.URN, taken map[resource.URN]bool) {
 	type match struct {
 		from, to resource.URN
@@ -151,22 +174,8 @@ func pair(deleted, created []candidate, became map[resource.URN]resource.URN, ta
 	var matches []match
 	for _, old := range deleted {
 		for _, now := range created {
-			moved := old.URN.Name() == now.URN.Name()
-			// Any two dynamic resources have one type, and most of their inputs in common.
-			tooMany := len(deleted)*len(created) > maxPairs
-			if (tooMany || stack.IsDynamic(old.URN)) && !moved || changedCloudName(old.Resource, now.Resource) != "" {
-				continue
-			}
-			shared := 0
-			for value := range old.values {
-				if now.values[value] {
-					shared++
-				}
-			}
-			// The inputs decide, and the names only between equals.
-			if moved || len(deleted)+len(created) == 2 || shared > 0 && 2*shared >= min(len(old.values), len(now.values)) {
-				likeness := float64(2*shared+1) / float64(len(old.values)+len(now.values)+1)
-				matches = append(matches, match{old.URN, now.URN, likeness + levenshtein.Similarity(old.URN.Name(), now.URN.Name(), nil)/1e6})
+			if score := likeness(old, now, len(deleted)*len(created)); score > 0 {
+				matches = append(matches, match{old.URN, now.URN, score})
 			}
 		}
 	}
@@ -182,7 +191,8 @@ func pair(deleted, created []candidate, became map[resource.URN]resource.URN, ta
 			count[m.to]++
 		}
 		for _, m := range open {
-			if taken[m.from], taken[m.to] = true, true; count[m.from] == 1 && count[m.to] == 1 {
+			taken[m.from], taken[m.to] = true, true
+			if count[m.from] == 1 && count[m.to] == 1 {
 				became[m.from] = m.to
 			}
 		}
@@ -248,7 +258,8 @@ func (p *Preview) Renamed(texts []string) (renames []Rename, err error) {
 				fault = "needs the shim of the program, so nothing was changed; run `holdfast init`, or add the alias to the program"
 			}
 		}
-		if fits = slices.Compact(fits); len(fits) > 1 {
+		fits = slices.Compact(fits)
+		if len(fits) > 1 {
 			fault = fmt.Sprintf("fits %d pairs; give URNs, as in %s", len(fits), fits[0])
 		}
 		if len(fits) != 1 {

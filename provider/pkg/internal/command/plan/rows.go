@@ -55,7 +55,8 @@ func (r *Result) row(group []*change) report.Row {
 	}
 	var allowedBy []string
 	for _, other := range group {
-		if row.Names = append(row.Names, r.names.shown(other.URN)); other.Allowed && !slices.Contains(allowedBy, other.AllowedBy) {
+		row.Names = append(row.Names, r.names.shown(other.URN))
+		if other.Allowed && !slices.Contains(allowedBy, other.AllowedBy) {
 			allowedBy = append(allowedBy, other.AllowedBy)
 		}
 	}
@@ -162,7 +163,8 @@ func (r *Result) decided() report.Group {
 			rows = append(rows, byURN[d.URN])
 		}
 		row := byURN[d.URN]
-		if row.Causes = append(row.Causes, report.Join(" ", report.Say("%s:", d.Property), report.Quote(d.Why))); d.Warning && row.Level == report.Info {
+		row.Causes = append(row.Causes, report.Join(" ", report.Say("%s:", d.Property), report.Quote(d.Why)))
+		if d.Warning && row.Level == report.Info {
 			row.Level, row.Action, row.Remedies = report.Warning, string(d.Outcome), d.Remedies
 		}
 	}
@@ -227,7 +229,8 @@ func (n names) shown(urn resource.URN) string {
 func shortType(urn resource.URN) string {
 	parts := strings.Split(string(urn.Type()), ":")
 	if len(parts) == 3 {
-		if parts[1], _, _ = strings.Cut(parts[1], "/"); parts[1] == "index" || parts[0] == "kubernetes" {
+		parts[1], _, _ = strings.Cut(parts[1], "/")
+		if parts[1] == "index" || parts[0] == "kubernetes" {
 			parts = slices.Delete(parts, 1, 2)
 		}
 	}

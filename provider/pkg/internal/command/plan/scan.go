@@ -130,14 +130,16 @@ func (s *scanner) skipText() (found bool, err error) {
 		if n <= len("\r\n") {
 			continue // The end of an event's line does not count as text.
 		}
-		if s.text++; s.text > maxText {
+		s.text++
+		if s.text > maxText {
 			return false, errText
 		}
 	}
 }
 
 func judgeText(line []byte) error {
-	switch line = bytes.TrimSpace(line); {
+	line = bytes.TrimSpace(line)
+	switch {
 	case errorLine.Match(line):
 		return errCLI
 	case jsonArray.Match(line):

@@ -95,7 +95,8 @@ func cut(old, now string) (string, string) {
 func holdsSecret(m resource.PropertyMap, path resource.PropertyPath) bool {
 	v := resource.NewProperty(m)
 	for _, step := range path {
-		if v = values.Child(v, step); v.IsSecret() {
+		v = values.Child(v, step)
+		if v.IsSecret() {
 			return true
 		}
 	}

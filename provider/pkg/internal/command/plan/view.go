@@ -17,7 +17,8 @@ import (
 func (r *Result) Report(command string, showValues bool) report.Report {
 	for _, c := range r.Changes {
 		for i := range c.Causes {
-			if c.Causes[i].Old, c.Causes[i].New = "", ""; showValues {
+			c.Causes[i].Old, c.Causes[i].New = "", ""
+			if showValues {
 				c.Causes[i].Old, c.Causes[i].New = c.Causes[i].old, c.Causes[i].new
 			}
 		}
@@ -93,7 +94,8 @@ func (c *change) isBrief() bool { return c.routine || !c.blocks() && !c.Allowed 
 // weight puts data first, then what is protected, then what needs approval.
 func (c *change) weight() (w int) {
 	for _, counts := range []bool{c.HoldsData, c.ProtectedBy != "", c.blocks()} {
-		if w *= 2; counts {
+		w *= 2
+		if counts {
 			w++
 		}
 	}
@@ -151,7 +153,8 @@ func (r *Result) alike(changes []*change, mayJoin func(*change) bool) (groups []
 			groups[at] = append(groups[at], c)
 			continue
 		}
-		if groups = append(groups, []*change{c}); mayJoin(c) {
+		groups = append(groups, []*change{c})
+		if mayJoin(c) {
 			places[key] = len(groups) - 1
 		}
 	}
@@ -205,7 +208,8 @@ func (r *Result) brief() []report.Group {
 			at, groups = len(groups), append(groups, report.Group{Title: title, Brief: true})
 		}
 		row := r.row([]*change{c})
-		if row.Level = report.Info; c.routine {
+		row.Level = report.Info
+		if c.routine {
 			row.Details = nil
 		}
 		groups[at].Rows = append(groups[at].Rows, row)

@@ -50,7 +50,8 @@ func (l Line) IsZero() bool { return l.prose == "" }
 func (l Line) words() []string {
 	sentences, i := strings.Split(l.prose, "%s")[1:], -1
 	words := strings.Split(l.render(func(name string) string {
-		if i++; strings.HasPrefix(sentences[i], "\x00") {
+		i++
+		if strings.HasPrefix(sentences[i], "\x00") {
 			return Printable(name)
 		}
 		return strings.ReplaceAll(Printable(name), " ", "\n") // Printable leaves no line break of its own.

@@ -29,14 +29,16 @@ func (c *comment) add(heading *string, block string) {
 // fold writes the blocks that fill adds under a summary that opens on a click.
 func (c *comment) fold(summary, start string, fill func(heading *string)) {
 	heading := "\n<details><summary>" + summary + "</summary>\n\n" + start
-	if fill(&heading); heading == "" {
+	fill(&heading)
+	if heading == "" {
 		c.WriteString("\n</details>\n")
 	}
 }
 
 func (r Report) writeMarkdown(out output) {
 	var c comment
-	if c.WriteString("### "); r.Groups == nil {
+	c.WriteString("### ")
+	if r.Groups == nil {
 		c.WriteString(r.Command + ": ")
 	}
 	c.WriteString(r.Summary.render(codeSpan) + "\n")
@@ -116,7 +118,8 @@ func codeSpan(text string) string {
 	text = Printable(text)
 	longest, run := 0, 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

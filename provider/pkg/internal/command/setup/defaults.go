@@ -116,7 +116,8 @@ func inFlowStyle(text string, added []defaultRule) []string {
 	}
 	list := strings.Join(items, ", ")
 	for end := len(text); len(texts) < 60; {
-		if end = strings.LastIndexAny(text[:end], "]}"); end < 0 {
+		end = strings.LastIndexAny(text[:end], "]}")
+		if end < 0 {
 			break
 		}
 		for _, insert := range []string{", " + list, list, `"rules": [` + list + "]"} {

@@ -1,4 +1,5 @@
-// Package setup is `holdfast init`: it works out what makes a plain `pulumi` guarded in a project, and writes it.
+// Package setup is `holdfast init`, which makes a plain `pulumi` guarded in a project, and `holdfast status`, which says
+// whether it is. Neither configures a provider.
 package setup
 
 import (
@@ -196,7 +197,8 @@ func linesOnlyIn(text, other, sign string) []string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\n")
-		if count[line]--; count[line] < 0 {
+		count[line]--
+		if count[line] < 0 {
 			lines = append(lines, sign+line)
 		}
 	}

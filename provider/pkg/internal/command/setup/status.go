@@ -131,7 +131,8 @@ func (f *findings) otherStacks(cli pulumi.CLI, own pulumi.State) []*stack.Resour
 	var resources []*stack.Resource
 	states, errs := cli.States(stacks)
 	for i, state := range states {
-		if resources = append(resources, state.Resources...); errs[i] != nil {
+		resources = append(resources, state.Resources...)
+		if errs[i] != nil {
 			f.Notes = append(f.Notes, report.Say("a rule may match in the stack %s: %s", stacks[i].Name, errs[i].Error()))
 		}
 	}

@@ -69,7 +69,8 @@ func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt 
 				rest := others()
 				elsewhere, known = matches(own, index, rest), namesOf(slices.Concat(state.Resources, rest))
 			}
-			if f.OtherStack = len(elsewhere[i]) > 0; !f.OtherStack && suggestions < maxSuggestions {
+			f.OtherStack = len(elsewhere[i]) > 0
+			if !f.OtherStack && suggestions < maxSuggestions {
 				suggestions++
 				f.Nearest = known.nearest(r.Resource.WithProperty(r.Property))
 			}

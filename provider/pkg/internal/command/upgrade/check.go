@@ -72,7 +72,8 @@ func Check(from, to *Schema, state *State, allow *report.AllowList) (report.Repo
 	for _, token := range slices.Sorted(maps.Keys(from.resources)) {
 		newToken := token
 		if _, stays := to.resources[token]; !stays {
-			if newToken = successors[token]; newToken != "" {
+			newToken = successors[token]
+			if newToken != "" {
 				res.Renamed = append(res.Renamed, rename{token, newToken})
 			}
 		}
@@ -82,7 +83,8 @@ func Check(from, to *Schema, state *State, allow *report.AllowList) (report.Repo
 		}
 	}
 	for _, f := range res.Findings {
-		if f.judge(allow); f.Blocks {
+		f.judge(allow)
+		if f.Blocks {
 			res.Status, f.Remedies = report.Blocked, f.remedies()
 		}
 	}

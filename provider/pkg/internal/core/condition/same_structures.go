@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// sameJSON reports whether two texts hold one sameJSON value, whatever their spacing, escapes and order of
+// sameJSON reports whether two texts hold one JSON value, whatever their spacing, escapes and order of
 // keys. Numbers are compared exactly.
 func sameJSON(a, b any) bool {
 	x, okA := parseJSON(a)
@@ -69,7 +69,7 @@ func readMembers(decoder *json.Decoder, opener json.Delim) (any, bool) {
 	return members{opener, values}, err == nil
 }
 
-// A decimal is digits × 10^exponent. It is never multiplied out, as 1e999999999 is valid sameJSON.
+// A decimal is digits × 10^exponent. It is never multiplied out, as 1e999999999 is valid JSON.
 type decimal struct {
 	negative bool
 	digits   string
@@ -179,7 +179,7 @@ func countItems(value any) (map[string]int, bool) {
 	return counts, ok
 }
 
-// appendKey writes a text that only equal values share. sameJSON would not do: it merges broken Unicode.
+// appendKey writes a text that only equal values share. JSON would not do: it merges broken Unicode.
 func appendKey(key []byte, value any) (_ []byte, ok bool) {
 	switch v := value.(type) {
 	case nil:

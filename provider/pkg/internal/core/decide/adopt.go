@@ -22,20 +22,15 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 	causes = slices.Clone(causes)
 	slices.SortStableFunc(causes, func(a, b values.Difference) int { return len(a.Path) - len(b.Path) })
 	for _, c := range causes {
-		ok, err := d.mayHaveReason(c)
+		if slices.ContainsFunc(adopted, func(a values.Difference) bool { return values.Within(c.Path, a.Path) }) {
+			continue
+		}
+		ok, err := d.mayAdopt(ctx, c)
 		if err != nil {
 			return nil, err
 		}
-		done := slices.ContainsFunc(adopted, func(a values.Difference) bool { return values.Within(c.Path, a.Path) })
-		if !ok || d.live.gone || done || !d.Settings.Adopt.Covers(d.URN, c.Path) || d.pointsElsewhere(c) {
+		if !ok {
 			continue
-		}
-		if d.mayAddress(c) && contradicted(c) {
-			if ok, err = d.sameObjectUnder(ctx, c); err != nil {
-				return nil, err
-			} else if !ok {
-				continue
-			}
 		}
 		adopted, next.Record = append(adopted, c), withAdopted(next.Record, c.OutputPath, c)
 		if d.mayAddress(c) && !contradicted(c) && !values.Empty(c.OldOutput) {
@@ -61,6 +56,18 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 	}
 	d.adopted = adopted
 	return new(d.from(next)), nil
+}
+
+// mayAdopt reports whether the user vouches for the value, and the state would go on pointing at the same object.
+func (d draft) mayAdopt(ctx context.Context, c values.Difference) (bool, error) {
+	ok, err := d.mayHaveReason(c)
+	switch {
+	case err != nil || !ok || d.live.gone || !d.Settings.Adopt.Covers(d.URN, c.Path) || d.pointsElsewhere(c):
+		return false, err
+	case d.mayAddress(c) && contradicted(c):
+		return d.sameObjectUnder(ctx, c)
+	}
+	return true, nil
 }
 
 // contradicted reports whether an adoption is of an edit over a value that the cloud may go on reporting.

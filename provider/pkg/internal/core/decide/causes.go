@@ -51,7 +51,8 @@ func (d draft) reopen(paths []resource.PropertyPath) *draft {
 	var drops []drop
 	for _, one := range d.drops {
 		if slices.ContainsFunc(named, func(c values.Difference) bool { return values.Overlap(c.Path, one.cause.Path) }) {
-			if changed = true; one.ignore || !one.mayIgnore {
+			changed = true
+			if one.ignore || !one.mayIgnore {
 				d.stayed = append(slices.Clip(d.stayed), one.cause.Path)
 				continue
 			}

@@ -30,7 +30,8 @@ func properties(text string) resource.PropertyMap {
 	m := resource.PropertyMap{}
 	for pair := range strings.FieldsSeq(text) {
 		key, value, _ := strings.Cut(pair, "=")
-		if m[resource.PropertyKey(key)] = resource.NewProperty(value); value == "?" {
+		m[resource.PropertyKey(key)] = resource.NewProperty(value)
+		if value == "?" {
 			m[resource.PropertyKey(key)] = resource.MakeComputed(resource.NewProperty(""))
 		}
 	}
@@ -59,7 +60,8 @@ func (c *cloud) Diff(_ context.Context, q decide.Question) (decide.Answer, error
 		if ignored || key == values.DeltaKey || values.Equal(values.Get(olds, path), values.Get(q.News, path)) {
 			continue
 		}
-		if a.Changes = append(a.Changes, path); key != "note" {
+		a.Changes = append(a.Changes, path)
+		if key != "note" {
 			a.Replace, a.Causes = true, append(a.Causes, path)
 		}
 	}
@@ -67,7 +69,8 @@ func (c *cloud) Diff(_ context.Context, q decide.Question) (decide.Answer, error
 }
 
 func (c *cloud) Read(_ context.Context, from record.State) (record.State, bool, error) {
-	if c.reads++; !c.echoes {
+	c.reads++
+	if !c.echoes {
 		from.Outputs = maps.Clone(c.has)
 	}
 	return from, c.has != nil, c.fails

@@ -34,7 +34,8 @@ func (p Plan) ReadBackFrom(updated record.State, succeeded bool) record.State {
 		}
 	}
 	for _, path := range slices.Concat(paths, p.Question.Ignore) {
-		if path = values.Unindexed(path); len(path) == 1 || !succeeded {
+		path = values.Unindexed(path)
+		if len(path) == 1 || !succeeded {
 			updated = updated.Revert(old, path[0])
 		} else {
 			updated = updated.Edit(path, values.Get(old.Outputs, path))

@@ -71,15 +71,20 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 			fresh = fresh.PutBack(d.state, c.OutputPath)
 		}
 	}
-	for _, c := range d.differences {
-		lostElement := values.Indexed(c.OutputPath) && values.Empty(values.Get(fresh.Outputs, c.OutputPath[:len(c.OutputPath)-1]))
-		if c.New.ContainsUnknowns() && !values.Empty(c.OldOutput) && values.Empty(values.Get(fresh.Outputs, c.OutputPath)) && !lostElement {
-			seen.emptied = append(seen.emptied, c)
-		}
-	}
+	seen.emptied = d.emptiedIn(fresh)
 	next := d.from(d.AfterRead(d.URN, from, withMentioned(fresh, seen.suspects)))
 	d.live, next.live = liveRead{done: true}, seen
 	return d.unlessRejected(ctx, next)
+}
+
+func (d draft) emptiedIn(fresh record.State) (emptied []values.Difference) {
+	for _, c := range d.differences {
+		lostElement := values.Indexed(c.OutputPath) && values.Empty(values.Get(fresh.Outputs, c.OutputPath[:len(c.OutputPath)-1]))
+		if c.New.ContainsUnknowns() && !values.Empty(c.OldOutput) && values.Empty(values.Get(fresh.Outputs, c.OutputPath)) && !lostElement {
+			emptied = append(emptied, c)
+		}
+	}
+	return emptied
 }
 
 // withMentioned is for a provider that keeps a copy of the inputs among the outputs, and looks only at what that

@@ -112,13 +112,15 @@ func (d draft) conclude(ctx context.Context) (Plan, error) {
 		// The engine stores an edited input even if nothing is updated, and only an update can write the record.
 		if c := one.cause; !values.Equal(c.OldInput, c.New) {
 			var was bool
-			if plan.Question.State.Record, was = plan.Question.State.Record.Unsettle(c.OutputPath); was {
+			plan.Question.State.Record, was = plan.Question.State.Record.Unsettle(c.OutputPath)
+			if was {
 				plan.Rewritten = append(plan.Rewritten, c.Path)
 			}
 		}
 	}
 	for _, v := range d.verdicts {
-		if plan.Messages = append(plan.Messages, v.message); v.message.Outcome == rules.Update {
+		plan.Messages = append(plan.Messages, v.message)
+		if v.message.Outcome == rules.Update {
 			plan.forced = append(plan.forced, v)
 		}
 	}

@@ -39,9 +39,7 @@ func (d draft) question(aside ...verdict) Question {
 		}
 		v := values.Get(d.state.Outputs, c.OutputPath)
 		if e.input {
-			if v = c.OldInput; values.Get(d.State.Inputs, c.Path[:1]).ContainsSecrets() && !v.IsNull() {
-				v = resource.MakeSecret(v)
-			}
+			v = d.storedInput(c)
 		}
 		q.News, edited = values.Set(q.News, c.Path, v), append(edited, c.Path)
 		if values.IsElement(c.Path) && v.IsNull() {
@@ -62,6 +60,14 @@ func (d draft) question(aside ...verdict) Question {
 		}
 	}
 	return q
+}
+
+// storedInput is as secret as the property that it lies in.
+func (d draft) storedInput(c values.Difference) resource.PropertyValue {
+	if values.Get(d.State.Inputs, c.Path[:1]).ContainsSecrets() && !c.OldInput.IsNull() {
+		return resource.MakeSecret(c.OldInput)
+	}
+	return c.OldInput
 }
 
 // ignoringHidesMore reports whether to ignore a cause could hide another. In a set, the bridge also ignores that field

@@ -122,7 +122,8 @@ func (p *Policy) afterRead(urn resource.URN, before record.State, outputs resour
 // AfterRead returns the state that a Read from before has brought.
 func (p *Policy) AfterRead(urn resource.URN, before, read record.State) record.State {
 	next, _ := p.afterRead(urn, before, read.Outputs)
-	if next.Provider = read.Provider; !read.Provider.DiffsOutputs {
+	next.Provider = read.Provider
+	if !read.Provider.DiffsOutputs {
 		next.Inputs = read.Inputs // what it compares with
 	}
 	return next

@@ -163,7 +163,8 @@ func (d draft) forbidsAnyReplacement() string {
 // object it is. Only the last part of a value counts, which a name has in common with its ARN or its link.
 func (p *Policy) NamesOtherParent(r Resource, other resource.PropertyMap, differing []resource.PropertyPath) bool {
 	last := func(v resource.PropertyValue) string {
-		if v = values.Plain(v); !v.IsString() {
+		v = values.Plain(v)
+		if !v.IsString() {
 			return ""
 		}
 		name := strings.TrimRight(v.StringValue(), ":/*")

@@ -146,7 +146,8 @@ func (d draft) replace(v verdict, first *rules.Rule) (verdict, error) {
 // inPlace is the update verdict, or a refusal where an update is known not to work. A user who names the
 // property has said that it is not the object's name.
 func (v verdict) inPlace(by string, named bool) verdict {
-	if v.by = by; v.about.Obstacle == rules.NoObstacle || v.about.Obstacle == rules.Undeclared && named {
+	v.by = by
+	if v.about.Obstacle == rules.NoObstacle || v.about.Obstacle == rules.Undeclared && named {
 		v.message = v.about.InPlace(by)
 	} else {
 		v.message = v.about.Obstructed(by)

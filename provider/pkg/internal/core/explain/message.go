@@ -65,7 +65,8 @@ func (m Message) String() string { return m.Decision.String() + RemedyLines(m.Re
 func RemedyLines(remedies []Remedy) string {
 	var text string
 	for _, r := range remedies {
-		if text += "\n" + remedyMark + r.Effect; r.Setting != "" {
+		text += "\n" + remedyMark + r.Effect
+		if r.Setting != "" {
 			text += ": " + prose.Printable(r.Setting)
 		}
 	}

@@ -158,7 +158,8 @@ func Drops(members []*stack.Resource, sure bool) string {
 	for _, m := range members {
 		names = append(names, fmt.Sprintf("the %s %s", m.URN.Type().Name(), m.URN.Name()))
 	}
-	if names = slices.Compact(names); sure {
+	names = slices.Compact(names)
+	if sure {
 		return "Helm would delete " + few(names) + ", which the chart no longer has"
 	}
 	return "Helm may delete " + few(names) + ", for Holdfast could not render the new chart"

@@ -36,7 +36,8 @@ func refusal(urn resource.URN, fate string, refusals []Message) error {
 	lines := []string{Refused(urn) + ". " + fate}
 	var remedies []Remedy
 	for i, m := range Joined(refusals) {
-		if remedies = append(remedies, m.Remedies...); i < 2 {
+		remedies = append(remedies, m.Remedies...)
+		if i < 2 {
 			lines = append(lines, m.Decision.String())
 		} else {
 			lines[2] += prose.Printable(" Also refused: " + m.Property + ".")

@@ -127,7 +127,8 @@ func (j Judge) Assess(q Question) (a Assessment) {
 		a.Named, a.AllowedBy = true, "your answer"
 		return a
 	}
-	if a.Refused = j.Approved != nil && a.Backups != nil; a.Refused {
+	a.Refused = j.Approved != nil && a.Backups != nil
+	if a.Refused {
 		return a // Only what the report showed has been backed up.
 	}
 	// In the command's update, a selector counts for the object that it named in the report, and for no worse a loss.

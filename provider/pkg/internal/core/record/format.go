@@ -43,7 +43,8 @@ func (r Record) value() resource.PropertyValue {
 			}
 		}
 		slices.Sort(paths)
-		if paths = slices.DeleteFunc(slices.Compact(paths), func(p string) bool { return p == "" }); len(paths) > 0 {
+		paths = slices.DeleteFunc(slices.Compact(paths), func(p string) bool { return p == "" })
+		if len(paths) > 0 {
 			stored[name] = paths
 		}
 	}
@@ -98,7 +99,8 @@ func parseRecord(v resource.PropertyValue) Record {
 			return Record{}
 		}
 		for _, item := range list.ArrayValue() {
-			if item = values.Plain(item); !item.IsString() {
+			item = values.Plain(item)
+			if !item.IsString() {
 				return Record{}
 			}
 			path, ok := parseStored(item.StringValue())

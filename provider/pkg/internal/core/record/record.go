@@ -110,7 +110,8 @@ func (r *Record) put(path resource.PropertyPath, status Status) {
 func (r *Record) coarsen() {
 	counts, most := map[any]int{}, r.entries[0].path[:1]
 	for _, m := range r.entries {
-		if counts[m.path[0]]++; counts[m.path[0]] > counts[most[0]] {
+		counts[m.path[0]]++
+		if counts[m.path[0]] > counts[most[0]] {
 			most = m.path[:1]
 		}
 	}

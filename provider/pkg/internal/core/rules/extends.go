@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -112,17 +111,17 @@ func (x *extender) follow(fromName, fromFile string, e extension) error {
 		return fault("with %s, the files are past the limit of %d values", name, maxValues)
 	}
 	for _, one := range shared.list {
-		findIn(filepath.Dir(file), one.Run)
+		x.findIn(filepath.Dir(file), one.Run)
 	}
 	return x.add(name, file, shared)
 }
 
 // findIn points a shared command at its own folder: the program if it has a path, and each ./script that is there.
-func findIn(dir string, command []string) {
+func (x *extender) findIn(dir string, command []string) {
 	for i, word := range command {
-		info, err := os.Stat(filepath.Join(dir, word))
+		_, err := x.read(filepath.Join(dir, word))
 		isProgram := i == 0 && filepath.Base(word) != word && !filepath.IsAbs(word)
-		isScript := strings.HasPrefix(word, ".") && err == nil && !info.IsDir()
+		isScript := strings.HasPrefix(word, ".") && err == nil
 		if isProgram || isScript {
 			command[i] = filepath.Join(dir, word)
 		}

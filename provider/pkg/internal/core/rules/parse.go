@@ -36,7 +36,8 @@ func Parse(name string, data []byte) (Rules, error) {
 	rules.Blank, rules.bytes, rules.values = fields["rules"] == nil && rules.extends == nil, len(data), r.weight
 	for _, item := range r.items(fields["exempt"], "exempt") {
 		name, ok := r.code(item, "an entry of exempt")
-		if rules.Exempt = append(rules.Exempt, name); ok && !ProviderName.MatchString(name) {
+		rules.Exempt = append(rules.Exempt, name)
+		if ok && !ProviderName.MatchString(name) {
 			r.failf(item.line, "an entry of exempt is the name of one provider's plugin, such as aws, and %.80q is not", name)
 		}
 	}

@@ -61,11 +61,13 @@ func (n SchemaChecker) Check(own Rules, scopes []Scope) error {
 		if !strings.Contains(strings.ToLower(sel.Pattern()), n.provider+":") {
 			return nil
 		}
-		if n.types.open = append(n.types.open, namedType{source, sel.WithProperty(nil)}); !more {
+		n.types.open = append(n.types.open, namedType{source, sel.WithProperty(nil)})
+		if !more {
 			return nil
 		}
 		s, err := n.schema()
-		if failure = err; err != nil {
+		failure = err
+		if err != nil {
 			return nil
 		}
 		if _, tokens, _ := s.selectTypes(sel); len(tokens) == 0 {

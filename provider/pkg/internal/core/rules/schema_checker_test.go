@@ -54,7 +54,8 @@ func TestNamesFetchTheSchemaOnlyWhereItMatters(t *testing.T) {
 			t.Run(name+"/"+source, func(t *testing.T) {
 				fetched := false
 				n := NewSchemaChecker("shop", func() ([]byte, error) {
-					if fetched = true; c.schema != "" {
+					fetched = true
+					if c.schema != "" {
 						return []byte(c.schema), nil
 					}
 					return []byte(rulesTestdata(t, "schema.json")), nil

@@ -70,7 +70,8 @@ func ParseSelector(text string) (Selector, error) {
 		}
 		s.glob, s.literal = glob, ""
 		for part := range strings.SplitSeq(s.pattern, "*") {
-			if part = unescape(part); len(part) > len(s.literal) {
+			part = unescape(part)
+			if len(part) > len(s.literal) {
 				s.literal = part
 			}
 		}
@@ -203,7 +204,7 @@ func (s Selector) MatchesText(text string) bool {
 	return strings.Contains(text, s.literal) && s.glob.MatchString(text)
 }
 
-// A Selectors names whatever any of its selectors does.
+// Selectors name whatever any one of them does.
 type Selectors []Selector
 
 // Matches reports whether a selector names the resource, whatever its property.

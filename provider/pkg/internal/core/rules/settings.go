@@ -36,7 +36,7 @@ type Settings struct {
 	ReadTimeout time.Duration
 }
 
-// IDPath is the property by which HOLDFAST_ALLOW says that a resource is another object than one with the same IDPath.
+// IDPath is the property by which HOLDFAST_ALLOW says that a resource is another object than one with the same ID.
 var IDPath = resource.PropertyPath{"id"}
 
 // Scopes returns the selectors of every variable, as far as a schema can have their names.
@@ -116,7 +116,8 @@ func parseBoolean(text string) (value, ok bool) {
 
 func parseScope(variable, text string, booleans bool) (Scope, error) {
 	s := Scope{Variable: variable}
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return s, nil
 	}
 	s.set = true

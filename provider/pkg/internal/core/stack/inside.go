@@ -64,7 +64,8 @@ func (s *Stack) children(x *Resource) (found []Link) {
 func (s *Stack) standingFor(part *Resource) (found []Link) {
 	if part.member {
 		for _, twin := range s.Twins(part) {
-			if twin.Stands = true; group(twin.URN) == group(part.URN) && !s.hasOwnPlace(twin, part) {
+			twin.Stands = true
+			if group(twin.URN) == group(part.URN) && !s.hasOwnPlace(twin, part) {
 				found = append(found, twin)
 			}
 		}
@@ -181,19 +182,26 @@ func (s *Stack) contained(x *Resource, c *rules.Containment) (found []Link) {
 		same := s.matches(x, r, c)
 		// A path names its account. A name may be taken once in each.
 		if same != apart && !byPath && r.Family() == x.Family() {
-			place := s.place(x, r)
-			if place == unsure && s.hasOwnPlace(Link{Resource: r}, x) {
-				place = apart
-			} else if place == unsure && r.dependsOn(x) && s.means(r, x) {
-				place = one
-			}
-			same = min(same, place)
+			same = min(same, s.placeOfChild(x, r))
 		}
 		if same != apart && r.name() != x.name() && (!byPath || fold(r.ID) != fold(x.ID)) {
 			found = append(found, Link{Resource: r, Sure: same == one})
 		}
 	}
 	return found
+}
+
+// placeOfChild says whether the two are in one account, where the stack can settle a doubt about that.
+func (s *Stack) placeOfChild(parent, child *Resource) sameness {
+	switch place := s.place(parent, child); {
+	case place != unsure:
+		return place
+	case s.hasOwnPlace(Link{Resource: child}, parent):
+		return apart
+	case child.dependsOn(parent) && s.means(child, parent):
+		return one
+	}
+	return unsure
 }
 
 func (s *Stack) matches(parent, child *Resource, c *rules.Containment) sameness {
@@ -228,7 +236,8 @@ func (r *Resource) dependsOn(other *Resource) bool { return slices.Contains(r.De
 // Its Delete leaves that object. Azure calls the one instance of a setting "default".
 func (r *Resource) isSetting() bool {
 	for key, v := range r.Inputs.Map() {
-		if v = values.Plain(v); key != "id" && key != "name" && v.IsString() && fold(v.StringValue()) == fold(r.ID) && strings.Contains(r.ID, "/") {
+		v = values.Plain(v)
+		if key != "id" && key != "name" && v.IsString() && fold(v.StringValue()) == fold(r.ID) && strings.Contains(r.ID, "/") {
 			return true
 		}
 	}

@@ -109,7 +109,8 @@ func (s *Stack) candidates(x *Resource, n *namesakes) []*Resource {
 	switch {
 	case !x.HasChosenID() && !strings.ContainsAny(x.ID, "0123456789"):
 		// Every instance may have this ID. The few types that do have only one object read the same under each resource.
-		if candidates = n.bySum[x.sum()]; uid != "" {
+		candidates = n.bySum[x.sum()]
+		if uid != "" {
 			candidates = n.byUID[uid]
 		}
 	case uid != "":
@@ -174,7 +175,8 @@ func (r *Resource) HasChosenID() bool {
 	id := " " + words(current) + " "
 	var holds func(v resource.PropertyValue) bool
 	holds = func(v resource.PropertyValue) bool {
-		if v = values.Plain(v); v.IsString() {
+		v = values.Plain(v)
+		if v.IsString() {
 			return len(v.StringValue()) <= len(current) && words(v.StringValue()) != "" && strings.Contains(id, " "+words(v.StringValue())+" ")
 		}
 		return slices.ContainsFunc(values.Steps(v), func(step any) bool { return step != "id" && holds(values.Child(v, step)) })
@@ -211,7 +213,8 @@ func (s *Stack) place(a, b *Resource) sameness {
 	for _, path := range declared.LocatorPaths(a.URN) {
 		ours, _ := s.text(a, path)
 		theirs, _ := s.text(b, path)
-		if located = located || ours != "" && theirs != ""; !global && ours != "" && theirs != "" && !strings.EqualFold(ours, theirs) {
+		located = located || ours != "" && theirs != ""
+		if !global && ours != "" && theirs != "" && !strings.EqualFold(ours, theirs) {
 			return apart
 		}
 	}

@@ -118,7 +118,8 @@ func set(into resource.PropertyValue, path resource.PropertyPath, v resource.Pro
 	name, _ := path[0].(string)
 	key, object := resource.PropertyKey(name), resource.PropertyMap{}
 	maps.Copy(object, members(into))
-	if object[key] = set(object[key], path[1:], v); object[key].IsNull() {
+	object[key] = set(object[key], path[1:], v)
+	if object[key].IsNull() {
 		delete(object, key)
 	}
 	return resource.NewProperty(object)

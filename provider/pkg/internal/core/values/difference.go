@@ -113,7 +113,8 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 	inWas, wasInOld := Pair(news, was), Pair(was, olds)
 	inOld := make([]int, len(news))
 	for i, w := range inWas {
-		if inOld[i] = -1; w >= 0 {
+		inOld[i] = -1
+		if w >= 0 {
 			inOld[i] = wasInOld[w]
 		}
 		// After a failed update the outputs are ahead of the stored inputs, which then lead astray.

@@ -40,7 +40,8 @@ func contained(a, b resource.PropertyMap) bool {
 
 // Empty reports whether v is null or its type's zero, which SDKv2 providers do not tell apart.
 func Empty(v resource.PropertyValue) bool {
-	switch v = Plain(v); {
+	v = Plain(v)
+	switch {
 	case v.IsString():
 		return v.StringValue() == ""
 	case v.IsNumber():
@@ -62,7 +63,8 @@ func Alike(a, b resource.PropertyValue) bool {
 // Hash returns a short sum of v, which is 0 if v is empty. It passes over marks, empty members and the order of
 // elements. It is too short to stand for the value.
 func Hash(v resource.PropertyValue) uint32 {
-	if v = Plain(v); Empty(v) {
+	v = Plain(v)
+	if Empty(v) {
 		return 0
 	}
 	if !v.IsObject() && !v.IsArray() {

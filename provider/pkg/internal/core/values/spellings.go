@@ -14,7 +14,8 @@ const MinSecret = 4
 
 // Spellings lists what a copy of the text may look like inside another. It returns nil for a text that is too short to tell.
 func Spellings(text string) []string {
-	if text = strings.TrimSpace(text); len(text) < MinSecret {
+	text = strings.TrimSpace(text)
+	if len(text) < MinSecret {
 		return nil
 	}
 	var escaped strings.Builder

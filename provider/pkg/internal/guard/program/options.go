@@ -60,9 +60,11 @@ func (o *options) keepFromInheriting(urn resource.URN, req *rpc.RegisterResource
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	parent := o.seen[resource.URN(req.GetParent())]
-	if own = req.Protect; own == nil {
+	own = req.Protect
+	if own == nil {
 		own = parent.own
-		if changed = parent.added || req.GetRemote() && own == nil; changed {
+		changed = parent.added || req.GetRemote() && own == nil
+		if changed {
 			req.Protect = new(false)
 		}
 	}

@@ -38,7 +38,8 @@ func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) decide
 			if key == values.MetaKey {
 				continue
 			}
-			if a.Changes = append(a.Changes, values.ProviderPath(key)); replaces {
+			a.Changes = append(a.Changes, values.ProviderPath(key))
+			if replaces {
 				a.Causes = append(a.Causes, values.ProviderPath(key))
 			}
 		}

@@ -209,7 +209,8 @@ func (s *call) canIgnore(q decide.Question) bool {
 
 // mayHoldUnknownSet goes by what is stored in the same place of any element, as an unknown has no type.
 func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, stored []resource.PropertyValue, inSet func(resource.PropertyPath) bool) bool {
-	if v = values.Plain(v); v.IsComputed() || v.IsOutput() {
+	v = values.Plain(v)
+	if v.IsComputed() || v.IsOutput() {
 		_, field := path[len(path)-1].(string)
 		return field && inSet(path) && !slices.ContainsFunc(stored, func(old resource.PropertyValue) bool {
 			return old.IsString() || old.IsNumber() || old.IsBool()

@@ -71,13 +71,15 @@ func newThing(t *testing.T, fields map[string]*schema.Schema, edits ...func(*sch
 			return report(d)
 		},
 		ReadContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
-			if th.reads++; th.gone {
+			th.reads++
+			if th.gone {
 				d.SetId("")
 			}
 			return report(d)
 		},
 		UpdateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
-			if th.updates++; th.applies != nil {
+			th.updates++
+			if th.applies != nil {
 				th.applies()
 			}
 			return report(d)
@@ -164,7 +166,8 @@ func TestAFileThatChangedBehindItsPathIsReplaced(t *testing.T) {
 				op, decision := Replace, "replace source"
 				if byStock {
 					th.stockUp(f.program)
-					if op = f.stock; op == Same {
+					op = f.stock
+					if op == Same {
 						decision = "unproven source"
 					}
 				} else {

@@ -79,7 +79,8 @@ func (g *guard) checkWithoutOlds(ctx context.Context, p *decide.Policy, req *pul
 		return g.letReplace(ctx, p, urn, "")
 	case before != nil:
 		u.State, u.News = w.state(before.inputs, cmp.Or(before.outputs, before.inputs)), w.read(before.news)
-		if u.Route = explain.ByEngine; before.diffed {
+		u.Route = explain.ByEngine
+		if before.diffed {
 			u.Route = explain.ByOption
 		} else if r.configChange.count() > before.configDiffs {
 			u.Route, u.Provider = explain.ByProvider, r.configChange.cause()

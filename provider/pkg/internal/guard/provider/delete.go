@@ -46,7 +46,8 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 	step := stack.Step{Op: stack.Deleting, URN: d.resource.URN, ID: d.resource.ID, Old: d.entry.Delete}
 	g.record(step)
 	err = d.carryOut(req)
-	if step.Op = stack.Deleted; err != nil {
+	step.Op = stack.Deleted
+	if err != nil {
 		step.Op = stack.NotDeleted
 	}
 	g.record(step)

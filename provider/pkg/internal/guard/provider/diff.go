@@ -62,13 +62,15 @@ func (s *call) plan(ctx context.Context, c check, first decide.Answer) (*pulumir
 	}
 	// With no change, the engine replaces only what an earlier run has deleted already.
 	unchanged := resp.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE
-	if c.diffed, c.replaced = true, replaced || unchanged; c.replaced {
+	c.diffed, c.replaced = true, replaced || unchanged
+	if c.replaced {
 		c = check{diffed: true, replaced: true}
 	} else if c.news != nil {
 		c.outputs = s.req.GetOlds()
 	}
 	run.progress.change(s.req.GetUrn(), func(p *progress) {
-		if p.check = &c; !replaced && (!unchanged || !s.notes.untouched) {
+		p.check = &c
+		if !replaced && (!unchanged || !s.notes.untouched) {
 			p.notes = s.notes
 		}
 	})
@@ -86,7 +88,8 @@ func (s *call) plan(ctx context.Context, c check, first decide.Answer) (*pulumir
 
 func (s *call) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc.DiffResponse, replaced bool, err error) {
 	urn, taken := resource.URN(s.req.GetUrn()), s.guard.run.Load().progress.takenUnderAlias(s.req)
-	if s.notes.untouched = !taken && !s.policy.NeedsDecision(urn, first); s.notes.untouched {
+	s.notes.untouched = !taken && !s.policy.NeedsDecision(urn, first)
+	if s.notes.untouched {
 		return source(first), false, s.guard.log(ctx, urn, s.notes.kept)
 	}
 	r, err := s.decode()

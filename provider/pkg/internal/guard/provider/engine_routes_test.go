@@ -58,7 +58,8 @@ func (s *Stack) Take(ctx context.Context, p pulumirpc.ResourceProviderServer, t 
 		inputs := s.Inputs.Copy()
 		inputs[t.Dependent] = resource.MakeComputed(resource.NewProperty(""))
 		diff, err := p.Diff(ctx, s.DiffRequest(s.encode(inputs)))
-		if deleted = Replaces(diff); err == nil && deleted && !t.Preview {
+		deleted = Replaces(diff)
+		if err == nil && deleted && !t.Preview {
 			err = old.Delete(ctx, p)
 		}
 		if err != nil {
@@ -79,12 +80,14 @@ func (s *Stack) Take(ctx context.Context, p pulumirpc.ResourceProviderServer, t 
 	case t.Route == Requested || t.Route == Renamed || deleted && t.URN == s.URN:
 		result, news = next.replace(ctx, p, t.Program, nil)
 	case t.Route == Triggered:
-		if _, result.Err = p.Check(ctx, &pulumirpc.CheckRequest{Urn: string(t.URN), Olds: s.encode(s.Inputs), News: s.encode(t.Program)}); result.Err == nil {
+		_, result.Err = p.Check(ctx, &pulumirpc.CheckRequest{Urn: string(t.URN), Olds: s.encode(s.Inputs), News: s.encode(t.Program)})
+		if result.Err == nil {
 			result, news = next.replace(ctx, p, t.Program, nil)
 		}
 	default:
 		// Under an alias, the engine forgets that a cascade has deleted the resource.
-		if result, news = next.Plan(ctx, p, t.Program); t.Route == OnChanges && result.Op == Update && !s.Unhealthy {
+		result, news = next.Plan(ctx, p, t.Program)
+		if t.Route == OnChanges && result.Op == Update && !s.Unhealthy {
 			result, news = next.replace(ctx, p, t.Program, result.Diff)
 		}
 	}
@@ -93,11 +96,14 @@ func (s *Stack) Take(ctx context.Context, p pulumirpc.ResourceProviderServer, t 
 		return out
 	}
 	out.Err = next.apply(ctx, p, result, news).Err
-	if *s = next; out.Err != nil || result.Op != Replace || deleted {
+	*s = next
+	if out.Err != nil || result.Op != Replace || deleted {
 		return out
 	}
-	if out.Left = &old; !t.Killed {
-		if out.Err = old.Delete(ctx, p); out.Err == nil {
+	out.Left = &old
+	if !t.Killed {
+		out.Err = old.Delete(ctx, p)
+		if out.Err == nil {
 			out.Left = nil
 		}
 	}

@@ -145,14 +145,16 @@ func (s *Stack) apply(ctx context.Context, p pulumirpc.ResourceProviderServer, r
 		s.Inputs = s.decode(news)
 	case Update:
 		resp, err := p.Update(ctx, s.updateRequest(news, false))
-		if result.Err = err; err == nil {
+		result.Err = err
+		if err == nil {
 			s.Inputs, s.Outputs, s.Unhealthy = s.decode(news), s.decode(resp.GetProperties()), false
 		} else if failed := partial(err); failed != nil {
 			s.Outputs, s.Unhealthy = s.decode(failed.GetProperties()), true
 		}
 	case Replace, Create:
 		resp, err := p.Create(ctx, &pulumirpc.CreateRequest{Urn: string(s.URN), Properties: news})
-		if result.Err = err; err == nil {
+		result.Err = err
+		if err == nil {
 			*s = Stack{s.URN, resp.GetId(), s.decode(news), s.decode(resp.GetProperties()), false, s.Secrets}
 		} else if failed := partial(err); failed != nil {
 			*s = Stack{s.URN, failed.GetId(), s.decode(news), s.decode(failed.GetProperties()), true, s.Secrets}
@@ -169,7 +171,8 @@ func (s *Stack) Refresh(ctx context.Context, p pulumirpc.ResourceProviderServer)
 		return nil, err
 	}
 	before := s.encode(s.Inputs)
-	if *s = (Stack{s.URN, resp.GetId(), s.decode(resp.GetInputs()), s.decode(resp.GetProperties()), false, s.Secrets}); s.ID == "" {
+	*s = (Stack{s.URN, resp.GetId(), s.decode(resp.GetInputs()), s.decode(resp.GetProperties()), false, s.Secrets})
+	if s.ID == "" {
 		return &pulumirpc.DiffResponse{}, nil
 	}
 	return p.Diff(ctx, s.DiffRequest(before))

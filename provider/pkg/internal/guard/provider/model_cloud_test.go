@@ -92,7 +92,8 @@ func (c *modelCloud) create(_ context.Context, d *schema.ResourceData, _ any) di
 	made.region = cmp.Or(c.region(d), homeRegion)
 	for _, at := range c.shape.slots(made) {
 		f := c.shape.field(at)
-		if made.values[at] = f.stored(made.values[at]); c.failCreate && f.Reports {
+		made.values[at] = f.stored(made.values[at])
+		if c.failCreate && f.Reports {
 			made.values[at] = f.normal(halfMade)
 		}
 	}

@@ -71,7 +71,8 @@ func (d dialect) name(f field) string {
 // encode returns a group as a top-level property. It is nil if a program leaves it out.
 func (s shape) encode(c content, i int, d dialect) (name string, v any) {
 	g := s.Groups[i]
-	if name, v = g.Name, s.encodeBare(c, i, d); d == inPulumi {
+	name, v = g.Name, s.encodeBare(c, i, d)
+	if d == inPulumi {
 		name = g.property()
 	}
 	if !g.Wrapped {
@@ -91,7 +92,8 @@ func (s shape) encodeBare(c content, i int, d dialect) any {
 	g := s.Groups[i]
 	put := func(into map[string]any, name string, at slot) {
 		if v := c.values[at]; v != "" || d == inTerraform && g.Kind != "map" {
-			if into[name] = s.field(at).typed(v); c.secret[i] {
+			into[name] = s.field(at).typed(v)
+			if c.secret[i] {
 				into[name] = &resource.Secret{Element: resource.NewPropertyValue(into[name])}
 			}
 		}

@@ -50,7 +50,8 @@ type field struct {
 func pick[T any](t *rapid.T, label string, among ...T) T {
 	n := 0
 	for range 7 {
-		if n *= 2; rapid.Bool().Draw(t, label) {
+		n *= 2
+		if rapid.Bool().Draw(t, label) {
 			n++
 		}
 	}

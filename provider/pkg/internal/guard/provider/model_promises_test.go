@@ -40,7 +40,8 @@ func (h *history) checkPromises(r run) {
 		require.Equal(h.t, 1, h.cloud.calls, "no cloud call is added to a Create")
 		return
 	}
-	if h.keepsSecrets(r); h.installed {
+	h.keepsSecrets(r)
+	if h.installed {
 		return
 	}
 	for _, at := range slices.Concat(h.shape.slots(h.program), h.shape.slots(r.truthBefore.content)) {
@@ -110,7 +111,8 @@ func (h *history) dropsOnlyForAReason(r run) {
 // dropsWhatIsNoChange is the product's purpose: a guard that always replaced would keep every promise.
 func (h *history) dropsWhatIsNoChange(r run) {
 	// An adopted value that the cloud contradicts stays unproven.
-	if h.pristine = h.pristine && !h.saidAny(rules.Adopted); !h.pristine || h.cloud.failedReads > 0 || r.hasRule("replace") || r.hasRule("deny") {
+	h.pristine = h.pristine && !h.saidAny(rules.Adopted)
+	if !h.pristine || h.cloud.failedReads > 0 || r.hasRule("replace") || r.hasRule("deny") {
 		return
 	}
 	if r.up.Op == Stopped && strings.Contains(r.up.Err.Error(), "Adopt in a run of its own") {

@@ -134,7 +134,8 @@ func (s shape) declarations() string {
 				selectors = append(selectors, "#"+g.property())
 			}
 		}
-		if list(kind, selectors...); kind == "identity" && selectors == nil {
+		list(kind, selectors...)
+		if kind == "identity" && selectors == nil {
 			lines = append(lines, "identity: []")
 		}
 	}

@@ -94,7 +94,8 @@ func newHistory(t *rapid.T, dir string, seen map[string]int, installed bool) *hi
 	}
 	h.rig = newRig(t, dir, h.cloud.resource())
 	h.cloud.copies = installed || len(s.Groups) > 1
-	if h.installed = installed; installed {
+	h.installed = installed
+	if installed {
 		h.inner = h.stock
 	}
 	// The keeper stands in for the engine's own marking of the stock provider's answers.

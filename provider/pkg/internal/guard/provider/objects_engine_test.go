@@ -102,7 +102,8 @@ func (f *fleet) plugin(name string) (pulumirpc.ResourceProviderServer, error) {
 	engine := cli{args: f.args, folder: filepath.Join(f.dir, fmt.Sprint(f.runs)), export: func(showSecrets bool) ([]*stack.Resource, error) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		if f.exports[name]++; f.lags {
+		f.exports[name]++
+		if f.lags {
 			return f.shown(f.before, showSecrets)
 		}
 		return f.shown(f.saved(), showSecrets)
@@ -187,7 +188,8 @@ func (f *fleet) register(w wish) error {
 	}
 	ctx, old, stored := f.t.Context(), f.current(w.urn()), Stack{URN: w.urn()}
 	made := stack.Resource{URN: w.urn(), Provider: f.provider(w.provider).Reference()}.With(resource.NewPropertyMapFromMap(w.inputs), nil)
-	if made.Protect = w.protect; w.protect {
+	made.Protect = w.protect
+	if w.protect {
 		made.AdditionalSecretOutputs = []string{stack.ProtectMark}
 	}
 	if old != nil {
@@ -223,7 +225,8 @@ func (f *fleet) register(w wish) error {
 	resp, err := plugin.Create(ctx, &pulumirpc.CreateRequest{Urn: string(w.urn()), Properties: news, Preview: f.events != nil})
 	require.NoError(f.t, err)
 	if old != nil {
-		if old.Delete = true; old.PendingReplacement {
+		old.Delete = true
+		if old.PendingReplacement {
 			f.forget(old)
 		}
 	}
@@ -254,7 +257,8 @@ func (f *fleet) delete(r *stack.Resource, first bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err == nil {
-		if r.PendingReplacement = first; !first {
+		r.PendingReplacement = first
+		if !first {
 			f.forget(r)
 		}
 	}

@@ -55,7 +55,8 @@ func (s *saga) newName() string {
 // edit has few names for objects, so that resources often meet on one.
 func (s *saga) edit() {
 	fresh := database(s.newName(), draw(s, "east", "east", "alias", "west"), draw(s, "a", "b"))
-	if fresh.deleteFirst = draw(s, true, false, false); draw(s, true, false) {
+	fresh.deleteFirst = draw(s, true, false, false)
+	if draw(s, true, false) {
 		fresh.inputs = props{"database": draw(s, "a", "b"), "name": draw(s, "x", "y")}
 	}
 	if len(s.program) < 3 {

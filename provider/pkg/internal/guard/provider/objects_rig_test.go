@@ -48,7 +48,8 @@ func (*depot) Diff(_ context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.Di
 	olds, news, diff := req.GetOlds().AsMap(), req.GetNews().AsMap(), &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_NONE}
 	for _, key := range []string{"database", "label", "name"} {
 		if olds[key] != news[key] {
-			if diff.Changes, diff.Diffs = pulumirpc.DiffResponse_DIFF_SOME, append(diff.Diffs, key); key != "label" {
+			diff.Changes, diff.Diffs = pulumirpc.DiffResponse_DIFF_SOME, append(diff.Diffs, key)
+			if key != "label" {
 				diff.Replaces = append(diff.Replaces, key)
 			}
 		}

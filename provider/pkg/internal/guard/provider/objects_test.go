@@ -89,7 +89,8 @@ func TestASecretIsRevealedOnlyWhereItDecides(t *testing.T) {
 			require.NoError(t, f.up([]wish{database("db", "east", "a"), child}))
 			asked := false
 			f.shown = func(all []*stack.Resource, showSecrets bool) ([]*stack.Resource, error) {
-				if asked = asked || showSecrets; showSecrets && !shows {
+				asked = asked || showSecrets
+				if showSecrets && !shows {
 					return nil, errors.New("no passphrase")
 				} else if showSecrets {
 					return all, nil
@@ -125,7 +126,8 @@ func crowd(t testing.TB, size int) (f *fleet, next []wish) {
 		case 1:
 			w.name = fmt.Sprint("free", i)
 		}
-		if first = append(first, w); i%20 == 1 {
+		first = append(first, w)
+		if i%20 == 1 {
 			w.name, w.provider = fmt.Sprint("renamed", i), "alias"
 		}
 		if i%20 != 11 {

@@ -64,7 +64,8 @@ func (r *progressByURN) change(urn string, edit func(*progress)) progress {
 	before := r.byURN[urn]
 	now := before
 	edit(&now)
-	if r.byURN[urn] = now; now == (progress{}) {
+	r.byURN[urn] = now
+	if now == (progress{}) {
 		delete(r.byURN, urn)
 	}
 	if p := now.probe; p != before.probe && p.replaced {

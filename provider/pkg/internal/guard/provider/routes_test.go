@@ -91,7 +91,8 @@ func TestProtectRefusesEachDeleteThatNobodyNamed(t *testing.T) {
 			turn.URN = rigURN + "2"
 		}
 		out := named(t, &deletes, nothing).take(withRules("then: protect").and(env{allow: c.allowed}), turn, props{"name": "b", "region": "north", "bucket": "one"})
-		if assert.Equal(t, c.deletes, deletes, c); c.deletes == 0 {
+		assert.Equal(t, c.deletes, deletes, c)
+		if c.deletes == 0 {
 			assert.ErrorContains(t, out.Err, allow+"='**::"+rigToken+"::thing'", c)
 		}
 	}

@@ -105,7 +105,8 @@ func isScalarEdit(olds, news resource.PropertyMap, path resource.PropertyPath) b
 
 // scalarText spells a value as the SDK stores it. To the SDK, an empty text is also false and 0.
 func scalarText(v resource.PropertyValue) (string, bool) {
-	switch v = values.Plain(v); {
+	v = values.Plain(v)
+	switch {
 	case v.IsString():
 		return v.StringValue(), true
 	case v.IsNumber():
@@ -163,7 +164,8 @@ func withPrivateChanges(outputs resource.PropertyMap, changes map[string]string)
 	if changes == nil && private[key] == nil {
 		return outputs
 	}
-	if private[key] = changes; changes == nil {
+	private[key] = changes
+	if changes == nil {
 		delete(private, key)
 	}
 	text, _ := json.Marshal(private) // It came from JSON.
@@ -195,7 +197,8 @@ func (u *update) previewAsStored(ctx context.Context, q decide.Question, wanted 
 	}
 	outputs := u.guard.wire().read(resp.GetProperties())
 	for _, path := range u.plan.Forced() {
-		if path = values.Unindexed(path); values.Get(wanted, path).ContainsUnknowns() {
+		path = values.Unindexed(path)
+		if values.Get(wanted, path).ContainsUnknowns() {
 			outputs = values.Set(outputs, path, values.Get(wanted, path))
 		}
 	}

@@ -94,7 +94,8 @@ func TestTunedBridgeGivesTheSameAnswers(t *testing.T) {
 		schemas, fields, values := map[string]*schema.Schema{}, map[string]*tfbridge.SchemaInfo{}, map[string]func(string) any{}
 		for _, key := range rapid.SliceOfNDistinct(rapid.SampledFrom(keys), 1, 6, rapid.ID).Draw(t, "keys") {
 			var info *tfbridge.SchemaInfo
-			if schemas[key], info, values[key] = drawTunedField(t, key); info != nil {
+			schemas[key], info, values[key] = drawTunedField(t, key)
+			if info != nil {
 				fields[key] = info
 			}
 		}

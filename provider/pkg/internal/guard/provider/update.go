@@ -104,7 +104,8 @@ func (u *update) decide(ctx context.Context) error {
 	if status.Code(err) == codes.Unimplemented {
 		return nil
 	}
-	if u.plan.Answer = first; err != nil || !u.policy.NeedsDecision(u.resource.URN, first) {
+	u.plan.Answer = first
+	if err != nil || !u.policy.NeedsDecision(u.resource.URN, first) {
 		return err
 	}
 	if u.plan, err = u.call.decide(ctx, u.resource, first); err != nil {

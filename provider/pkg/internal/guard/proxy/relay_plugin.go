@@ -92,7 +92,7 @@ func (p *Plugin) Wait() int {
 	return code
 }
 
-// serveUntil answers the engine with handler until the plugin ends, and returns its exit code. If it named no port, the
+// Serve answers the engine with handler until the plugin ends, and returns its exit code. If it named no port, the
 // engine gets none either, and knows how to report that.
 func (p *Plugin) Serve(handler grpc.StreamHandler) (int, error) {
 	defer p.Stop()

@@ -80,7 +80,8 @@ func (r *router) handle(_ any, engine grpc.ServerStream) error {
 	}
 	handler := guardedMethods[method]
 	if handler == nil && secrets.TakesMarksOff(r.guarded) && !r.pluginHasGuard(engine.Context()) {
-		if handler = secretMethods[method]; method == rpc.ResourceProvider_List_FullMethodName {
+		handler = secretMethods[method]
+		if method == rpc.ResourceProvider_List_FullMethodName {
 			return r.list(engine)
 		}
 	}

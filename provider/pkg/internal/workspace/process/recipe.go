@@ -99,7 +99,8 @@ func secretsIn(v resource.PropertyValue) (all []any) {
 
 // plain returns a value as JSON has it, without marks and the provider's notes to itself.
 func plain(v resource.PropertyValue) any {
-	switch v = values.Plain(v); {
+	v = values.Plain(v)
+	switch {
 	case v.IsComputed():
 		return nil
 	case v.IsArray():

@@ -57,7 +57,8 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*maxKept {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*maxKept {
 		t.kept = bytes.Clone(t.kept[len(t.kept)-maxKept:])
 	}
 	return len(p), nil
@@ -87,7 +88,8 @@ func (t *tail) masked(mask string, given []any) string {
 				break
 			}
 			start, end := from+at, from+at+len(value)
-			if from = start + 1; len(value) >= shortValue || !t.inWord(start-1) && !t.inWord(end) {
+			from = start + 1
+			if len(value) >= shortValue || !t.inWord(start-1) && !t.inWord(end) {
 				for i := start; i < end; i++ {
 					hidden[i] = true
 				}

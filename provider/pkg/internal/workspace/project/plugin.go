@@ -175,7 +175,8 @@ func HandOnExemptions(flagged []string) error {
 
 func (e Exemptions) add(source, list string) error {
 	for name := range strings.SplitSeq(list, ",") {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			continue
 		}
 		if !rules.ProviderName.MatchString(name) {

@@ -74,7 +74,8 @@ var plainFolder = regexp.MustCompile(`^[\w.][\w./ -]*$`)
 // virtualenvs returns the folders that may hold a project's Python packages, given the one that it names.
 func virtualenvs(named string) []string {
 	usual := []string{".venv", "venv"}
-	if named = path.Clean(named); named == "." || !plainFolder.MatchString(named) || slices.Contains(usual, named) {
+	named = path.Clean(named)
+	if named == "." || !plainFolder.MatchString(named) || slices.Contains(usual, named) {
 		return usual
 	}
 	return append([]string{named}, usual...)

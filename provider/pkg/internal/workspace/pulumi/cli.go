@@ -85,7 +85,8 @@ var minVersion = semver.Version{Major: 3, Minor: 256}
 func (c CLI) CheckVersion() error {
 	out, err := c.output("version")
 	v, unknown := semver.ParseTolerant(string(out)) // A build from source has none.
-	if v.Pre = nil; err != nil || unknown != nil || v.GTE(minVersion) {
+	v.Pre = nil
+	if err != nil || unknown != nil || v.GTE(minVersion) {
 		return err
 	}
 	return fmt.Errorf("this command needs Pulumi %d.%d or newer, and %s is %s; upgrade it. Until then, a plain `pulumi` "+

@@ -70,10 +70,12 @@ type limited struct {
 
 func (l *limited) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
-	if l.left -= int64(n); l.left < 0 {
+	l.left -= int64(n)
+	if l.left < 0 {
 		return 0, errTooLarge
 	}
-	if l.unquoted += n; bytes.IndexByte(p[:n], '"') >= 0 {
+	l.unquoted += n
+	if bytes.IndexByte(p[:n], '"') >= 0 {
 		l.unquoted = 0
 	} else if l.unquoted > maxText {
 		return 0, errTooLong
