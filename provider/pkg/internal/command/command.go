@@ -33,7 +33,10 @@ func Run(version string, catalog *rules.Catalog) int {
 func newRootCommand(version string, catalog *rules.Catalog) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "holdfast",
-		Short: "Stop Pulumi from replacing resources that did not need it",
+		Short: "Stop Pulumi from replacing what has not changed, and from losing data that nobody named",
+		Long: `Holdfast guards the Pulumi and the providers that you have. It drops a replacement where nothing
+really changes, and can turn a real one into an update in place. After one "holdfast init", whatever
+holds data is protected until a person names it, and an ordinary release asks nothing.`,
 		Example: `  holdfast init
   holdfast status
   holdfast up

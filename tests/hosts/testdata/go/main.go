@@ -1,3 +1,4 @@
+// Command main is a program that the tests deploy.
 package main
 
 import (
