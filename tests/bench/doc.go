@@ -1,6 +1,3 @@
-// Package bench measures a plain `pulumi preview` with no change after `holdfast init`, in turn with one that has no
-// Holdfast, and prints Markdown tables. docs/performance.md gives the method. It needs Linux.
-//
-//	make bench
-//	make bench BENCH='Random|Scale' ROUNDS=9
+// Package bench measures each command, in turn with the same job without Holdfast, and prints a row of a Markdown table
+// for each. docs/performance.md gives the method. It needs Linux, and `make bench` runs it.
 package bench

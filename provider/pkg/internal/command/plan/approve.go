@@ -97,7 +97,11 @@ func (r *Result) TakenAlong() (all, returning []resource.URN) {
 }
 
 // IgnoresProtect reports whether the update needs --ignore-protect.
-func (r *Result) IgnoresProtect() bool { return slices.ContainsFunc(r.Changes, (*change).passesOption) }
+func (r *Result) IgnoresProtect() bool { return needIgnoreProtect(r.Changes) }
+
+func needIgnoreProtect(changes []*change) bool {
+	return slices.ContainsFunc(changes, func(c *change) bool { return c.overOption })
+}
 
 // Approved says what the update may destroy, and who allowed that, for the stack's history.
 func (r *Result) Approved() []string {

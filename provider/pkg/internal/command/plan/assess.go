@@ -126,7 +126,7 @@ func (a *assessor) addRefusals(byURN map[resource.URN]*change) {
 
 // addUnguarded adds the protected resources of exempt providers, if the update is to ignore the option that alone holds them.
 func (a *assessor) addUnguarded(byURN map[resource.URN]*change) {
-	if a.HasGuard == nil || !slices.ContainsFunc(a.changes, (*change).passesOption) {
+	if a.HasGuard == nil || !needIgnoreProtect(a.changes) {
 		return
 	}
 	for _, r := range a.judge.Exposed(a.stack, func(r *stack.Resource) bool { return !a.HasGuard(a.plugins[r.Provider]) }) {
@@ -190,7 +190,7 @@ func (a *assessor) assess(c *change) {
 	switch {
 	case atRisk && found.Rule.LacksBackup():
 		c.unanswerable, c.Refusals = []explain.Remedy{explain.UseTheCommand}, []string{"forbidden by " + found.Forbidding()}
-	case atRisk && c.passesOption() && found.ProtectedBy == loss.ByProgram && !dropped:
+	case atRisk && c.overOption && found.ProtectedBy == loss.ByProgram && !dropped:
 		c.unanswerable = []explain.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.Shell(string(c.stored.URN))}}
 		c.Refusals = append(c.Refusals, "it has "+loss.ByProgram)
 	case c.Refusals != nil || !atRisk:

@@ -236,8 +236,6 @@ func (a *assessor) addStep(s *step) {
 	}
 }
 
-func (c *change) passesOption() bool { return c.overOption }
-
 // Why the engine would end a resource without asking a provider to delete anything.
 const (
 	sparedExternal  = "external"

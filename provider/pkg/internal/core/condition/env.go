@@ -138,9 +138,6 @@ func (callCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *
 	return &cost
 }
 
-// Helpers lists the functions that say whether two values are the same.
-func Helpers() []string { return slices.Sorted(maps.Keys(helpers)) }
-
 // HelperFor names a helper by which two different texts are the same, or returns "".
 func HelperFor(a, b resource.PropertyValue) string {
 	if a.IsString() && b.IsString() && a.V != b.V {

@@ -3,7 +3,6 @@ package program
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -34,6 +33,8 @@ type pluginCheck struct {
 	// bases has the plugin behind each parameterized package.
 	bases   map[string]project.Plugin
 	guarded map[project.Plugin]bool
+	// unguarded is set once any of those is false.
+	unguarded bool
 }
 
 func (p *pluginCheck) addPackage(req *rpc.RegisterPackageRequest) {
@@ -67,6 +68,7 @@ func (p *pluginCheck) hasGuard(plugin project.Plugin) bool {
 	defer p.mu.Unlock()
 	if _, known := p.guarded[plugin]; !known {
 		p.guarded[plugin] = plugins.HasGuard(p.project, plugin, p.exempt, p.inRun)
+		p.unguarded = p.unguarded || !p.guarded[plugin]
 	}
 	return p.guarded[plugin]
 }
@@ -74,7 +76,7 @@ func (p *pluginCheck) hasGuard(plugin project.Plugin) bool {
 func (p *pluginCheck) someUnguarded() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.Contains(slices.Collect(maps.Values(p.guarded)), false)
+	return p.unguarded
 }
 
 // check reports whether a resource's plugin has no guard. It stops the run if one of its rules needs that.
