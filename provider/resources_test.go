@@ -33,27 +33,27 @@ func TestSchemaHasEveryMappedToken(t *testing.T) {
 	for _, info := range prov.Resources {
 		resources = append(resources, string(info.Tok))
 	}
-	assert.Len(t, resources, 108+len(formerResources))
+	assert.Len(t, resources, 108+len(names.FormerResources))
 	assert.ElementsMatch(t, resources, slices.Collect(maps.Keys(spec.Resources)), "run `make generate_sdks`")
 
 	var functions []string
 	for _, info := range prov.DataSources {
 		functions = append(functions, string(info.Tok))
 	}
-	assert.Len(t, functions, 61+len(formerFunctions))
+	assert.Len(t, functions, 61+len(names.FormerFunctions))
 	delete(spec.Functions, "pulumi:providers:openstack/terraformConfig")
 	assert.ElementsMatch(t, functions, slices.Collect(maps.Keys(spec.Functions)), "run `make generate_sdks`")
 }
 
 func TestEveryListedNameExistsUpstream(t *testing.T) {
 	prov := Provider()
-	for _, names := range []map[string]string{resourceNames, formerResources} {
-		for key := range names {
+	for _, listed := range []map[string]string{names.Resources, names.FormerResources} {
+		for key := range listed {
 			assert.NotNil(t, prov.Resources[upstreamPrefix+key], key)
 		}
 	}
-	for _, names := range []map[string]string{functionNames, formerFunctions} {
-		for key := range names {
+	for _, listed := range []map[string]string{names.Functions, names.FormerFunctions} {
+		for key := range listed {
 			assert.NotNil(t, prov.DataSources[upstreamPrefix+key], key)
 		}
 	}

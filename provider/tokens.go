@@ -1,7 +1,11 @@
 package provider
 
 import (
+	_ "embed"
+	"encoding/json"
 	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/contract"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 )
@@ -10,6 +14,15 @@ const (
 	upstreamPrefix = "openstack_"
 	indexModule    = "index"
 )
+
+//go:embed names.json
+var namesFile []byte
+
+// names follow the official provider's, misspellings included, since programs and state refer to them. Whatever is not listed
+// gets its name from defaultName. The former ones were first published in the index module.
+var names struct{ Resources, Functions, FormerResources, FormerFunctions map[string]string }
+
+func init() { contract.AssertNoErrorf(json.Unmarshal(namesFile, &names), "names.json") }
 
 // modules lists the upstream services whose module has another name.
 var modules = map[string]string{
@@ -37,16 +50,16 @@ func defaultName(key string) (module, name string) {
 }
 
 func mapResources(prov *tfbridge.ProviderInfo, keys []string) {
-	prov.Resources = make(map[string]*tfbridge.ResourceInfo, len(keys)+len(formerResources))
+	prov.Resources = make(map[string]*tfbridge.ResourceInfo, len(keys)+len(names.FormerResources))
 	for _, upstream := range keys {
 		key := strings.TrimPrefix(upstream, upstreamPrefix)
 		module, name := defaultName(key)
-		if listed, ok := resourceNames[key]; ok {
+		if listed, ok := names.Resources[key]; ok {
 			name = listed
 		}
 		info := &tfbridge.ResourceInfo{Tok: tfbridge.MakeResource(Name, module, name)}
 		prov.Resources[upstream] = info
-		if former, ok := formerResources[key]; ok {
+		if former, ok := names.FormerResources[key]; ok {
 			old := tfbridge.MakeResource(Name, indexModule, former)
 			prov.RenameResourceWithAlias(upstream, old, info.Tok, indexModule, module, info)
 		}
@@ -54,17 +67,17 @@ func mapResources(prov *tfbridge.ProviderInfo, keys []string) {
 }
 
 func mapFunctions(prov *tfbridge.ProviderInfo, keys []string) {
-	prov.DataSources = make(map[string]*tfbridge.DataSourceInfo, len(keys)+len(formerFunctions))
+	prov.DataSources = make(map[string]*tfbridge.DataSourceInfo, len(keys)+len(names.FormerFunctions))
 	for _, upstream := range keys {
 		key := strings.TrimPrefix(upstream, upstreamPrefix)
 		module, name := defaultName(key)
 		name = "get" + name
-		if listed, ok := functionNames[key]; ok {
+		if listed, ok := names.Functions[key]; ok {
 			name = listed
 		}
 		info := &tfbridge.DataSourceInfo{Tok: tfbridge.MakeDataSource(Name, module, name)}
 		prov.DataSources[upstream] = info
-		if former, ok := formerFunctions[key]; ok {
+		if former, ok := names.FormerFunctions[key]; ok {
 			old := tfbridge.MakeDataSource(Name, indexModule, former)
 			prov.RenameDataSource(upstream, old, info.Tok, indexModule, module, info)
 		}

@@ -40,7 +40,7 @@ func Main(pkg, version string, prov tfbridge.ProviderInfo, pulumiSchema []byte, 
 		tfbridge.Main(pkg, version, prov, pulumiSchema)
 		return
 	}
-	tfsdk.PaceCollector(os.Getenv)
+	tfsdk.PaceCollector()
 	var o options
 	for _, opt := range opts {
 		opt(&o)

@@ -40,7 +40,7 @@ rules:
 	if err != nil {
 		log.Fatal(err)
 	}
-	server := guard.Wrap(hasty{}, guard.Options{Name: "acme", Declarations: declared, Getenv: func(string) string { return "" }})
+	server := guard.Wrap(hasty{}, guard.Options{Name: "acme", Declarations: declared})
 
 	// The engine calls Check and then Diff.
 	ctx, urn := context.Background(), "urn:pulumi:prod::shop::acme:index:Disk::data"

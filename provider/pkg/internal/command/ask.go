@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/setup"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
@@ -18,11 +21,15 @@ func (d *deployment) interactive() bool {
 }
 
 // ask returns the answer without the space around it. It reads no further than the line, since the rest is Pulumi's.
-func (d *deployment) ask(question report.Line) string {
-	d.cmd.PrintErr(question.String())
+func ask(cmd *cobra.Command, question report.Line) string {
+	cmd.PrintErr(question.String())
 	var line []byte
 	for next := make([]byte, 1); ; line = append(line, next...) {
-		if n, _ := d.cmd.InOrStdin().Read(next); n == 0 || next[0] == '\n' {
+		n, _ := cmd.InOrStdin().Read(next)
+		if n == 0 {
+			cmd.PrintErrln()
+		}
+		if n == 0 || next[0] == '\n' {
 			return strings.TrimSpace(string(line))
 		}
 	}
@@ -40,7 +47,7 @@ func (d *deployment) offerShims() error {
 		return nil // The preview says what is wrong with the project.
 	}
 	d.cmd.PrintErr(plan)
-	if isYes(d.ask(report.Join("", report.List("Guard a plain pulumi for ", names), report.Say(" too? [y/N] ")))) {
+	if isYes(ask(d.cmd, report.Join("", report.List("Guard a plain pulumi for ", names), report.Say(" too? [y/N] ")))) {
 		if err = plan.Apply(); err == nil {
 			d.project, err = project.Find(d.dir())
 		}
@@ -54,7 +61,7 @@ func (d *deployment) offerRenames(res *plan.Result) (taken bool) {
 		return false
 	}
 	for _, r := range res.Renames() {
-		if isYes(d.ask(report.Say("\nWas %s renamed to %s? Then it keeps all that is in it, in %s. [y/N] ", r.From.Name(), r.To.Name(), string(res.Stack)))) {
+		if isYes(ask(d.cmd, report.Say("\nWas %s renamed to %s? Then it keeps all that is in it, in %s. [y/N] ", r.From.Name(), r.To.Name(), string(res.Stack)))) {
 			taken, d.renamed = true, append(d.renamed, r)
 		}
 	}
@@ -65,7 +72,7 @@ func (d *deployment) offerRenames(res *plan.Result) (taken bool) {
 func (d *deployment) approve(command string, res *plan.Result) error {
 	questions, possible := res.Questions()
 	switch {
-	case !possible || len(questions) > 0 && !d.interactive():
+	case !possible, len(questions) > 0 && !d.interactive():
 	case len(questions) == 0 && d.yes():
 		return nil
 	case !d.interactive():
@@ -80,29 +87,29 @@ func (d *deployment) approve(command string, res *plan.Result) error {
 // agrees asks for the name of each protected resource, and then once about all the rest.
 func (d *deployment) agrees(command, stack string, questions []plan.Question) bool {
 	d.cmd.PrintErrln("\nAnswer ? to see Pulumi's details.")
-	ask := func(question report.Line) string {
+	answer := func(question report.Line) string {
 		for {
-			if answer := d.ask(question); answer != "?" {
-				return answer
+			if typed := ask(d.cmd, question); typed != "?" {
+				return typed
 			}
 			d.showDetails()
 		}
 	}
 	var rest []report.Line
 	for _, q := range questions {
-		if name := strings.TrimSpace(report.Printable(q.Name)); !q.Protected {
+		if name := strings.TrimSpace(prose.Printable(q.Name)); !q.Protected {
 			rest = append(rest, report.Say(q.Action+" %s", q.Name))
-		} else if ask(report.Say("To "+q.Action+" the protected %s in %s, type its name: ", q.Name, stack)) != name {
+		} else if answer(report.Say("To "+q.Action+" the protected %s in %s, type its name: ", q.Name, stack)) != name {
 			return false
 		}
 	}
 	switch {
 	case rest != nil:
-		return isYes(ask(report.Join(" ", report.Say("In %s,", stack), report.Join("", report.Join(", ", rest...), report.Say("? [y/N] ")))))
+		return isYes(answer(report.Join(" ", report.Say("In %s,", stack), report.Join("", report.Join(", ", rest...), report.Say("? [y/N] ")))))
 	case command == "destroy" && !d.yes():
-		return isYes(ask(report.Say("Destroy %s? [y/N] ", stack)))
+		return isYes(answer(report.Say("Destroy %s? [y/N] ", stack)))
 	}
-	return len(questions) > 0 || isYes(ask(report.Say("Update %s? [y/N] ", stack)))
+	return len(questions) > 0 || isYes(answer(report.Say("Update %s? [y/N] ", stack)))
 }
 
 func (d *deployment) showDetails() {
@@ -110,6 +117,6 @@ func (d *deployment) showDetails() {
 		_, err := d.guarded(protocol.Request{Phase: protocol.Preview}, dir, d.cmd.ErrOrStderr(), d.cmd.ErrOrStderr(), append(d.previewArgs(true), "--diff")...)
 		return err
 	}); err != nil {
-		d.cmd.PrintErrln(report.Printable(fmt.Sprint("holdfast: ", err)))
+		d.cmd.PrintErrln(prose.Printable(fmt.Sprint("holdfast: ", err)))
 	}
 }

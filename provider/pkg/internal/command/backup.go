@@ -12,21 +12,19 @@ import (
 	"time"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 )
 
-// progressEvery is how often a backup is said to be still running.
 const progressEvery = 30 * time.Second
 
 // findBackupCommands is for before the questions, which a missing command would waste.
 func (d *deployment) findBackupCommands(backups []*plan.Backup) error {
 	for _, b := range backups {
 		if _, err := process.FindCommand(d.rules.Dir, b.Rule.Run[0]); err != nil {
-			return errors.New(prose.Printable(fmt.Sprintf("%s: %v", b.Rule.Source, err)))
+			return prose.Errorf("%s: %v", b.Rule.Source, err)
 		}
 	}
 	return nil
@@ -59,7 +57,6 @@ func (d *deployment) backUp(res *plan.Result) error {
 	return errors.Join(d.writeFiles(viewOf(d.cmd.CommandPath(), res)), d.checkUnmoved())
 }
 
-// revealed returns the resource of each backup, with the values of its secrets.
 func (d *deployment) revealed(backups []*plan.Backup) ([]*stack.Resource, error) {
 	isSealed := func(b *plan.Backup) bool { return b.Stored.Outputs.Map().ContainsUnknowns() }
 	text, err := d.cli.Export(d.stack, slices.ContainsFunc(backups, isSealed))
@@ -104,5 +101,5 @@ func (d *deployment) runBackup(ctx context.Context, b *plan.Backup, r *stack.Res
 }
 
 func (d *deployment) say(format string, args ...any) {
-	d.cmd.PrintErrln("holdfast: " + report.Printable(fmt.Sprintf(format, args...)))
+	d.cmd.PrintErrln("holdfast: " + prose.Printable(fmt.Sprintf(format, args...)))
 }

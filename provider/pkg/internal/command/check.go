@@ -18,29 +18,14 @@ import (
 )
 
 func newCheckCommand(catalog *rules.Catalog) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "check [FILE]",
-		Short: "Fail if a preview would destroy something, and say why it would",
-		Long: `Check reads the output of "pulumi preview --json", of any provider, from FILE or standard
-input. It gives the report of "holdfast preview". What a protect rule in this project's
-holdfast.yaml covers passes only if HOLDFAST_ALLOW names it, since a plain "pulumi" is to follow.
-
-Preview with --show-replacement-steps: without it, Pulumi hides some deletions. Add
---ignore-protect, or the preview fails at a protected resource. Heed Pulumi's own exit status as
-well, as with "set -o pipefail".
-
-Exit status: 0 if nothing is destroyed or all of it is allowed, 2 if something is destroyed,
-1 on error. A failed, empty or cut-off preview is an error.`,
-		Example: `  pulumi preview --json --show-replacement-steps | holdfast check
-  holdfast check preview.json --format markdown > comment.md
-  holdfast check preview.json --allow '**::scratch' --allow 'openstack:compute/instance:Instance#userData'`,
+	cmd := withHelp("check", &cobra.Command{
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
 				return fmt.Errorf("name one preview, and give each selector its own --allow; see `%s --help`", cmd.CommandPath())
 			}
 			return nil
 		},
-	}
+	})
 	var o outputs
 	cmd.Flags().BoolVar(&o.showValues, "show-values", false, "show old and new values outside a terminal too; never a secret")
 	return asFileCheck(cmd, &o, func(args []string, allow *report.AllowList) (view, error) {

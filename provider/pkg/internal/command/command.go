@@ -2,6 +2,7 @@
 package command
 
 import (
+	"embed"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 )
@@ -20,7 +21,6 @@ type exitCode int
 
 func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
 
-// Run runs the command that the process's arguments name, and returns its exit status.
 func Run(version string, catalog *rules.Catalog) int {
 	root := newRootCommand(version, catalog)
 	// Under `holdfast run`, a script that calls pulumi gets a run of its own.
@@ -31,23 +31,11 @@ func Run(version string, catalog *rules.Catalog) int {
 }
 
 func newRootCommand(version string, catalog *rules.Catalog) *cobra.Command {
-	root := &cobra.Command{
-		Use:   "holdfast",
-		Short: "Stop Pulumi from replacing what has not changed, and from losing data that nobody named",
-		Long: `Holdfast guards the Pulumi and the providers that you have. It drops a replacement where nothing
-really changes, and can turn a real one into an update in place. After one "holdfast init", whatever
-holds data is protected until a person names it, and an ordinary release asks nothing.`,
-		Example: `  holdfast init
-  holdfast status
-  holdfast up
-  holdfast destroy
-  holdfast run -- node deploy.js
-  pulumi preview --json --show-replacement-steps | holdfast check
-  holdfast upgrade old-schema.json new-schema.json --state stack.json`,
+	root := withHelp("holdfast", &cobra.Command{
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}
+	})
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -57,7 +45,6 @@ holds data is protected until a person names it, and an ordinary release asks no
 	return root
 }
 
-// execute runs the command and returns the exit status.
 func execute(root *cobra.Command) int {
 	err := root.Execute()
 	if err == nil {
@@ -70,8 +57,23 @@ func execute(root *cobra.Command) int {
 	// An error can name what it found in a file.
 	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
 	for i, line := range lines {
-		lines[i] = report.Printable(strings.ReplaceAll(line, "\t", "  "))
+		lines[i] = prose.Printable(strings.ReplaceAll(line, "\t", "  "))
 	}
 	root.PrintErrln("holdfast:", strings.Join(lines, "\n"))
 	return 1
+}
+
+//go:embed help
+var helpFiles embed.FS
+
+func helpText(file string) string {
+	text, _ := helpFiles.ReadFile("help/" + file)
+	return strings.ReplaceAll(string(text), "\r", "")
+}
+
+// withHelp gives the command the four parts of its file.
+func withHelp(name string, cmd *cobra.Command) *cobra.Command {
+	parts := strings.Split(strings.TrimSuffix(helpText(name+".txt"), "\n"), "\n---\n")
+	cmd.Use, cmd.Short, cmd.Long, cmd.Example = parts[0], parts[1], parts[2], parts[3]
+	return cmd
 }

@@ -23,22 +23,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-const deploymentFlags = `
-
-Flags:
-      --allow SELECTOR       approve of what SELECTOR names, as HOLDFAST_ALLOW does (repeatable)
-      --exempt NAME          let the provider NAME run unguarded (repeatable)
-      --format FORMAT        write the report as text, json, markdown or github
-{{- if ne .Name "destroy"}}
-      --rename OLD=NEW       treat a deleted and a created resource as one (repeatable)
-{{- end}}
-      --report FORMAT=FILE   also write the report to a file (repeatable)
-      --show-values          show old and new values outside a terminal too; never a secret
-  -h, --help                 show this help
-
-All other flags are Pulumi's, such as --stack, --refresh, --target and -C.
-`
-
 // A deployment is one run of `holdfast preview`, `up` or `destroy`.
 type deployment struct {
 	flags
@@ -71,9 +55,9 @@ func newDeployment(cmd *cobra.Command, f flags, builtIn *rules.Catalog) *deploym
 }
 
 // asDeployment makes a command take Pulumi's flags beside its own.
-func asDeployment(cmd *cobra.Command, catalog *rules.Catalog, run func(*deployment) error) *cobra.Command {
-	cmd.DisableFlagParsing = true
-	cmd.SetHelpTemplate("{{.Long}}\n\nUsage:\n  {{.UseLine}}\n\nExamples:\n{{.Example}}" + deploymentFlags)
+func asDeployment(name string, catalog *rules.Catalog, run func(*deployment) error) *cobra.Command {
+	cmd := withHelp(name, &cobra.Command{DisableFlagParsing: true})
+	cmd.SetHelpTemplate(helpText("deployment.tmpl"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f, err := parseFlags(cmd.Name(), args)
 		switch {
@@ -105,7 +89,6 @@ func (d *deployment) show(res *plan.Result, failure error) error {
 	return d.conclude(d.cmd.CommandPath(), out, viewOf(d.cmd.CommandPath(), res), failure)
 }
 
-// pulumiOutput is where Pulumi's standard output goes.
 func (d *deployment) pulumiOutput() io.Writer {
 	if d.reportIsOutput() {
 		return d.cmd.ErrOrStderr()

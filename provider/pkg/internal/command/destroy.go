@@ -15,21 +15,7 @@ import (
 )
 
 func newDestroyCommand(catalog *rules.Catalog) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "destroy",
-		Short: "Destroy a stack, once you have named all that is protected in it",
-		Long: `Destroy lists what the stack holds, and asks for the name of each protected resource. Unless you
-give them all, it changes nothing. It then runs "pulumi destroy". Whatever survives a failure is
-still protected.
-
-Without a terminal it asks nothing, and --allow or HOLDFAST_ALLOW must name what is protected. The
-selector of a rule names all that the rule protects.
-
-Exit status: 2 if something was not approved, 1 on error, and otherwise that of "pulumi destroy".`,
-		Example: `  holdfast destroy --stack staging
-  holdfast destroy --yes --stack staging --allow holdfast:data`,
-	}
-	return asDeployment(cmd, catalog, func(d *deployment) error {
+	return asDeployment("destroy", catalog, func(d *deployment) error {
 		if d.args.Values("rename") != nil {
 			return errors.New("--rename is for `holdfast preview` and `holdfast up`")
 		}
@@ -73,7 +59,9 @@ func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt
 	if err != nil {
 		return err
 	}
-	if found := res.Report(cmd.CommandPath(), false); res.Refused > 0 || args.Command == "destroy" && found.Status != report.Passed {
+	found := res.Report(cmd.CommandPath(), false)
+	blocksDestroy := args.Command == "destroy" && found.Status != report.Passed
+	if res.Refused > 0 || blocksDestroy {
 		return errors.Join(found.Write(cmd.ErrOrStderr(), report.Text), errors.New("the run would reach what is protected, so nothing was changed"))
 	}
 	return nil

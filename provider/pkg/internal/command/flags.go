@@ -80,10 +80,9 @@ func (f *flags) take(flag pulumi.Flag) (err error) {
 	return nil
 }
 
-// dir is where Pulumi looks for its project.
 func (f flags) dir() string { return cmp.Or(f.args.Value("cwd"), ".") }
 
-// yes reports whether the update is confirmed already.
 func (f flags) yes() bool {
-	return f.args.On("yes") || f.args.Values("yes") == nil && env.SkipConfirmations.Value()
+	byVariable := f.args.Values("yes") == nil && env.SkipConfirmations.Value()
+	return f.args.On("yes") || byVariable
 }

@@ -1,12 +1,10 @@
 package command
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
@@ -21,19 +19,7 @@ import (
 func newInitCommand() *cobra.Command {
 	var yes, undo bool
 	var dir string
-	cmd := &cobra.Command{
-		Use:   "init [PROVIDER@VERSION]...",
-		Short: "Guard a plain pulumi, for everyone who checks this project out",
-		Long: `Init lists shims in Pulumi.yaml, for the program and for each provider that it or one of its
-stacks uses. It writes two rules into holdfast.yaml, which protect what holds data and let routine
-changes pass. Once both files are committed with .holdfast/, a plain "pulumi" is guarded or stops.
-It shows the changes, and asks before it makes them.
-
-Run it again after you add a provider. Name any that it cannot see, such as one that only a
-component uses.`,
-		Example: `  holdfast init
-  holdfast init --yes aws@7.1.0
-  holdfast init --undo`,
+	cmd := withHelp("init", &cobra.Command{
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			plan, err := planInit(dir, args, undo)
@@ -55,7 +41,7 @@ component uses.`,
 				}
 				return conclude(verdict)
 			}
-			if !yes && !agreesToChanges(cmd) {
+			if !yes && !isYes(ask(cmd, report.Say("Make these changes? [y/N] "))) {
 				return errors.New("nothing was changed; --yes skips the question")
 			}
 			if err := plan.Apply(); err != nil {
@@ -67,7 +53,7 @@ component uses.`,
 			}
 			return conclude(next)
 		},
-	}
+	})
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "make the changes without asking")
 	cmd.Flags().BoolVar(&undo, "undo", false, "take the shims out again")
 	addCwdFlag(cmd, &dir)
@@ -96,15 +82,6 @@ func planInit(dir string, args []string, undo bool) (*setup.Plan, error) {
 			"so a plain `pulumi` stops on this machine"))
 	}
 	return plan, err
-}
-
-func agreesToChanges(cmd *cobra.Command) bool {
-	cmd.PrintErr("Make these changes? [y/N] ")
-	answer, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-	if err != nil {
-		cmd.PrintErrln()
-	}
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
 func addCwdFlag(cmd *cobra.Command, dir *string) {

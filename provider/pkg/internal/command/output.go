@@ -13,17 +13,14 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 )
 
-// exitBlocked is the status of a check that worked, and found something.
 const exitBlocked exitCode = 2
 
-// outputs says where a report goes, and in which form.
 type outputs struct {
 	format     report.Format
 	files      reportFiles
 	showValues bool
 }
 
-// reportFiles are the values of --report.
 type reportFiles []reportFile
 
 type reportFile struct {
@@ -60,7 +57,8 @@ func (o outputs) conclude(command string, out io.Writer, found view, failure err
 		found = func(bool) report.Report { return report.Failure(command, failure) }
 	}
 	errs := []error{failure, o.writeFiles(found)}
-	shown := found(o.showValues || o.format == report.Text && report.IsTerminal(out))
+	readByPerson := o.format == report.Text && report.IsTerminal(out)
+	shown := found(o.showValues || readByPerson)
 	if failure == nil || o.format != report.Text {
 		errs = append(errs, shown.Write(out, o.format))
 	}

@@ -23,22 +23,11 @@ import (
 )
 
 func newPreviewCommand(catalog *rules.Catalog) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "preview",
-		Short: "Preview under the guard, and report all that would be destroyed or refused",
-		Long: `Preview runs "pulumi preview" with every provider guarded. A refusal does not end it, so the
-report that follows lists everything that an update would destroy or stop at, and what to do.
-
-Exit status: 0 if nothing needs approval, 2 if something does, 1 on error.`,
-		Example: `  holdfast preview --stack prod
-  holdfast preview --format markdown > comment.md`,
-	}
-	return asDeployment(cmd, catalog, func(d *deployment) error {
+	return asDeployment("preview", catalog, func(d *deployment) error {
 		return d.show(d.report())
 	})
 }
 
-// report previews the run, with the renames that are asked for, and judges it.
 func (d *deployment) report() (*plan.Result, error) {
 	options, err := d.options()
 	if err != nil {
@@ -94,7 +83,6 @@ func (d *deployment) guardedPreview(request protocol.Request, options plan.Optio
 	}
 }
 
-// options reads what a report goes by.
 func (d *deployment) options() (plan.Options, error) {
 	allow, allowErr := report.ParseAllowList(d.args.Values("allow"))
 	options, err := readOptions(d.dir(), allow)

@@ -14,20 +14,8 @@ import (
 
 func newRunCommand(catalog *rules.Catalog) *cobra.Command {
 	var exempt []string
-	cmd := &cobra.Command{
-		Use:        "run [--exempt NAME]... -- COMMAND [ARG]...",
-		Short:      "Run a command with the guard in front of every installed provider",
-		SuggestFor: []string{"refresh", "import"},
-		Long: `Run the Pulumi CLI, or a script or Automation API program that calls it, with the guard in
-front of every provider plugin. The plugins run unmodified, in the versions asked for.
-
-A plugin that is missing is installed, and then guarded. A provider that cannot be guarded, and that
-manages a resource, stops the run unless it is exempt.
-
-The exit code is the command's.`,
-		Example: `  holdfast run -- pulumi up
-  PROVIDER_DENY_REPLACEMENTS=true holdfast run -- pulumi up --yes
-  holdfast run --exempt my-provider -- node deploy.js`,
+	cmd := withHelp("run", &cobra.Command{
+		SuggestFor:            []string{"refresh", "import"},
 		DisableFlagsInUseLine: true,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -37,13 +25,14 @@ The exit code is the command's.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// The command's own Pulumi has had its check, and the exemptions of its request reach no other.
-			request, err := config.RequestFor(args, os.Getenv)
+			request, err := config.RequestFor(args)
 			if err != nil {
 				return err
 			}
 			call := pulumi.ParseArgs(args[1:], os.Environ())
 			previewsInline := call.Command == "preview" && call.Value("client") != ""
-			if (call.Command == "destroy" || previewsInline) && plugins.IsCLIShim(args[0]) && request.Phase == "" {
+			hasNoShim := call.Command == "destroy" || previewsInline
+			if hasNoShim && plugins.IsCLIShim(args[0]) && request.Phase == "" {
 				if err := checkDeletions(cmd, args[0], call, exempt, catalog); err != nil {
 					return err
 				}
@@ -55,7 +44,7 @@ The exit code is the command's.`,
 			}
 			return nil
 		},
-	}
+	})
 	cmd.Flags().SetInterspersed(false) // The command's flags are its own, even without "--".
 	cmd.Flags().StringArrayVar(&exempt, "exempt", nil, "let the provider `NAME` run unguarded (repeatable, or separated by commas)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("exempt", cobra.NoFileCompletions))

@@ -11,16 +11,7 @@ import (
 func newStatusCommand(catalog *rules.Catalog) *cobra.Command {
 	var stack, dir string
 	var o outputs
-	cmd := &cobra.Command{
-		Use:   "status",
-		Short: "Show whether a plain pulumi is guarded here, and what each rule matches",
-		Long: `Status shows, for the selected stack, each provider and whether it is guarded, what each rule
-matches in the state, and what is kept or unproven. It needs no cloud credentials.
-
-Exit status: 0 if all is well, 1 on error, and 2 if a provider is not guarded, a rule looks misspelt,
-or a resource's protection is not yet in the state.`,
-		Example: `  holdfast status
-  holdfast status --stack prod --format json`,
+	cmd := withHelp("status", &cobra.Command{
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -31,7 +22,7 @@ or a resource's protection is not yet in the state.`,
 			}
 			return o.conclude(cmd.CommandPath(), cmd.OutOrStdout(), func(bool) report.Report { return found }, err)
 		},
-	}
+	})
 	cmd.Flags().StringVarP(&stack, "stack", "s", "", "report on the stack `NAME`, not the selected one")
 	addCwdFlag(cmd, &dir)
 	o.addFormatFlag(cmd)

@@ -13,16 +13,7 @@ import (
 )
 
 func newTypesCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "types [data|routine] [PROVIDER]",
-		Short: "List the types that holdfast:data and holdfast:routine select",
-		Long: `Types prints Holdfast's lists, one type a line, after its class. A type also stands for its other
-versions, and for its name under the terraform-provider plugin.
-
-On a provider with no list, holdfast:data selects every type but those whose names say that they
-hold nothing, such as a Rule. "holdfast status" shows what it selects in a stack.`,
-		Example: `  holdfast types
-  holdfast types data aws`,
+	return withHelp("types", &cobra.Command{
 		RunE: func(cmd *cobra.Command, args []string) error {
 			classes, providers := []string{class.DataList, class.RoutineList}, class.Providers()
 			words := slices.Concat(classes, providers)
@@ -51,5 +42,5 @@ hold nothing, such as a Rule. "holdfast status" shows what it selects in a stack
 			_, err := io.WriteString(cmd.OutOrStdout(), out.String())
 			return err
 		},
-	}
+	})
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
@@ -23,22 +24,7 @@ import (
 )
 
 func newUpCommand(catalog *rules.Catalog) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "up",
-		Short: "Update a stack, and destroy nothing that you have not approved",
-		Long: `Up shows what "holdfast preview" shows, and asks about each resource that needs approval.
-Unless you approve of them all, it changes nothing. It then runs "pulumi up" with everything else
-protected, whatever has moved since the preview.
-
-Without a terminal it asks nothing, and --allow or HOLDFAST_ALLOW must name what may go. --yes
-confirms the update, but approves of no destruction.
-
-Exit status: 2 if something was not approved, 1 on error, and otherwise that of "pulumi up".`,
-		Example: `  holdfast up
-  holdfast up --yes --stack prod --allow '**::scratch-volume'
-  holdfast up --yes --rename uploads=files`,
-	}
-	return asDeployment(cmd, catalog, func(d *deployment) error {
+	return asDeployment("up", catalog, func(d *deployment) error {
 		if err := d.offerShims(); err != nil {
 			return err
 		}
@@ -55,7 +41,8 @@ func (d *deployment) deploy() error {
 	for again := true; again; again = d.offerRenames(res) {
 		var err error
 		res, err = d.report()
-		if err := d.show(res, err); err != nil && !errors.Is(err, exitBlocked) || d.args.On("preview-only") {
+		err = d.show(res, err)
+		if failed := err != nil && !errors.Is(err, exitBlocked); failed || d.args.On("preview-only") {
 			return err
 		}
 	}
@@ -175,5 +162,5 @@ func recorded(title string, entries []string) string {
 	if more := len(entries) - maxRecorded; more > 0 {
 		entries = append(entries[:maxRecorded], "and "+report.Count(more, "other"))
 	}
-	return " [Holdfast " + title + ": " + report.Printable(strings.Join(entries, "; ")) + "]"
+	return " [Holdfast " + title + ": " + prose.Printable(strings.Join(entries, "; ")) + "]"
 }

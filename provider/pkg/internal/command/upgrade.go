@@ -13,28 +13,14 @@ import (
 )
 
 func newUpgradeCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "upgrade OLD.json NEW.json",
-		Short: "Compare two versions of a provider's schema before an upgrade",
-		Long: `Upgrade compares two schemas of one provider, as "pulumi package get-schema" prints them. It
-lists inputs that now force replacement, new ones that do, changed defaults, removed enum values
-and types that went with no alias. With --state it names the resources concerned, and only the
-changes that concern one of them count. One of the files may be -, for standard input.
-
-A schema cannot show what the provider's code decides, so check a preview as well.
-
-Exit status: 0 if nothing is at risk or all of it is allowed, 2 if something is, 1 on error.`,
-		Example: `  pulumi package get-schema openstack@4.1.3 > old.json
-  pulumi package get-schema openstack@5.5.1 > new.json
-  holdfast upgrade old.json new.json
-  pulumi stack export | holdfast upgrade old.json new.json --state -`,
+	cmd := withHelp("upgrade", &cobra.Command{
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return fmt.Errorf("name two schemas, the old and the new; see `%s --help`", cmd.CommandPath())
 			}
 			return nil
 		},
-	}
+	})
 	stateFile := cmd.Flags().String("state", "", "name the resources concerned in `EXPORT.json`, from \"pulumi stack export\"")
 	return asFileCheck(cmd, &outputs{}, func(args []string, allow *report.AllowList) (view, error) {
 		if files := []string{args[0], args[1], *stateFile}; len(slices.DeleteFunc(files, isStdin)) < 2 {

@@ -28,7 +28,6 @@ const DeclarationsHeader = "holdfast-declarations-bin"
 // Variable holds the path of a request. It is not for users.
 const Variable = "HOLDFAST_REQUEST"
 
-// A Phase is the part of a command that one run of Pulumi is.
 type Phase string
 
 // The phases. A plain `pulumi` has none.
@@ -39,7 +38,6 @@ const (
 	Update Phase = "update"
 )
 
-// A Request is what the command asks of the guard, for one run of Pulumi.
 type Request struct {
 	Version int
 	Phase   Phase
@@ -76,7 +74,6 @@ func Flag(path string) string {
 	return "--exec-agent=" + filepath.Base(filepath.Dir(path))
 }
 
-// Receive reads the request at path.
 func Receive(path string) (Request, error) {
 	var r Request
 	data, err := os.ReadFile(path)
@@ -94,7 +91,6 @@ func Receive(path string) (Request, error) {
 	return r, nil
 }
 
-// Mismatch is the error for a guard and a command that cannot understand each other.
 func Mismatch(plugin string, guardIsOlder bool) error {
 	if guardIsOlder {
 		return fmt.Errorf("the guard in %s is older than the holdfast command, and would not obey it; upgrade the plugin", plugin)

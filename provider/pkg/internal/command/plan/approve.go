@@ -15,8 +15,13 @@ import (
 )
 
 func (c *change) blocks() bool {
-	return c.Refusals != nil || !c.Allowed && (c.Destroys || c.Action == actionUnprotect)
+	losesSomething := c.Destroys || c.Action == actionUnprotect
+	unapproved := losesSomething && !c.Allowed
+	return c.Refusals != nil || unapproved
 }
+
+// isKnown is false of what only the update can judge. That stays protected, so the update stops if it does turn out to be a loss.
+func (c *change) isKnown() bool { return c.Action != actionUnknown || c.Refusals != nil }
 
 func (c *change) needsApproval() bool { return c.blocks() && c.unanswerable == nil }
 
@@ -30,8 +35,7 @@ type Question struct {
 // Questions returns what is left to ask. If something blocks that no answer can lift, ok is false.
 func (r *Result) Questions() (questions []Question, ok bool) {
 	for _, c := range r.Changes {
-		// What the provider was not asked about stays protected, so the update stops if it does turn out to be a replacement.
-		if c.needsApproval() && (c.Action != actionUnknown || c.Refusals != nil) {
+		if c.needsApproval() && c.isKnown() {
 			questions = append(questions, Question{c.Action, c.Name, c.ProtectedBy != ""})
 		}
 	}
@@ -51,7 +55,7 @@ func (r *Result) Request() protocol.Request {
 		approve(stored, loss.Approval{Leftover: stored.Delete})
 	}
 	for _, c := range r.Changes {
-		if c.Action != actionUnknown || c.Refusals != nil {
+		if c.isKnown() {
 			approve(c.stored, c.approval())
 		}
 	}
@@ -96,7 +100,6 @@ func (r *Result) TakenAlong() (all, returning []resource.URN) {
 	return all, returning
 }
 
-// IgnoresProtect reports whether the update needs --ignore-protect.
 func (r *Result) IgnoresProtect() bool { return needIgnoreProtect(r.Changes) }
 
 func needIgnoreProtect(changes []*change) bool {

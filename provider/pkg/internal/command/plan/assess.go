@@ -65,7 +65,7 @@ func (a *assessor) findChanges() error {
 	}
 	for _, s := range a.steps {
 		switch refreshed := a.refreshed[s.URN]; {
-		case byURN[s.URN] != nil || s != a.latest[s.URN] || !s.isCloudResource() && !s.relinquishes():
+		case byURN[s.URN] != nil, s != a.latest[s.URN], !s.isCloudResource() && !s.relinquishes():
 		case s.Op == opCreate && refreshed != nil && a.judge.Assess(loss.Question{Resource: refreshed.Old}).Protected():
 			s.Old, byURN[s.URN] = refreshed.Old, a.add(opReplace, s.URN, refreshed.stored, cause{Kind: kindNotFound})
 			byURN[s.URN].Destroys = true
@@ -84,7 +84,8 @@ func (a *assessor) mayRisk(s *step) bool {
 	if said || s.wipes != nil || a.isUnseen[s.URN] || a.losesProtection(s) {
 		return true
 	}
-	return s.Op == opReplace || strings.HasPrefix(string(s.Op), opDelete) || s.Op == opCreate && a.refreshed[s.URN] != nil
+	recreates := s.Op == opCreate && a.refreshed[s.URN] != nil
+	return s.Op == opReplace || strings.HasPrefix(string(s.Op), opDelete) || recreates
 }
 
 func (m resourceMessage) isOfLoss() bool {
@@ -97,18 +98,19 @@ func (a *assessor) losesProtection(s *step) bool {
 	if s.relinquishes() {
 		return a.judge.Assess(loss.Question{Resource: s.Old}).Protected()
 	}
-	if !s.Old.Protect || s.New.Protect || s.Op != opSame && s.Op != opUpdate {
+	staysInPlace := s.Op == opSame || s.Op == opUpdate
+	if !s.Old.Protect || s.New.Protect || !staysInPlace {
 		return false
 	}
 	after := stack.Resource{URN: s.URN, Inputs: s.Old.Inputs, Outputs: s.Old.Outputs}
 	return !a.judge.Assess(loss.Question{Resource: &after, Loss: loss.Update, News: s.New.Inputs.Map()}).Protected()
 }
 
-// addRefusals adds what the guard has refused in the preview.
 func (a *assessor) addRefusals(byURN map[resource.URN]*change) {
 	for _, d := range a.decisions {
 		c := byURN[d.urn]
-		if d.Outcome != rules.Deny || c != nil && c.Spared == sparedGone {
+		alreadyGone := c != nil && c.Spared == sparedGone
+		if d.Outcome != rules.Deny || alreadyGone {
 			continue
 		}
 		if c == nil {
@@ -144,14 +146,14 @@ func (a *assessor) stepOf(urn resource.URN) *step {
 	return &step{URN: urn, Old: &stack.Resource{URN: urn, Custom: true}, New: &stack.Resource{Custom: true}}
 }
 
-// describe says what a change would lose, and why.
 func (a *assessor) describe(c *change, s *step) {
 	for _, w := range s.wipes {
 		if c.Action == actionWipe {
 			c.wipeReasons = append(c.wipeReasons, w.Reason)
 		}
 	}
-	c.HoldsData = c.Destroys && (c.Action == actionWipe || a.catalog.HoldsData(c.URN))
+	ofData := c.Action == actionWipe || a.catalog.HoldsData(c.URN)
+	c.HoldsData = c.Destroys && ofData
 	c.Guessed = c.HoldsData && c.Action != actionWipe && a.catalog.Guesses(c.URN)
 	c.withValues(s, a.secrets[c.URN])
 	for _, d := range a.saidOf[c.URN] {
@@ -161,7 +163,6 @@ func (a *assessor) describe(c *change, s *step) {
 	}
 }
 
-// assess says what protects a change, what refuses it, and what allows it.
 func (a *assessor) assess(c *change) {
 	s := a.stepOf(c.URN)
 	a.describe(c, s)
@@ -183,7 +184,8 @@ func (a *assessor) assess(c *change) {
 	if found.Rule != nil {
 		c.Reason = found.Rule.Reason
 	}
-	atRisk := c.Destroys || q.Protect && c.Action != opUpdate && c.Spared != sparedGone
+	held := q.Protect && c.Action != opUpdate && c.Spared != sparedGone
+	atRisk := c.Destroys || held
 	// Pulumi lets one update drop the option and replace the resource.
 	dropped := c.Action == opReplace && !s.New.Protect
 	c.backUp(found.Backups, s)
@@ -202,13 +204,13 @@ func (a *assessor) assess(c *change) {
 		c.Refusals = []string{"forbidden by " + found.Forbidding()}
 	}
 	c.Allowed = c.AllowedBy != ""
-	c.routine = c.Allowed && c.backups == nil && !c.HoldsData && c.ProtectedBy == "" && (a.destroys() || !found.Named)
+	unremarkable := a.destroys() || !found.Named
+	c.routine = c.Allowed && c.backups == nil && !c.HoldsData && c.ProtectedBy == "" && unremarkable
 	if a.Flags != nil && (c.Allowed || c.unanswerable != nil) {
 		a.Flags.Use(found.Selectors)
 	}
 }
 
-// wipedBy returns the changes by which an update deletes data, or may.
 func wipedBy(declared rules.Declarations, s *step) []rules.Wipe {
 	if !declared.MayWipe(s.URN) {
 		return nil
@@ -224,8 +226,10 @@ func wipedBy(declared rules.Declarations, s *step) []rules.Wipe {
 // update what it only writes to the state. A refusal may take the place of all that it would have said.
 func (a *assessor) wipeCauses(s *step) []cause {
 	said := a.loggedCauses(s.URN, rules.Destructive)
-	judged := len(a.saidOf[s.URN]) > 0 || a.HasGuard != nil && a.isHeld(s) && !a.isUnseen[s.URN]
-	if said != nil || judged && !a.refuses(s.URN) {
+	guarded := a.HasGuard != nil && a.isHeld(s) && !a.isUnseen[s.URN]
+	judged := len(a.saidOf[s.URN]) > 0 || guarded
+	trusted := judged && !a.refuses(s.URN)
+	if said != nil || trusted {
 		return said
 	}
 	return a.declaredWipes(s)

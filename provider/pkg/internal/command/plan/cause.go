@@ -37,7 +37,6 @@ const (
 	kindLeftover         = "leftover"
 )
 
-// A cause is one reason for a change.
 type cause struct {
 	Kind     string       `json:"kind"`
 	Property string       `json:"property,omitempty"`
@@ -179,7 +178,7 @@ func (x *index) inferredCauses(s *step) []cause {
 	switch {
 	case len(causes) > 0:
 		return causes
-	case s.Old.External || s.New.External || substep != nil && substep.Op != opCreateReplacement:
+	case s.Old.External, s.New.External, substep != nil && substep.Op != opCreateReplacement:
 		return []cause{{Kind: kindOtherID}}
 	case s.New.ReplacementTrigger != nil:
 		return []cause{{Kind: kindTrigger}}
@@ -196,7 +195,6 @@ func (x *index) deletionCause(s *step) cause {
 	return cause{Kind: kindRemoved}
 }
 
-// parent finds the replaced resource that a property takes its value from.
 func (x *index) parent(s *step, path resource.PropertyPath) resource.URN {
 	key, _ := path[0].(string)
 	if parent := x.firstReplaced(s, s.New.PropertyDependencies[key]); parent != "" {

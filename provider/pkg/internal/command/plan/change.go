@@ -189,16 +189,16 @@ func (x *index) markDescendants(steps []*step) {
 // what an earlier run left over, and of what has left the program and depends on a resource that is deleted first.
 func (x *index) hidesSteps() bool { return len(x.replaced) > 0 && len(x.substeps) == 0 }
 
-// addStep adds the change of a step that replaces, deletes or wipes.
 func (a *assessor) addStep(s *step) {
 	var c *change
+	deletes := s.Op == opDelete || a.unpaired[s]
 	switch {
 	case s.Op == opReplace:
 		c = a.add(opReplace, s.URN, s.stored, a.replacementCauses(s)...)
 		c.DeleteFirst, c.retainedLate = a.deleteFirst[s], s.New.RetainOnDelete && !s.Old.RetainOnDelete
-	case (s.Op == opDelete || a.unpaired[s]) && a.deleting[s.stored]:
+	case deletes && a.deleting[s.stored]:
 		return // What is deleted first and has left the program may have two steps.
-	case (s.Op == opDelete || a.unpaired[s]) && s.Old.Delete:
+	case deletes && s.Old.Delete:
 		c = a.add(opDelete, s.URN, s.stored, cause{Kind: kindLeftover})
 		c.leftover = true
 	case s.Op == opDelete && a.destroys():
@@ -206,7 +206,7 @@ func (a *assessor) addStep(s *step) {
 	case s.Op == opDelete && a.isUnreached(s):
 		a.add(actionUnknown, s.URN, s.stored, cause{Kind: kindUnreached})
 		return
-	case s.Op == opDelete || a.unpaired[s]:
+	case deletes:
 		c = a.add(opDelete, s.URN, s.stored, a.deletionCause(s))
 		c.DeleteFirst = a.unpaired[s]
 	case s.Op == opUpdate && a.isUnseen[s.URN]:
@@ -222,7 +222,8 @@ func (a *assessor) addStep(s *step) {
 	}
 	a.deleting[s.stored] = c.Action == opDelete
 	// The engine goes by the old option alone, except in a replacement that the resource itself brings about.
-	c.overOption = s.Old.Protect && c.ends() && !c.leftover && (c.Action == opDelete || c.DeleteFirst || s.New.Protect)
+	heedsOption := c.Action == opDelete || c.DeleteFirst || s.New.Protect
+	c.overOption = s.Old.Protect && c.ends() && !c.leftover && heedsOption
 	c.Spared = spared(s.Old)
 	if c.Spared != "" {
 		for i := range c.Causes {

@@ -17,7 +17,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// Options says what a preview is judged by.
 type Options struct {
 	Rules rules.Rules
 	// Variable has the selectors of HOLDFAST_ALLOW, and Flags those of --allow.
@@ -150,13 +149,15 @@ func (a *assessor) noteUnchanged(res *Result) {
 	}
 	res.outOfReach = map[resource.URN]bool{}
 	for _, r := range a.stack.All() {
-		if !r.Object.New && (a.judge.Allow.Matches(r.URN) || a.judge.Allow.Matches(r.Alias)) {
+		fits := a.judge.Allow.Matches(r.URN) || a.judge.Allow.Matches(r.Alias)
+		if !r.Object.New && fits {
 			named := *r
 			named.Delete = a.stack.IsLeftover(r)
 			res.named = append(res.named, &named)
 		}
 		// The program could yet drop a resource that --target names.
-		if r.Protect && a.ending[r] == nil && a.Args.Narrowed() && (a.destroys() || !a.Args.Names("target", r.URN)) {
+		untargeted := a.destroys() || !a.Args.Names("target", r.URN)
+		if r.Protect && a.ending[r] == nil && a.Args.Narrowed() && untargeted {
 			res.outOfReach[r.URN] = true
 		}
 	}

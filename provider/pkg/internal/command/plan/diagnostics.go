@@ -13,6 +13,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 )
@@ -25,7 +26,6 @@ const (
 	seeErrors = "its errors can hold values, so read them in the file or run `pulumi preview`"
 )
 
-// A resourceMessage is a message of the guard, and the resource that it is about.
 type resourceMessage struct {
 	explain.Message
 	urn resource.URN
@@ -97,22 +97,24 @@ func (d *diagnostics) failure(steps []*step) error {
 	for _, found := range d.decisions {
 		if found.Outcome == rules.Deny {
 			listed[found.urn] = true
-			lines = append(lines, report.Printable(label(found.urn)+": "+found.Decision.String()))
+			lines = append(lines, prose.Printable(label(found.urn)+": "+found.Decision.String()))
 			for _, r := range found.Remedies {
-				lines = append(lines, report.Printable(strings.TrimSuffix("  "+r.Effect+": "+r.Setting, ": ")))
+				lines = append(lines, prose.Printable(strings.TrimSuffix("  "+r.Effect+": "+r.Setting, ": ")))
 			}
 		}
 	}
 	for _, s := range steps {
-		if !listed[s.URN] && s.Old.Protect && (s.Op == opDelete || s.Op == opReplace && s.New.Protect) {
+		replacedProtected := s.Op == opReplace && s.New.Protect
+		ends := s.Op == opDelete || replacedProtected
+		if ends && s.Old.Protect && !listed[s.URN] {
 			listed[s.URN] = true
-			lines = append(lines, report.Printable(label(s.URN)+": it would be destroyed, and has Pulumi's protect option"))
+			lines = append(lines, prose.Printable(label(s.URN)+": it would be destroyed, and has Pulumi's protect option"))
 		}
 	}
 	for _, urn := range d.failed {
 		if urn.IsValid() && urn.Type() != resource.RootStackType && !listed[urn] {
 			listed[urn] = true
-			lines = append(lines, report.Printable(label(urn)+": error"))
+			lines = append(lines, prose.Printable(label(urn)+": error"))
 		}
 	}
 	if more := len(lines) - maxFailuresShown; more > 0 {

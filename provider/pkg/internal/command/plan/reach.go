@@ -31,7 +31,9 @@ func (a *assessor) isUnreached(s *step) bool {
 		if !r.Parent.IsValid() {
 			break
 		}
-		if !a.deleted[r.Parent] && (a.unknownInputs[r.Parent] || unconfigured && a.isMadeByPackage(r)) {
+		lacksProvider := unconfigured && a.isMadeByPackage(r)
+		incomplete := lacksProvider || a.unknownInputs[r.Parent]
+		if incomplete && !a.deleted[r.Parent] {
 			return true
 		}
 		r = a.stepOf(r.Parent).Old
@@ -47,7 +49,8 @@ func (a *assessor) markApplies() {
 		renamed[c.RenamedTo] = true
 	}
 	changes := func(s *step) bool {
-		return s.Op == opCreate && !renamed[s.URN] || s.Op == opUpdate || s.Op == opReplace
+		isNew := s.Op == opCreate && !renamed[s.URN]
+		return isNew || s.Op == opUpdate || s.Op == opReplace
 	}
 	if a.Runtime == "" || a.Runtime == "yaml" || !slices.ContainsFunc(a.steps, changes) {
 		return

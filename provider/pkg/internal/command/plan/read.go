@@ -40,7 +40,6 @@ type Preview struct {
 	catalog *rules.Catalog
 }
 
-// A reader gathers a preview from either form.
 type reader struct {
 	Preview
 	counts    map[apitype.OpType]int // steps by operation
@@ -102,7 +101,8 @@ func (in *reader) field(key string, dec *json.Decoder) error {
 		return dec.Decode(new(skipped))
 	}
 	in.known = true
-	if late || in.document && in.stream {
+	bothForms := in.document && in.stream
+	if late || bothForms {
 		return errors.New("it holds more than one preview; save each to a file of its own")
 	}
 	if err := in.value(key, dec); err != nil {
@@ -142,7 +142,8 @@ func (in *reader) readSummaryEvent(dec *json.Decoder) error {
 	err := dec.Decode(&summary)
 	in.summary, in.applied = summary.ResourceChanges, !summary.IsPreview
 	in.succeeded = summary.Result == apitype.OperationResultSucceeded
-	in.failed = in.failed || summary.Result != "" && !in.succeeded
+	unsuccessful := summary.Result != "" && !in.succeeded
+	in.failed = in.failed || unsuccessful
 	return err
 }
 
@@ -155,7 +156,6 @@ func (in *reader) endObject() error {
 	return nil
 }
 
-// add takes a step, and the error from decoding it.
 func (in *reader) add(s *step, err error) error {
 	n := len(in.steps) + 1
 	_, known := counted[s.Op]
@@ -168,7 +168,7 @@ func (in *reader) add(s *step, err error) error {
 		return errors.New("it has more than the limit of 1,000,000 steps")
 	case !known:
 		return unknownOperation(s.Op)
-	case !s.URN.IsValid() || s.Old != nil && !s.object().urn.IsValid():
+	case !s.URN.IsValid(), s.Old != nil && !s.object().urn.IsValid():
 		return fmt.Errorf("step %d has no valid URN", n)
 	}
 	// The CLI leaves out a state that it cannot serialize. An empty one counts as a real resource.
@@ -234,7 +234,9 @@ func (in *reader) reconcile() error {
 	}
 	for _, op := range slices.Sorted(maps.Keys(counted)) {
 		want, got := in.summary[op], in.counts[op]
-		if counted[op] && got != want || strings.Contains(string(op), "replace") && got < want {
+		miscounted := counted[op] && got != want
+		hidden := strings.Contains(string(op), "replace") && got < want
+		if miscounted || hidden {
 			return fmt.Errorf("its change summary counts %s, but it lists %d: it is incomplete or was edited",
 				report.Count(want, string(op)+" step"), got)
 		}
@@ -246,7 +248,6 @@ func unknownOperation(op apitype.OpType) error {
 	return fmt.Errorf("it holds the operation %.40q, which this version of Holdfast does not know and cannot judge", op)
 }
 
-// skipped is a value that is not kept.
 type skipped struct{}
 
 func (*skipped) UnmarshalJSON([]byte) error { return nil }

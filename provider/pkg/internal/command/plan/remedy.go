@@ -45,7 +45,8 @@ func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
 		}
 	}
 	// What follows another resource is best saved by keeping that.
-	if keeps == nil || c.refused == nil && c.follows() != "" {
+	onlyFollows := c.refused == nil && c.follows() != ""
+	if keeps == nil || onlyFollows {
 		keeps = a.inferredRemedies(c)
 	}
 	keeps = explain.Join(slices.DeleteFunc(keeps, explain.Allows))
@@ -59,7 +60,6 @@ func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
 	return append([]explain.Remedy{res.goAhead(c)}, keeps...)
 }
 
-// goAhead is the remedy that approves of the changes.
 func (r *Result) goAhead(changes ...*change) explain.Remedy {
 	const effect = "to go ahead"
 	var selectors []string

@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
@@ -30,7 +31,7 @@ func TestSuggestionsWorkWhateverTheName(t *testing.T) {
 		}
 		settings := 0
 		for _, remedy := range checked(t, document(entry)).Changes[0].Remedies {
-			shown := report.Printable(remedy.Setting)
+			shown := prose.Printable(remedy.Setting)
 			assert.NotContains(t, shown, "${")
 			switch {
 			case shown == "":

@@ -30,7 +30,6 @@ type Rename struct {
 	plain bool
 }
 
-// String is the value of --rename for the pair.
 func (r Rename) String() string {
 	if r.plain {
 		return r.From.Name() + "=" + r.To.Name()
@@ -77,7 +76,9 @@ func changedCloudName(old, now *stack.Resource) string {
 	}
 	for _, path := range paths {
 		was, is := values.Plain(values.Get(before, path)), values.Plain(values.Get(after, path))
-		if was.IsString() && is.IsString() && was != is && (!isAutoName(old, was) || !isAutoName(now, is)) {
+		differs := was.IsString() && is.IsString() && was != is
+		madeUp := differs && isAutoName(old, was) && isAutoName(now, is)
+		if differs && !madeUp {
 			return values.PathString(path)
 		}
 	}
@@ -89,10 +90,12 @@ func isAutoName(r *stack.Resource, name resource.PropertyValue) bool {
 	inputs := r.Inputs.Map()
 	marked := !values.Get(inputs, resource.PropertyPath{"metadata", "annotations", "pulumi.com/autonamed"}).IsNull()
 	for key, v := range inputs {
-		marked = marked || values.Equal(v, name) && values.Defaulted(inputs, resource.PropertyPath{string(key)})
+		defaulted := values.Equal(v, name) && values.Defaulted(inputs, resource.PropertyPath{string(key)})
+		marked = marked || defaulted
 	}
 	suffix, named := strings.CutPrefix(name.StringValue(), r.URN.Name())
-	return marked || named && randomSuffix.MatchString(suffix)
+	suffixed := named && randomSuffix.MatchString(suffix)
+	return marked || suffixed
 }
 
 var randomSuffix = regexp.MustCompile(`^[-_]?[0-9a-f]{7,8}$`)
@@ -100,7 +103,7 @@ var randomSuffix = regexp.MustCompile(`^[-_]?[0-9a-f]{7,8}$`)
 // cloudNameNotes warns of each alias under which the object gets another name too.
 func (a *assessor) cloudNameNotes() (notes []report.Line) {
 	for _, s := range a.steps {
-		if s.object().urn == s.URN || s.Op != opUpdate && s.Op != opReplace {
+		if changes := s.Op == opUpdate || s.Op == opReplace; !changes || s.object().urn == s.URN {
 			continue
 		}
 		if input := changedCloudName(s.Old, s.New); input != "" {
@@ -232,7 +235,6 @@ func Aliases(texts []string, stored []*stack.Resource) (map[string][]resource.UR
 	return aliases, nil
 }
 
-// Renamed returns the pair that each value of --rename has come to mean in the preview.
 func (p *Preview) Renamed(texts []string) (renames []Rename, err error) {
 	for _, text := range texts {
 		var fits []Rename

@@ -53,7 +53,6 @@ func (s *scanner) each(field func(key string, dec *json.Decoder) error, end func
 	}
 }
 
-// oneValue fails once a decoder holds more than it may for one value, such as a step.
 type oneValue struct {
 	r       io.Reader
 	read    int64
@@ -124,7 +123,7 @@ func (s *scanner) skipText() (found bool, err error) {
 				return false, err
 			}
 			line = line[:0]
-		case len(line) > 0 || c != ' ' && c != '\t':
+		case len(line) > 0, c != ' ' && c != '\t':
 			line, s.words = append(line, c), true
 		}
 		if n <= len("\r\n") {

@@ -31,7 +31,8 @@ func (a *assessor) loadStack() error {
 		byURN[r.URN] = append(byURN[r.URN], r)
 	}
 	for _, s := range a.steps {
-		if s.Op == opCreate || s.creates() && s.Old.URN == "" {
+		isNew := s.creates() && s.Old.URN == ""
+		if s.Op == opCreate || isNew {
 			continue
 		}
 		urn := s.object().urn
@@ -57,17 +58,18 @@ func (a *assessor) loadStack() error {
 }
 
 func (x *index) isOfOldHalf(s *step) bool {
-	return x.unpaired[s] || s.Old.Delete && (s.Op == opRefresh || s.Op == opDelete)
+	pendingDeletion := s.Old.Delete && (s.Op == opRefresh || s.Op == opDelete)
+	return x.unpaired[s] || pendingDeletion
 }
 
-// entryOf returns the one that a step starts from, among those of its URN.
 func (a *assessor) entryOf(s *step, named []*stack.Resource) *stack.Resource {
 	at := slices.IndexFunc(named, func(r *stack.Resource) bool { return r.Delete && r.ID == s.Old.ID && a.isOfOldHalf(s) })
 	if at < 0 {
 		at = slices.IndexFunc(named, func(r *stack.Resource) bool {
 			// What has left the program and is deleted first looks like an old half, except in its refresh.
 			onlyRefreshed := a.latest[s.URN] == s && r.ID == s.Old.ID
-			return !r.Delete && (a.State != nil || !a.isOfOldHalf(s) || onlyRefreshed)
+			mayBeCurrent := a.State != nil || !a.isOfOldHalf(s) || onlyRefreshed
+			return !r.Delete && mayBeCurrent
 		})
 	}
 	if at < 0 {
@@ -136,7 +138,6 @@ func (a *assessor) followObjects() {
 	}
 }
 
-// asUpdate takes the outputs to follow the inputs that change.
 func (s *step) asUpdate() stack.Step {
 	was, news, outputs := s.Old.Inputs.Map(), s.New.Inputs.Map(), s.stored.Outputs.Map()
 	for _, edit := range values.Differences(was, was, news) {
@@ -168,7 +169,7 @@ func (a *assessor) take(l stack.Link, parent resource.URN) {
 	case c == nil:
 		c = a.add(opDelete, cmp.Or(l.Alias, l.URN), l.Resource)
 		c.leftover, c.stays, a.ending[l.Resource] = l.Delete, !l.Delete, c
-	case slices.ContainsFunc(c.Causes, isTakenAlong) || c.URN == parent || c.Destroys && l.In == nil:
+	case slices.ContainsFunc(c.Causes, isTakenAlong), c.URN == parent, c.Destroys && l.In == nil:
 		return
 	case c.Destroys && slices.ContainsFunc(c.Causes, func(own cause) bool { return own.path != nil || own.Parent == parent }):
 		return // An approval of its own causes covers it.

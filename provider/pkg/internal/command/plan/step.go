@@ -77,10 +77,10 @@ func (e event) step() *step {
 	return s
 }
 
-// creates reports whether the step brings a resource into the stack.
 func (s *step) creates() bool {
 	kind, _ := strings.CutSuffix(string(s.Op), "-replacement")
-	return kind == opCreate || kind == "import" || kind == "read" && (s.Old.URN == "" || s.Op == opReadReplacement)
+	firstRead := s.Op == "read" && s.Old.URN == ""
+	return kind == opCreate || kind == "import" || s.Op == opReadReplacement || firstRead
 }
 
 // relinquishes reports whether the program has come to only read an object that it has managed.

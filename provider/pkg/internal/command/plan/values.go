@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// maxShown is how many characters of a value a report has room for.
 const maxShown = 36
 
 // withValues gives each cause its old and its new value, as far as they may be shown, and warns of a name that would be
@@ -28,7 +26,8 @@ func (c *change) withValues(s *step, secrets []string) {
 		secret := slices.Contains(s.Old.AdditionalSecretOutputs, top) || slices.Contains(s.New.AdditionalSecretOutputs, top) ||
 			slices.Contains(secrets, top) || slices.ContainsFunc([]resource.PropertyMap{was, outputs, news, planned},
 			func(m resource.PropertyMap) bool { return holdsSecret(m, whole) })
-		if (old.IsNull() || values.Equal(old, now)) && !values.Indexed(cause.path) {
+		inputSaysNothing := old.IsNull() || values.Equal(old, now)
+		if inputSaysNothing && !values.Indexed(cause.path) {
 			old = stored
 		}
 		if secret {
@@ -47,11 +46,13 @@ func (c *change) withValues(s *step, secrets []string) {
 	}
 	c.SameName = slices.ContainsFunc(paths, func(path resource.PropertyPath) bool {
 		name := values.Get(news, path)
-		return !values.Empty(name) && (values.Equal(name, last) || values.Equal(name, resource.NewProperty(s.Old.ID)))
+		isID := values.Equal(name, last) || values.Equal(name, resource.NewProperty(s.Old.ID))
+		return !values.Empty(name) && isID
 	}) && !slices.ContainsFunc(c.Causes, func(cause cause) bool {
 		// Under another parent or in another place, the name is free.
 		old := values.Plain(values.Get(was, cause.path))
-		return cause.Parent != "" || cause.path != nil && old.IsString() && strings.Contains(s.Old.ID, old.StringValue())
+		inID := cause.path != nil && old.IsString() && strings.Contains(s.Old.ID, old.StringValue())
+		return cause.Parent != "" || inID
 	})
 }
 
@@ -64,16 +65,9 @@ func show(v resource.PropertyValue) string {
 	case v.IsString() && v.StringValue() != "":
 		return v.StringValue()
 	}
-	text, _ := json.Marshal(v.MapRepl(nil, func(v resource.PropertyValue) (any, bool) {
-		if v.IsObject() {
-			delete(v.ObjectValue(), values.DefaultsKey)
-		}
-		return nil, false
-	})) // It came as JSON.
-	return string(text)
+	return values.JSON(values.Unmarked(v))
 }
 
-// cut shortens two long values to where they begin to differ.
 func cut(old, now string) (string, string) {
 	a, b, same := []rune(old), []rune(now), 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {
@@ -91,7 +85,6 @@ func cut(old, now string) (string, string) {
 	return shorten(a), shorten(b)
 }
 
-// holdsSecret reports whether the value at the path has a secret in it, or lies in one.
 func holdsSecret(m resource.PropertyMap, path resource.PropertyPath) bool {
 	v := resource.NewProperty(m)
 	for _, step := range path {

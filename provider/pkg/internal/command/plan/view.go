@@ -89,7 +89,10 @@ func (r *Result) summary() report.Line {
 	return report.Say("%s: "+text, cmp.Or(string(r.Stack), "This stack"))
 }
 
-func (c *change) isBrief() bool { return c.routine || !c.blocks() && !c.Allowed }
+func (c *change) isBrief() bool {
+	harmless := !c.blocks() && !c.Allowed
+	return c.routine || harmless
+}
 
 // weight puts data first, then what is protected, then what needs approval.
 func (c *change) weight() (w int) {
@@ -117,7 +120,8 @@ func (r *Result) atRisk() []report.Row {
 		for steps := 0; byURN[leader.follows()] != nil && leader.RenamedTo == "" && steps <= len(listed); steps++ {
 			leader = byURN[leader.follows()]
 		}
-		if leader == c || byURN[leader.follows()] != nil && leader.RenamedTo == "" { // The second is a cycle.
+		inCycle := byURN[leader.follows()] != nil && leader.RenamedTo == ""
+		if leader == c || inCycle {
 			leaders = append(leaders, c)
 		} else {
 			followers[leader] = append(followers[leader], c)
@@ -144,7 +148,6 @@ func (r *Result) atRisk() []report.Row {
 	return rows
 }
 
-// alike groups the changes that differ only in their names and values.
 func (r *Result) alike(changes []*change, mayJoin func(*change) bool) (groups [][]*change) {
 	places := map[string]int{}
 	for _, c := range changes {

@@ -17,7 +17,6 @@ type AllowList struct {
 	used      []bool
 }
 
-// ParseAllowList reads one selector from each text.
 func ParseAllowList(texts []string) (*AllowList, error) {
 	list := &AllowList{used: make([]bool, len(texts))}
 	for _, text := range texts {

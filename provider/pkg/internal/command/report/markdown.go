@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
 
 // maxMarkdown leaves room for a few lines of the user's own in a GitHub comment, which holds 65,536 characters.
@@ -68,7 +70,7 @@ func (r Report) writeMarkdown(out output) {
 	})
 	for _, group := range r.Groups {
 		if group.Brief {
-			title := group.Title.render(func(name string) string { return "<code>" + html.EscapeString(Printable(name)) + "</code>" })
+			title := group.Title.render(func(name string) string { return "<code>" + html.EscapeString(prose.Printable(name)) + "</code>" })
 			c.fold(title+" ("+strconv.Itoa(len(group.Rows))+")", tableHead(), func(heading *string) { c.rows(heading, group.Rows) })
 		}
 	}
@@ -115,7 +117,7 @@ func (i Item) markdown() string {
 // codeSpan sets text as code. Backslashes would not do: GitHub still turns an escaped @name, #12 or
 // URL into a mention or a link.
 func codeSpan(text string) string {
-	text = Printable(text)
+	text = prose.Printable(text)
 	longest, run := 0, 0
 	for _, r := range text {
 		run++

@@ -25,7 +25,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 )
 
-// A Status is the outcome of a command.
 type Status string
 
 // The statuses, which stand for the exit codes 0, 2 and 1.
@@ -35,17 +34,14 @@ const (
 	Failed  Status = "failed"
 )
 
-// A Level says how much attention an item needs.
 type Level int
 
-// The levels.
 const (
 	Info Level = iota
 	Warning
 	Blocking
 )
 
-// A Report is everything that one command has to say.
 type Report struct {
 	Command string // such as "holdfast check"
 	Status  Status
@@ -64,7 +60,6 @@ type Section struct {
 	Items []Item
 }
 
-// An Item is one finding.
 type Item struct {
 	Level    Level
 	Title    Line
@@ -117,7 +112,6 @@ func Count(n int, noun string) string {
 // A Format is a way to write a report. It serves as the value of a flag.
 type Format string
 
-// The formats.
 const (
 	Text     Format = "text"
 	JSON     Format = "json"
@@ -125,12 +119,10 @@ const (
 	GitHub   Format = "github"
 )
 
-// Formats lists the names that [Format.Set] takes.
 func Formats() []string {
 	return []string{string(Text), string(JSON), string(Markdown), string(GitHub)}
 }
 
-// Set chooses a format by name.
 func (f *Format) Set(name string) error {
 	if !slices.Contains(Formats(), name) {
 		return errors.New("the formats are " + strings.Join(Formats(), ", "))
@@ -139,13 +131,10 @@ func (f *Format) Set(name string) error {
 	return nil
 }
 
-// String returns the format's name.
 func (f *Format) String() string { return string(*f) }
 
-// Type names the flag's argument in the help.
 func (*Format) Type() string { return "FORMAT" }
 
-// Write writes the report.
 func (r Report) Write(w io.Writer, format Format) error {
 	if format == JSON {
 		return writeJSON(w, r.Data)
@@ -162,13 +151,11 @@ func (r Report) Write(w io.Writer, format Format) error {
 	return out.w.Flush()
 }
 
-// IsTerminal reports whether a reader or a writer is one.
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// body returns the lines below an item's title.
 func (i Item) body() []Line {
 	lines := slices.Clone(i.Details)
 	for _, remedy := range i.Remedies {
@@ -190,7 +177,8 @@ func writeJSON(w io.Writer, data any) error {
 	inert := make([]byte, 0, plain.Len())
 	var last rune
 	for _, r := range plain.String() {
-		if r == '\n' || unicode.IsGraphic(r) && (r != '#' || last != '#') {
+		startsCommand := r == '#' && last == '#'
+		if shown := unicode.IsGraphic(r) || r == '\n'; shown && !startsCommand {
 			inert = utf8.AppendRune(inert, r)
 		} else {
 			for _, unit := range utf16.AppendRune(nil, r) {

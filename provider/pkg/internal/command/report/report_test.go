@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
 
 var hostile = []string{
@@ -58,7 +59,7 @@ func TestMarkdownShowsANameAsCode(t *testing.T) {
 	plain := render("NAME")
 	require.Equal(t, 5, strings.Count(plain, "<code>NAME</code>"))
 	for _, name := range hostile {
-		assert.Equal(t, strings.ReplaceAll(plain, "NAME", html.EscapeString(Printable(name))), render(name))
+		assert.Equal(t, strings.ReplaceAll(plain, "NAME", html.EscapeString(prose.Printable(name))), render(name))
 	}
 }
 

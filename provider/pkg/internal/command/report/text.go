@@ -9,6 +9,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 )
 
 const (
@@ -33,16 +34,16 @@ func (r Report) writeText(out output) {
 		}
 		out.line(section.Title, ":")
 		for _, item := range section.Items {
-			out.prose("  ", "    ", item.Title)
+			out.paragraph("  ", "    ", item.Title)
 			for _, line := range item.Details {
-				out.prose("      ", "        ", line)
+				out.paragraph("      ", "        ", line)
 			}
 			out.remedies("      ", item.Remedies)
 		}
 		out.line()
 	}
 	for _, note := range r.Notes {
-		out.prose("note: ", "      ", note)
+		out.paragraph("note: ", "      ", note)
 	}
 	// Without a table the verdict comes last, where a long report leaves it on the screen.
 	if r.Groups == nil {
@@ -62,24 +63,24 @@ func (r Report) hasItems() bool {
 func (g Group) writeText(out output) {
 	names, types := 0, 0
 	for _, row := range g.Rows {
-		names, types = max(names, min(24, columnsOf(List("", row.Names).String()))), max(types, min(30, columnsOf(Printable(row.Type))))
+		names, types = max(names, min(24, columnsOf(List("", row.Names).String()))), max(types, min(30, columnsOf(prose.Printable(row.Type))))
 	}
 	for i, row := range g.Rows {
 		if i == 0 || !g.Brief {
 			out.line()
 		}
 		if i == 0 && !g.Title.IsZero() {
-			out.prose("  ", "  ", g.Title)
+			out.paragraph("  ", "  ", g.Title)
 		}
 		start := "  " + out.paint(row.Level, fmt.Sprintf("%-8s", row.Action)) + " "
 		if g.Brief {
-			start += pad(List("", row.Names).String(), names) + "  " + pad(Printable(row.Type), types) + "  "
-			out.prose(start, indent, Join("; ", row.body()...))
+			start += pad(List("", row.Names).String(), names) + "  " + pad(prose.Printable(row.Type), types) + "  "
+			out.paragraph(start, indent, Join("; ", row.body()...))
 			continue
 		}
-		out.prose(start, indent, Join("  ", List("", row.Names), Say("%s", row.Type), row.standing()))
+		out.paragraph(start, indent, Join("  ", List("", row.Names), Say("%s", row.Type), row.standing()))
 		for _, line := range row.body() {
-			out.prose(indent, indent+"  ", line)
+			out.paragraph(indent, indent+"  ", line)
 		}
 		out.remedies(indent, row.Remedies)
 	}
@@ -105,7 +106,7 @@ func (o output) paint(level Level, text string) string {
 	return map[Level]string{Warning: "\x1b[33m", Blocking: "\x1b[1;31m"}[level] + text + "\x1b[0m"
 }
 
-func (o output) prose(start, hang string, line Line) { o.wrap(start, hang, line.words(), "") }
+func (o output) paragraph(start, hang string, line Line) { o.wrap(start, hang, line.words(), "") }
 
 // remedies never breaks what is to be pasted, but between two flags.
 func (o output) remedies(start string, remedies []explain.Remedy) {
@@ -113,14 +114,14 @@ func (o output) remedies(start string, remedies []explain.Remedy) {
 		label := start + r.Effect + ": "
 		switch flags := explain.AllowFlags(r.Selectors); {
 		case r.Setting == "":
-			o.prose(start, start+"  ", Say(r.Effect))
+			o.paragraph(start, start+"  ", Say(r.Effect))
 		case r.Variable == "" && len(flags) > 0:
 			o.wrap(label, start+"  ", flags, ` \`)
-		case columnsOf(label+Printable(r.Setting)) <= width:
-			o.line(label, Printable(r.Setting))
+		case columnsOf(label+prose.Printable(r.Setting)) <= width:
+			o.line(label, prose.Printable(r.Setting))
 		default:
-			o.prose(start, start+"  ", Say(r.Effect+":"))
-			o.line(start, "  ", Printable(r.Setting))
+			o.paragraph(start, start+"  ", Say(r.Effect+":"))
+			o.line(start, "  ", prose.Printable(r.Setting))
 		}
 	}
 }

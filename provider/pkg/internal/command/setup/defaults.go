@@ -19,7 +19,6 @@ const newRulesFile = `# Holdfast's rules for this project. "holdfast status" sho
 rules:
 `
 
-// A defaultRule is one that init writes.
 type defaultRule struct {
 	class string
 	then  rules.Outcome
@@ -127,7 +126,6 @@ func inFlowStyle(text string, added []defaultRule) []string {
 	return texts
 }
 
-// summary says in two lines what the rules protect, and what they let pass.
 func summary(own rules.Rules) []string {
 	line := func(start string, d defaultRule, meaning, otherwise string) string {
 		var parts []string

@@ -39,7 +39,8 @@ func Init(p *project.Project, named []project.Plugin) (*Plan, error) {
 // returns their names. It plans nothing else, and nothing at all for a project that init has not set up.
 func NewProviders(p *project.Project) (*Plan, []string, error) {
 	s, err := newSurvey(p)
-	if err != nil || len(p.Shims()) == 0 && !p.ListsProgramShim() {
+	notSetUp := len(p.Shims()) == 0 && !p.ListsProgramShim()
+	if err != nil || notSetUp {
 		return nil, nil, err
 	}
 	if s.used, err = s.cli.ProgramPlugins(); err != nil {
@@ -64,7 +65,6 @@ func NewProviders(p *project.Project) (*Plan, []string, error) {
 	return plan, slices.Compact(slices.Sorted(slices.Values(names))), err
 }
 
-// plan has the shims, and the notes on what they leave out.
 func (s *survey) plan(named []project.Plugin, runtime string) (*Plan, error) {
 	p := s.project
 	providers, err := s.shims(named)
@@ -100,7 +100,8 @@ func (p *Plan) addRules(lost bool) error {
 	}
 	first := p.project.Runtime != "" && !slices.ContainsFunc(p.project.Languages, project.Entry.NamesProgramShim)
 	lost = lost && os.Getenv(rules.RulesVariable) == ""
-	if e.before == "" || lost && !strings.Contains(e.before, "#") {
+	holdsNothing := lost && !strings.Contains(e.before, "#")
+	if e.before == "" || holdsNothing {
 		e.after, err = withDefaults(newRulesFile)
 	} else if first || lost {
 		e.after, err = withDefaults(e.before)

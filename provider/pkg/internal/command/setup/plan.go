@@ -15,11 +15,11 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
-// A Plan is what would change in a project.
 type Plan struct {
 	// Notes say what the plan leaves out.
 	Notes []report.Line
@@ -101,17 +101,16 @@ func (p *Plan) exists(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// want adds the files that are not there already.
 func (p *Plan) want(files ...project.File) {
 	for _, f := range files {
 		text, err := os.ReadFile(p.path(f.Path))
-		if err != nil || string(text) != f.Text || f.Executable && !project.IsExecutable(p.path(f.Path)) {
+		lacksMode := f.Executable && !project.IsExecutable(p.path(f.Path))
+		if err != nil || string(text) != f.Text || lacksMode {
 			p.write = append(p.write, f)
 		}
 	}
 }
 
-// Empty reports whether nothing would change.
 func (p *Plan) Empty() bool {
 	return !slices.ContainsFunc(p.edits, edit.changes) && len(p.write)+len(p.remove) == 0
 }
@@ -169,7 +168,7 @@ func (p *Plan) String() string {
 		}
 		b.WriteString(title + ":\n")
 		for _, line := range lines {
-			b.WriteString("  " + report.Printable(line) + "\n")
+			b.WriteString("  " + prose.Printable(line) + "\n")
 		}
 		b.WriteString("\n")
 	}

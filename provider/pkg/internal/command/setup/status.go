@@ -119,7 +119,6 @@ func (f *findings) checkStackNames(own rules.Rules, cli pulumi.CLI) {
 	}
 }
 
-// otherStacks returns their resources, and notes those that it cannot read.
 func (f *findings) otherStacks(cli pulumi.CLI, own pulumi.State) []*stack.Resource {
 	stacks, err := cli.Stacks()
 	if err != nil {

@@ -63,7 +63,8 @@ func whichRuns(plugin project.Plugin, route plugins.Access, e project.Entry) str
 		return ownPlugin
 	}
 	path, _ := plugins.Locate(project.Plugin{Name: plugin.Name, Version: cmp.Or(plugin.Version, e.Version)})
-	if project.HasGuardBuiltIn(path) || path == "" && (plugin.IsOwn() || e.IsOwn()) { // What is not found would be installed.
+	asksForOwn := plugin.IsOwn() || e.IsOwn()
+	if willInstall := path == "" && asksForOwn; willInstall || project.HasGuardBuiltIn(path) {
 		return ownPlugin
 	}
 	return officialPlugin
@@ -96,5 +97,6 @@ func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access,
 }
 
 func isSource(route plugins.Access, e project.Entry) bool {
-	return route == plugins.FromSource || route == plugins.ByPath && project.IsSource(e.Dir, e.Name)
+	inFolder := route == plugins.ByPath && project.IsSource(e.Dir, e.Name)
+	return route == plugins.FromSource || inFolder
 }

@@ -56,7 +56,8 @@ func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt 
 	for i, r := range own.All() {
 		f := rule{Source: r.Source, Selector: r.Resource.WithProperty(r.Property).String(), Then: r.Then, Examples: []string{}}
 		reached := slices.DeleteFunc(slices.Clone(here[i]), func(res *stack.Resource) bool {
-			return exempt[state.Plugins[res.Provider].Name] && (!setsOption || r.NeedsProvider())
+			needsGuard := !setsOption || r.NeedsProvider()
+			return exempt[state.Plugins[res.Provider].Name] && needsGuard
 		})
 		f.Matches, f.Exempt = len(reached), len(here[i])-len(reached)
 		for _, res := range reached[:min(len(reached), maxExamples)] {
@@ -130,7 +131,6 @@ func (p propertyNames) unseen(path resource.PropertyPath, resources []*stack.Res
 	return key, prose.Nearest(key, slices.Sorted(maps.Keys(seen)))
 }
 
-// knownNames are what each part of a selector may have meant.
 type knownNames struct {
 	urns []resource.URN
 	// The middle of a URN is its project and its type.

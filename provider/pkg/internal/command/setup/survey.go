@@ -43,13 +43,11 @@ func (s *survey) note(prose string, names ...string) {
 	}
 }
 
-// leaveOut notes a provider that stays unguarded.
 func (s *survey) leaveOut(prose string, names ...string) {
 	s.unguarded = true
 	s.note(prose, names...)
 }
 
-// look reads the program and every stack.
 func (s *survey) look() error {
 	stacks, err := s.cli.Stacks()
 	if err != nil {
@@ -80,7 +78,6 @@ func (s *survey) look() error {
 	return nil
 }
 
-// shims returns the entries that the project needs, in order.
 func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
 	servers := map[project.Plugin]string{}
 	add := func(p project.Plugin) {

@@ -32,7 +32,6 @@ type result struct {
 	hasState bool
 }
 
-// A finding is one change, in one resource type.
 type finding struct {
 	Kind      string           `json:"kind"`
 	Type      string           `json:"type"`

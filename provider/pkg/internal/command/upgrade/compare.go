@@ -1,15 +1,15 @@
 package upgrade
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// The kinds of finding.
 const (
 	kindNowReplaces    = "nowReplaces"
 	kindNewReplaces    = "newReplaces"
@@ -35,7 +35,6 @@ type edge struct {
 	to    *node
 }
 
-// A change is a difference in one property of a node.
 type change struct {
 	kind, name string
 	replaces   bool
@@ -160,7 +159,7 @@ func (p *propertySpec) describeDefault() string {
 		sources = append(sources, "$"+variable)
 	}
 	if value := p.defaultValue(); value != nil {
-		sources = append(sources, literal(value))
+		sources = append(sources, values.JSON(value))
 	}
 	if len(sources) == 0 {
 		return "none"
@@ -173,7 +172,7 @@ func (c *comparison) compareEnums(before, after []leaf, secret bool) change {
 	ch, listed := change{kind: kindEnumRemoved}, map[string]bool{}
 	for _, l := range after {
 		for _, member := range c.new.types[l.token].Enum {
-			listed[literal(member.Value)] = true
+			listed[values.JSON(member.Value)] = true
 		}
 	}
 	if len(listed) == 0 {
@@ -181,7 +180,7 @@ func (c *comparison) compareEnums(before, after []leaf, secret bool) change {
 	}
 	for _, l := range before {
 		for _, member := range c.old.types[l.token].Enum {
-			if text := literal(member.Value); !listed[text] {
+			if text := values.JSON(member.Value); !listed[text] {
 				listed[text], ch.values = true, append(ch.values, member.Value)
 				if !secret {
 					ch.removed = append(ch.removed, text)
@@ -199,14 +198,6 @@ func describe(leaves []leaf) string {
 	}
 	slices.Sort(names)
 	return strings.Join(slices.Compact(names), " or ")
-}
-
-func literal(value any) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(value) // It was decoded from JSON.
-	return strings.TrimSpace(b.String())
 }
 
 // A visit is a node, and the shortest way to it.
@@ -237,7 +228,6 @@ func reach(root *node) []*visit {
 	return visits
 }
 
-// path returns the path to one of the node's properties.
 func (v *visit) path(name string) resource.PropertyPath {
 	path := resource.PropertyPath{name}
 	for ; v.from != nil; v = v.from {

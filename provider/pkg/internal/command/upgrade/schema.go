@@ -69,7 +69,6 @@ func (a *alias) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(a))
 }
 
-// ReadSchema reads the output of `pulumi package get-schema`.
 func ReadSchema(r io.Reader) (*Schema, error) {
 	var file struct {
 		Name      string                  `json:"name"`
@@ -171,7 +170,9 @@ func (l leaf) String() string {
 // fits reports whether a value of the leaf may also be one of the other.
 func (l leaf) fits(other leaf) bool {
 	a, b := l.String(), other.String()
-	return a == b ||
-		l.kind == "any" && strings.HasPrefix(b, strings.TrimSuffix(a, "any")) ||
-		other.kind == "any" && strings.HasPrefix(a, strings.TrimSuffix(b, "any"))
+	return a == b || l.takesAny(b) || other.takesAny(a)
+}
+
+func (l leaf) takesAny(spelled string) bool {
+	return l.kind == "any" && strings.HasPrefix(spelled, strings.TrimSuffix(l.String(), "any"))
 }

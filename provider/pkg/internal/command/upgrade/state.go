@@ -13,14 +13,12 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// A State holds the resources that a stack manages, by type.
 type State struct {
 	byType map[string][]*stack.Resource
 }
 
 const wantState = "a state is the JSON that `pulumi stack export` prints"
 
-// ReadState reads the output of `pulumi stack export`.
 func ReadState(r io.Reader) (*State, error) {
 	var file stack.Export
 	switch err := pulumi.DecodeJSON(r, &file); {

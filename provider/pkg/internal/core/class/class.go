@@ -116,7 +116,8 @@ func namesNothing(t typeToken) bool {
 	}
 	last := strings.TrimSuffix(strings.Join(name, " "), "s")
 	return slices.ContainsFunc(known, func(w string) bool {
-		return slices.Contains(forms, w) || w[0] == '*' && strings.HasSuffix(last, w[1:])
+		fitsEnd := w[0] == '*' && strings.HasSuffix(last, w[1:])
+		return slices.Contains(forms, w) || fitsEnd
 	})
 }
 
@@ -125,8 +126,9 @@ func words(name string) string {
 	var b strings.Builder
 	runes := []rune(name)
 	for i, r := range runes {
-		if i > 0 && unicode.IsUpper(r) && runes[i-1] != ' ' &&
-			(!unicode.IsUpper(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
+		endsAcronym := i+1 < len(runes) && unicode.IsLower(runes[i+1])
+		capital := i > 0 && unicode.IsUpper(r) && runes[i-1] != ' '
+		if capital && (endsAcronym || !unicode.IsUpper(runes[i-1])) {
 			b.WriteByte(' ')
 		}
 		b.WriteRune(unicode.ToLower(r))

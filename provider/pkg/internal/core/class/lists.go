@@ -36,7 +36,6 @@ func Family(pkg string) string {
 	return pkg
 }
 
-// Providers returns the packages that have a list, in order.
 func Providers() []string {
 	found, _ := files.ReadDir("lists") // The folder is embedded.
 	names := make([]string, len(found))
@@ -62,7 +61,6 @@ func Types(pkg, section string) []string {
 	return tokens
 }
 
-// entries yields each type on a list, with its section.
 func entries(family string) iter.Seq2[typeToken, string] {
 	return func(yield func(typeToken, string) bool) {
 		text, _ := files.ReadFile("lists/" + family + ".txt") // Most packages have none.
@@ -89,7 +87,6 @@ var sections struct {
 	of map[string]map[string]string
 }
 
-// listed returns the section that has the type.
 func listed(t typeToken) (string, bool) {
 	family := Family(t.pkg)
 	// A module with a dot is a Kubernetes API group, and custom resources may come in a package of any name.

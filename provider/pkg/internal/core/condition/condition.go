@@ -20,7 +20,6 @@ const (
 	maxCost  = 1_000_000
 )
 
-// ErrUnknown says that a condition's result depends on a value that is not known yet.
 var ErrUnknown = errors.New("the condition depends on a value that is not known yet")
 
 // A Condition is a rule's `when`. It is compiled when first needed, and is safe for concurrent use.
@@ -32,7 +31,6 @@ type Condition struct {
 	program func() (cel.Program, error)
 }
 
-// New returns the condition for an expression.
 func New(text string) *Condition {
 	c := &Condition{text: text}
 	c.check = sync.OnceValues(func() ([]resource.PropertyPath, error) {
@@ -52,13 +50,10 @@ func New(text string) *Condition {
 	return c
 }
 
-// String returns the expression.
 func (c *Condition) String() string { return c.text }
 
-// ReadsNews reports whether the condition may look at other inputs than its own.
 func (c *Condition) ReadsNews() bool { return strings.Contains(c.text, "news") }
 
-// ReadsTheChange reports whether the condition has old or new.
 func (c *Condition) ReadsTheChange() bool {
 	checked, err := compile(c.text)
 	if err != nil {
@@ -72,7 +67,6 @@ func (c *Condition) ReadsTheChange() bool {
 	return false
 }
 
-// Check reports why the expression does not compile.
 func (c *Condition) Check() error {
 	_, err := c.check()
 	return err

@@ -122,7 +122,8 @@ type callCost struct{}
 
 // CallCost returns nil to leave a call to CEL's own estimate.
 func (callCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *uint64 {
-	if helpers[function] == nil && function != "parse" && (overload != "" || function == "size") {
+	chargedByCEL := overload != "" || function == "size"
+	if helpers[function] == nil && function != "parse" && chargedByCEL {
 		return nil
 	}
 	cost := uint64(1)

@@ -13,7 +13,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// input holds the variables of one evaluation.
 type input struct {
 	variables map[string]any
 	// CEL takes an unknown inside a list or map for equal to anything. Given its path, CEL instead

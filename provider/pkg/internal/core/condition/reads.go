@@ -31,7 +31,6 @@ type pathReader struct {
 	found []resource.PropertyPath
 }
 
-// read notes the paths in e, and returns the one that e itself stands for, if any.
 func (r *pathReader) read(e ast.Expr, variables map[string]resource.PropertyPath) resource.PropertyPath {
 	switch e.Kind() {
 	case ast.IdentKind:

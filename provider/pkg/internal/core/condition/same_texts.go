@@ -73,7 +73,6 @@ func parseTime(value any) (instant, bool) {
 	return instant{t.Unix(), strings.TrimRight(m[3], "0"), m[4] != "" || m[5] != ""}, err == nil
 }
 
-// sameSize reports whether two sizes are equal, as 20G and 20480M are.
 func sameSize(a, b any) bool { return by(parseSize, a, b) }
 
 // A size can be compared only with others on its scale.

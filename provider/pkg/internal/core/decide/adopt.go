@@ -45,7 +45,8 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 		// The provider may store a text as a hash, and has its own default for a value that nobody has set.
 		stored := values.Get(planned, c.Path)
 		hashed, defaulted := c.New.IsString() && !values.Empty(stored), c.New.IsNull() && c.OldOutput.IsNull()
-		if (hashed || defaulted) && !stored.ContainsUnknowns() && !values.Indexed(c.Path) {
+		providerDecides := hashed || defaulted
+		if providerDecides && !stored.ContainsUnknowns() && !values.Indexed(c.Path) {
 			v = stored
 		}
 		next = next.Edit(c.OutputPath, v)
@@ -64,7 +65,7 @@ func (d draft) mayAdopt(ctx context.Context, c values.Difference) (bool, error) 
 	switch {
 	case err != nil || !ok || d.live.gone || !d.Settings.Adopt.Covers(d.URN, c.Path) || d.pointsElsewhere(c):
 		return false, err
-	case d.mayAddress(c) && contradicted(c):
+	case d.readdresses(c):
 		return d.sameObjectUnder(ctx, c)
 	}
 	return true, nil
@@ -87,10 +88,13 @@ func (d draft) mayAddress(c values.Difference) bool {
 	return d.declared.IsLocator(d.URN, c.Path) || d.declared.IsIdentity(d.URN, d.ID, c)
 }
 
+func (d draft) readdresses(c values.Difference) bool { return d.mayAddress(c) && contradicted(c) }
+
 // pointsElsewhere reports whether adopting the value is known to aim the state at another object.
 func (d draft) pointsElsewhere(c values.Difference) bool {
 	obstacle := d.declared.Obstacle(d.URN, d.ID, c)
-	return contradicted(c) && (obstacle == rules.Locator || obstacle == rules.Identity)
+	addresses := obstacle == rules.Locator || obstacle == rules.Identity
+	return contradicted(c) && addresses
 }
 
 // sameObjectUnder settles a guess from a property's name, by reading with the new value. The object is the same if the
@@ -100,10 +104,10 @@ func (d draft) sameObjectUnder(ctx context.Context, c values.Difference) (bool, 
 	if err != nil {
 		return false, fmt.Errorf("could not read the resource with the new %s, so nothing was adopted: %w", explain.Names([]values.Difference{c}), err)
 	}
-	return found && (values.Equal(c.OldOutput, values.Get(read.Outputs, c.OutputPath)) ||
-		!slices.ContainsFunc(values.Differences(nil, d.state.Outputs, read.Outputs), func(other values.Difference) bool {
-			return other.Path[0] != c.Path[0]
-		})), nil
+	ignored := values.Equal(c.OldOutput, values.Get(read.Outputs, c.OutputPath))
+	elsewhere := func(other values.Difference) bool { return other.Path[0] != c.Path[0] }
+	unmoved := ignored || !slices.ContainsFunc(values.Differences(nil, d.state.Outputs, read.Outputs), elsewhere)
+	return found && unmoved, nil
 }
 
 // adoptingAlone keeps an update away from an adoption. Many providers send the whole object, or a whole set, and the
@@ -116,7 +120,9 @@ func (d draft) adoptingAlone(plan Plan) (Plan, error) {
 	// What the program did not edit, the user cannot undo. It can wait, if the provider will find it again.
 	canWait := d.state.Provider.DiffsOutputs && len(plan.forced) == 0 && !plan.Has(rules.Destructive)
 	for _, c := range others {
-		if newDefault := c.OldInput.IsNull() && values.Defaulted(d.News, c.Path); !canWait || !c.Unedited && !newDefault {
+		newDefault := c.OldInput.IsNull() && values.Defaulted(d.News, c.Path)
+		edited := !c.Unedited && !newDefault
+		if !canWait || edited {
 			return Plan{}, explain.AdoptedBeside(d.URN, plan.adopted, others)
 		}
 		plan.Messages = append(plan.Messages, d.about(c).Postponed())

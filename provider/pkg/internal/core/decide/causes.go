@@ -101,7 +101,8 @@ func (d draft) deepest(paths []resource.PropertyPath) []values.Difference {
 // property. A block may hold outputs that are no inputs at all, and the provider is asked again anyway.
 func withoutServerFilled(all []values.Difference) []values.Difference {
 	neverSet := func(c values.Difference) bool {
-		return c.OldInput.IsNull() && c.New.IsNull() && (c.Unedited || !values.IsElement(c.Path))
+		sureOfPlace := c.Unedited || !values.IsElement(c.Path)
+		return c.OldInput.IsNull() && c.New.IsNull() && sureOfPlace
 	}
 	explained := map[any]bool{}
 	for _, c := range all {

@@ -76,18 +76,18 @@ func (d draft) confirmed(forced values.Difference, answer Answer) (bool, error) 
 		return !answer.Replace, nil
 	}
 	near := func(c values.Difference) bool { return values.Overlap(c.Path, forced.Path) }
+	filledIn := func(c values.Difference) bool { return c.Unset() && len(c.Path) > len(forced.Path) }
 	if d.state.Provider.DiffsOutputs {
 		// The provider knows best which forms are equal, as with a hash. But it also takes an empty
 		// output for a match where it has no way to read one, so the output must have moved.
-		open := slices.DeleteFunc(d.deepest(answer.Changes), func(c values.Difference) bool {
-			return d.isDecided(c.Path) || c.Unset() && len(c.Path) > len(forced.Path)
-		})
+		open := slices.DeleteFunc(d.deepest(answer.Changes), func(c values.Difference) bool { return d.isDecided(c.Path) || filledIn(c) })
 		top := values.Unindexed(forced.Path)
 		moved := len(top) < len(forced.Path) || !values.Alike(forced.OldOutput, values.Get(d.state.Outputs, top))
-		return !slices.ContainsFunc(open, near) && (moved || !slices.ContainsFunc(d.differences, near)), nil
+		visible := moved || !slices.ContainsFunc(d.differences, near)
+		return !slices.ContainsFunc(open, near) && visible, nil
 	}
 	for _, c := range d.differences {
-		if !near(c) || c.Shuffled || c.Unset() && len(c.Path) > len(forced.Path) {
+		if !near(c) || c.Shuffled || filledIn(c) {
 			continue
 		}
 		if r, err := d.matcher().Same(c); r == nil || err != nil {

@@ -78,7 +78,6 @@ func (p *Policy) newDraft(r Resource, first Answer, provider Provider) draft {
 	return d
 }
 
-// from begins again from another state.
 func (d draft) from(s record.State) draft {
 	d.state, d.differences = s, values.Differences(d.State.Inputs, s.Outputs, d.News)
 	d.drops, d.verdicts, d.stayed = nil, nil, nil
@@ -92,7 +91,6 @@ func (d draft) withDrops(drops []drop) draft {
 	return d
 }
 
-// decided returns the paths that have a drop or a verdict.
 func (d draft) decided() []resource.PropertyPath {
 	var paths []resource.PropertyPath
 	for _, one := range d.drops {

@@ -68,7 +68,9 @@ func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resourc
 func withMembers(all []values.Difference) []values.Difference {
 	for i := 0; i < len(all); i++ {
 		c := all[i]
-		if _, keyed := c.Path[len(c.Path)-1].(string); !keyed || !c.OldOutput.IsObject() && !c.New.IsObject() || c.New.IsComputed() {
+		_, keyed := c.Path[len(c.Path)-1].(string)
+		holdsNoMembers := !c.OldOutput.IsObject() && !c.New.IsObject()
+		if !keyed || holdsNoMembers || c.New.IsComputed() {
 			continue
 		}
 		for _, step := range values.Steps(c.OldOutput, c.New) {
@@ -99,7 +101,6 @@ func (d draft) kept(m rules.Matcher, c values.Difference) (resource.PropertyPath
 	return keeping(m, d.URN, c)
 }
 
-// keep drops a cause that a keep rule holds for.
 func (d draft) keep(c values.Difference) (*drop, error) {
 	path, message, err := d.kept(d.matcher(), c)
 	if path == nil || d.hasStayed(c) {
@@ -180,13 +181,15 @@ func (d draft) keepWhole(ctx context.Context, one drop, before Answer) (draft, e
 	for _, one.ignore = range []bool{false, true} {
 		next := d.alsoDropping(one)
 		after, err := d.asker.ask(ctx, next.question())
-		if err != nil || after.rejection == nil && !after.touches(c.Path) && (before.Replace || !after.Replace) {
+		worse := after.Replace && !before.Replace
+		if stays := after.rejection == nil && !after.touches(c.Path) && !worse; stays || err != nil {
 			return next, err
 		}
 		// The provider changes it of its own accord, as it does a version number,
 		own := c.Unset() && !c.OldOutput.IsNull() && !c.OldOutput.IsArray() && !c.OldOutput.IsObject()
 		// or the bridge lists a map that is empty on both sides, as it may beside any other change.
-		if own || one.ignore && values.Empty(c.OldOutput) && values.Empty(c.New) {
+		phantom := one.ignore && values.Empty(c.OldOutput) && values.Empty(c.New)
+		if own || phantom {
 			return d, nil
 		}
 	}

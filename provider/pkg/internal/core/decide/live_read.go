@@ -14,7 +14,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A liveRead is what came of the one live Read.
 type liveRead struct {
 	done, gone, unreadable bool
 	// suspects are the causes that were open at the time, and addressed the locators that it tried.
@@ -43,7 +42,9 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 		default:
 			fixed = append(fixed, c)
 			// The update will look once the value is known, and the preview must show what else that uncovers.
-			if r, _ := d.rule(c); c.New.ContainsUnknowns() && (r.Is(rules.Update) || d.Settings.Hatch.Covers(d.URN, c.Path)) {
+			r, _ := d.rule(c)
+			forced := r.Is(rules.Update) || d.Settings.Hatch.Covers(d.URN, c.Path)
+			if c.New.ContainsUnknowns() && forced {
 				inPlace = true
 			}
 		}

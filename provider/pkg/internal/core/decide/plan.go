@@ -26,7 +26,6 @@ type Resource struct {
 	Kept []explain.Message
 }
 
-// A Plan is all that was decided for one resource.
 type Plan struct {
 	Messages []explain.Message
 	// Question is the engine's own with the dropped causes taken out, and Answer the provider's to it.
@@ -41,7 +40,6 @@ type Plan struct {
 	adopted []values.Difference
 }
 
-// Has reports whether any property has the outcome.
 func (p Plan) Has(outcome rules.Outcome) bool {
 	return slices.ContainsFunc(p.Messages, func(m explain.Message) bool { return m.Outcome == outcome })
 }
@@ -49,7 +47,6 @@ func (p Plan) Has(outcome rules.Outcome) bool {
 // Adopts reports whether the state holds values that the user vouched for and no Read has seen.
 func (p Plan) Adopts() bool { return len(p.adopted) > 0 }
 
-// Forced returns the paths that are to be updated in place.
 func (p Plan) Forced() []resource.PropertyPath {
 	paths := make([]resource.PropertyPath, len(p.forced))
 	for i, v := range p.forced {
@@ -58,7 +55,6 @@ func (p Plan) Forced() []resource.PropertyPath {
 	return paths
 }
 
-// ForcedCauses returns the differences at those paths.
 func (p Plan) ForcedCauses() []values.Difference { return causesOf(p.forced) }
 
 // Describe names the update for a message, with the properties that it forces.
@@ -174,7 +170,6 @@ func (d draft) withRewrites(plan Plan) Plan {
 	return plan
 }
 
-// withPlainUpdate applies the replace and deny rules to a change that is no cause.
 func (d draft) withPlainUpdate(plan Plan, c values.Difference) (Plan, error) {
 	if d.isDecided(c.Path) {
 		return plan, nil

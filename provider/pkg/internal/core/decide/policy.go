@@ -9,7 +9,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
-// Config says which provider a [Policy] is for, and what the run is to obey.
 type Config struct {
 	// Provider is the package name, such as azure-native.
 	Provider     string
@@ -64,17 +63,20 @@ func (p *Policy) Check(urn resource.URN) (keeps bool, err error) {
 // CheckTypes reports a rule or selector whose type is misspelt, before the resource is replaced or deleted.
 func (p *Policy) CheckTypes(urn resource.URN) error { return p.schema.CheckTypes(urn) }
 
-// SecretInputs returns the resource's inputs that hold a secret by the provider's schema.
 func (p *Policy) SecretInputs(urn resource.URN) ([]string, error) {
 	return p.schema.SecretInputs(string(urn.Type()))
 }
 
 // NeedsDecision reports whether there can be anything to decide about the provider's answer.
 func (p *Policy) NeedsDecision(urn resource.URN, first Answer) bool {
-	changes := len(first.Changes) > 0
-	return first.Replace || changes && p.declared.Watches(urn) || slices.ContainsFunc(p.Judge.Rules.Of(urn), func(r *rules.Rule) bool {
-		return r.Warn && !r.Conditional() || changes && r.Then != rules.Same && !r.Allows() && r.Property != nil
-	})
+	matching := p.Judge.Rules.Of(urn)
+	passesOver := func(r *rules.Rule) bool { return r.Warn && !r.Conditional() }
+	judgesUpdates := func(r *rules.Rule) bool { return r.Then != rules.Same && !r.Allows() && r.Property != nil }
+	needed := first.Replace || slices.ContainsFunc(matching, passesOver)
+	if needed || len(first.Changes) == 0 {
+		return needed
+	}
+	return p.declared.Watches(urn) || slices.ContainsFunc(matching, judgesUpdates)
 }
 
 // inSet returns the test for a path that lies in a set, or nil without the provider's own schema.

@@ -74,7 +74,8 @@ func (d draft) storedInput(c values.Difference) resource.PropertyValue {
 // of whichever stored element has the same index. An edit there still shows by its new value, but a loss has none.
 // https://github.com/pulumi/pulumi-terraform-bridge/blob/v3.133.0/pkg/tfbridge/diff.go#L288
 func (d draft) ignoringHidesMore(c values.Difference) bool {
-	if !values.Indexed(c.Path) || d.config.InSet != nil && !d.inSet(d.URN)(c.Path) {
+	inList := d.config.InSet != nil && !d.inSet(d.URN)(c.Path)
+	if !values.Indexed(c.Path) || inList {
 		return false
 	}
 	field := slices.Clone(c.Path)
@@ -85,7 +86,8 @@ func (d draft) ignoringHidesMore(c values.Difference) bool {
 	}
 	// An unknown may turn out to be no edit, and the preview must show what the update would then come to.
 	return c.New.ContainsUnknowns() || slices.ContainsFunc(d.differences, func(other values.Difference) bool {
-		lost := values.Empty(other.New) || other.OldOutput.IsArray() && !other.Shuffled
+		shrunk := other.OldOutput.IsArray() && !other.Shuffled
+		lost := values.Empty(other.New) || shrunk
 		return lost && values.Touches(field, other.Path) && !d.isDecided(other.Path)
 	})
 }
@@ -108,7 +110,6 @@ type Question struct {
 	Ignore []resource.PropertyPath
 }
 
-// An Answer is a provider's diff.
 type Answer struct {
 	// Replace is set if the provider asks for a replacement. Causes is empty if it does not say why.
 	Replace bool

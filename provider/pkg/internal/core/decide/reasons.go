@@ -20,7 +20,6 @@ func (d draft) mayHaveReason(c values.Difference) (bool, error) {
 	return err == nil && !r.Is(rules.Replace), err
 }
 
-// rule returns the first rule that gives the difference a verdict, or nil.
 func (d draft) rule(c values.Difference) (*rules.Rule, error) { return d.matcher().Verdict(c) }
 
 // droppable is mayHaveReason, for a cause that has not stayed through being dropped.
@@ -40,7 +39,8 @@ func (d draft) wentBlank(c values.Difference) bool {
 
 func (d draft) unchanged(c values.Difference) (*drop, error) {
 	blank := d.wentBlank(c)
-	if !c.Unedited || d.live.gone || !blank && d.state.Record.Of(c.OutputPath) != record.Settled {
+	explained := blank || d.state.Record.Of(c.OutputPath) == record.Settled
+	if !c.Unedited || d.live.gone || !explained {
 		return nil, nil
 	}
 	if ok, err := d.droppable(c); !ok {
@@ -136,7 +136,8 @@ func (d draft) unproven(c values.Difference) (*drop, error) {
 		return &drop{cause: c, message: d.about(c).UnprovenBlank()}, nil
 	}
 	// A scalar that is missing from an array leaves the array, and that is the output.
-	if !c.Unedited || c.OldOutput.IsNull() && (!values.IsElement(c.OutputPath) || c.New.IsObject()) {
+	missingScalar := values.IsElement(c.OutputPath) && !c.New.IsObject()
+	if hasOutput := missingScalar || !c.OldOutput.IsNull(); !c.Unedited || !hasOutput {
 		return nil, nil
 	}
 	switch d.state.Record.Of(c.OutputPath) {

@@ -37,7 +37,6 @@ func (p *Policy) Created(ctx context.Context, r Resource, first Answer, provider
 	return settled, warnings, err
 }
 
-// Updated returns the state to store for the outputs of an update to news.
 func (p Plan) Updated(r Resource, outputs resource.PropertyMap, succeeded bool) record.State {
 	return p.settle(r, p.Question.State.AfterUpdate(outputs), succeeded)
 }
@@ -61,7 +60,8 @@ func (p Plan) settle(r Resource, next record.State, succeeded bool) record.State
 		// What had moved before the update is not the cloud's answer to it.
 		drifted := !values.Indexed(c.OutputPath) && p.Question.State.Record.Of(c.OutputPath) == record.Moved &&
 			!values.Empty(values.Get(p.Question.State.Outputs, c.OutputPath))
-		if !values.Equal(c.OldInput, c.New) && (!c.OldOutput.IsArray() || !c.New.IsArray()) { // an array's elements speak for themselves
+		arrays := c.OldOutput.IsArray() && c.New.IsArray() // Their elements speak for themselves.
+		if !arrays && !values.Equal(c.OldInput, c.New) {
 			next.Record, _ = next.Record.Unsettle(c.OutputPath)
 		}
 		if c.Added && c.Unset() && !drifted {
@@ -89,7 +89,7 @@ func (p *Policy) Refreshed(urn resource.URN, before, after record.State) record.
 			continue
 		}
 		// The bridge goes by position, which in a set takes an element's values from another.
-		if whole := values.Unindexed(c.Path); len(whole) == len(c.Path) || !c.OldOutput.IsString() && !c.OldOutput.IsNumber() && !c.OldOutput.IsBool() {
+		if whole := values.Unindexed(c.Path); len(whole) == len(c.Path) || !values.IsScalar(c.OldOutput) {
 			next.Inputs = values.Restore(next.Inputs, after.Inputs, whole)
 		} else {
 			next.Inputs = values.Set(next.Inputs, c.Path, values.Get(after.Outputs, c.OutputPath))
@@ -119,7 +119,6 @@ func (p *Policy) afterRead(urn resource.URN, before record.State, outputs resour
 	})
 }
 
-// AfterRead returns the state that a Read from before has brought.
 func (p *Policy) AfterRead(urn resource.URN, before, read record.State) record.State {
 	next, _ := p.afterRead(urn, before, read.Outputs)
 	next.Provider = read.Provider

@@ -14,7 +14,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// Assess asks the judge about a loss of the resource.
 func (p *Policy) Assess(r Resource, kind loss.Loss, causes ...resource.PropertyPath) loss.Assessment {
 	stored := stack.Resource{URN: r.URN}.With(r.State.Inputs, r.State.Outputs)
 	return p.Judge.Assess(loss.Question{Resource: stored, Loss: kind, News: r.News, Causes: causes})

@@ -2,8 +2,6 @@ package decide
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -98,7 +96,9 @@ func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
 func (d draft) denyingDespiteHatch(c values.Difference, first *rules.Rule) (*rules.Rule, error) {
 	if first.Is(rules.Update) || d.plainUpdate(c.Path).Named || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s rules.Selector) bool {
 		last := s.Pattern()[strings.LastIndexByte(s.Pattern(), ':')+1:]
-		return s.Covers(d.URN, c.Path) && (strings.Trim(last, "*") != "" || s.Property() != nil && s.Property()[0] != values.Wildcard)
+		namesProperty := s.Property() != nil && s.Property()[0] != values.Wildcard
+		specific := namesProperty || strings.Trim(last, "*") != ""
+		return specific && s.Covers(d.URN, c.Path)
 	}) {
 		return nil, nil
 	}
@@ -123,7 +123,7 @@ func (d draft) deny(v verdict, first *rules.Rule) (verdict, error) {
 		v.message = v.about.BesideHatch()
 	case first.Is(rules.Keep):
 		v.message = v.about.CannotKeep(first)
-	case s.Adopt.Covers(d.URN, c.Path) && d.mayAddress(c) && contradicted(c):
+	case s.Adopt.Covers(d.URN, c.Path) && d.readdresses(c):
 		v.message = v.about.CannotAdopt()
 	}
 	return v, nil
@@ -147,7 +147,8 @@ func (d draft) replace(v verdict, first *rules.Rule) (verdict, error) {
 // property has said that it is not the object's name.
 func (v verdict) inPlace(by string, named bool) verdict {
 	v.by = by
-	if v.about.Obstacle == rules.NoObstacle || v.about.Obstacle == rules.Undeclared && named {
+	vouched := v.about.Obstacle == rules.Undeclared && named
+	if v.about.Obstacle == rules.NoObstacle || vouched {
 		v.message = v.about.InPlace(by)
 	} else {
 		v.message = v.about.Obstructed(by)
@@ -167,13 +168,12 @@ func (d draft) byRecipe(v verdict, r *rules.Rule) (verdict, error) {
 		return v, nil
 	}
 	if _, err := d.config.FindCommand(d.Dir, r.Run[0]); err != nil {
-		return v, errors.New(prose.Printable(fmt.Sprintf("%s: %v", r.Source, err)))
+		return v, prose.Errorf("%s: %v", r.Source, err)
 	}
 	v.recipe, v.message = r, v.about.ByRecipe(r)
 	return v, nil
 }
 
-// A Recipe is one run of a rule's command.
 type Recipe struct {
 	Rule *rules.Rule
 	// Path leads to the property in the inputs, and OutputPath in the outputs.
@@ -200,13 +200,12 @@ func (p Plan) Recipes() []Recipe {
 	return all
 }
 
-// about describes a cause for its message.
 func (d draft) about(c values.Difference) explain.Cause {
 	first, _ := d.rule(c) // The verdict reports a rule that fails.
 	return explain.Cause{
 		URN: d.URN, Path: c.Path, Rule: first, Kind: d.kindOf(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.OldOutput, c.New),
 		Hatch: d.Settings.Hatch, Offline: !d.Settings.Live,
-		Unadoptable: d.mayAddress(c) && contradicted(c) || first.Is(rules.Replace),
+		Unadoptable: d.readdresses(c) || first.Is(rules.Replace),
 	}
 }
 
@@ -249,7 +248,7 @@ func (d draft) kindOf(c values.Difference) explain.CauseKind {
 
 // isMissing reports whether the state lacks the program's value. Even false or 0 is more than no value at all.
 func isMissing(c values.Difference) bool {
-	if c.OldOutput.IsNull() && (c.New.IsBool() || c.New.IsNumber()) {
+	if c.OldOutput.IsNull() && values.IsScalar(c.New) && !c.New.IsString() {
 		return true
 	}
 	return values.Empty(c.OldOutput) && !values.Empty(c.New)

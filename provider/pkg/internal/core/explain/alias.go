@@ -7,10 +7,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// An aliasSyntax has the formats of the option, and of each of its parts, in one language.
 type aliasSyntax struct{ option, name, token, noParent string }
 
-// aliasSyntaxes is by the project's runtime.
 var aliasSyntaxes = map[string]aliasSyntax{
 	"yaml":   {"aliases: [{%s}]", "name: %s", "type: %s", "noParent: true"},
 	"nodejs": {"aliases: [{%s}]", "name: %s", "type: %s", "parent: pulumi.rootStackResource"},

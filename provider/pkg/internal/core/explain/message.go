@@ -19,7 +19,6 @@ type Decision struct {
 	Warn bool
 }
 
-// String returns the line that the engine shows.
 func (d Decision) String() string {
 	if d.Property == noProperty {
 		d.Property = wholeResource
@@ -33,7 +32,6 @@ const noProperty, wholeResource = "__meta", "(resource)"
 // Key tells a decision from the others about its resource, whatever its words.
 func (d Decision) Key() string { return string(d.Outcome) + " " + d.Property }
 
-// A Remedy is something that a person can do about a decision.
 type Remedy struct {
 	// Effect is our own prose, such as "to try an update in place".
 	Effect string `json:"effect"`
@@ -46,7 +44,6 @@ type Remedy struct {
 	Selectors []string `json:"selectors,omitempty"`
 }
 
-// A Message is a decision with its remedies, the likeliest first.
 type Message struct {
 	Decision
 	Remedies []Remedy
@@ -58,10 +55,8 @@ type Message struct {
 
 const remedyMark = "  - "
 
-// String returns the decision's line, and one for each remedy.
 func (m Message) String() string { return m.Decision.String() + RemedyLines(m.Remedies) }
 
-// RemedyLines returns the remedies as they stand below a line of text.
 func RemedyLines(remedies []Remedy) string {
 	var text string
 	for _, r := range remedies {
@@ -79,7 +74,9 @@ func Join(remedies []Remedy) []Remedy {
 	var joined []Remedy
 	for _, r := range remedies {
 		at := slices.IndexFunc(joined, func(known Remedy) bool {
-			return known.Effect == r.Effect && (known.Setting == r.Setting || r.Variable != "" && known.Variable == r.Variable)
+			sameVariable := r.Variable != "" && known.Variable == r.Variable
+			joins := sameVariable || known.Setting == r.Setting
+			return joins && known.Effect == r.Effect
 		})
 		if at < 0 {
 			joined = append(joined, r)
@@ -91,7 +88,6 @@ func Join(remedies []Remedy) []Remedy {
 	return joined
 }
 
-// Assign is the remedy that sets a variable to selectors.
 func Assign(effect, variable string, selectors ...string) Remedy {
 	return Remedy{Effect: effect, Setting: variable + "=" + Shell(strings.Join(selectors, ",")), Variable: variable, Selectors: selectors}
 }
@@ -104,7 +100,8 @@ func Likeliest(remedies []Remedy) []Remedy {
 
 // Allows reports whether the remedy lets the resource go.
 func Allows(r Remedy) bool {
-	return r.Variable == rules.AllowVariable || r.Variable == "" && r.Selectors != nil // The latter are for --allow.
+	isFlag := r.Variable == "" && r.Selectors != nil
+	return isFlag || r.Variable == rules.AllowVariable
 }
 
 // Joined moves the remedies of a resource's refusals, or of its causes of replacement, to the last of them.

@@ -15,5 +15,5 @@ func TestARefusalOfNoOnePropertyNamesTheResource(t *testing.T) {
 
 func TestUsersTextStaysTextInADecision(t *testing.T) {
 	d := Decision{Outcome: rules.Deny, Property: "size", Why: "a\x1b[2J\nholdfast <{%fg 1%}>b\u202e"}
-	assert.Equal(t, `holdfast: deny size: a\x1b[2J\nholdfast <{\%fg 1%}>b\u202e`, d.String())
+	assert.Equal(t, `holdfast: deny size: a\x1b[2J\nholdfast <\x7b%fg 1%}>b\u202e`, d.String())
 }

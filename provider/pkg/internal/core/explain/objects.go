@@ -35,7 +35,6 @@ func (c Cause) MaybeSameObject(other resource.URN, superseded bool) Message {
 		c.Forget(superseded), Assign("if they are two, run again with", rules.AllowVariable, name, name+"#id"))
 }
 
-// NotDeleted is the error for a Delete that is refused.
 func NotDeleted(urn resource.URN, refusals []Message) error {
 	return refusal(urn, "It has not been deleted.", refusals)
 }
@@ -143,7 +142,6 @@ func PastOption(refusals []Message, flags []string) []Message {
 	return refusals
 }
 
-// AllowFlags spells each selector as an --allow for a shell.
 func AllowFlags(selectors []string) []string {
 	flags := make([]string, len(selectors))
 	for i, s := range selectors {
@@ -165,7 +163,6 @@ func Drops(members []*stack.Resource, sure bool) string {
 	return "Helm may delete " + few(names) + ", for Holdfast could not render the new chart"
 }
 
-// Dropping warns of such an update.
 func (c Cause) Dropping(drops string) Message {
 	m := c.say(rules.Destructive, "this shows as an update, but "+drops+".")
 	m.Because = drops

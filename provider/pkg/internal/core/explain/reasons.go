@@ -13,12 +13,10 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// ServerFilled is unchanged, for a value that the program never set.
 func (c Cause) ServerFilled() Message {
 	return c.note(rules.Unchanged, "not replacing. The program has never set this value; the cloud filled it in.")
 }
 
-// Respelled is unchanged, for a value that the cloud stores in another form.
 func (c Cause) Respelled() Message {
 	return c.note(rules.Unchanged, "not replacing. The program has not changed this value, and the cloud has "+
 		"always stored it in this other form.")
@@ -46,12 +44,10 @@ func (c Cause) Grown() Message {
 		Remedy{Effect: "if they should not be there, remove them in the cloud"})
 }
 
-// Same is for a cause that a rule calls no change.
 func (c Cause) Same(by fmt.Stringer) Message {
 	return c.note(rules.Same, "not replacing. The stored and the new value mean the same, by "+by.String()+".")
 }
 
-// PassedOver is for a difference that a same rule leaves, although it may be real.
 func (c Cause) PassedOver(by fmt.Stringer, conditional bool) Message {
 	why := "the program's value is NOT applied. The cloud keeps another, by " + by.String() + "."
 	if !conditional {
@@ -60,13 +56,11 @@ func (c Cause) PassedOver(by fmt.Stringer, conditional bool) Message {
 	return c.say(rules.Same, why)
 }
 
-// Stale is for a cause that a live read did away with.
 func (c Cause) Stale() Message {
 	return c.note(rules.Stale, "not replacing. The cloud already has the value that the program asks for; only the "+
 		"state is brought up to date.")
 }
 
-// Address is for a locator under which the same object answers.
 func (c Cause) Address(global bool) Message {
 	why := "none was stored before"
 	if global {
@@ -85,7 +79,6 @@ func (c Cause) Adopted(contradicted bool) Message {
 		"already has this value, "+doubt+" Unset the variable after this update.")
 }
 
-// adoption is [Cause.Adopt], or nothing where that would be refused.
 func (c Cause) adoption(effect string) []Remedy {
 	if c.Unadoptable {
 		return nil
@@ -93,7 +86,6 @@ func (c Cause) adoption(effect string) []Remedy {
 	return []Remedy{c.Adopt(effect)}
 }
 
-// Postponed is for a change that would have gone out with an adoption.
 func (c Cause) Postponed() Message {
 	return c.say(rules.Keep, "this change waits for the next run, so that the adopted value is not sent with it.")
 }

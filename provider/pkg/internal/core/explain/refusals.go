@@ -55,7 +55,6 @@ func TwoOf(remedies []Remedy) []Remedy {
 	return append(Likeliest(remedies[:last]), remedies[last])
 }
 
-// LetItHappen is the effect of allowing what is refused.
 const LetItHappen = "to let it happen, run once with"
 
 func (c Cause) refuse(why string, remedies ...Remedy) Message {
@@ -69,18 +68,15 @@ func (c Cause) forbid(what, by string, remedies ...Remedy) Message {
 	return m
 }
 
-// Denied is for a replacement that a variable or a rule forbids.
 func (c Cause) Denied(by string) Message {
 	return c.forbid("the resource would be replaced, "+c.because(), by, c.Remedies()...)
 }
 
-// DeniedRule is for a replacement that one rule asks for, and something else forbids.
 func (c Cause) DeniedRule(asking fmt.Stringer, by string) Message {
 	return c.refuse("the resource would be replaced, by "+asking.String()+". That is forbidden by "+by+".",
 		undo)
 }
 
-// DeniedUpdate is for a change that a rule forbids, although it needs no replacement.
 func (c Cause) DeniedUpdate(by fmt.Stringer) Message {
 	c.Obstacle = rules.NoUpdate // the hatch has no say in a plain update
 	return c.refuse("this change is forbidden by "+by.String()+".", c.Remedies()...)
@@ -134,7 +130,6 @@ func (c Cause) BesideHatch() Message {
 		c.Remedies()...)
 }
 
-// Obstructed is for an update in place that is known not to work.
 func (c Cause) Obstructed(by string) Message {
 	remedies := c.Remedies()
 	if remedies != nil && c.Obstacle.AllowsRecipe() {
@@ -173,23 +168,19 @@ func (c Cause) InCascade() Message {
 		createFirst)
 }
 
-// CannotKeep is for a replacement that stands although the cloud's value is kept.
 func (c Cause) CannotKeep(by fmt.Stringer) Message {
 	return c.refuse("the provider asks for a replacement even with the cloud's value kept, as "+by.String()+" asks. Other properties may go with this one.", undo)
 }
 
-// CannotKeepUpdate is for a plain update that would overwrite a kept value.
 func (c Cause) CannotKeepUpdate() Message {
 	return c.refuse("the provider would overwrite the cloud's value, which a keep rule is to leave.")
 }
 
-// CannotAdopt is for an adoption that would aim the state at another object.
 func (c Cause) CannotAdopt() Message {
 	return c.refuse(rules.AdoptVariable+" covers this property, but the provider finds the object by it, so the state "+
 		"would point at another object.", c.Remedies()...)
 }
 
-// Protected is for a destructive update that a rule forbids.
 func (c Wipe) Protected(by fmt.Stringer) Message {
 	return c.forbid(c.wipes(), by.String(), undo, c.Keep())
 }
@@ -200,7 +191,6 @@ func (c Wipe) Uncovered() Message {
 		followCloud)
 }
 
-// Beside is for a destructive update that would ride along with a forced one.
 func (c Wipe) Beside(forced []values.Difference) Message {
 	return c.refuse(c.wipes()+", so it cannot ride along with the update in place of "+Names(forced)+".",
 		undo, c.Keep())

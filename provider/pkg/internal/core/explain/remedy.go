@@ -75,7 +75,6 @@ func (c Cause) Remedies() []Remedy {
 	return all
 }
 
-// The remedies that name no resource.
 var (
 	undo        = Remedy{Effect: "if the edit was not meant, undo it"}
 	followCloud = Remedy{Effect: "if the cloud's value is right, put it in the program"}
@@ -103,12 +102,10 @@ func (c Cause) hatch() Remedy {
 	return Assign("to try an update in place, which may fail", cmp.Or(c.Hatch.Variable, rules.HatchVariable), append(selectors, c.Selector())...)
 }
 
-// Allow is the setting that lifts a refusal from the resource for one run.
 func (c Cause) Allow(effect string) Remedy {
 	return Assign(effect, rules.AllowVariable, InAnyStack(c.URN))
 }
 
-// Keep is the rule that leaves the cloud's value.
 func (c Cause) Keep() Remedy {
 	return c.rule("to postpone, add the rule", "then: keep")
 }
@@ -117,12 +114,10 @@ func (c Cause) recipe() Remedy {
 	return c.rule("if a command of yours can make the change in the cloud, add the recipe", "then: update, run: [./your-script]")
 }
 
-// Adopt is the setting that vouches for the program's value.
 func (c Cause) Adopt(effect string) Remedy {
 	return Assign(effect, rules.AdoptVariable, c.Selector())
 }
 
-// Deny is the setting that stops a replacement.
 func (c Cause) Deny() Remedy {
 	return Assign("to stop the run instead", rules.DenyVariable, InAnyStack(c.URN))
 }
@@ -151,7 +146,6 @@ func (c Cause) rule(effect, rest string) Remedy {
 	}
 }
 
-// Selector names the cause.
 func (c Cause) Selector() string {
 	if property := Property(c.Path); property != "" {
 		return InAnyStack(c.URN) + "#" + property
@@ -177,7 +171,6 @@ func (c Cause) note(outcome rules.Outcome, why string) Message {
 
 func (c Cause) name() string { return values.PathString(c.Path) }
 
-// Names lists properties for a sentence.
 func Names(causes []values.Difference) string {
 	names := make([]string, len(causes))
 	for i, c := range causes {

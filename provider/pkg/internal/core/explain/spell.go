@@ -19,7 +19,6 @@ func Pattern(name string) string { return rules.Escape(name) }
 // InAnyStack is the selector of one resource that can be pasted: it names no stack, and no namesake.
 func InAnyStack(urn resource.URN) string { return TypePrefix(urn) + Pattern(urn.Name()) }
 
-// TypePrefix is the part of [InAnyStack] before the name.
 func TypePrefix(urn resource.URN) string { return "**::" + Pattern(string(urn.QualifiedType())) + "::" }
 
 // Property spells a path for a selector or a rule, as far down as one can hold it. It returns ""
@@ -29,7 +28,8 @@ func Property(path resource.PropertyPath) string {
 	for i, key := range path {
 		name, isName := key.(string)
 		size += 2*len(name) + len("[9999999999]")
-		if size > maxProperty || isName && name != "*" && (name == "" || Pattern(name+".") != name+"." || strings.ContainsAny(name, `\"`)) {
+		needsEscape := name == "" || Pattern(name+".") != name+"." || strings.ContainsAny(name, `\"`)
+		if unspellable := isName && name != "*" && needsEscape; unspellable || size > maxProperty {
 			return values.PathString(path[:i])
 		}
 	}

@@ -6,10 +6,8 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 )
 
-// A CauseKind says why a cause is real.
 type CauseKind int
 
-// The kinds.
 const (
 	// Edited means that the program changed the value. The next four say how.
 	Edited CauseKind = iota
@@ -42,7 +40,6 @@ const (
 // A Route is a way in which Pulumi comes to replace a resource without its provider asking for that.
 type Route int
 
-// The routes.
 const (
 	// ByOption is replaceOnChanges.
 	ByOption Route = iota
@@ -94,7 +91,6 @@ func (c Cause) because() string {
 	return "because " + causeKinds[c.Kind]
 }
 
-// Kept is for a change that a rule holds back.
 func (c Cause) Kept(by fmt.Stringer) Message {
 	why := "this change is NOT applied. The cloud keeps its value, by " + by.String() + ". Remove the rule to apply the change."
 	if c.Kind == Unknown {
@@ -126,29 +122,24 @@ func (c Cause) UnprovenBlank() Message {
 		"names something that exists.", c.replace())
 }
 
-// InPlace is for an update that the hatch or a rule forces.
 func (c Cause) InPlace(by string) Message {
 	return c.say(rules.Update, "updating in place instead of replacing, as "+by+" asks. This is an attempt: the update "+
 		"fails unless the cloud then reports the new value.")
 }
 
-// ByRecipe is for an update that a rule's command makes.
 func (c Cause) ByRecipe(rule fmt.Stringer) Message {
 	return c.say(rules.Update, "updating in place instead of replacing, with the command of "+rule.String()+". This is an "+
 		"attempt: the update fails unless the cloud then reports the new value.")
 }
 
-// Replaced is for a replacement that nothing stops.
 func (c Cause) Replaced(remedies ...Remedy) Message {
 	return c.say(rules.Replace, "the resource will be destroyed and created anew, "+c.because()+".", remedies...)
 }
 
-// Allowed is for a replacement that would be refused, had a person not named it.
 func (c Cause) Allowed() Message {
 	return c.say(rules.Replace, "the resource will be destroyed and created anew, "+c.because()+". That is allowed for this run.")
 }
 
-// ReplacedBy is for one that a rule asks for.
 func (c Cause) ReplacedBy(rule fmt.Stringer) Message {
 	m := c.say(rules.Replace, "the resource will be destroyed and created anew, by "+rule.String()+".")
 	m.Because = "it is replaced by " + rule.String()
@@ -168,7 +159,6 @@ func (c Wipe) wipes() string {
 	return "this change wipes data (" + c.Reason + ")"
 }
 
-// Destructive warns of an update that wipes data.
 func (c Wipe) Destructive() Message {
 	m := c.say(rules.Destructive, "this shows as an update, but "+c.wipes()+". A deny rule on the property would stop the run.", c.Keep())
 	m.Because = c.Reason

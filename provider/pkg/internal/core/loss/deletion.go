@@ -43,7 +43,8 @@ func (j Judge) Deletion(s *stack.Stack, x *stack.Resource, first bool, cloud Clo
 		d.Doubted = cmp.Or(d.Doubted, s.UnseenTwin(x))
 	} else {
 		// Nothing is lost, and no protection, if the object passes to a resource that is protected too.
-		d.Refused = d.Refused && (j.Approved != nil || !j.destruction(d.Heir).Protected())
+		protectionPasses := j.Approved == nil && j.destruction(d.Heir).Protected()
+		d.Refused = d.Refused && !protectionPasses
 		d.Contents, d.Unnamed, d.Doubted = nil, nil, ""
 	}
 	inDoubt := d.Doubted != "" || slices.ContainsFunc(d.Unnamed, func(l stack.Link) bool { return !l.Sure })
@@ -62,7 +63,8 @@ func (j Judge) destruction(r *stack.Resource) Assessment {
 // IsToGo reports whether the run is known to be meant to destroy the resource's object, before its Delete has come.
 func (j Judge) IsToGo(r *stack.Resource) bool {
 	approved := slices.ContainsFunc(j.Approved.of(r), func(a Approval) bool { return a.Destroys })
-	return j.DestroysAll || approved && r.Fate != stack.Stays
+	goes := approved && r.Fate != stack.Stays
+	return j.DestroysAll || goes
 }
 
 // A deletion is a [Deletion] in the making.
@@ -90,11 +92,13 @@ func (d *deletion) findTwins() {
 	}
 	for _, twin := range d.stack.Twins(x) {
 		d.Shared = true
-		onlyReads := twin.External && (d.first || d.DestroysAll || twin.Fate == stack.Goes || slices.Contains(twin.Dependencies, x.URN))
-		elsewhere := missing || !failed && x.CurrentID() != twin.CurrentID() || d.DeclaredDistinct(x)
+		readerEnds := d.first || d.DestroysAll || twin.Fate == stack.Goes || slices.Contains(twin.Dependencies, x.URN)
+		onlyReads := twin.External && readerEnds
+		renamed := !failed && x.CurrentID() != twin.CurrentID()
+		elsewhere := missing || renamed || d.DeclaredDistinct(x)
 		twin.Stands = true
 		switch {
-		case twin.Fate == stack.Gone || onlyReads || !twin.Sure && elsewhere:
+		case twin.Fate == stack.Gone, onlyReads, !twin.Sure && elsewhere:
 		case !twin.Planned || d.stack.Foresees(x, twin):
 			d.addTwin(twin)
 		case d.first: // A preview takes the worst. Otherwise that is to have no twin, which would save the object.
@@ -109,14 +113,14 @@ func (d *deletion) addTwin(twin stack.Link) {
 		same, twin.Sure = d.cloud.Compare(twin.Resource)
 	}
 	switch {
-	case goes || !twin.Sure && d.IsToGo(twin.Resource):
+	case goes, !twin.Sure && d.IsToGo(twin.Resource):
 		d.lose(twin)
 	case !twin.Sure:
 		d.Doubted = twin.URN
 	case !same:
 	case d.first:
 		d.lose(twin) // To skip this Delete would pass off the old object as its replacement.
-	case d.Heir == nil || twin.Fate == stack.Stays && d.Heir.Fate != stack.Stays:
+	case d.Heir == nil, twin.Fate == stack.Stays && d.Heir.Fate != stack.Stays:
 		d.Heir = twin.Resource
 	}
 }
@@ -138,7 +142,8 @@ func (d *deletion) findContents() {
 func (d *deletion) lose(l stack.Link) {
 	l.Stands = l.Stands && l.Fate != stack.Goes && !d.DestroysAll
 	a := d.destruction(l.Resource)
-	if !l.External && (a.Refused || l.Stands && !a.Named) {
+	leftEmpty := l.Stands && !a.Named
+	if needsName := a.Refused || leftEmpty; needsName && !l.External {
 		if l.In != nil && !d.isHere(&l) {
 			return
 		}

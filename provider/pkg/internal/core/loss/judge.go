@@ -5,8 +5,6 @@ package loss
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -31,15 +29,12 @@ type Judge struct {
 	Open bool
 }
 
-// NewJudge returns the judge of a project's rules, and of what its providers declare.
 func NewJudge(own rules.Rules, catalog *rules.Catalog, allow rules.Selectors) Judge {
 	return Judge{Rules: rules.NewIndex(own, catalog), Allow: catalog.WithClasses(allow)}
 }
 
-// A Loss is what a resource is to lose.
 type Loss int
 
-// The losses.
 const (
 	// Destruction is the deletion of its object in the cloud.
 	Destruction Loss = iota
@@ -54,7 +49,6 @@ const (
 // allows any replacement.
 var Replacement = resource.PropertyPath{values.Wildcard}
 
-// A Question asks whether a resource may have a loss.
 type Question struct {
 	*stack.Resource
 	Loss Loss
@@ -64,7 +58,6 @@ type Question struct {
 	Causes []resource.PropertyPath
 }
 
-// An Assessment is the answer.
 type Assessment struct {
 	// Rule is the first that protects the resource, or nil. ProtectedBy is its place, or else whose protect option the
 	// resource has, or "".
@@ -88,10 +81,8 @@ const (
 	ByOldRule = "a rule that no longer applies"
 )
 
-// Protected reports whether a rule or Pulumi's option protects the resource.
 func (a Assessment) Protected() bool { return a.ProtectedBy != "" }
 
-// Allowed reports whether a person or a rule allows the loss.
 func (a Assessment) Allowed() bool { return a.AllowedBy != "" }
 
 // Forbidding names what protects the resource, for a sentence.
@@ -102,7 +93,6 @@ func (a Assessment) Forbidding() string {
 	return a.ProtectedBy
 }
 
-// Assess says whether the resource is protected, and whether it may have the loss.
 func (j Judge) Assess(q Question) (a Assessment) {
 	protecting := j.protecting(q)
 	if at := slices.IndexFunc(protecting, (*rules.Rule).LacksBackup); at >= 0 && q.Loss != Update && !j.Open {
@@ -122,7 +112,10 @@ func (j Judge) Assess(q Question) (a Assessment) {
 	}
 
 	approvals := j.Approved.of(q.Resource)
-	approved := slices.ContainsFunc(approvals, func(one Approval) bool { return one.grants(q) && (one.Protected || !a.Protected()) })
+	approved := slices.ContainsFunc(approvals, func(one Approval) bool {
+		informed := one.Protected || !a.Protected()
+		return informed && one.grants(q)
+	})
 	if j.Open || approved {
 		a.Named, a.AllowedBy = true, "your answer"
 		return a
@@ -133,11 +126,13 @@ func (j Judge) Assess(q Question) (a Assessment) {
 	}
 	// In the command's update, a selector counts for the object that it named in the report, and for no worse a loss.
 	onlyForgets := q.Loss == Destruction && slices.ContainsFunc(approvals, func(one Approval) bool { return one.Ends && !one.Destroys })
-	if j.Approved == nil || len(approvals) > 0 && !onlyForgets {
+	reported := len(approvals) > 0 && !onlyForgets
+	if j.Approved == nil || reported {
 		a.Selectors = j.naming(q.Resource, protecting)
 	}
 	a.Named, a.AllowedBy = j.allowing(q, a.Selectors)
-	a.Refused = !a.Allowed() && (a.Protected() || j.Approved != nil)
+	needsApproval := a.Protected() || j.Approved != nil
+	a.Refused = !a.Allowed() && needsApproval
 	return a
 }
 
@@ -216,7 +211,8 @@ func (j Judge) naming(r *stack.Resource, protecting []*rules.Rule) rules.Selecto
 				return rule.Resource.SamePattern(other) && values.Covers(other.Property(), s.Property())
 			})
 		}
-		return !s.NamesOne() && (!slices.ContainsFunc(protecting, isOwn) || slices.ContainsFunc(protecting, unlifted))
+		liftsAll := slices.ContainsFunc(protecting, isOwn) && !slices.ContainsFunc(protecting, unlifted)
+		return !s.NamesOne() && !liftsAll
 	})
 }
 
@@ -246,7 +242,8 @@ func (j Judge) allowing(q Question, selectors rules.Selectors) (named bool, by s
 // allowRule returns the rule that allows one cause, or nil. It lifts no protect option that the rules do not account
 // for, or one edit could both unprotect a resource and destroy it. Nor does a rule on a new name lift one on the old.
 func (j Judge) allowRule(q Question, cause resource.PropertyPath) *rules.Rule {
-	unaccounted := q.Protect && (!q.ProtectedByRule() || j.optionRule(q.Resource) == nil)
+	byRule := q.ProtectedByRule() && j.optionRule(q.Resource) != nil
+	unaccounted := q.Protect && !byRule
 	m := j.matcher(q, cmp.Or(q.Alias, q.URN))
 	if q.Alias != "" {
 		old := j.matcher(q, q.URN).Protecting()
@@ -306,7 +303,8 @@ func (a Approval) isOf(r *stack.Resource) bool {
 	if r.Object == (stack.Object{}) {
 		return !a.Leftover && !a.Object.New
 	}
-	return a.Object == r.Object && (r.Delete || !a.Leftover)
+	sameHalf := r.Delete || !a.Leftover
+	return a.Object == r.Object && sameHalf
 }
 
 func (a Approval) grants(q Question) bool {
@@ -314,7 +312,8 @@ func (a Approval) grants(q Question) bool {
 	case Ending:
 		return a.Ends
 	case Update, Wipe:
-		return a.Destroys || len(q.Causes[0]) > 0 && slices.Contains(a.Updates, q.Causes[0][:1].String())
+		listed := len(q.Causes[0]) > 0 && slices.Contains(a.Updates, q.Causes[0][:1].String())
+		return a.Destroys || listed
 	}
 	return a.Destroys
 }
@@ -329,8 +328,7 @@ func (all Approvals) Check(s *stack.Stack) error {
 		r := s.Current(urn)
 		stored := slices.ContainsFunc(all[urn], func(a Approval) bool { return !a.Leftover && !a.Object.New })
 		if r != nil && !r.Object.New && stored && len(all.of(r)) == 0 {
-			return errors.New(prose.Printable(fmt.Sprintf(
-				"%s is not the object that the report showed, so nothing was changed; run the command again", urn)))
+			return prose.Errorf("%s is not the object that the report showed, so nothing was changed; run the command again", urn)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@
 package prose
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -53,15 +54,25 @@ const (
 	NoBreakSpace = "; the line holds a no-break space, so type its spaces again"
 )
 
-// Printable keeps a user's text from acting on the terminal, or as one of Pulumi's colour directives.
+// Printable escapes whatever could act on a terminal or a CI log: control characters, changes of writing direction, Pulumi's
+// colour directives, and ##, which starts a command anywhere in a line of GitHub's or Azure's logs. The escapes mean the
+// same in a selector, and inside a double-quoted YAML string.
 func Printable(text string) string {
 	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
+	for i, r := range text {
+		switch {
+		case r == '#' && strings.HasSuffix(text[:i], "#"), r == '{' && strings.HasPrefix(text[max(0, i-1):], "<{%"):
+			fmt.Fprintf(&b, `\x%x`, r)
+		case unicode.IsGraphic(r):
 			b.WriteRune(r)
-		} else {
+		default:
 			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		}
 	}
-	return strings.ReplaceAll(b.String(), "<{%", `<{\%`)
+	return b.String()
+}
+
+// Errorf is for an error with a user's text in it.
+func Errorf(format string, args ...any) error {
+	return errors.New(Printable(fmt.Sprintf(format, args...)))
 }

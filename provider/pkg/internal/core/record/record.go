@@ -38,7 +38,6 @@ type entry struct {
 	adopted bool
 }
 
-// New returns a record in which every path has the same status.
 func New(base Status) Record { return Record{base: base} }
 
 // Of returns the status of path: moved if anything below it has, or else that of the nearest entry above.
@@ -55,7 +54,6 @@ func (r Record) Of(path resource.PropertyPath) Status {
 	return status
 }
 
-// CreateFailed reports whether nothing can be taken as settled, as after a failed Create.
 func (r Record) CreateFailed() bool { return r.base == Moved }
 
 // With returns the record with a new status for path and all below it.
@@ -65,7 +63,6 @@ func (r Record) With(path resource.PropertyPath, status Status) Record {
 	return r
 }
 
-// Adopt returns the record with path settled on the user's word.
 func (r Record) Adopt(path resource.PropertyPath) Record {
 	r = r.With(path, Settled)
 	if last := len(r.entries) - 1; last >= 0 && r.entries[last].status == Settled {
@@ -74,7 +71,6 @@ func (r Record) Adopt(path resource.PropertyPath) Record {
 	return r
 }
 
-// Adopted reports whether path is settled on the user's word.
 func (r Record) Adopted(path resource.PropertyPath) bool {
 	return r.Of(path) == Settled && slices.ContainsFunc(r.entries, func(m entry) bool { return m.adopted && values.Within(path, m.path) })
 }
@@ -145,7 +141,8 @@ func (r Record) follow(before, after resource.PropertyMap) Record {
 				if index < 0 || index >= len(pairs[at]) {
 					// That an element is missing is settled only for as long as no other comes or goes.
 					path[i] = len(to.ArrayValue()) + max(0, index-len(pairs[at]))
-					gone = gone || m.status == Settled && len(pairs[at]) != len(to.ArrayValue())
+					resized := m.status == Settled && len(pairs[at]) != len(to.ArrayValue())
+					gone = gone || resized
 				} else {
 					path[i], gone = pairs[at][index], gone || pairs[at][index] < 0
 				}

@@ -29,7 +29,6 @@ type Behaviour struct {
 	IgnoresOnlyGiven bool
 }
 
-// Open returns the state with the record that its outputs hold.
 func Open(inputs, outputs resource.PropertyMap) State {
 	return State{Inputs: inputs, Outputs: outputs, Record: parseRecord(values.Get(outputs, recordPath))}
 }

@@ -18,7 +18,6 @@ type Catalog struct {
 	packages sync.Map // name → func() (Declarations, error)
 }
 
-// NewCatalog returns the catalog of what load gives for each package.
 func NewCatalog(load func(pkg string) (Declarations, error)) *Catalog { return &Catalog{load: load} }
 
 // BuiltIn returns the catalog of declarations files. file returns nil for a package that has none.
@@ -29,14 +28,17 @@ func BuiltIn(file func(pkg string) []byte) *Catalog {
 	return NewCatalog(func(pkg string) (Declarations, error) { return ParseDeclarations("built-in "+pkg+".yaml", file(pkg)) })
 }
 
-// For returns the declarations of a package.
 func (c *Catalog) For(pkg string) (Declarations, error) {
 	if c == nil {
 		return Declarations{}, nil
 	}
 	read, known := c.packages.Load(pkg)
 	if !known {
-		read, _ = c.packages.LoadOrStore(pkg, sync.OnceValues(func() (Declarations, error) { return c.load(pkg) }))
+		read, _ = c.packages.LoadOrStore(pkg, sync.OnceValues(func() (Declarations, error) {
+			declared, err := c.load(pkg)
+			declared.index = newRuleList(declared.rules, c)
+			return declared, err
+		}))
 	}
 	return read.(func() (Declarations, error))()
 }
@@ -53,7 +55,6 @@ func Package(token tokens.Type) string {
 	return name
 }
 
-// HoldsData reports whether holdfast:data selects the resource.
 func (c *Catalog) HoldsData(urn resource.URN) bool { return c.Of(urn).HoldsData(urn) }
 
 // Guesses reports whether that is only because its provider has no list.

@@ -24,7 +24,6 @@ type Containment struct {
 // A Pair holds if one of the child's values is the parent's, or a path below it. The property id is the resource's ID.
 type Pair struct{ Parent, Child resource.PropertyPath }
 
-// Contains returns what is declared to lie inside the resource.
 func (d Declarations) Contains(urn resource.URN) []*Containment {
 	return slices.DeleteFunc(slices.Clone(d.contains), func(c *Containment) bool { return !c.Parent.Matches(urn) })
 }
@@ -33,7 +32,6 @@ func (d Declarations) Contains(urn resource.URN) []*Containment {
 // keys of its configuration that say which server it reaches.
 func (d Declarations) UIDPaths(urn resource.URN) []resource.PropertyPath { return pathsOf(d.uid, urn) }
 
-// LocatorPaths returns the properties that only say where to look.
 func (d Declarations) LocatorPaths(urn resource.URN) []resource.PropertyPath {
 	return pathsOf(d.locators, urn)
 }

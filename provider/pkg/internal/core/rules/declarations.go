@@ -28,21 +28,20 @@ type Declarations struct {
 	destructive []destructive
 	contains    []*Containment
 	rules       Rules
+	index       *ruleList // of those rules, set by a [Catalog]
 
 	identityInID bool     // an input whose value is part of the ID is identity too
 	placeholders []string // what Read stores in a blank output, if not an empty value
 	file         []byte
 }
 
-// File returns the text that was parsed.
 func (d Declarations) File() []byte { return d.file }
 
-// Obstacle says what is declared to keep a cause from being updated in place.
 func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference) Obstacle {
 	switch named, guessed := d.identityEntries(urn, c.Path); {
 	case d.IsLocator(urn, c.Path):
 		return Locator
-	case named || d.inID(id, c) || guessed && c.OldOutput.IsString() && c.OldOutput.StringValue() != "" && strings.Contains(id, c.OldOutput.StringValue()):
+	case named, d.inID(id, c), guessed && c.OldOutput.IsString() && !values.Empty(c.OldOutput) && strings.Contains(id, c.OldOutput.StringValue()):
 		return Identity
 	case d.immutable.Touches(urn, c.Path):
 		return Immutable
@@ -56,7 +55,8 @@ func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference)
 
 // HoldsData reports whether deleting the resource loses something that a new one would not have.
 func (d Declarations) HoldsData(urn resource.URN) bool {
-	return d.holdsData.Matches(urn) || urn.IsValid() && class.Data(string(urn.Type()))
+	listed := urn.IsValid() && class.Data(string(urn.Type()))
+	return d.holdsData.Matches(urn) || listed
 }
 
 // TakesAlong returns the texts that stand beside a flag of that kind which is set. Any of them may be the ID of
@@ -72,7 +72,8 @@ func (d Declarations) TakesAlong(urn resource.URN, inputs func() resource.Proper
 			case v.IsString():
 				beside = append(beside, v.StringValue())
 			case v.IsBool():
-				flagged = flagged || v.BoolValue() && d.takesAlong.Covers(urn, at)
+				set := v.BoolValue() && d.takesAlong.Covers(urn, at)
+				flagged = flagged || set
 			case d.takesAlong.Touches(urn, at):
 				visit(at, v)
 			}
@@ -106,12 +107,10 @@ func (d Declarations) Watches(urn resource.URN) bool {
 	return d.MayWipe(urn) || d.blank.Matches(urn)
 }
 
-// IsLocator reports whether the property only says where to look.
 func (d Declarations) IsLocator(urn resource.URN, property resource.PropertyPath) bool {
 	return d.locators.Touches(urn, property)
 }
 
-// IsGlobal reports whether the resource is the same object under every locator.
 func (d Declarations) IsGlobal(urn resource.URN) bool { return d.global.Matches(urn) }
 
 // Addressable reports whether an answer at the new locator would come from the very same object.
@@ -119,7 +118,8 @@ func (d Declarations) Addressable(urn resource.URN, inputs resource.PropertyMap,
 	if !d.locators.Covers(urn, c.Path) || c.New.ContainsUnknowns() {
 		return false
 	}
-	return d.IsGlobal(urn) || values.Empty(c.OldOutput) && !listedWith(d.chosenIDs, urn, inputs)
+	firstLocator := values.Empty(c.OldOutput) && !listedWith(d.chosenIDs, urn, inputs)
+	return d.IsGlobal(urn) || firstLocator
 }
 
 // NeverStale reports whether the resource's replacement has a purpose beyond its new values.
@@ -134,10 +134,8 @@ func listedWith(list Selectors, urn resource.URN, inputs resource.PropertyMap) b
 	})
 }
 
-// ListsIdentity reports whether the declarations say which properties name an object.
 func (d Declarations) ListsIdentity() bool { return d.identity != nil }
 
-// IsIdentity reports whether Update may address the object by the property.
 func (d Declarations) IsIdentity(urn resource.URN, id string, c values.Difference) bool {
 	named, guessed := d.identityEntries(urn, c.Path)
 	return named || guessed || d.inID(id, c)
@@ -174,7 +172,9 @@ func IsPartOfID(id string, v resource.PropertyValue) bool {
 // IsBlank reports whether v is what Read leaves at a path when it cannot resolve the value.
 func (d Declarations) IsBlank(urn resource.URN, at resource.PropertyPath, v resource.PropertyValue) bool {
 	v = values.Plain(v)
-	return (values.Empty(v) || v.IsString() && slices.Contains(d.placeholders, v.StringValue())) && d.blank.Covers(urn, at)
+	placeholder := v.IsString() && slices.Contains(d.placeholders, v.StringValue())
+	blank := placeholder || values.Empty(v)
+	return blank && d.blank.Covers(urn, at)
 }
 
 // Same reports whether one of the declared same rules holds for a property, given the stored outputs

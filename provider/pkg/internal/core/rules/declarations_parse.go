@@ -11,7 +11,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A declaredList is one list of selectors in a declarations file.
 type declaredList struct {
 	key       string
 	selectors *Selectors

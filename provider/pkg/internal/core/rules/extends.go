@@ -14,7 +14,6 @@ import (
 
 const maxFiles = 32
 
-// An extension is one entry of extends.
 type extension struct{ path, source string }
 
 // Extend returns the rules of the file at path, behind those of the files that it extends. read returns a file's text.
@@ -40,7 +39,6 @@ func (r Rules) Extend(name, path string, read func(path string) ([]byte, error))
 	return x.all, nil
 }
 
-// An extender gathers the files.
 type extender struct {
 	read func(path string) ([]byte, error)
 	all  Rules
@@ -142,7 +140,7 @@ func InForce(all []*Rule, allows func(*Rule) bool) []*Rule {
 			last = append(last, r)
 		case allows(r):
 			allowedIn[r.file], last = true, append(last, r)
-		case !allowedIn[r.file] || !r.refuses() && r.Then != Backup:
+		case !allowedIn[r.file], !r.refuses() && r.Then != Backup:
 			first = append(first, r)
 		}
 	}

@@ -31,14 +31,14 @@ func (m Matcher) Same(d values.Difference) (*Rule, error) {
 		}
 		others := m
 		others.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(other *Rule) bool {
-			return other.file == "" || other.file == r.file || other.Order > r.Order && !other.cautious()
+			laterAndLaxer := other.Order > r.Order && !other.cautious()
+			return other.file == "" || other.file == r.file || laterAndLaxer
 		})
 		verdict, err := others.Verdict(d)
 		return verdict == nil && err == nil
 	})
 }
 
-// inForce returns the rules in the order in which they count for the difference.
 func (m Matcher) inForce(d values.Difference) []*Rule {
 	return InForce(m.Rules, func(r *Rule) bool { return m.allows(r, d) })
 }
@@ -53,7 +53,6 @@ func (m Matcher) Denying(d values.Difference) (*Rule, error) {
 	return m.find(d, (*Rule).refuses)
 }
 
-// WithoutKeepConditions leaves out the keep rules that have a condition.
 func (m Matcher) WithoutKeepConditions() Matcher {
 	m.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(r *Rule) bool { return r.Then == Keep && r.Conditional() })
 	return m
@@ -63,7 +62,8 @@ func (m Matcher) find(d values.Difference, wanted func(*Rule) bool) (*Rule, erro
 	allowed := false
 	for _, r := range m.inForce(d) {
 		allowed = allowed || m.allows(r, d)
-		if !wanted(r) || !values.Touches(r.Property, d.Path) || allowed && r.refuses() {
+		lifted := allowed && r.refuses()
+		if !wanted(r) || !values.Touches(r.Property, d.Path) || lifted {
 			continue
 		}
 		if ok, err := m.applies(r, d); ok || err != nil {
@@ -102,7 +102,8 @@ func (m Matcher) applies(r *Rule, d values.Difference) (bool, error) {
 // and one added. Only a same rule compares the two, since it says that they are one item.
 func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
 	// Whether an unknown is a swap remains to be seen, and a keep rule is the one that a swap makes easier to meet.
-	if !r.Conditional() || r.Then == Same || p.swapped == nil || r.Then == Keep && p.after.ContainsUnknowns() {
+	unknownKept := r.Then == Keep && p.after.ContainsUnknowns()
+	if !r.Conditional() || r.Then == Same || p.swapped == nil || unknownKept {
 		return m.holds(r, p.before, p.after)
 	}
 	null := resource.NewNullProperty()
@@ -119,7 +120,7 @@ func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
 		return removed && added, cmp.Or(removedErr, addedErr)
 	default:
 		edited, _ := m.holds(r, p.before, p.after)
-		if removed || added || r.cautious() && edited {
+		if byEdit := r.cautious() && edited; removed || added || byEdit {
 			return true, nil
 		}
 		return false, cmp.Or(removedErr, addedErr)
@@ -130,18 +131,23 @@ func (m Matcher) holdsForPart(r *Rule, p part) (bool, error) {
 func (m Matcher) holds(r *Rule, before, after resource.PropertyValue) (bool, error) {
 	unknown := before.ContainsUnknowns() || after.ContainsUnknowns()
 	switch {
-	case unknown && (r.Then == Same || r.when == nil || r.cautious()):
-		return r.Then != Same, nil
+	case unknown && r.Then == Same:
+		return false, nil
+	case unknown && r.when == nil, unknown && r.cautious():
+		return true, nil
 	case unknown && r.when.ReadsNews():
 		return false, nil // The engine's probe of a cascade passes the stored inputs for the program's.
 	case values.Equal(before, after):
 		// The provider objects to something that the values do not show, such as a date of renewal.
-		return r.Then != Same && (r.when == nil || r.Property == nil && m.holdsForResource(r)), nil
+		standsAnyway := r.Then != Same && r.Property == nil && m.holdsForResource(r)
+		unconditional := r.Then != Same && r.when == nil
+		return unconditional || standsAnyway, nil
 	case r.when == nil:
 		return true, nil
 	}
 	ok, err := r.when.Eval(before, after, m.Olds, m.News)
-	if errors.Is(err, condition.ErrUnknown) || err != nil && unknown {
+	failedOnUnknown := err != nil && unknown
+	if errors.Is(err, condition.ErrUnknown) || failedOnUnknown {
 		return r.cautious(), nil
 	}
 	if err != nil {
@@ -158,7 +164,10 @@ func (m Matcher) holdsForResource(r *Rule) bool {
 	}
 	null := resource.NewNullProperty()
 	ok, err := r.when.Eval(null, null, m.Olds, m.News)
-	return err == nil && ok || err != nil && !r.Allows()
+	if err != nil {
+		return !r.Allows()
+	}
+	return ok
 }
 
 // ForResource returns the first rule on the whole resource that has one of the outcomes, where no property is
@@ -207,7 +216,9 @@ func (m Matcher) Allowing(cause resource.PropertyPath) *Rule {
 			return r
 		}
 		// A deny rule lets deletions pass.
-		if r.Protects() && m.holdsForResource(r) || cause != nil && r.refuses() && values.Touches(r.Property, cause) && m.mayApply(r, d) {
+		protects := r.Protects() && m.holdsForResource(r)
+		denies := cause != nil && r.refuses() && values.Touches(r.Property, cause) && m.mayApply(r, d)
+		if protects || denies {
 			break
 		}
 	}
@@ -252,7 +263,6 @@ type part struct {
 	swapped resource.PropertyPath
 }
 
-// partOf returns the part at the first steps of a difference's path.
 func (m Matcher) partOf(d values.Difference, depth int) (p part) {
 	for i := 1; i <= depth; i++ {
 		p = p.below(d.OutputPath[i-1], values.Get(m.Olds, d.OutputPath[:i]), values.Get(m.News, d.Path[:i]))

@@ -39,7 +39,6 @@ const (
 	yamlBroken  yamlKind = "broken" // its fault is already reported
 )
 
-// A reader reads one rules or declarations file.
 type reader struct {
 	faults
 	name  string
@@ -76,7 +75,9 @@ func (r *reader) hasTag(node *yaml.Node) bool {
 		return false
 	}
 	rest := r.text[min(r.lineStarts[node.Line-1]+node.Column-1, len(r.text)):]
-	return len(rest) > 0 && (rest[0] == '!' || rest[0] == '&' && bareTag.MatchString(string(rest[:min(len(rest), condition.MaxBytes)])))
+	start := string(rest[:min(len(rest), 1)])
+	behindAnchor := start == "&" && bareTag.MatchString(string(rest[:min(len(rest), condition.MaxBytes)]))
+	return start == "!" || behindAnchor
 }
 
 func (r *reader) resolve(node *yaml.Node) *yamlNode {
@@ -157,7 +158,6 @@ func (r *reader) resolveMapping(n *yamlNode, keysAndValues []*yaml.Node) {
 	}
 }
 
-// expect reports whether the node is of the kind, and records a fault if not.
 func (r *reader) expect(n *yamlNode, kind yamlKind, what string) bool {
 	if n.kind != kind && n.kind != yamlBroken {
 		hint := ""

@@ -101,7 +101,7 @@ func (r *reader) rule(n *yamlNode) Rule {
 	switch named := parsed.Property != nil || fields["property"] != nil; {
 	case named && parsed.Then == Protect:
 		r.failf(n.line, "a protect rule is for the whole resource; remove the property, or use deny")
-	case parsed.Then == Backup && (named || fields["run"] == nil):
+	case parsed.Then == Backup && named, parsed.Then == Backup && fields["run"] == nil:
 		r.failf(n.line, "a backup rule takes no property, and needs a command, as in run: [./scripts/dump]")
 	case parsed.Then == Backup && parsed.Conditional() && parsed.when.ReadsTheChange():
 		r.failf(n.line, "a backup rule is for the whole resource, so its condition has olds and news, and no old or new")
@@ -125,7 +125,7 @@ func (r *reader) code(n *yamlNode, what string) (string, bool) {
 	text := strings.TrimSpace(n.text)
 	first, _ := utf8.DecodeRuneInString(text)
 	switch {
-	case n.kind == yamlNull || n.kind == yamlText && text == "":
+	case n.kind == yamlNull, n.kind == yamlText && text == "":
 		r.failf(n.line, "%s is empty; give it a value, or remove it", what)
 	case !r.expect(n, yamlText, what):
 	case strings.ContainsRune(text, utf8.RuneError):
@@ -218,7 +218,6 @@ func (r *reader) outcome(n *yamlNode) Outcome {
 	return Outcome(text)
 }
 
-// recipe reads a rule's run and timeout.
 func (r *reader) recipe(parsed *Rule, run, timeout *yamlNode) {
 	switch {
 	case run == nil && timeout != nil:
@@ -245,7 +244,8 @@ func (r *reader) recipe(parsed *Rule, run, timeout *yamlNode) {
 }
 
 func (r *reader) command(n *yamlNode) []string {
-	if n.kind == yamlNull || n.kind == yamlList && len(n.items) == 0 {
+	emptyList := n.kind == yamlList && len(n.items) == 0
+	if n.kind == yamlNull || emptyList {
 		r.failf(n.line, "run is empty; give it a command, or remove it")
 	}
 	var words []string

@@ -140,7 +140,7 @@ func TestParseRulesNamesTheCause(t *testing.T) {
 		{rule + "---\n---\n" + rule, `^f:6: a second YAML document`},
 		{rule + "...\n" + rule, `^f:5: .*document start`},
 		{rule + "-\n", `^f:4: a rule must be a mapping, but is empty`},
-		{rule + "  \"\\e[2J<{%fg 1%}>\": x\n", `^f:4: unknown key "\\x1b\[2J<\{\\%`},
+		{rule + "  \"\\e[2J<{%fg 1%}>\": x\n", `^f:4: unknown key "\\x1b\[2J<\\x7b%`},
 		{"rules:\n- resource: **::db\n  then: deny\n", `^f:2: .*in quotes`},
 		{rule + "  when: old ==\u00a0new\n", `^f:4: .*no-break space`},
 		{"```yaml\n" + rule + "```\n", `^f:1: .*Markdown fence`},

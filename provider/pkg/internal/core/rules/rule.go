@@ -18,7 +18,6 @@ import (
 // An Outcome is the reason why a cause is not a change, or the verdict on one that is.
 type Outcome string
 
-// The reasons.
 const (
 	Unchanged Outcome = "unchanged"
 	Same      Outcome = "same"
@@ -27,7 +26,6 @@ const (
 	Adopted   Outcome = "adopted"
 )
 
-// The verdicts.
 const (
 	Keep     Outcome = "keep"
 	Unproven Outcome = "unproven"
@@ -48,10 +46,8 @@ const Backup Outcome = "backup"
 // Destructive marks an update that the provider applies by wiping the resource's data.
 const Destructive Outcome = "destructive"
 
-// An Obstacle is what keeps a cause from being updated in place.
 type Obstacle int
 
-// The obstacles.
 const (
 	NoObstacle Obstacle = iota
 	// Missing means that the cloud no longer has the resource.
@@ -79,7 +75,6 @@ const (
 // AllowsRecipe reports whether a command could make the change, and a Read confirm it.
 func (o Obstacle) AllowsRecipe() bool { return o != Missing && o != Locator && o != Unreadable }
 
-// A Rule is one entry of holdfast.yaml, or a built-in one.
 type Rule struct {
 	// Resource has no property of its own.
 	Resource Selector
@@ -104,7 +99,6 @@ type Rule struct {
 	resourceSource, propertySource, whenSource string // file:line of each part, for its faults
 }
 
-// String names the rule in a message.
 func (r *Rule) String() string {
 	name := "the rule at "
 	if r.LacksBackup() {
@@ -118,13 +112,10 @@ func (r *Rule) String() string {
 	return name + r.Source + " (" + r.Reason + ")"
 }
 
-// Is reports whether there is a rule, and it has the outcome.
 func (r *Rule) Is(outcome Outcome) bool { return r != nil && r.Then == outcome }
 
-// Allows reports whether it is an allow rule.
 func (r *Rule) Allows() bool { return r.Is(Allow) }
 
-// Protects reports whether it is a protect rule.
 func (r *Rule) Protects() bool { return r.Is(Protect) }
 
 // LacksBackup reports whether it is a backup rule in a run that can make none.
@@ -132,7 +123,8 @@ func (r *Rule) LacksBackup() bool { return r.Protects() && r.Run != nil }
 
 // NeedsProvider reports whether only a guarded provider can obey the rule. For the others, Pulumi's protect option will do.
 func (r *Rule) NeedsProvider() bool {
-	return !r.Allows() && (!r.Protects() || r.Conditional() || r.LacksBackup())
+	optionWillDo := r.Protects() && !r.Conditional() && !r.LacksBackup()
+	return !r.Allows() && !optionWillDo
 }
 
 func (r *Rule) refuses() bool { return r.Then == Deny || r.Then == Protect }
@@ -141,10 +133,8 @@ func (r *Rule) refuses() bool { return r.Then == Deny || r.Then == Protect }
 // they surely do, so that a preview never shows less destruction than the update brings.
 func (r *Rule) cautious() bool { return r.refuses() || r.Then == Replace }
 
-// Conditional reports whether the rule has a `when`.
 func (r *Rule) Conditional() bool { return r.when != nil }
 
-// Rules is a list of rules, in order. The zero value holds none.
 type Rules struct {
 	list []Rule
 	sum  [sha256.Size]byte
@@ -163,10 +153,8 @@ type Rules struct {
 // Sum tells one text of the file from another.
 func (r Rules) Sum() string { return hex.EncodeToString(r.sum[:]) }
 
-// All returns the rules.
 func (r Rules) All() []Rule { return r.list }
 
-// Has reports whether any of them has the outcome.
 func (r Rules) Has(outcome Outcome) bool {
 	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Then == outcome })
 }
@@ -192,8 +180,7 @@ type Index struct {
 	// Catalog has the rules that follow the user's own.
 	Catalog *Catalog
 
-	own      *ruleList
-	declared sync.Map // package → *ruleList
+	own *ruleList
 }
 
 // NewIndex puts the user's rules before those that each package declares.
@@ -201,21 +188,16 @@ func NewIndex(own Rules, catalog *Catalog) *Index {
 	return &Index{Catalog: catalog, own: newRuleList(own, catalog)}
 }
 
-// Of returns the rules whose selector matches the resource, in order.
 func (x *Index) Of(urn resource.URN) []*Rule {
-	pkg := Package(urn.Type())
-	declared, known := x.declared.Load(pkg)
-	if !known {
-		declared, _ = x.declared.LoadOrStore(pkg, newRuleList(x.Catalog.Of(urn).rules, x.Catalog))
-	}
-	return append(x.Own(urn), declared.(*ruleList).of(urn)...)
+	return append(x.Own(urn), x.Catalog.Of(urn).index.of(urn)...)
 }
 
 // OfData is [Index.Of] for a change that loses data, whatever the class of the resource's type.
 func (x *Index) OfData(urn resource.URN) []*Rule {
 	var all []*Rule
 	for i, r := range x.own.rules {
-		if r.Resource.IsData() || !r.Resource.IsClass() && r.Resource.Matches(urn) {
+		named := !r.Resource.IsClass() && r.Resource.Matches(urn)
+		if r.Resource.IsData() || named {
 			all = append(all, &x.own.rules[i])
 		}
 	}
@@ -225,7 +207,6 @@ func (x *Index) OfData(urn resource.URN) []*Rule {
 // Own is [Index.Of] without the declared rules.
 func (x *Index) Own(urn resource.URN) []*Rule { return x.own.of(urn) }
 
-// A ruleList is the index of one file.
 type ruleList struct {
 	rules  []Rule
 	byName map[string][]int // selectors that end in a name, by that name
@@ -251,6 +232,9 @@ func newRuleList(file Rules, catalog *Catalog) *ruleList {
 }
 
 func (x *ruleList) of(urn resource.URN) []*Rule {
+	if x == nil || len(x.rules) == 0 {
+		return nil
+	}
 	matching := func(candidates []int) (found []int) {
 		for _, i := range candidates {
 			if x.rules[i].Resource.Matches(urn) {

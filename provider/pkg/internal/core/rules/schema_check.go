@@ -12,7 +12,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// check reports every rule that names a type or property that the package lacks.
 func (r Rules) check(s *schema) error {
 	var found faults
 	for _, one := range r.list {
@@ -28,7 +27,6 @@ func (r Rules) check(s *schema) error {
 	return found.err()
 }
 
-// checkRule checks a rule against the types that it selects, which subject names.
 func (s *schema) checkRule(one Rule, subject string, tokens []string, found *faults) {
 	if err := s.checkPath(subject, tokens, one.Property); err != nil {
 		found.add(0, one.propertySource, err.Error())
@@ -119,7 +117,8 @@ func (s *schema) misspelt(pattern string) error {
 		if custom {
 			return levenshtein.Distance(module, m, nil) <= 2 && near(name, n)
 		}
-		return strings.EqualFold(name, n) || near(module, m) && near(name, n)
+		nearBoth := near(module, m) && near(name, n)
+		return strings.EqualFold(name, n) || nearBoth
 	}) {
 		return nil
 	}
@@ -209,7 +208,6 @@ func (s *schema) checkCondition(one Rule, subject string, tokens []string) []err
 	return errs
 }
 
-// readHint says what to write for the last step of read, which none of the forms has.
 func readHint(read resource.PropertyPath, forms []*typeSchema) string {
 	if slices.ContainsFunc(forms, func(t *typeSchema) bool { return t.Type == "array" }) {
 		return fmt.Sprintf("; %s is a list, so use an index, all() or exists()", values.PathString(read[:len(read)-1]))

@@ -20,7 +20,6 @@ func (s *schema) checkProperty(token string, path resource.PropertyPath) error {
 	return s.checkPath(token, []string{token}, path)
 }
 
-// checkPath reports a path that is an input of none of the types, which subject names.
 func (s *schema) checkPath(subject string, tokens []string, path resource.PropertyPath) error {
 	if forms, i := s.follow(s.inputs(tokens), path); i < len(path) {
 		return fmt.Errorf("%s has no input property %q%s", subject, values.PathString(path), s.pathHint(tokens, forms, path, i))
@@ -28,7 +27,6 @@ func (s *schema) checkPath(subject string, tokens []string, path resource.Proper
 	return nil
 }
 
-// inputs returns the inputs of each type as one object.
 func (s *schema) inputs(tokens []string) []*typeSchema {
 	var forms []*typeSchema
 	for _, token := range tokens {
@@ -71,12 +69,11 @@ func propertyNames(forms []*typeSchema) []string {
 	return slices.Compact(names)
 }
 
-// children returns the types that one step of a path leads to.
 func (t *typeSchema) children(step any) []*typeSchema {
 	key, named := step.(string)
 	index, _ := step.(int)
 	switch {
-	case t.Type == "array" && (key == values.Wildcard || !named && index >= 0):
+	case t.Type == "array" && key == values.Wildcard, t.Type == "array" && !named && index >= 0:
 		return []*typeSchema{t.Items}
 	case t.Type == "object" && len(t.Properties) == 0 && named:
 		return []*typeSchema{t.Elements}
@@ -89,7 +86,6 @@ func (t *typeSchema) children(step any) []*typeSchema {
 	return nil
 }
 
-// pathHint says what to write for path[i], which none of the forms has.
 func (s *schema) pathHint(tokens []string, forms []*typeSchema, path resource.PropertyPath, i int) string {
 	key, named := path[i].(string)
 	parent, names := values.PathString(path[:i]), propertyNames(forms)

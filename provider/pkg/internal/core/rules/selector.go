@@ -19,12 +19,10 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// maxSelectorBytes is the limit on a selector.
 const maxSelectorBytes = 64 << 10
 
 const dataClass = "holdfast:data"
 
-// classes are the selectors that stand for a list of types.
 var classes = map[string]func(token string) bool{dataClass: class.Data, "holdfast:routine": class.Routine}
 
 // A Selector names resources by type token or URN, with the * and ** of `pulumi --target`.
@@ -38,7 +36,6 @@ type Selector struct {
 	property resource.PropertyPath
 }
 
-// ParseSelector reads one selector.
 func ParseSelector(text string) (Selector, error) {
 	if len(text) > maxSelectorBytes {
 		return Selector{}, fmt.Errorf("a selector is limited to %d bytes", maxSelectorBytes)
@@ -89,9 +86,10 @@ func checkPattern(pattern string) error {
 	const example = "such as openstack:networking/port:Port or **::name"
 	colons := strings.Count(pattern, ":")
 	names := slices.Sorted(maps.Keys(classes))
+	likeClass := strings.HasPrefix(strings.ToLower(pattern), "holdfast:") || prose.Nearest(pattern, names) != ""
 	switch {
 	case classes[pattern] != nil:
-	case colons <= 1 && !strings.Contains(pattern, "**") && (strings.HasPrefix(strings.ToLower(pattern), "holdfast:") || prose.Nearest(pattern, names) != ""):
+	case colons <= 1 && !strings.Contains(pattern, "**") && likeClass:
 		return errors.New("there is no such class" + prose.HintOrList(pattern, names))
 	case colons == 0:
 		return errors.New("it needs a type token or a URN, " + example)
@@ -123,7 +121,6 @@ func (s Selector) Covers(urn resource.URN, property resource.PropertyPath) bool 
 	return values.Covers(s.property, property) && s.Matches(urn)
 }
 
-// String returns the selector as a user would write it.
 func (s Selector) String() string {
 	if s.property == nil {
 		return s.pattern
@@ -131,13 +128,10 @@ func (s Selector) String() string {
 	return s.pattern + "#" + values.PathString(s.property)
 }
 
-// Pattern returns the part before the #.
 func (s Selector) Pattern() string { return s.pattern }
 
-// Property returns the part after it, or nil.
 func (s Selector) Property() resource.PropertyPath { return s.property }
 
-// WithProperty returns the selector with another property, or with none.
 func (s Selector) WithProperty(property resource.PropertyPath) Selector {
 	s.property = property
 	return s
@@ -149,7 +143,6 @@ func (s Selector) NamesOne() bool {
 	return at >= 0 && !strings.Contains(s.pattern[at:], "*")
 }
 
-// MatchesType reports whether the pattern fits a type token, in either of its spellings.
 func (s Selector) MatchesType(token string) bool {
 	if s.class != nil {
 		return s.class(token)
@@ -179,15 +172,15 @@ func (s Selector) WithData(declared func(token string) bool) Selector {
 	return s
 }
 
-// IsClass reports whether the selector is holdfast:data or holdfast:routine.
 func (s Selector) IsClass() bool { return s.class != nil }
 
-// IsData reports whether the selector is holdfast:data.
 func (s Selector) IsData() bool { return s.pattern == dataClass }
 
 // SamePattern reports whether two selectors name their resources in the same words, but for how they spell a type.
 func (s Selector) SamePattern(other Selector) bool {
-	return s.pattern == other.pattern || s.glob == nil && other.glob == nil && (s.literal == ShortType(other.literal) || ShortType(s.literal) == other.literal)
+	sameType := s.literal == ShortType(other.literal) || ShortType(s.literal) == other.literal
+	respelled := sameType && s.glob == nil && other.glob == nil
+	return respelled || s.pattern == other.pattern
 }
 
 // Name returns what follows the last colon of a selector that [Selector.NamesOne].
@@ -196,7 +189,6 @@ func (s Selector) Name() string {
 	return name[strings.LastIndexByte(name, ':')+1:]
 }
 
-// MatchesText reports whether the pattern fits the whole text.
 func (s Selector) MatchesText(text string) bool {
 	if s.glob == nil {
 		return text == s.literal
@@ -204,10 +196,8 @@ func (s Selector) MatchesText(text string) bool {
 	return strings.Contains(text, s.literal) && s.glob.MatchString(text)
 }
 
-// Selectors name whatever any one of them does.
 type Selectors []Selector
 
-// Matches reports whether a selector names the resource, whatever its property.
 func (l Selectors) Matches(urn resource.URN) bool { return l.Touches(urn, nil) }
 
 // Covers reports whether a selector names all of the path. Only one with no property covers a nil path.
@@ -236,8 +226,9 @@ func Escape(text string) string {
 	for i, size := 0, 0; i < len(text); i += size {
 		var r rune
 		r, size = utf8.DecodeRuneInString(text[i:])
-		plain := i < end && unicode.IsGraphic(r) && !strings.ContainsRune("#,*\ufffd", r) &&
-			(r != '{' || !strings.HasSuffix(text[:i], "$")) && !strings.HasPrefix(text[i:], `\x`)
+		expands := r == '{' && strings.HasSuffix(text[:i], "$")
+		special := expands || strings.ContainsRune("#,*\ufffd", r) || strings.HasPrefix(text[i:], `\x`)
+		plain := i < end && unicode.IsGraphic(r) && !special
 		if plain {
 			b.WriteRune(r)
 			continue

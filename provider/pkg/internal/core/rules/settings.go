@@ -10,7 +10,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// The variables.
 const (
 	HatchVariable   = "PROVIDER_DISABLE_REPLACEMENTS"
 	DenyVariable    = "PROVIDER_DENY_REPLACEMENTS"
@@ -61,7 +60,6 @@ func (s Scope) Touches(urn resource.URN, path resource.PropertyPath) bool {
 	return s.All || s.Selectors.Touches(urn, path)
 }
 
-// Covers reports whether the scope takes in all of the path.
 func (s Scope) Covers(urn resource.URN, path resource.PropertyPath) bool {
 	return s.All || s.Selectors.Covers(urn, path)
 }
@@ -148,7 +146,6 @@ func parseScope(variable, text string, booleans bool) (Scope, error) {
 	return s, nil
 }
 
-// ParseAllowed returns the selectors in a value of HOLDFAST_ALLOW.
 func ParseAllowed(value string) (Selectors, error) {
 	s, err := parseScope(AllowVariable, value, false)
 	return s.Selectors, err

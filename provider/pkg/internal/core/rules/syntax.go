@@ -89,7 +89,6 @@ func documentsIn(lines []string) (found []*yaml.Node, _ error) {
 	}
 }
 
-// syntaxHint names the usual reason why a line is not YAML.
 func (r *reader) syntaxHint(line int) string {
 	var text string
 	if 0 < line && line <= len(r.lines) {
@@ -135,7 +134,6 @@ func (f *faults) add(line int, source, message string) {
 
 func (f *faults) full() bool { return len(f.list) > maxFaults }
 
-// err returns the faults, one a line, or nil.
 func (f *faults) err() error {
 	if len(f.list) == 0 {
 		return nil

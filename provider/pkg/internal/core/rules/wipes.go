@@ -19,7 +19,6 @@ type Wipe struct {
 	Unknown bool
 }
 
-// A destructive is one entry of that list.
 type destructive struct {
 	selectors Selectors
 	when      *condition.Condition
@@ -27,7 +26,6 @@ type destructive struct {
 	source    string
 }
 
-// MayWipe reports whether any update of the resource is declared to wipe data.
 func (d Declarations) MayWipe(urn resource.URN) bool {
 	return slices.ContainsFunc(d.destructive, func(e destructive) bool { return e.selectors.Matches(urn) })
 }
@@ -46,7 +44,10 @@ func (d Declarations) Wipes(urn resource.URN, changed []resource.PropertyPath, i
 		for _, s := range e.selectors {
 			isChanged := func(path resource.PropertyPath) bool {
 				// A provider may name another item of a list than the one that a condition finds.
-				return len(path) > 0 && (values.Touches(s.Property(), path) || e.when != nil && path[0] == s.Property()[0])
+				if len(path) > 0 && e.when != nil {
+					path = path[:1]
+				}
+				return len(path) > 0 && values.Touches(s.Property(), path)
 			}
 			at := slices.IndexFunc(changed, isChanged)
 			if at < 0 || !s.Matches(urn) {

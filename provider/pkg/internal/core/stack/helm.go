@@ -9,7 +9,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// Release is the type of a Helm release, which is a bundle of Kubernetes objects.
 const Release = "kubernetes:helm.sh/v3:Release"
 
 func (r *Resource) isRelease() bool { return r.URN.Type() == Release }
@@ -17,7 +16,6 @@ func (r *Resource) isRelease() bool { return r.URN.Type() == Release }
 // IsBundle reports whether the resource is made of objects, which an update of it may delete.
 func IsBundle(urn resource.URN) bool { return urn.Type() == Release || isModule(urn) }
 
-// isModule reports whether the resource is a Terraform module.
 func isModule(urn resource.URN) bool { return strings.HasSuffix(string(urn.Type()), ":index:Module") }
 
 // Members returns the objects of a Helm release. Its resourceNames has keys such as Deployment.apps/apps/v1, and gives

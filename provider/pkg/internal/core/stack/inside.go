@@ -20,7 +20,8 @@ func (s *Stack) Inside(x *Resource) []Link {
 		parent := all[queue[0]]
 		for _, child := range s.children(parent.Resource) {
 			child.Sure, child.In = child.Sure && parent.Sure, parent.Resource
-			if parent.member || parent.IsProvider() && parent.In != nil {
+			innerProvider := parent.IsProvider() && parent.In != nil
+			if parent.member || innerProvider {
 				child.In = parent.In
 			}
 			if i, seen := at[child.key()]; !seen {
@@ -30,7 +31,10 @@ func (s *Stack) Inside(x *Resource) []Link {
 			}
 		}
 	}
-	return slices.DeleteFunc(all[1:], func(l Link) bool { return l.External || l.member || l.IsProvider() || l.ID == "" && l.ViewOf == "" })
+	return slices.DeleteFunc(all[1:], func(l Link) bool {
+		component := l.ID == "" && l.ViewOf == ""
+		return component || l.External || l.member || l.IsProvider()
+	})
 }
 
 func (s *Stack) children(x *Resource) (found []Link) {
@@ -169,7 +173,8 @@ func (s *Stack) contained(x *Resource, c *rules.Containment) (found []Link) {
 		return found
 	}
 	byPath := isID(c.Where[0].Parent) && isID(c.Where[0].Child)
-	if byPath && (x.isSetting() || slices.ContainsFunc(s.byID[x.ID], func(r *Resource) bool { return r.name() != x.name() && x.dependsOn(r) })) {
+	borrowsID := func(r *Resource) bool { return r.name() != x.name() && x.dependsOn(r) }
+	if byPath && (x.isSetting() || slices.ContainsFunc(s.byID[x.ID], borrowsID)) {
 		return nil
 	}
 	all := s.contentsOf(c)
@@ -184,7 +189,8 @@ func (s *Stack) contained(x *Resource, c *rules.Containment) (found []Link) {
 		if same != apart && !byPath && r.Family() == x.Family() {
 			same = min(same, s.placeOfChild(x, r))
 		}
-		if same != apart && r.name() != x.name() && (!byPath || fold(r.ID) != fold(x.ID)) {
+		samePath := byPath && fold(r.ID) == fold(x.ID)
+		if same != apart && r.name() != x.name() && !samePath {
 			found = append(found, Link{Resource: r, Sure: same == one})
 		}
 	}
@@ -210,7 +216,7 @@ func (s *Stack) matches(parent, child *Resource, c *rules.Containment) sameness 
 		ours, knowOurs := s.text(parent, pair.Parent)
 		theirs, knowTheirs := s.namedBy(child, pair.Child)
 		switch {
-		case knowOurs && ours == "" || knowTheirs && theirs == nil:
+		case knowOurs && ours == "", knowTheirs && theirs == nil:
 			return apart
 		case !knowOurs || !knowTheirs:
 			same = unsure
@@ -244,7 +250,6 @@ func (r *Resource) isSetting() bool {
 	return strings.HasSuffix(r.ID, "/default") && !strings.HasSuffix(fold(r.ID), "/resourcegroups/default")
 }
 
-// group returns the API group of a Kubernetes type.
 func group(urn resource.URN) string {
 	module, _, _ := strings.Cut(string(urn.Type()), "/")
 	return module

@@ -72,7 +72,6 @@ type Object struct {
 	New bool
 }
 
-// With returns a copy of the resource that has other properties.
 func (r Resource) With(inputs, outputs resource.PropertyMap) *Resource {
 	r.Inputs, r.Outputs = PropertiesOf(inputs), PropertiesOf(outputs)
 	return &r
@@ -87,13 +86,11 @@ type key struct {
 
 func (r *Resource) key() key { return key{r.URN, r.ID, r.serial} }
 
-// IsProvider reports whether it is a provider's own resource.
 func (r *Resource) IsProvider() bool { return providers.IsProviderType(r.URN.Type()) }
 
 // Managed reports whether it stands for an object that Pulumi could replace or delete.
 func (r *Resource) Managed() bool { return r.Custom && !r.External && !r.IsProvider() }
 
-// ProtectedByRule reports whether its protect option, if it has that, is a rule's.
 func (r *Resource) ProtectedByRule() bool {
 	return slices.Contains(r.AdditionalSecretOutputs, ProtectMark)
 }
@@ -144,7 +141,6 @@ func (e Export) Resources() ([]*Resource, error) {
 	return e.Deployment.Resources, nil
 }
 
-// Decode returns the resources in the text of an export.
 func Decode(text []byte) ([]*Resource, error) {
 	var export Export
 	if json.Unmarshal(text, &export) != nil {
@@ -161,7 +157,6 @@ type Properties struct {
 	decoded func() resource.PropertyMap
 }
 
-// PropertiesOf returns properties that are decoded already.
 func PropertiesOf(m resource.PropertyMap) Properties {
 	return Properties{decoded: func() resource.PropertyMap { return m }}
 }

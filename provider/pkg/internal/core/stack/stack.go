@@ -63,7 +63,8 @@ func New(resources []*Resource, exported time.Time, catalog *rules.Catalog) *Sta
 // deletedWith another, whose own Delete may then have been refused.
 func (s *Stack) outlivedItsDeletion(r *Resource) bool {
 	parent := s.Current(r.DeletedWith)
-	return r.RetainOnDelete || parent != nil && parent.Fate != Gone && !parent.Created.After(r.Created)
+	parentRemains := parent != nil && parent.Fate != Gone && !parent.Created.After(r.Created)
+	return r.RetainOnDelete || parentRemains
 }
 
 func (s *Stack) add(r *Resource) {
@@ -100,7 +101,6 @@ func (s *Stack) index(r *Resource) {
 	}
 }
 
-// All returns every entry.
 func (s *Stack) All() []*Resource { return s.all }
 
 // Named returns the entries of a URN: the resource, and its old halves.
@@ -119,7 +119,9 @@ func (s *Stack) Find(urn resource.URN, id, provider string, outputs resource.Pro
 	rank := func(r *Resource) []bool {
 		differs := false
 		for key, v := range r.Outputs.Map() {
-			differs = differs || !v.ContainsUnknowns() && !values.Alike(v, outputs[key])
+			if !v.ContainsUnknowns() && !values.Alike(v, outputs[key]) {
+				differs = true
+			}
 		}
 		return []bool{r.Fate != Gone, r.Provider == provider, !differs, r.Delete}
 	}

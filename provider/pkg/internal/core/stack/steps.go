@@ -22,7 +22,6 @@ type Progress struct {
 	Planned bool
 }
 
-// A Fate is what becomes of a resource in this run.
 type Fate int
 
 // The fates. The engine tells of a deletion only when its turn has come, so until then one is undecided.
@@ -33,10 +32,8 @@ const (
 	Gone
 )
 
-// An Op is the kind of a [Step].
 type Op string
 
-// The ops.
 const (
 	// Same is a Diff that leaves the object there, whether or not an Update follows.
 	Same Op = "same"
@@ -90,7 +87,7 @@ func (s *Stack) Apply(step Step) {
 	}
 	r := s.entryOf(step)
 	switch {
-	case step.Op == Create || step.reads() && r == nil && step.NewID != "":
+	case step.Op == Create, step.reads() && r == nil && step.NewID != "":
 		s.create(step)
 	case r == nil:
 	case step.Op == Same:
@@ -100,7 +97,7 @@ func (s *Stack) Apply(step Step) {
 		if r.Fate == Stays {
 			r.Fate = Undecided
 		}
-	case step.Op == Deleted || step.reads() && step.NewID == "":
+	case step.Op == Deleted, step.reads() && step.NewID == "":
 		r.Fate, r.PendingReplacement = Gone, false
 	case step.Op == Deleting:
 		r.Fate = Goes
@@ -116,12 +113,12 @@ func (s *Stack) isFrom(r *Resource, at time.Time) bool {
 	return !r.Object.New && !r.Created.Before(at) && r.Created.Before(s.exported)
 }
 
-// entryOf returns the entry that was there for the step to act on, or nil.
 func (s *Stack) entryOf(step Step) *Resource {
 	misfits := func(r *Resource) bool {
 		// To import the object of an old half makes a new resource, and the old half still gets its Delete.
 		ended := step.Op == Import && (r.Delete || r.Fate == Gone)
-		return ended || step.ID != "" && r.ID != step.ID || s.isFrom(r, step.At)
+		otherID := step.ID != "" && r.ID != step.ID
+		return ended || otherID || s.isFrom(r, step.At)
 	}
 	rank := func(r *Resource) []bool {
 		return []bool{r.Provider == step.Provider, r.Fate != Gone, r.Delete == step.Old, (r.Fate == Goes) == (step.Op != Deleting)}
@@ -130,7 +127,7 @@ func (s *Stack) entryOf(step Step) *Resource {
 		rank = func(r *Resource) []bool { return []bool{!r.Delete, r.Judged} }
 	}
 	r := best(slices.DeleteFunc(slices.Clone(s.byURN[step.URN]), misfits), rank)
-	if r != nil || step.Op != Same && step.Op != Replace {
+	if compared := step.Op == Same || step.Op == Replace; r != nil || !compared {
 		return r
 	}
 	// The engine has compared the program with an entry of another URN, so that is an alias.
@@ -179,13 +176,15 @@ func (s *Stack) update(r *Resource, step Step) {
 // IsLeftover reports whether the resource is the old half of a replacement that an earlier run began.
 func (s *Stack) IsLeftover(r *Resource) bool {
 	successor := s.Current(cmp.Or(r.Alias, r.URN))
-	return r.Delete && (successor == nil || !successor.Object.New)
+	begunNow := successor != nil && successor.Object.New
+	return r.Delete && !begunNow
 }
 
 // Superseded reports whether a provider with no guard is to delete the resource, since its URN has another object now.
 func (s *Stack) Superseded(r *Resource) bool {
 	id := s.unguarded[(&Resource{URN: r.URN}).name()][r.URN]
-	return r.Delete || id != "" && id != r.ID
+	otherID := id != "" && id != r.ID
+	return r.Delete || otherID
 }
 
 // UnseenTwin returns a resource that a provider with no guard may have made for the object of x in this run, or "".
@@ -195,7 +194,8 @@ func (s *Stack) UnseenTwin(x *Resource) resource.URN {
 	for _, urn := range slices.Sorted(maps.Keys(s.unguarded[kind])) {
 		id := s.unguarded[kind][urn]
 		stored := slices.ContainsFunc(s.byURN[urn], func(r *Resource) bool { return r.key() != x.key() && (id == "" || r.ID == id) })
-		if !stored && (id == "" || id == x.ID || id == x.CurrentID()) {
+		mayFit := id == "" || id == x.ID || id == x.CurrentID()
+		if !stored && mayFit {
 			return urn
 		}
 	}

@@ -70,10 +70,14 @@ type namesakes struct {
 // HasNamesakes reports whether [Stack.Twins] could find any for x, whatever its outputs. pulumi-terraform-module gives
 // every instance the same ID.
 func (s *Stack) HasNamesakes(x *Resource) bool {
-	return !IsDynamic(x.URN) && slices.ContainsFunc(x.names(), func(one name) bool {
+	if IsDynamic(x.URN) {
+		return false
+	}
+	constantID := isModule(x.URN) && !x.HasChosenID()
+	return !constantID && slices.ContainsFunc(x.names(), func(one name) bool {
 		n := s.byName[one]
 		return n != nil && slices.ContainsFunc(n.all, func(r *Resource) bool { return r.key() != x.key() })
-	}) && (!isModule(x.URN) || x.HasChosenID())
+	})
 }
 
 // Twins returns the other resources that stand for the object of x, or may. x may have newer outputs than the state.
@@ -85,7 +89,8 @@ func (s *Stack) Twins(x *Resource) (found []Link) {
 	for _, named := range x.names() {
 		for _, r := range s.candidates(x, s.byName[named]) {
 			if same := s.compare(x, r); !listed[r.key()] && same != apart {
-				listed[r.key()], found = true, append(found, Link{Resource: r, Sure: same == one && (x.CurrentID() == r.CurrentID() || s.UID(x) != "")})
+				identified := x.CurrentID() == r.CurrentID() || s.UID(x) != ""
+				listed[r.key()], found = true, append(found, Link{Resource: r, Sure: same == one && identified})
 			}
 		}
 	}
@@ -181,7 +186,10 @@ func (r *Resource) HasChosenID() bool {
 		}
 		return slices.ContainsFunc(values.Steps(v), func(step any) bool { return step != "id" && holds(values.Child(v, step)) })
 	}
-	return holds(resource.NewProperty(r.Inputs.Map())) || !isModule(r.URN) && holds(resource.NewProperty(r.Outputs.Map()))
+	if holds(resource.NewProperty(r.Inputs.Map())) {
+		return true
+	}
+	return !isModule(r.URN) && holds(resource.NewProperty(r.Outputs.Map()))
 }
 
 var separators = regexp.MustCompile(`[^\pL\pN]+`)
@@ -213,7 +221,8 @@ func (s *Stack) place(a, b *Resource) sameness {
 	for _, path := range declared.LocatorPaths(a.URN) {
 		ours, _ := s.text(a, path)
 		theirs, _ := s.text(b, path)
-		located = located || ours != "" && theirs != ""
+		both := ours != "" && theirs != ""
+		located = located || both
 		if !global && ours != "" && theirs != "" && !strings.EqualFold(ours, theirs) {
 			return apart
 		}

@@ -125,12 +125,10 @@ func set(into resource.PropertyValue, path resource.PropertyPath, v resource.Pro
 	return resource.NewProperty(object)
 }
 
-// Within reports whether path is ancestor or lies below it.
 func Within(path, ancestor resource.PropertyPath) bool {
 	return len(ancestor) <= len(path) && slices.Equal(ancestor, path[:len(ancestor)])
 }
 
-// Overlap reports whether one of the two paths lies within the other.
 func Overlap(a, b resource.PropertyPath) bool {
 	return Within(a, b) || Within(b, a)
 }
@@ -212,7 +210,6 @@ func members(v resource.PropertyValue) resource.PropertyMap {
 // Wildcard is how Pulumi's parser returns both [*] and .*
 const Wildcard = "*"
 
-// ParsePath reads a path that a user wrote, or that the record holds.
 func ParsePath(text string) (resource.PropertyPath, error) {
 	text = strings.TrimSpace(text)
 	path, err := resource.ParsePropertyPathStrict(text)
@@ -228,7 +225,6 @@ func ParsePath(text string) (resource.PropertyPath, error) {
 	return path, nil
 }
 
-// PathString spells a path as a user would write it.
 func PathString(path resource.PropertyPath) string {
 	return strings.ReplaceAll(path.String(), `["*"]`, `[*]`)
 }
@@ -259,10 +255,8 @@ func ProviderPath(key string) resource.PropertyPath {
 	return resource.PropertyPath{name}
 }
 
-// Indexed reports whether the path leads into an array.
 func Indexed(path resource.PropertyPath) bool { return len(Unindexed(path)) < len(path) }
 
-// IsElement reports whether the path ends in an index.
 func IsElement(path resource.PropertyPath) bool {
 	_, indexed := path[len(path)-1].(int)
 	return indexed

@@ -8,7 +8,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// The keys that the Terraform bridge adds to a resource's properties.
 const (
 	// DefaultsKey lists, in each object of the inputs, the keys that Check filled in.
 	DefaultsKey = "__defaults"

@@ -6,7 +6,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// A Difference is a place where the stored output is not what the program asks for.
 type Difference struct {
 	// Path leads to it in the new inputs, and OutputPath in the outputs. They differ inside a set.
 	Path, OutputPath resource.PropertyPath
@@ -100,7 +99,7 @@ func (d Difference) collect(found []Difference, sure bool) []Difference {
 		return found
 	case d.OldOutput.IsArray() && d.New.IsArray():
 		return d.collectElements(found, sure)
-	case Equal(d.OldOutput, d.New) || (d.OldOutput.IsNull() || d.New.IsNull()) && Alike(d.OldOutput, d.New):
+	case Equal(d.OldOutput, d.New), d.OldOutput.IsNull() && Empty(d.New), d.New.IsNull() && Empty(d.OldOutput):
 		return found
 	default:
 		return append(found, d)
@@ -135,7 +134,8 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 	if d.Shuffled {
 		found = append(found, d)
 	}
-	next, rearranged := len(olds), !d.Unedited && (len(olds) != len(news) || !InOrder(inWas))
+	moved := len(olds) != len(news) || !InOrder(inWas)
+	next, rearranged := len(olds), !d.Unedited && moved
 	for i, o := range inOld {
 		if o < 0 {
 			o, next = next, next+1
@@ -143,15 +143,17 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 		element := d.child(inWas[i], o, i)
 		edited := !Equal(element.OldInput, element.New)
 		// Once elements come, go or change places, position no longer says which output is whose.
-		guessed := chained[i] < 0 && inWas[i] >= 0 && o < len(olds) ||
-			rearranged && len(olds) > 1 && !Related(element.OldInput, element.OldOutput) ||
-			d.Shuffled && edited
+		unchained := chained[i] < 0 && inWas[i] >= 0 && o < len(olds)
+		unrelated := rearranged && len(olds) > 1 && !Related(element.OldInput, element.OldOutput)
+		misplaced := d.Shuffled && edited
+		guessed := unchained ||
+			unrelated ||
+			misplaced
 		found = element.collect(found, sure && !guessed)
 	}
 	return found
 }
 
-// pairRest pairs the elements that pairs leaves out on both sides.
 func pairRest(pairs []int, from, to []resource.PropertyValue) {
 	taken := make([]bool, len(to))
 	var fromAt, toAt []int

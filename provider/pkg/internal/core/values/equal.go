@@ -55,9 +55,12 @@ func Empty(v resource.PropertyValue) bool {
 	}
 }
 
+func IsScalar(v resource.PropertyValue) bool { return v.IsString() || v.IsNumber() || v.IsBool() }
+
 // Alike is [Equal], except that all empty values are the same.
 func Alike(a, b resource.PropertyValue) bool {
-	return Equal(a, b) || Empty(a) && Empty(b)
+	bothEmpty := Empty(a) && Empty(b)
+	return Equal(a, b) || bothEmpty
 }
 
 // Hash returns a short sum of v, which is 0 if v is empty. It passes over marks, empty members and the order of
@@ -88,9 +91,10 @@ const maxCandidates = 250_000
 func Pair(from, to []resource.PropertyValue) []int {
 	pairs, taken := make([]int, len(from)), make([]bool, len(to))
 	var open []int
+	byPosition := len(from)*len(to) > maxCandidates
 	for i := range from {
 		pairs[i] = -1
-		if i < len(to) && (len(from)*len(to) > maxCandidates || Equal(from[i], to[i])) {
+		if i < len(to) && (byPosition || Equal(from[i], to[i])) {
 			pairs[i], taken[i] = i, true
 		} else {
 			open = append(open, i)
@@ -121,7 +125,6 @@ func Pair(from, to []resource.PropertyValue) []int {
 	return pairs
 }
 
-// InOrder reports whether every paired element kept its position.
 func InOrder(pairs []int) bool {
 	for i, j := range pairs {
 		if j >= 0 && i != j {
@@ -178,7 +181,6 @@ func traits(element resource.PropertyValue) map[trait]bool {
 	return found
 }
 
-// Related reports whether two elements share any value.
 func Related(a, b resource.PropertyValue) bool {
 	ofB := traits(b)
 	for t := range traits(a) {

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
 // MinSecret is the length of the shortest secret to look for inside other texts. Any text may hold a shorter one by chance.
@@ -18,15 +20,10 @@ func Spellings(text string) []string {
 	if len(text) < MinSecret {
 		return nil
 	}
-	var escaped strings.Builder
-	encoder := json.NewEncoder(&escaped)
-	for _, html := range []bool{true, false} {
-		encoder.SetEscapeHTML(html)
-		_ = encoder.Encode(text) // A text always encodes.
-	}
+	escaped, _ := json.Marshal(text) // A text always encodes.
 	all := []string{text, url.QueryEscape(text), url.PathEscape(text), url.User(text).String(), hex.EncodeToString([]byte(text))}
-	for quoted := range strings.Lines(escaped.String()) {
-		all = append(all, quoted[1:len(quoted)-2])
+	for _, quoted := range []string{string(escaped), JSON(text)} {
+		all = append(all, quoted[1:len(quoted)-1])
 	}
 	// Base64 depends on where the text starts, and its first and last characters on what stands beside it.
 	for shift := range 3 {
@@ -37,4 +34,37 @@ func Spellings(text string) []string {
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// Unmarked returns a value as JSON has it, without its marks and the bridge's notes to itself. An unknown is nil.
+func Unmarked(v resource.PropertyValue) any {
+	v = Plain(v)
+	switch {
+	case v.IsComputed():
+		return nil
+	case v.IsArray():
+		items := make([]any, len(v.ArrayValue()))
+		for i, item := range v.ArrayValue() {
+			items[i] = Unmarked(item)
+		}
+		return items
+	case v.IsObject():
+		members := map[string]any{}
+		for key, member := range v.ObjectValue() {
+			if key != DefaultsKey && key != MetaKey && key != DeltaKey {
+				members[string(key)] = Unmarked(member)
+			}
+		}
+		return members
+	}
+	return v.V
+}
+
+// JSON spells a value that came from JSON, with no escapes for HTML.
+func JSON(v any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v)
+	return strings.TrimSuffix(text.String(), "\n")
 }

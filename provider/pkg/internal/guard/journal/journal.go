@@ -24,7 +24,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// An Engine is what a journal needs of a [pulumi.Engine].
 type Engine interface {
 	Args() pulumi.Args
 	// Folder returns "" if the engine's other plugins cannot be found.
@@ -61,14 +60,12 @@ func Open(engine Engine, catalog *rules.Catalog, reporting bool) *Journal {
 	folder, args := engine.Folder, engine.Args()
 	// A preview calls no Delete. Only the shim's check for --ignore-protect needs the steps of others.
 	previews := args.Command == "preview" || args.On("preview-only")
-	if reporting || previews && !args.On(pulumi.IgnoreProtect) {
+	alone := previews && !args.On(pulumi.IgnoreProtect)
+	if reporting || alone {
 		folder = func() (string, error) { return "", nil }
 	}
 	return &Journal{engine: engine, catalog: catalog, log: newLog(folder)}
 }
-
-// Close ends the serving of this process's properties.
-func (j *Journal) Close() { j.log.close() }
 
 // Record adds a step. It must come before the engine hears of that. If it cannot be added, every later [Journal.View] of
 // the run fails.
@@ -214,7 +211,9 @@ func (j *Journal) apply(e *entry) error {
 	if err := j.log.fetch(e); err != nil {
 		// The engine closes a provider that it deletes. That has created nothing, and at most read itself and what the state has.
 		stored := slices.ContainsFunc(j.stack.Named(e.URN), func(r *stack.Resource) bool { return r.ID == e.NewID })
-		if (e.Op == stack.Read || e.Op == stack.Import) && (stored || providers.IsProviderType(e.URN.Type())) {
+		read := e.Op == stack.Read || e.Op == stack.Import
+		harmless := stored || providers.IsProviderType(e.URN.Type())
+		if read && harmless {
 			return nil
 		}
 		return fmt.Errorf("the plugin that has just written %s has ended, and cannot say what it wrote", e.URN)
@@ -241,7 +240,9 @@ func (j *Journal) CheckLeaving(own resource.URN, run config.Run, registered func
 	args := j.engine.Args()
 	ignoresProtect, lacksBackups := args.On(pulumi.IgnoreProtect), run.Rules.LackBackups()
 	// A preview as JSON is for `holdfast check`, which reports them.
-	if !ignoresProtect && !lacksBackups || run.Settings.Reporting || args.Command == "preview" && args.JSON() {
+	nothingToHold := !ignoresProtect && !lacksBackups
+	forCheck := args.Command == "preview" && args.JSON()
+	if nothingToHold || run.Settings.Reporting || forCheck {
 		return nil
 	}
 	leaves := func(r *stack.Resource) bool {

@@ -113,7 +113,6 @@ func (l *log) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	_, _ = w.Write(properties) // as in hold
 }
 
-// fetch gives the entry its properties.
 func (l *log) fetch(e *entry) error {
 	if e.URL != "" && e.properties == nil {
 		e.properties = l.holding(e.URL)
@@ -134,7 +133,6 @@ func (l *log) fetch(e *entry) error {
 	return nil
 }
 
-// read returns the entries since the last call.
 func (l *log) read() (entries []entry, _ error) {
 	if err := l.join(); err != nil {
 		return nil, err
@@ -164,13 +162,4 @@ func (l *log) isWhole() bool {
 	named, namedErr := os.Stat(l.file.Name())
 	_, noneLost := os.Stat(l.file.Name() + lost)
 	return openedErr == nil && namedErr == nil && os.SameFile(opened, named) && noneLost != nil
-}
-
-func (l *log) close() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.server != nil {
-		_ = l.server.Close() // Nothing waits for either.
-	}
-	_ = l.file.Close()
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// root is the URN of the stack's own resource.
 func (o *options) root() resource.URN { return resource.DefaultRootStackURN(o.stack, o.project) }
 
 // checkStart stops a run whose approvals are for other objects. It also stops one with --ignore-protect if a protected

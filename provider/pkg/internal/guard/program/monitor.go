@@ -162,7 +162,6 @@ func (m *monitor) addTransform(call grpc.ServerStream) error {
 	return call.SendMsg(&emptypb.Empty{})
 }
 
-// invoke answers the engine's call of our transform.
 func (m *monitor) invoke(call grpc.ServerStream) error {
 	var invocation rpc.CallbackInvokeRequest
 	if err := call.RecvMsg(&invocation); err != nil {

@@ -15,7 +15,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// options decides the resource options of one run.
 type options struct {
 	stack   tokens.QName
 	project tokens.PackageName
@@ -38,10 +37,8 @@ type protection struct {
 	added, unguarded bool
 }
 
-// reliesOnOption reports whether a rule protects the resource, and no guard does.
 func (p protection) reliesOnOption() bool { return p.added && p.unguarded }
 
-// urn is the one that the engine will give a resource.
 func (o *options) urn(parent, token, name string) resource.URN {
 	var parentType tokens.Type
 	if p := resource.URN(parent); p.IsValid() && p.QualifiedType() != resource.RootStackType {
@@ -63,7 +60,8 @@ func (o *options) keepFromInheriting(urn resource.URN, req *rpc.RegisterResource
 	own = req.Protect
 	if own == nil {
 		own = parent.own
-		changed = parent.added || req.GetRemote() && own == nil
+		handsDown := req.GetRemote() && own == nil
+		changed = parent.added || handsDown
 		if changed {
 			req.Protect = new(false)
 		}

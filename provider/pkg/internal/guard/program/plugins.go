@@ -50,7 +50,6 @@ func extensionOf(req *rpc.RegisterPackageRequest) string {
 	return extension.GetName()
 }
 
-// unknownField returns the content of a field that is a message, or nil.
 func unknownField(m proto.Message, wanted protowire.Number) []byte {
 	for rest := []byte(m.ProtoReflect().GetUnknown()); len(rest) > 0; {
 		number, _, size := protowire.ConsumeField(rest) // The decoder has checked it.

@@ -6,7 +6,6 @@ package program
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -100,7 +99,7 @@ func (h host) run(call grpc.ServerStream) error {
 }
 
 func newOptions(p *project.Project, catalog *rules.Catalog, engine journal.Engine, req *rpc.RunRequest) (*options, error) {
-	run, runErr := config.Load("", catalog, os.Getenv, p.Root())
+	run, runErr := config.Load("", catalog, p.Root())
 	exempt, exemptErr := config.Exemptions(p.Root())
 	o := &options{
 		stack: tokens.QName(req.GetStack()), project: tokens.PackageName(req.GetProject()), run: run, args: engine.Args(),

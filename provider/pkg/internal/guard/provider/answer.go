@@ -52,7 +52,8 @@ func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) decide
 	for _, key := range resp.GetDiffs() {
 		add(&a.Changes, key)
 	}
-	if resp.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN || len(a.Changes) == 0 && !resp.GetHasDetailedDiff() {
+	vague := len(a.Changes) == 0 && !resp.GetHasDetailedDiff()
+	if resp.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN || vague {
 		// The provider leaves it to the engine, which compares the inputs.
 		was, news := req.GetOldInputs().GetFields(), req.GetNews().GetFields()
 		for _, key := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(news)))) {
@@ -69,7 +70,6 @@ func source(a decide.Answer) *pulumirpc.DiffResponse {
 	return resp
 }
 
-// respond writes the plan as a response to the engine.
 func respond(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
 	resp := proto.CloneOf(source(plan.Answer))
 	if plan.Has(rules.Replace) {
@@ -101,7 +101,6 @@ func respond(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
 	return resp
 }
 
-// addChange adds one to the response.
 func addChange(resp *pulumirpc.DiffResponse, path resource.PropertyPath, kind pulumirpc.PropertyDiff_Kind) {
 	key, _ := path[0].(string)
 	resp.Changes = pulumirpc.DiffResponse_DIFF_SOME

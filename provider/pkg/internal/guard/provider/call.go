@@ -67,7 +67,6 @@ func (s *call) ask(ctx context.Context, req *pulumirpc.DiffRequest) (decide.Answ
 	return readAnswer(req, resp), err
 }
 
-// request is the engine's request with the question in place of its own.
 func (s *call) request(q decide.Question) (*pulumirpc.DiffRequest, error) {
 	w := s.guard.wire()
 	req := proto.CloneOf(s.req)
@@ -212,9 +211,7 @@ func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, sto
 	v = values.Plain(v)
 	if v.IsComputed() || v.IsOutput() {
 		_, field := path[len(path)-1].(string)
-		return field && inSet(path) && !slices.ContainsFunc(stored, func(old resource.PropertyValue) bool {
-			return old.IsString() || old.IsNumber() || old.IsBool()
-		})
+		return field && inSet(path) && !slices.ContainsFunc(stored, values.IsScalar)
 	}
 	return v.ContainsUnknowns() && slices.ContainsFunc(values.Steps(v), func(step any) bool {
 		var below []resource.PropertyValue
@@ -247,7 +244,7 @@ func (s *call) withoutNulls(ctx context.Context, q decide.Question) decide.Quest
 	// A provider that cannot plan without these values has no default for them.
 	planned, _ := s.Planned(ctx, unset)
 	for _, path := range nulls {
-		if v := values.Plain(values.Get(planned, path)); v.IsString() || v.IsNumber() || v.IsBool() {
+		if v := values.Plain(values.Get(planned, path)); values.IsScalar(v) {
 			if given := values.Plain(values.Get(q.News, path)); given.TypeString() == v.TypeString() {
 				v = given
 			}

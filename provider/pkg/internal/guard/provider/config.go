@@ -16,7 +16,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
-// configChange is what DiffConfig has told the engine in this run.
 type configChange struct {
 	// kept is set if a replacement of the provider was dropped.
 	kept atomic.Bool

@@ -97,14 +97,16 @@ func (d *deletion) find() error {
 	d.entry = found.With(r.State.Inputs, r.State.Outputs)
 	// The engine has gone by the option itself, which the program may just have dropped, unless it was told not to. It
 	// never does for an old half.
-	d.entry.Protect = found.Protect && (d.run.engine.Args().On(pulumi.IgnoreProtect) || d.stack.IsLeftover(found))
+	unchecked := d.run.engine.Args().On(pulumi.IgnoreProtect) || d.stack.IsLeftover(found)
+	d.entry.Protect = found.Protect && unchecked
 	return nil
 }
 
 func (d *deletion) carryOut(req *pulumirpc.DeleteRequest) error {
 	err := d.view(d.judge)
 	needsHeirsSecrets := d.Heir != nil && d.needsInputsOf(d.Heir) && d.Heir.Inputs.Map().ContainsUnknowns()
-	if (d.Sealed || needsHeirsSecrets) && d.run.journal().Reveal(d.resource.URN) {
+	needsSecrets := d.Sealed || needsHeirsSecrets
+	if needsSecrets && d.run.journal().Reveal(d.resource.URN) {
 		err = d.view(d.judge)
 	}
 	if err = cmp.Or(err, d.confirmReach(d.ctx)); err != nil {
@@ -124,7 +126,6 @@ func (d *deletion) carryOut(req *pulumirpc.DeleteRequest) error {
 	return err
 }
 
-// judge returns the error that stops the Delete, or nil.
 func (d *deletion) judge() error {
 	if err := d.find(); err != nil {
 		return err
@@ -138,8 +139,9 @@ func (d *deletion) judge() error {
 	if !d.entry.Replaced && !d.entry.Delete && d.followsAnother() {
 		followed = d.policy.RefuseFollower(d.resource)
 	}
+	passesOn := d.Heir != nil && !d.Refused
 	for _, lost := range slices.Concat([]stack.Link{{Resource: d.entry}}, d.Unnamed, d.goingAround()) {
-		if rule := d.policy.Judge.LacksBackup(lost.Resource); rule != nil && (d.Heir == nil || d.Refused) {
+		if rule := d.policy.Judge.LacksBackup(lost.Resource); rule != nil && !passesOn {
 			return explain.NotDeleted(urn, []explain.Message{explain.NoBackup(lost.URN, rule)})
 		}
 	}
@@ -170,7 +172,7 @@ func (d *deletion) goingAround() (around []stack.Link) {
 	for _, r := range d.stack.All() {
 		replaced := r.Taint || args.Names("replace", r.URN) || args.Names("target-replace", r.URN)
 		destroyed := args.Command == "destroy" && args.MayDelete(r.URN)
-		if !replaced && !destroyed || d.policy.Judge.LacksBackup(r) == nil {
+		if goes := replaced || destroyed; !goes || d.policy.Judge.LacksBackup(r) == nil {
 			continue
 		}
 		if slices.ContainsFunc(d.stack.Inside(r), func(l stack.Link) bool { return l.URN == d.entry.URN }) {
@@ -188,7 +190,11 @@ func (d *deletion) followsAnother() bool {
 	}
 	return !d.policy.Judge.DestroysAll && slices.ContainsFunc(d.entry.ReplaceWith, func(urn resource.URN) bool {
 		leader := d.stack.Current(urn)
-		return leader != nil && (leader.Replaced || leader.Provider != d.entry.Provider && leader.Fate == stack.Undecided)
+		if leader == nil {
+			return false
+		}
+		unseen := leader.Provider != d.entry.Provider && leader.Fate == stack.Undecided
+		return leader.Replaced || unseen
 	})
 }
 
@@ -204,7 +210,6 @@ func (c liveCloud) Read(r *stack.Resource) (resource.PropertyMap, bool, error) {
 	return live.Outputs, found && err == nil, err
 }
 
-// about returns a call for questions about another resource.
 func (s *call) about(r *stack.Resource) *call {
 	return &call{guard: s.guard, policy: s.policy, notes: &diffNotes{}, req: &pulumirpc.DiffRequest{
 		Id: r.ID, Urn: string(r.URN), Name: r.URN.Name(), Type: string(r.URN.Type()),

@@ -70,7 +70,8 @@ func (s *call) plan(ctx context.Context, c check, first decide.Answer) (*pulumir
 	}
 	run.progress.change(s.req.GetUrn(), func(p *progress) {
 		p.check = &c
-		if !replaced && (!unchanged || !s.notes.untouched) {
+		mayUpdate := !unchanged || !s.notes.untouched
+		if !replaced && mayUpdate {
 			p.notes = s.notes
 		}
 	})

@@ -7,8 +7,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/secrets"
 )
 
-// WrapUnder is Wrap for a plugin that the engine has started. end does what the exit of its process would.
-func WrapUnder(engine journal.Engine, inner pulumirpc.ResourceProviderServer, opts Options) (_ pulumirpc.ResourceProviderServer, end func()) {
-	g := newGuard(inner, opts, engine)
-	return secrets.Keep(g), func() { g.run.Load().journal().Close() }
+// WrapUnder is Wrap for a plugin that the engine has started.
+func WrapUnder(engine journal.Engine, inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.ResourceProviderServer {
+	return secrets.Keep(newGuard(inner, opts, engine))
 }

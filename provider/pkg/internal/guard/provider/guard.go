@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -28,7 +27,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// Options describes the provider behind the guard.
 type Options struct {
 	// Name is the provider's package name, such as azure-native.
 	Name         string
@@ -39,8 +37,6 @@ type Options struct {
 	InSet func(token string, path resource.PropertyPath) bool
 	// Log shows a message to the user, through the engine.
 	Log func(ctx context.Context, severity diag.Severity, urn resource.URN, message string) error
-	// Getenv reads the settings. If nil, it is [os.Getenv].
-	Getenv func(string) string
 }
 
 // Wrap returns inner behind the guard. It looks for holdfast.yaml from the working directory up.
@@ -54,9 +50,6 @@ func Wrap(inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.Resour
 }
 
 func newGuard(inner pulumirpc.ResourceProviderServer, opts Options, engine journal.Engine) *guard {
-	if opts.Getenv == nil {
-		opts.Getenv = os.Getenv
-	}
 	if opts.Log == nil {
 		opts.Log = func(context.Context, diag.Severity, resource.URN, string) error { return nil }
 	}
@@ -113,7 +106,6 @@ func (g *guard) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*empty
 	return g.ResourceProviderServer.Attach(ctx, req)
 }
 
-// stop marks an error as Holdfast's own.
 func stop(err error) error { return fmt.Errorf("holdfast: %w", err) }
 
 func (g *guard) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*pulumirpc.PluginInfo, error) {

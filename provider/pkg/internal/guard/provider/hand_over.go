@@ -61,7 +61,8 @@ func (d *deletion) toward(ctx context.Context, twin *stack.Resource) (q decide.Q
 // conflicts returns the inputs in which the twins differ, and for which the provider would replace the object. The ID
 // may then be a name within something that they do not share. A UID or a UUID leaves no such doubt.
 func (d *deletion) conflicts(ctx context.Context, twin *stack.Resource) (paths []resource.PropertyPath) {
-	if !d.needsInputsOf(twin) || twin.HasUUID() || d.stack.UID(twin) != "" && d.stack.UID(d.entry) != "" {
+	haveUIDs := d.stack.UID(twin) != "" && d.stack.UID(d.entry) != ""
+	if !d.needsInputsOf(twin) || twin.HasUUID() || haveUIDs {
 		return nil
 	}
 	q, answer, _ := d.toward(ctx, twin) // The hand-over reports an error.
@@ -156,14 +157,14 @@ func (d *deletion) releaseFields(ctx context.Context) error {
 			}
 			return err
 		case <-time.After(time.Second):
-			if live, found, err := d.readBack(ctx, state); err == nil && (!found || !applied(live.Outputs, state.Outputs[managerKey])) {
+			live, found, err := d.readBack(ctx, state)
+			if held := found && applied(live.Outputs, state.Outputs[managerKey]); err == nil && !held {
 				return nil
 			}
 		}
 	}
 }
 
-// applied reports whether a manager owns fields of the object.
 func applied(outputs resource.PropertyMap, manager resource.PropertyValue) bool {
 	entries := values.Get(outputs, resource.PropertyPath{"metadata", "managedFields"})
 	return slices.ContainsFunc(values.Steps(entries), func(i any) bool {

@@ -60,7 +60,8 @@ func (s *call) outlasts(ctx context.Context, member *stack.Resource, rendered re
 	live, found, err := s.about(member).Read(ctx, record.State{})
 	policy := values.Get(live.Outputs, resource.PropertyPath{"metadata", "annotations", "helm.sh/resource-policy"})
 	kept := values.Equal(policy, resource.NewProperty("keep")) && !slices.ContainsFunc(rendered.remade, member.Is)
-	return err == nil && (!found || kept)
+	spared := !found || kept
+	return err == nil && spared
 }
 
 // A rendering is what a chart makes. A hook is no member, and Helm deletes and remakes one each time that it runs.
@@ -68,7 +69,7 @@ type rendering struct{ members, remade []*stack.Resource }
 
 // render returns the objects of the release under its new inputs, by the function behind the provider's own v3 Chart.
 func (s *call) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) (rendering, error) {
-	in, _ := unmarked(resource.NewProperty(news)).(map[string]any)
+	in, _ := values.Unmarked(resource.NewProperty(news)).(map[string]any)
 	repository, _ := in["repositoryOpts"].(map[string]any)
 	chart, _ := in["chart"].(string)
 	options := map[string]any{
@@ -80,7 +81,8 @@ func (s *call) render(ctx context.Context, release *stack.Resource, news resourc
 	}
 	version, _ := in["version"].(string)
 	source := filepath.Join(helmCache(), path.Base(chart)+"-"+version+".tgz") // Check has just fetched it.
-	if _, err := os.Stat(chart); err == nil && (repository["repo"] == nil || repository["repo"] == "") {
+	repo, _ := repository["repo"].(string)
+	if _, err := os.Stat(chart); err == nil && repo == "" {
 		source, options["path"], options["chart"] = chart, chart, "."
 	}
 	dir, err := os.MkdirTemp("", "holdfast-")
@@ -99,7 +101,6 @@ func (s *call) render(ctx context.Context, release *stack.Resource, news resourc
 	return s.template(ctx, release, options)
 }
 
-// helmCache is the folder to which Helm fetches charts.
 func helmCache() string {
 	cache, _ := os.UserCacheDir() // With none, no chart is found there.
 	return cmp.Or(os.Getenv("HELM_REPOSITORY_CACHE"), filepath.Join(cmp.Or(os.Getenv("HELM_CACHE_HOME"), filepath.Join(cache, "helm")), "repository"))
@@ -161,14 +162,4 @@ func (s *call) template(ctx context.Context, release *stack.Resource, options ma
 		}
 	}
 	return rendered, nil
-}
-
-// unmarked returns a value as JSON has it, with no marks on its secrets.
-func unmarked(v resource.PropertyValue) any {
-	return values.Plain(v).MapRepl(nil, func(inner resource.PropertyValue) (any, bool) {
-		if inner.IsSecret() || inner.IsOutput() {
-			return unmarked(inner), true
-		}
-		return nil, false
-	})
 }

@@ -19,7 +19,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// policy returns the settings and the rules of this run.
 func (g *guard) policy(ctx context.Context) (*decide.Policy, error) {
 	r := g.run.Load()
 	for {
@@ -63,7 +62,7 @@ func (g *guard) load(ctx context.Context) (*decide.Policy, error) {
 		})
 		return urns
 	}
-	found, err := config.Load(c.Provider, catalog, g.opts.Getenv, ".")
+	found, err := config.Load(c.Provider, catalog, ".")
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +94,8 @@ func (g *guard) catalog() *rules.Catalog {
 // warnIfLost never lets a run go on as if there were no rules, where it may only have looked in the wrong place.
 func (g *guard) warnIfLost(ctx context.Context, p *decide.Policy) error {
 	e := pulumi.FindEngine()
-	if lost := g.run.Load().attached || e != nil && e.Dir == ""; !lost || p.Dir != "" {
+	unknownFolder := e != nil && e.Dir == ""
+	if lost := g.run.Load().attached || unknownFolder; !lost || p.Dir != "" {
 		return nil
 	}
 	return g.opts.Log(ctx, diag.Warning, "", "holdfast: no rules apply. This plugin cannot tell which project Pulumi runs, and "+

@@ -64,7 +64,9 @@ func (g *guard) send(ctx context.Context, urn resource.URN, event protocol.Event
 // sendSecrets tells a report that may show the resource's values which of them it must not. The bridge marks what its
 // schema calls secret, but another provider may leave that to the program's SDK.
 func (s *call) sendSecrets(ctx context.Context, first decide.Answer) error {
-	shown := s.guard.request().ShowsValues && len(first.Changes) > 0 || first.Replace && s.guard.previewsAsJSON()
+	byReport := s.guard.request().ShowsValues && len(first.Changes) > 0
+	byCheck := first.Replace && s.guard.previewsAsJSON()
+	shown := byReport || byCheck
 	if !shown || s.bridged() {
 		return nil
 	}
@@ -89,7 +91,6 @@ func (g *guard) previewsAsJSON() bool {
 	return args.Command == "preview" && args.JSON()
 }
 
-// A refusal words the error that stops the run.
 type refusal = func(resource.URN, []explain.Message) error
 
 // refuse stops the run if there is a reason to. The preview of `holdfast preview` goes on instead, so that one

@@ -22,7 +22,6 @@ type mapping struct {
 	}
 }
 
-// An attribute is a property as Terraform knows it.
 type attribute struct {
 	Type                         int
 	Optional, Required, ForceNew bool
@@ -67,7 +66,8 @@ func (m mapping) block(token string) (b block) {
 // hasUpdate follows from the SDK's rule that a type has an Update only if some input needs no replacement.
 func (b block) hasUpdate() bool {
 	for _, a := range b.attributes {
-		if (a.Optional || a.Required) && !a.ForceNew {
+		input := a.Optional || a.Required
+		if input && !a.ForceNew {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -49,7 +50,6 @@ type fleet struct {
 	args    string
 	before  []*stack.Resource
 	plugins map[string]pulumirpc.ResourceProviderServer
-	closers []func()
 	exports map[string]int
 	// events is nil unless it is a preview.
 	events []props
@@ -76,15 +76,11 @@ func (f *fleet) start(allowed ...string) {
 	f.plugins, f.exports = map[string]pulumirpc.ResourceProviderServer{}, map[string]int{}
 }
 
-// stop closes the plugins of a run.
+// stop ends a run.
 func (f *fleet) stop() {
-	for _, end := range f.closers {
-		end()
-	}
 	for name, exports := range f.exports {
 		require.LessOrEqual(f.t, exports, 2, "the exports of %s", name)
 	}
-	f.closers = nil
 }
 
 func (f *fleet) provider(name string) *stack.Resource {
@@ -112,14 +108,15 @@ func (f *fleet) plugin(name string) (pulumirpc.ResourceProviderServer, error) {
 		engine.folder += name
 	}
 	require.NoError(f.t, os.MkdirAll(engine.folder, 0o700))
-	plugin, end := provider.WrapUnder(engine, f.depots[name], provider.Options{
-		Name: "depot", Declarations: f.declarations, Getenv: func(key string) string { return f.vars[key] },
+	f.vars.set()
+	plugin := provider.WrapUnder(engine, f.depots[name], provider.Options{
+		Name: "depot", Declarations: f.declarations,
 		Log: func(_ context.Context, severity diag.Severity, urn resource.URN, message string) error {
 			f.emit("diagnosticEvent", props{"urn": urn, "severity": severity, "message": message})
 			return nil
 		},
 	})
-	f.plugins[name], f.closers = plugin, append(f.closers, end)
+	f.plugins[name] = plugin
 	own := f.provider(name)
 	if !slices.ContainsFunc(f.before, func(r *stack.Resource) bool { return r.URN == own.URN }) {
 		f.step("create", nil, own)
@@ -295,4 +292,12 @@ func (f *fleet) deploy(program []wish, arrange func([]*stack.Resource)) error {
 		}
 	}
 	return nil
+}
+
+// vanish leaves nobody to answer for the steps so far, as when their plugins have exited.
+func (f *fleet) vanish() {
+	file := filepath.Join(f.dir, fmt.Sprint(f.runs), "steps")
+	steps, err := os.ReadFile(file)
+	require.NoError(f.t, err)
+	require.NoError(f.t, os.WriteFile(file, bytes.ReplaceAll(steps, []byte("http://"), []byte("gone://")), 0o600))
 }

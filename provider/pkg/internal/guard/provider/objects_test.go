@@ -179,7 +179,7 @@ func TestAGuardThatHasEndedStopsADeleteOnlyIfItHadWritten(t *testing.T) {
 			require.NoError(t, f.register(database("new", "west", "b")))
 		}
 		require.NoError(t, f.delete(f.state[0], false))
-		f.closers[0]()
+		f.vanish()
 		if err := f.delete(f.state[0], false); wrote {
 			assert.ErrorContains(t, err, "has ended, and cannot say what it wrote")
 		} else {

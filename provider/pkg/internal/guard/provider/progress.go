@@ -54,7 +54,6 @@ func (r *progressByURN) get(urn string) progress {
 	return r.byURN[urn]
 }
 
-// change edits a resource's progress, and returns what that was before.
 func (r *progressByURN) change(urn string, edit func(*progress)) progress {
 	r.mu.Lock()
 	defer r.mu.Unlock()

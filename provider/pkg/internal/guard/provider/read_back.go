@@ -66,7 +66,6 @@ func (u *update) repair(ctx context.Context, cause error) error {
 		"If the cloud refuses the change, undo it or replace the resource on purpose with `pulumi up --replace`.")...)
 }
 
-// actualState reads the resource back, and returns the state to store for it.
 func (u *update) actualState(ctx context.Context, from record.State, succeeded bool) (record.State, error) {
 	fresh, found, err := u.readBack(ctx, from)
 	if err == nil && !found {

@@ -21,7 +21,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 )
 
-// maxPause is the longest wait between two looks for a recipe's result.
 const maxPause = 10 * time.Second
 
 // followRecipes has the user's commands make the changes that would replace the resource, and the provider the rest.
@@ -141,7 +140,7 @@ func (u *update) updateRest(ctx context.Context, state record.State) (*pulumirpc
 	switch err := rest.decide(ctx); {
 	case err != nil:
 		return nil, err
-	case len(rest.plan.Recipes()) > 0 || rest.plan.Has(rules.Destructive) && !u.plan.Has(rules.Destructive):
+	case len(rest.plan.Recipes()) > 0, rest.plan.Has(rules.Destructive) && !u.plan.Has(rules.Destructive):
 		return nil, stop(errors.New("the commands have run, and the resource now differs from the program in a way that was not planned; run again"))
 	case !rest.plan.Answer.Replace && len(rest.plan.Answer.Changes) == 0:
 		return rest.succeed(rest.plan.Question.State.Stored(), nil)

@@ -29,7 +29,7 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 		resp, err := g.ResourceProviderServer.Create(ctx, req)
 		// A replacement that a person has named is previewed like the one that they saw refused.
 		named := p.Settings.Reporting && before.check != nil && before.check.replaced && p.Judge.OptionRule(resource.URN(req.GetUrn())) != nil
-		if err == nil || !before.refused && !named || g.opts.Log == nil {
+		if expected := before.refused || named; err == nil || !expected {
 			return resp, err
 		}
 		// A dry run may collide with the object that it is to replace, as on Kubernetes. That must not cost the report.
@@ -114,7 +114,8 @@ func (g *guard) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirp
 		}
 		g.recordResult(step, cmp.Or(resp.GetInputs(), req.GetInputs()), resp.GetProperties())
 	}
-	if err == nil && resp.GetId() == "" && req.GetInputs() != nil && (command == "up" || command == "preview") {
+	updates := command == "up" || command == "preview"
+	if err == nil && resp.GetId() == "" && req.GetInputs() != nil && updates {
 		stored := decide.Resource{URN: resource.URN(req.GetUrn()), State: g.wire().state(req.GetInputs(), req.GetProperties())}
 		return resp, g.refuse(ctx, p, stored.URN, p.RefuseMissing(stored), explain.Refusal)
 	}

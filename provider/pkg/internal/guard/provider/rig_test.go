@@ -50,6 +50,18 @@ type rig struct {
 
 type env map[string]string
 
+// set gives the next guard these variables, and no other that it reads.
+func (vars env) set() {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "HOLDFAST_") || strings.HasSuffix(name, "_REPLACEMENTS") {
+			_ = os.Unsetenv(name)
+		}
+	}
+	for name, value := range vars {
+		_ = os.Setenv(name, value)
+	}
+}
+
 func newRig(t require.TestingT, dir string, r *schema.Resource) *rig {
 	ctx := context.Background()
 	info := tfbridge.ProviderInfo{
@@ -75,14 +87,10 @@ func (g *rig) guarded(vars env) pulumirpc.ResourceProviderServer {
 	if _, err := os.Stat(file); err != nil {
 		require.NoError(g.t, os.WriteFile(file, []byte(vars["rules"]), 0o600))
 	}
+	vars.set()
+	require.NoError(g.t, os.Setenv("HOLDFAST_RULES", file))
 	opts := provider.Options{
 		Name: "rig", Declarations: g.declarations, InSet: tfsdk.InSet(g.info),
-		Getenv: func(name string) string {
-			if name == "HOLDFAST_RULES" {
-				return file
-			}
-			return vars[name]
-		},
 		Log: func(_ context.Context, severity diag.Severity, _ resource.URN, message string) error {
 			if strings.HasPrefix(message, "holdfast: running ") || strings.HasPrefix(message, "holdfast: the provider cannot preview") {
 				return nil
@@ -110,7 +118,7 @@ func (g *rig) guarded(vars env) pulumirpc.ResourceProviderServer {
 	if old := g.left; old != nil {
 		state, g.left = append(state, stack.Resource{URN: old.URN, ID: old.ID, Delete: old.URN == g.URN}.With(old.Inputs, old.Outputs)), nil
 	}
-	server, _ := provider.WrapUnder(cli{export: func(bool) ([]*stack.Resource, error) { return state, nil }}, g.inner, opts)
+	server := provider.WrapUnder(cli{export: func(bool) ([]*stack.Resource, error) { return state, nil }}, g.inner, opts)
 	// A bad setting shows in the run too.
 	_, _ = server.Configure(context.Background(), &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	return server

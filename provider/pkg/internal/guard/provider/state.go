@@ -38,7 +38,6 @@ func (e loneEngine) Export(name string, showSecrets bool) ([]byte, error) {
 	return []byte("{}"), nil
 }
 
-// record adds a step of this provider's to the run's journal.
 func (g *guard) record(step stack.Step) {
 	r := g.run.Load()
 	if reference := r.reference.Load(); reference != nil {
@@ -49,7 +48,6 @@ func (g *guard) record(step stack.Step) {
 	}
 }
 
-// recordResult is for a call that has given a resource its properties.
 func (g *guard) recordResult(step stack.Step, inputs, outputs *structpb.Struct) {
 	encoded := func(properties *structpb.Struct) stack.Properties {
 		text, _ := json.Marshal(properties.AsMap()) // It has come as JSON's values.
@@ -92,21 +90,26 @@ func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.U
 func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN, known bool) error {
 	r := g.run.Load()
 	ignoresProtect := r.engine.Args().On(pulumi.IgnoreProtect)
-	if p.Settings.Reporting || !ignoresProtect && !r.config.Load().Rules.Has(rules.Protect) {
+	if mayHold := ignoresProtect || r.config.Load().Rules.Has(rules.Protect); p.Settings.Reporting || !mayHold {
 		return nil
 	}
 	var refusals []explain.Message
 	held := false
 	_ = r.journal().View(urn, func(s *stack.Stack) error {
 		x := s.Current(urn)
-		if x == nil || x.Fate == stack.Gone || x.Object.New || !known && !x.Taint {
+		if x == nil || x.Fate == stack.Gone || x.Object.New {
+			return nil
+		}
+		if !known && !x.Taint {
 			return nil
 		}
 		own := p.Judge.Assess(loss.Question{Resource: x, Loss: loss.Ending, Causes: []resource.PropertyPath{loss.Replacement}})
 		held = x.Protect && x.ProtectedByRule() && p.Judge.OptionRule(urn) != nil && !ignoresProtect && !own.Refused
 		d := p.Judge.Deletion(s, x, true, nil)
 		children := slices.DeleteFunc(d.Unnamed, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
-		if ignoresProtect && x.Protect && own.Refused || own.Rule.LacksBackup() && !x.RetainOnDelete {
+		unprotected := ignoresProtect && x.Protect && own.Refused
+		unsaved := own.Rule.LacksBackup() && !x.RetainOnDelete
+		if unprotected || unsaved {
 			refusals = append(refusals, explain.Whole(urn).ProtectedFromReplacement(own.Forbidding()))
 		} else if len(children) > 0 {
 			refusals = append(refusals, explain.TakesAlong(x, true, children))

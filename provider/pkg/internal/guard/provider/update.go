@@ -72,7 +72,6 @@ func (g *guard) newUpdate(ctx context.Context, req *pulumirpc.UpdateRequest) (*u
 	return &update{call: s, req: req}, mayChange(s.policy, req.GetPreview())
 }
 
-// finish carries out a plan that has no recipes.
 func (u *update) finish(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	switch {
 	case u.isPlain():
@@ -92,7 +91,6 @@ type update struct {
 	plan     decide.Plan
 }
 
-// isPlain reports whether the guard has no part in the update.
 func (u *update) isPlain() bool { return len(u.plan.Messages) == 0 && len(u.notes.kept) == 0 }
 
 func (u *update) decide(ctx context.Context) error {
@@ -159,7 +157,6 @@ func (u *update) succeed(outputs resource.PropertyMap, resp *pulumirpc.UpdateRes
 	return resp, w.err
 }
 
-// apply runs the provider's update on what is left of the change.
 func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	q := u.plan.Question
 	if !u.req.GetPreview() {
@@ -184,7 +181,6 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	return resp, nil
 }
 
-// send is the engine's call of Update, with the question in place of its own.
 func (u *update) send(ctx context.Context, q decide.Question) (*pulumirpc.UpdateResponse, error) {
 	asked, err := u.request(q)
 	if err != nil {

@@ -40,7 +40,7 @@ func (u *update) refuseViews(ctx context.Context) error {
 	for _, step := range steps {
 		replaced := slices.Contains([]pulumirpc.ViewStep_Op{pulumirpc.ViewStep_REPLACE, pulumirpc.ViewStep_DELETE_REPLACED}, step.GetOp())
 		view := guarded[[2]string{step.GetType(), step.GetName()}]
-		if view == nil || !replaced && step.GetOp() != pulumirpc.ViewStep_DELETE {
+		if ends := replaced || step.GetOp() == pulumirpc.ViewStep_DELETE; view == nil || !ends {
 			continue
 		}
 		if refusals := u.policy.RefuseView(*view, replaced); refusals != nil {

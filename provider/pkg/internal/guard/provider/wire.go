@@ -83,7 +83,6 @@ func partial(err error) *pulumirpc.ErrorResourceInitFailed {
 	return nil
 }
 
-// failWith returns an error from which the engine stores the state in failed.
 func failWith(code codes.Code, message string, failed *pulumirpc.ErrorResourceInitFailed) error {
 	return rpcerror.WithDetails(rpcerror.New(code, message), failed)
 }

@@ -38,7 +38,6 @@ func textAsBytes(v *structpb.Value) *structpb.Value {
 	}})
 }
 
-// bytesFromEngine lies between the engine and the guard.
 func bytesFromEngine(ctx context.Context, request any, _ *grpc.UnaryServerInfo, guard grpc.UnaryHandler) (any, error) {
 	recoding(bytesAsText).inPlace(request.(proto.Message))
 	response, err := guard(ctx, request)
@@ -48,7 +47,6 @@ func bytesFromEngine(ctx context.Context, request any, _ *grpc.UnaryServerInfo, 
 	return recoding(textAsBytes).copied(response.(proto.Message)), nil
 }
 
-// bytesToPlugin lies between the guard and the plugin.
 func bytesToPlugin(
 	ctx context.Context, method string, request, response any, conn *grpc.ClientConn, call grpc.UnaryInvoker, opts ...grpc.CallOption,
 ) error {
@@ -78,7 +76,6 @@ func (r recoding) copied(m proto.Message) proto.Message {
 	return m
 }
 
-// failure recodes the state that a failed call left.
 func (r recoding) failure(err error) error {
 	s := status.Convert(err).Proto()
 	for _, detail := range s.GetDetails() {
@@ -91,7 +88,6 @@ func (r recoding) failure(err error) error {
 	return err
 }
 
-// eachValue visits the values of a message's property maps, at every depth.
 func eachValue(m proto.Message, visit func(*structpb.Value)) {
 	var descend func(*structpb.Value)
 	descend = func(v *structpb.Value) {

@@ -20,7 +20,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
-// A Provider is what a shim stands in for.
 type Provider struct {
 	Name string
 	// Find returns the path of the plugin.
@@ -69,7 +68,6 @@ func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.C
 	return plugin, newRouter(plugin.Conn, filepath.Dir(path), wrap), nil
 }
 
-// A wrapper puts the guard around a provider.
 type wrapper func(rpc.ResourceProviderServer) rpc.ResourceProviderServer
 
 // newGuard returns the guard for the provider called name. It logs to the engine at that address.

@@ -23,7 +23,6 @@ type Frame struct{ Data mem.BufferSlice }
 // codec is the protobuf codec, except that it leaves frames alone.
 type codec struct{ encoding.CodecV2 }
 
-// Codec returns the codec of both sides of a relay.
 func Codec() encoding.CodecV2 {
 	return codec{encoding.GetCodecV2(grpcproto.Name)}
 }
@@ -130,7 +129,6 @@ func Edit(call grpc.ServerStream, m proto.Message, change func() (bool, error)) 
 	return &rewound{ServerStream: call, request: data}, err
 }
 
-// Peek is [Edit] with no change.
 func Peek(call grpc.ServerStream, m proto.Message) (grpc.ServerStream, error) {
 	return Edit(call, m, func() (bool, error) { return false, nil })
 }
@@ -178,7 +176,6 @@ const (
 	window = 16 << 20
 )
 
-// Dial connects to a server on this machine.
 func Dial(address string, opts ...grpc.DialOption) (*grpc.ClientConn, error) {
 	return grpc.NewClient("passthrough:///"+address, append(opts,
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
@@ -190,7 +187,6 @@ func Dial(address string, opts ...grpc.DialOption) (*grpc.ClientConn, error) {
 	)...)
 }
 
-// NewServer returns a server that gives every call to handler.
 func NewServer(handler grpc.StreamHandler) *grpc.Server {
 	return grpc.NewServer(
 		grpc.UnknownServiceHandler(handler),
@@ -202,7 +198,6 @@ func NewServer(handler grpc.StreamHandler) *grpc.Server {
 	)
 }
 
-// Listen serves on loopback, and returns the address.
 func Listen(server *grpc.Server) (*net.TCPAddr, error) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {

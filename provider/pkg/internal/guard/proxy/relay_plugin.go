@@ -22,7 +22,6 @@ import (
 // grace is how long the engine, too, gives an interrupted plugin.
 const grace = 5 * time.Second
 
-// A Plugin is the process of a real provider or language host.
 type Plugin struct {
 	// Conn is nil if the process ended, or printed something else, before it named its port.
 	Conn *grpc.ClientConn
@@ -74,7 +73,6 @@ func StartPlugin(path string, args []string, opts ...grpc.DialOption) (*Plugin, 
 	return p, nil
 }
 
-// Stop ends the plugin, if it still runs.
 func (p *Plugin) Stop() {
 	p.supervisor.Stop(grace)
 	p.supervisor.Close()

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -28,7 +27,6 @@ var (
 	secretMethods = handlers("Invoke")
 )
 
-// handlers returns those of the named calls, by full method name.
 func handlers(names ...string) map[string]grpc.MethodHandler {
 	service := &rpc.ResourceProvider_ServiceDesc
 	found := map[string]grpc.MethodHandler{}
@@ -146,7 +144,7 @@ func (r *router) pluginHasGuard(ctx context.Context) bool {
 		versions := header.Get(protocol.Header)
 		r.hasGuard = err == nil && len(versions) > 0
 		// A guard from version 2 on tells for itself. The error of a request that cannot be read is left to it too.
-		if request, _ := config.Request(os.Getenv); r.hasGuard && versions[0] == "1" && request.Phase != "" {
+		if request, _ := config.Request(); r.hasGuard && versions[0] == "1" && request.Phase != "" {
 			r.mismatch = status.Error(codes.FailedPrecondition, "holdfast: "+protocol.Mismatch(filepath.Base(r.dir), true).Error())
 		}
 	})

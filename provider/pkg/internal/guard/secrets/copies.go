@@ -74,7 +74,6 @@ func repeatsSecretPath(text string, bags []*structpb.Struct) bool {
 	return hasSecrets(&document) || document.GetFields()["kind"].GetStringValue() == "Secret"
 }
 
-// eachText visits the texts at and below v, but not the bridge's lists of names.
 func eachText(v *structpb.Value, marked bool, visit func(v *structpb.Value, marked bool)) {
 	if _, text := v.GetKind().(*structpb.Value_StringValue); text {
 		visit(v, marked)

@@ -68,7 +68,6 @@ func unmarkFields(s *structpb.Struct) {
 	}
 }
 
-// mark makes v secret, in place.
 func mark(v *structpb.Value) {
 	if !isSecret(v) {
 		v.Kind = &structpb.Value_StructValue{StructValue: &structpb.Struct{Fields: map[string]*structpb.Value{
@@ -127,7 +126,8 @@ func (o *oldSecrets) add(v *structpb.Value, secret bool) {
 		o.add(element, secret)
 	}
 	for key, field := range asMap(v).GetFields() {
-		if key == values.DefaultsKey || !secret && !holdsSecret(field) {
+		public := !secret && !holdsSecret(field)
+		if key == values.DefaultsKey || public {
 			continue
 		}
 		if o.below[key] == nil {

@@ -69,7 +69,6 @@ func (k *preserver) Configure(ctx context.Context, req *pulumirpc.ConfigureReque
 	return resp, nil
 }
 
-// bags are the property maps of a request.
 type bags = []*structpb.Struct
 
 // unmarked returns a copy of req without marks. If there are none to take off, it returns req itself.
@@ -196,7 +195,6 @@ func (k *preserver) Construct(ctx context.Context, req *pulumirpc.ConstructReque
 	return k.ResourceProviderServer.Construct(ctx, req)
 }
 
-// A stateAnswer carries a resource's outputs.
 type stateAnswer interface {
 	proto.Message
 	GetProperties() *structpb.Struct

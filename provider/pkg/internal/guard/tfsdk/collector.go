@@ -1,6 +1,7 @@
 package tfsdk
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -12,8 +13,8 @@ import (
 const headroom = 12 << 20
 
 // PaceCollector grants the headroom from now on, unless the user has settings of their own.
-func PaceCollector(getenv func(string) string) {
-	if getenv("GOGC") == "" && getenv("GOMEMLIMIT") == "" {
+func PaceCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		pace(struct{}{})
 	}
 }

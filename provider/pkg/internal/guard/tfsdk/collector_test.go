@@ -27,8 +27,11 @@ func TestOnlyASmallHeapGetsMoreRoom(t *testing.T) {
 func TestTheUsersCollectorSettingsStand(t *testing.T) {
 	before := gcPercentInForce()
 	for _, variable := range []string{"GOGC", "GOMEMLIMIT"} {
-		PaceCollector(func(name string) string { return map[string]string{variable: "off"}[name] })
-		assert.Equal(t, before, gcPercentInForce(), variable)
+		t.Run(variable, func(t *testing.T) {
+			t.Setenv(variable, "off")
+			PaceCollector()
+			assert.Equal(t, before, gcPercentInForce())
+		})
 	}
 }
 
@@ -47,7 +50,7 @@ func TestPacingFollowsTheHeap(t *testing.T) {
 			return gcPercentInForce() > 100 == paced
 		}, time.Minute, time.Millisecond)
 	}
-	PaceCollector(os.Getenv)
+	PaceCollector()
 	becomes(true)
 	large := make([]byte, 2*headroom)
 	becomes(false)

@@ -125,7 +125,6 @@ func inputTypes(pulumiSchema []byte) []byte {
 // A type is spelled when it is first used, because large providers build their schemas on demand.
 type nameSpeller map[tokens.Type][]func()
 
-// withSpelledNames returns a copy of prov, and the speller that completes it.
 func withSpelledNames(prov tfbridge.ProviderInfo) (tfbridge.ProviderInfo, nameSpeller) {
 	speller := nameSpeller{}
 	prov.Resources = maps.Clone(prov.Resources)

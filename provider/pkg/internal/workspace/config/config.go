@@ -36,10 +36,10 @@ type Run struct {
 var ErrRulesChanged = errors.New("the rules have changed since the report was made; run the command again")
 
 // Load is for a process that the engine has started in dir. provider is its package, or "".
-func Load(provider string, catalog *rules.Catalog, getenv func(string) string, dir string) (Run, error) {
-	s, settingsErr := rules.ReadSettings(provider, getenv)
-	own, rulesErr := rulesOfRun(getenv, dir)
-	request, requestErr := Request(getenv)
+func Load(provider string, catalog *rules.Catalog, dir string) (Run, error) {
+	s, settingsErr := rules.ReadSettings(provider, os.Getenv)
+	own, rulesErr := rulesOfRun(dir)
+	request, requestErr := Request()
 	flagged, allowErr := rules.ParseAllowed(strings.Join(request.Allow, ","))
 	if err := errors.Join(settingsErr, rulesErr, requestErr, allowErr); err != nil {
 		return Run{}, err
@@ -59,33 +59,33 @@ func Load(provider string, catalog *rules.Catalog, getenv func(string) string, d
 	return Run{s, own, request, judge}, nil
 }
 
-func rulesOfRun(getenv func(string) string, dir string) (rules.Rules, error) {
+func rulesOfRun(dir string) (rules.Rules, error) {
 	if e := pulumi.FindEngine(); e != nil && e.Dir != "" {
 		// The program's folder stays in second place for the Automation API, which makes up a project for an
 		// inline program.
-		return Rules(getenv(rules.RulesVariable), e.Dir, dir)
+		return Rules(os.Getenv(rules.RulesVariable), e.Dir, dir)
 	}
-	return Rules(getenv(rules.RulesVariable), dir)
+	return Rules(os.Getenv(rules.RulesVariable), dir)
 }
 
 // Request returns what the command asks of the run that this process belongs to.
-func Request(getenv func(string) string) (protocol.Request, error) {
-	path, e := getenv(protocol.Variable), pulumi.FindEngine()
+func Request() (protocol.Request, error) {
+	path, e := os.Getenv(protocol.Variable), pulumi.FindEngine()
 	switch {
-	case path == "" && getenv("HOLDFAST_PHASE") != "": // That is how version 1 of the protocol asks.
+	case path == "" && os.Getenv("HOLDFAST_PHASE") != "": // That is how version 1 of the protocol asks.
 		return protocol.Request{}, protocol.Mismatch("this plugin", false)
 	case e == nil: // Nothing but the variable can reach a plugin that is attached to.
-		return RequestFor([]string{protocol.Flag(path)}, getenv)
+		return RequestFor([]string{protocol.Flag(path)})
 	case path != "" && len(e.Words) == 0:
 		return protocol.Request{}, errors.New("cannot see Pulumi's arguments, and so cannot tell whether the holdfast command has started it")
 	}
-	return RequestFor(e.Words, getenv)
+	return RequestFor(e.Words)
 }
 
 // RequestFor returns what the command asks of the Pulumi that has these arguments. It asks nothing of one that a recipe
 // or a program starts.
-func RequestFor(args []string, getenv func(string) string) (protocol.Request, error) {
-	if path := getenv(protocol.Variable); path != "" && slices.Contains(args, protocol.Flag(path)) {
+func RequestFor(args []string) (protocol.Request, error) {
+	if path := os.Getenv(protocol.Variable); path != "" && slices.Contains(args, protocol.Flag(path)) {
 		return protocol.Receive(path)
 	}
 	return protocol.Request{}, nil
@@ -93,13 +93,12 @@ func RequestFor(args []string, getenv func(string) string) (protocol.Request, er
 
 // Exemptions returns the providers that may run unguarded in the run that this process belongs to.
 func Exemptions(dir string) (project.Exemptions, error) {
-	own, _ := rulesOfRun(os.Getenv, dir) // [Load] reports a fault in them.
-	request, requestErr := Request(os.Getenv)
+	own, _ := rulesOfRun(dir) // [Load] reports a fault in them.
+	request, requestErr := Request()
 	exempt, err := project.ReadExemptions(own.Exempt, request.Exempt)
 	return exempt, errors.Join(err, requestErr)
 }
 
-// RulesFile is the name of a project's rules.
 const RulesFile = "holdfast.yaml"
 
 // ErrRulesLost is for a project that `holdfast init` has set up, and whose rules a merge or a full disk has taken.
@@ -124,7 +123,9 @@ func Rules(explicit string, dirs ...string) (rules.Rules, error) {
 		}
 		entries, _ := os.ReadDir(root) // The last one's error is reported below.
 		_, missing := os.Stat(filepath.Join(root, explicit))
-		if filepath.IsAbs(explicit) || explicit != "" && missing == nil || explicit == "" && slices.ContainsFunc(entries, isLookalike) {
+		hasNamed := explicit != "" && missing == nil
+		hasOwn := explicit == "" && slices.ContainsFunc(entries, isLookalike)
+		if filepath.IsAbs(explicit) || hasNamed || hasOwn {
 			break
 		}
 	}
@@ -144,11 +145,12 @@ func Rules(explicit string, dirs ...string) (rules.Rules, error) {
 	}
 	data, err := readRulesFile(path)
 	if err != nil {
-		return rules.Rules{}, errors.New(prose.Printable(fmt.Sprintf("cannot read %s: %v%s", origin, err, suggestFile(path))))
+		return rules.Rules{}, prose.Errorf("cannot read %s: %v%s", origin, err, suggestFile(path))
 	}
 	parsed, err := rules.Parse(name, data)
 	// A file that a crash has cut short may hold zeros, or half a byte-order mark.
-	if (parsed.Blank || len(bytes.Trim(data, " \t\r\n\x00\ufeff\xff\xfe")) == 0) && wasSetUp(root) {
+	empty := parsed.Blank || len(bytes.Trim(data, " \t\r\n\x00\ufeff\xff\xfe")) == 0
+	if empty && wasSetUp(root) {
 		return rules.Rules{}, fmt.Errorf("%s is empty, so %w", prose.Printable(name), ErrRulesLost)
 	}
 	if err == nil {
@@ -191,8 +193,7 @@ func findRulesFile(root, dir string) (bool, error) {
 				continue
 			}
 			if path := filepath.Join(folder, entry.Name()); path != wanted {
-				return false, errors.New(prose.Printable(fmt.Sprintf(
-					"%s is not read; move its rules to %s, or name it in HOLDFAST_RULES", path, wanted)))
+				return false, prose.Errorf("%s is not read; move its rules to %s, or name it in HOLDFAST_RULES", path, wanted)
 			}
 			found = true
 		}

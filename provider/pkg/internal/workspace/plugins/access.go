@@ -13,7 +13,6 @@ import (
 // An Access is how a plain `pulumi` reaches a provider.
 type Access int
 
-// The routes.
 const (
 	// Direct leads to a plugin on PATH or in the cache, with no guard.
 	Direct Access = iota
@@ -31,7 +30,6 @@ const (
 	BrokenShim
 )
 
-// Guarded reports whether the guard sees the provider's calls.
 func (r Access) Guarded() bool { return r == BuiltIn || r == Shim }
 
 // AccessOf goes by the order in which Pulumi looks: what is attached, the project's entries, PATH, the cache.
@@ -95,7 +93,10 @@ func HasGuard(p *project.Project, plugin project.Plugin, exempt project.Exemptio
 	case exempt[plugin.Name]:
 		return route == BuiltIn
 	}
-	return route.Guarded() || inRun && Unguardable(p, plugin) == nil
+	if route.Guarded() {
+		return true
+	}
+	return inRun && Unguardable(p, plugin) == nil
 }
 
 // ShimsSuffice reports whether the project's own shims guard the program and these plugins, so that the CLI needs no run
@@ -103,7 +104,8 @@ func HasGuard(p *project.Project, plugin project.Plugin, exempt project.Exemptio
 func ShimsSuffice(p *project.Project, managing []project.Plugin, exempt project.Exemptions) bool {
 	mayBeOld := slices.ContainsFunc(p.Entries, func(e project.Entry) bool { return routeThrough(e) == BuiltIn })
 	command, isProjects := p.Command()
-	if !p.HasProgramShim() || mayBeOld || checkEntries(p, exempt) != nil || !isProjects && !pulumi.IsSelf(command) {
+	otherCommand := !isProjects && !pulumi.IsSelf(command)
+	if !p.HasProgramShim() || mayBeOld || checkEntries(p, exempt) != nil || otherCommand {
 		return false
 	}
 	return !slices.ContainsFunc(managing, func(plugin project.Plugin) bool {

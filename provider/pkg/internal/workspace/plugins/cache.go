@@ -69,7 +69,6 @@ func (f *folder) disarm() error {
 	return os.Rename(link, filepath.Join(f.home(), workspace.PluginDir))
 }
 
-// schemaSuffix is what follows a plugin's name and version in the name of a cached schema.
 var schemaSuffix = regexp.MustCompile(`(-[0-9a-f]{12}){0,2}\.json$`)
 
 // keepSchemas dates the valid cached schemas to now. The CLI distrusts a schema that is older than

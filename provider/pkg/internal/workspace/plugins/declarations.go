@@ -20,7 +20,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// answerTime is how long a plugin has to start and give its declarations.
 const answerTime = time.Minute
 
 // Catalog has the declarations that a provider was built with, if it has the guard built in, and otherwise the built-in

@@ -36,7 +36,6 @@ type manifest struct {
 	Depth int
 }
 
-// A folder is the temporary folder of one run.
 type folder struct {
 	manifest
 	path string
@@ -77,7 +76,6 @@ func newFolder(depth int) (*folder, error) {
 	return f, nil
 }
 
-// prepare fills the folder, and points this process's environment at it.
 func (f *folder) prepare(call invocation, exempt project.Exemptions) error {
 	for _, step := range []func() error{
 		f.claim,
@@ -116,7 +114,6 @@ func (f *folder) writeManifest() error {
 	return os.WriteFile(filepath.Join(f.path, manifestFile), data, 0o600)
 }
 
-// openFolder returns the run whose folder is at path, if there is one.
 func openFolder(path string) (*folder, bool) {
 	if !strings.HasPrefix(filepath.Base(path), folderPrefix) {
 		return nil, false
@@ -138,7 +135,6 @@ func (f *folder) remove() error {
 	return os.RemoveAll(f.path)
 }
 
-// removeAbandoned cleans up after the runs that were killed.
 func removeAbandoned() {
 	entries, _ := os.ReadDir(os.TempDir()) // A later run tries again.
 	for _, entry := range entries {

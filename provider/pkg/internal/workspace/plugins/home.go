@@ -33,7 +33,6 @@ func (f *folder) linkHome() error {
 	)
 }
 
-// linkEntries makes the folder dir, with a link to each entry of source.
 func linkEntries(dir, source string, except ...string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err

@@ -18,7 +18,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// shimPath fills the folder that goes first on PATH.
 func (f *folder) shimPath(cli string, exempt project.Exemptions) error {
 	// A project's own shims look for this command on PATH.
 	if err := writeShim(f.bin(), "holdfast"); err != nil {
@@ -76,7 +75,6 @@ func bundledProviders(cli string) map[string]string {
 	return bundled
 }
 
-// providersIn maps the names of the provider executables in dir to their paths.
 func providersIn(dir string) map[string]string {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -120,7 +118,6 @@ func Target(shim string) (string, error) {
 	return string(path), nil
 }
 
-// programName is the name by which a program is called.
 func programName(path string) string {
 	name := filepath.Base(path)
 	if runtime.GOOS == "windows" {

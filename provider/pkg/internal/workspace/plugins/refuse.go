@@ -134,7 +134,7 @@ func readsRequests(program string) bool {
 // warnOfNoRules is for a command outside any project, where a folder stands for one.
 func (c invocation) warnOfNoRules() {
 	// These change a stack with no project, given its full name.
-	if !c.isCLI() || c.args.Command != "destroy" && c.args.Command != "refresh" {
+	if !c.isCLI() || !slices.Contains([]string{"destroy", "refresh"}, c.args.Command) {
 		return
 	}
 	if found, err := config.Rules(os.Getenv(rules.RulesVariable), c.folders()[0]); err == nil && found.Dir == "" {
@@ -143,7 +143,6 @@ func (c invocation) warnOfNoRules() {
 	}
 }
 
-// projects returns every project that the command may deploy.
 func (c invocation) projects() ([]*project.Project, error) {
 	var projects []*project.Project
 	for _, dir := range c.folders() {
@@ -167,7 +166,6 @@ func (c invocation) projects() ([]*project.Project, error) {
 	return projects, nil
 }
 
-// Refusal is the error for a provider that cannot be put behind the proxy.
 func Refusal(name, why, remedy string) error {
 	if remedy != "" {
 		remedy += ", or "

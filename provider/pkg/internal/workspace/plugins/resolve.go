@@ -163,7 +163,6 @@ type VersionHint struct {
 	Stored providers.Reference
 }
 
-// ResolveUnlisted is [Resolve] for a version that has no entry of its own in the project.
 func ResolveUnlisted(p *project.Project, name string, hint VersionHint) (string, error) {
 	return outsideRun(func() (string, error) {
 		wanted, err := project.NewPlugin(name, hint.Version)
@@ -210,7 +209,6 @@ func askedFor(cli pulumi.CLI, p *project.Project, name string) project.Plugin {
 	return project.Plugin{}
 }
 
-// onCommandLine returns what `pulumi package` is given as NAME@VERSION.
 func onCommandLine() (plugins []project.Plugin, _ error) {
 	for _, word := range pulumi.FindEngine().Args().Values("") {
 		if plugin, err := project.ParsePlugin(word); err == nil {

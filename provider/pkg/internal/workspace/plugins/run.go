@@ -121,7 +121,6 @@ func PrintError(w io.Writer, err error) {
 	}
 }
 
-// An invocation is the command that a run was given.
 type invocation struct {
 	path  string
 	words []string
@@ -142,7 +141,6 @@ func (c invocation) isCLI() bool {
 	return programName(c.path) == pulumi.Name
 }
 
-// cli is where the CLI is that the command is or would call, or "".
 func (c invocation) cli() string {
 	if c.isCLI() {
 		return c.path

@@ -30,7 +30,6 @@ func (s *Supervisor) Close() {
 	signal.Stop(s.signals)
 }
 
-// Start runs cmd, and passes signals on to it until it ends.
 func (s *Supervisor) Start(cmd *exec.Cmd) error {
 	s.cmd = cmd
 	dieWithParent(cmd)
@@ -53,7 +52,6 @@ func (s *Supervisor) Start(cmd *exec.Cmd) error {
 	return <-started
 }
 
-// Done is closed when the child has ended.
 func (s *Supervisor) Done() <-chan struct{} {
 	return s.done
 }

@@ -3,14 +3,12 @@ package process
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -65,12 +63,12 @@ func RunRecipe(ctx context.Context, dir string, command []string, change Change)
 	}
 	told := map[string]any{
 		"urn": string(change.URN), "id": change.ID, "property": change.Property,
-		"old": plain(change.Old), "new": plain(change.New),
-		"olds": plain(resource.NewProperty(change.Olds)), "news": plain(resource.NewProperty(change.News)),
+		"old": values.Unmarked(change.Old), "new": values.Unmarked(change.New),
+		"olds": values.Unmarked(resource.NewProperty(change.Olds)), "news": values.Unmarked(resource.NewProperty(change.News)),
 	}
 	var output, stdout tail
 	cmd := exec.CommandContext(ctx, path, command[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(asJSON(told)+"\n"), io.MultiWriter(&output, &stdout), &output, recipeGrace
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(values.JSON(told)+"\n"), io.MultiWriter(&output, &stdout), &output, recipeGrace
 	cmd.Env = cmd.Environ()
 	for _, key := range []string{"urn", "id", "property", "old", "new"} {
 		cmd.Env = append(cmd.Env, "HOLDFAST_"+strings.ToUpper(key)+"="+asText(told[key]))
@@ -89,7 +87,7 @@ func RunRecipe(ctx context.Context, dir string, command []string, change Change)
 
 func secretsIn(v resource.PropertyValue) (all []any) {
 	if v.IsSecret() {
-		return []any{plain(v)}
+		return []any{values.Unmarked(v)}
 	}
 	for _, step := range values.Steps(v) {
 		all = append(all, secretsIn(values.Child(v, step))...)
@@ -97,41 +95,9 @@ func secretsIn(v resource.PropertyValue) (all []any) {
 	return all
 }
 
-// plain returns a value as JSON has it, without marks and the provider's notes to itself.
-func plain(v resource.PropertyValue) any {
-	v = values.Plain(v)
-	switch {
-	case v.IsComputed():
-		return nil
-	case v.IsArray():
-		items := make([]any, len(v.ArrayValue()))
-		for i, item := range v.ArrayValue() {
-			items[i] = plain(item)
-		}
-		return items
-	case v.IsObject():
-		members := map[string]any{}
-		for key, member := range v.ObjectValue() {
-			if !slices.Contains([]resource.PropertyKey{values.DefaultsKey, values.MetaKey, values.DeltaKey}, key) {
-				members[string(key)] = plain(member)
-			}
-		}
-		return members
-	}
-	return v.V
-}
-
 func asText(v any) string {
 	if text, ok := v.(string); ok {
 		return text
 	}
-	return asJSON(v)
-}
-
-func asJSON(v any) string {
-	var text strings.Builder
-	enc := json.NewEncoder(&text)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // Every value came as JSON.
-	return strings.TrimSuffix(text.String(), "\n")
+	return values.JSON(v)
 }

@@ -89,7 +89,8 @@ func (t *tail) masked(mask string, given []any) string {
 			}
 			start, end := from+at, from+at+len(value)
 			from = start + 1
-			if len(value) >= shortValue || !t.inWord(start-1) && !t.inWord(end) {
+			standsAlone := !t.inWord(start-1) && !t.inWord(end)
+			if len(value) >= shortValue || standsAlone {
 				for i := start; i < end; i++ {
 					hidden[i] = true
 				}
@@ -112,7 +113,6 @@ func (t *tail) inWord(i int) bool {
 	return 0 <= i && i < len(t.kept) && (unicode.IsLetter(rune(t.kept[i])) || unicode.IsDigit(rune(t.kept[i])))
 }
 
-// spellings lists each text and number in v, as a command is likely to print it.
 func spellings(v any) []string {
 	var all []string
 	switch v := v.(type) {
@@ -123,7 +123,7 @@ func spellings(v any) []string {
 	case map[string]any:
 		all = spellings(slices.Collect(maps.Values(v)))
 	case float64:
-		all = []string{asJSON(v)}
+		all = []string{values.JSON(v)}
 	case credential:
 		all = wholeSpellings(string(v))
 	case string:
@@ -140,7 +140,7 @@ func spellings(v any) []string {
 }
 
 func wholeSpellings(text string) []string {
-	quoted := asJSON(text)
+	quoted := values.JSON(text)
 	all := append(values.Spellings(text),
 		quoted[1:len(quoted)-1], url.QueryEscape(text), base64.RawStdEncoding.EncodeToString([]byte(text)), strings.ReplaceAll(text, "'", `'\''`))
 	for line := range strings.Lines(text) {

@@ -85,7 +85,6 @@ func (l list) with(text string, entries []listed) (string, error) {
 	return edited, nil
 }
 
-// insertions returns texts that may have the entries at the start of the list.
 func (l list) insertions(text string, entries []listed) []string {
 	key, node, missing := l.descend(text)
 	if node == nil {
@@ -214,7 +213,6 @@ func newList(key, folder string) list {
 	}
 }
 
-// removals returns texts that may lack the entries.
 func (l list) removals(text string) []string {
 	// A last line with no line break takes the one before it along.
 	bare, open := text, !strings.HasSuffix(text, "\n")
@@ -270,7 +268,8 @@ func (l list) meaningOf(text string) (meaning, error) {
 	} else if isList || plugins[l.key] == nil {
 		delete(plugins, l.key)
 	}
-	if doc["plugins"] == nil || plugins != nil && len(plugins) == 0 {
+	emptied := plugins != nil && len(plugins) == 0
+	if doc["plugins"] == nil || emptied {
 		delete(doc, "plugins")
 	}
 	m.rest = fmt.Sprintf("%#v", doc)

@@ -45,7 +45,6 @@ type Plugin struct {
 // pluginName is also safe as the name of a folder, and unquoted in YAML and in a shell.
 var pluginName = regexp.MustCompile(`^[a-zA-Z0-9][\w.-]*$`)
 
-// NewPlugin checks a name and a version that come from outside.
 func NewPlugin(name, version string) (Plugin, error) {
 	if !pluginName.MatchString(name) {
 		return Plugin{}, fmt.Errorf("%.80q is not the name of a provider's plugin", name)
@@ -66,7 +65,6 @@ func ParsePlugin(text string) (Plugin, error) {
 	return NewPlugin(name, version)
 }
 
-// String is what [ParsePlugin] reads.
 func (p Plugin) String() string {
 	if p.Version == "" {
 		return p.Name
@@ -98,7 +96,8 @@ func (p Plugin) semver() semver.Version {
 
 // IsFromGit reports whether it is a package that Pulumi clones. In the cache, that is named for its host and path.
 func (p Plugin) IsFromGit() bool {
-	return strings.HasPrefix(p.Server, "git://") || strings.Contains(p.Name, ".") && strings.Contains(p.Name, "_")
+	cloned := strings.Contains(p.Name, ".") && strings.Contains(p.Name, "_")
+	return strings.HasPrefix(p.Server, "git://") || cloned
 }
 
 // IsSource reports whether a plugin's folder holds code for a language host, and no executable.
@@ -131,7 +130,10 @@ func (p Plugin) ReadsEntries() bool { return p.Name == "terraform-provider" }
 func (p *Project) ProgramFolder() string {
 	dir := p.resolve(p.main)
 	// It may be the output of a build that has not run yet.
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() || err != nil && filepath.Ext(dir) != "" {
+	info, err := os.Stat(dir)
+	isFile := err == nil && !info.IsDir()
+	likeFile := err != nil && filepath.Ext(dir) != ""
+	if isFile || likeFile {
 		dir = filepath.Dir(dir)
 	}
 	nearest, _ := workspace.DetectProjectPathFrom(dir) // Outside the project, its entries are not read.
@@ -142,19 +144,17 @@ func (p *Project) ProgramFolder() string {
 	return filepath.ToSlash(below) + "/"
 }
 
-// LacksCopy reports whether a shim is missing from the program's folder.
 func (p *Project) LacksCopy() bool {
 	folder := p.ProgramFolder()
 	return folder != "" && slices.ContainsFunc(slices.Concat(p.Entries, p.Languages), func(e Entry) bool {
 		_, err := os.Stat(filepath.Join(p.resolve(folder+ShimFolder), filepath.Base(e.Dir)))
-		return err != nil && (e.NamesShim() || e.NamesProgramShim())
+		ours := e.NamesShim() || e.NamesProgramShim()
+		return err != nil && ours
 	})
 }
 
-// ExemptVariable names providers that may run without the guard.
 const ExemptVariable = "HOLDFAST_EXEMPT"
 
-// Exemptions are the providers that may run without the guard.
 type Exemptions map[string]bool
 
 // ReadExemptions joins the variable's names to those of the rules and of the flag.

@@ -73,7 +73,6 @@ func Find(dir string) (*Project, error) {
 	return p, p.addLocalPackages(file, found, map[string]bool{})
 }
 
-// Root is the project's folder.
 func (p *Project) Root() string { return filepath.Dir(p.File) }
 
 func (p *Project) resolve(path string) string {
@@ -83,17 +82,16 @@ func (p *Project) resolve(path string) string {
 	return filepath.Join(p.Root(), path)
 }
 
-// EntryFor returns the entry that Pulumi takes when it is asked for a plugin.
 func (p *Project) EntryFor(wanted Plugin) (Entry, bool) {
 	for _, e := range p.Entries {
-		if e.Name == wanted.Name && (e.Version == wanted.Version || e.Version == "" || wanted.Version == "") {
+		fits := e.Version == wanted.Version || e.Version == "" || wanted.Version == ""
+		if e.Name == wanted.Name && fits {
 			return e, true
 		}
 	}
 	return Entry{}, false
 }
 
-// HasProgram reports whether a folder holds a provider's executable.
 func HasProgram(dir, name string) bool {
 	_, err := exec.LookPath(filepath.Join(dir, ProgramPrefix+name))
 	return err == nil
@@ -109,7 +107,6 @@ type sources struct {
 	Packages map[string]workspace.PackageSpec `json:"packages" yaml:"packages"`
 }
 
-// runtime reads either form of that key: a name, or a name with options.
 func (s sources) runtime() (name, virtualenv string) {
 	name, _ = s.Runtime.(string)
 	if fields, ok := s.Runtime.(map[string]any); ok {

@@ -32,7 +32,6 @@ type File struct {
 
 func shimDir(p Plugin) string { return ShimFolder + "/" + p.String() }
 
-// Shims are those of one project.
 type Shims struct {
 	// Runtime is the language host that the program's shim stands in for, or "" if there is none.
 	Runtime   string
@@ -76,7 +75,6 @@ func (p *Project) ShimFiles(folder string, shims Shims) []File {
 	return files
 }
 
-// ReadShim returns the plugin that the shim in dir stands in for.
 func ReadShim(dir string) (Plugin, error) {
 	p, err := ParsePlugin(filepath.Base(dir))
 	server, _ := os.ReadFile(filepath.Join(dir, serverFile)) // Most plugins come from the default server.
@@ -95,7 +93,6 @@ func (p *Project) Shims() []Plugin {
 	return plugins
 }
 
-// NamesShim reports whether the entry is one that `holdfast init` writes.
 func (e Entry) NamesShim() bool {
 	return e.Dir == filepath.Join(filepath.Dir(e.File), shimDir(e.Plugin))
 }
@@ -116,7 +113,6 @@ func (p *Project) ListsProgramShim() bool {
 	return at >= 0 && p.Languages[at].NamesProgramShim()
 }
 
-// HasProgramShim reports whether it would also find the shim there.
 func (p *Project) HasProgramShim() bool {
 	return p.ListsProgramShim() && isShim(filepath.Join(p.Root(), ShimFolder, programFolder, HostPrefix+p.Runtime))
 }
@@ -137,7 +133,6 @@ func (p *Project) ShimsIn(folder string) Shims {
 	return shims
 }
 
-// RuntimeOf returns the runtime whose host a script stands in for.
 func RuntimeOf(script string) (string, bool) {
 	return strings.CutPrefix(strings.TrimSuffix(filepath.Base(script), ".cmd"), HostPrefix)
 }

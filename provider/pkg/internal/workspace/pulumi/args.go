@@ -14,10 +14,8 @@ import (
 // OptionPrefix starts the variables from which the CLI takes any flag that it is not given.
 const OptionPrefix = "PULUMI_OPTION_"
 
-// IgnoreProtect is the flag with which the engine lets protected resources go.
 const IgnoreProtect = "ignore-protect"
 
-// Args are the CLI's arguments.
 type Args struct {
 	// Command is the first word that is no flag, by its main name.
 	Command string
@@ -133,13 +131,12 @@ func (a Args) On(name string) bool {
 	return on
 }
 
-// JSON reports whether the output is for a program to read.
 func (a Args) JSON() bool { return a.On("json") || a.Value("output") == "json" }
 
-// Narrowed reports whether the run may leave part of the stack alone.
 func (a Args) Narrowed() bool {
 	return a.On("exclude-protected") || slices.ContainsFunc(a.Flags, func(f Flag) bool {
-		return f.Name == "exclude" || strings.HasPrefix(f.Name, "target") && !strings.HasSuffix(f.Name, "-dependents")
+		targets := strings.HasPrefix(f.Name, "target") && !strings.HasSuffix(f.Name, "-dependents")
+		return f.Name == "exclude" || targets
 	})
 }
 
@@ -153,7 +150,6 @@ func (a Args) PlanFlags() (words []string) {
 	return words
 }
 
-// DestroysAll reports whether the run is a destroy of the whole stack.
 func (a Args) DestroysAll() bool { return a.Command == "destroy" && !a.Narrowed() }
 
 // Names reports whether a value of the flag, such as --target, fits the resource. Its patterns have the wildcards of a
@@ -168,5 +164,6 @@ func (a Args) Names(flag string, urn resource.URN) bool {
 // MayDelete reports whether the flags let the run delete the resource. In doubt they do.
 func (a Args) MayDelete(urn resource.URN) bool {
 	targeted := a.Values("target") != nil || a.Values("target-replace") != nil
-	return !a.Names("exclude", urn) && (!targeted || a.On("target-dependents") || a.Names("target", urn) || a.Names("target-replace", urn))
+	reached := !targeted || a.On("target-dependents") || a.Names("target", urn) || a.Names("target-replace", urn)
+	return !a.Names("exclude", urn) && reached
 }

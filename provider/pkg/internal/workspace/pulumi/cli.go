@@ -25,7 +25,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
-// Name is what the CLI is called.
 const Name = "pulumi"
 
 // Find returns the first CLI on PATH that is not a link to this executable.
@@ -43,7 +42,6 @@ func PathFolders() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 }
 
-// IsSelf reports whether path leads to this executable.
 func IsSelf(path string) bool {
 	self, err := os.Executable()
 	if err != nil {
@@ -54,7 +52,6 @@ func IsSelf(path string) bool {
 	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 
-// A CLI runs commands in one folder and environment.
 type CLI struct {
 	path, dir string
 	env       []string
@@ -68,7 +65,6 @@ func New(path, dir string) CLI {
 	return CLI{path: path, dir: dir, env: forOwnCommands(os.Environ())}
 }
 
-// Path returns that of the executable, or "".
 func (c CLI) Path() string { return c.path }
 
 // Any flag can be set by a variable. Those are for the user's commands: here, --file or --cwd would do harm.
@@ -93,7 +89,6 @@ func (c CLI) CheckVersion() error {
 		"is guarded after `holdfast init`, and under `holdfast run`", minVersion.Major, minVersion.Minor, c.path, v)
 }
 
-// output returns what a command prints. The error has the CLI's own words.
 func (c CLI) output(args ...string) ([]byte, error) {
 	if c.path == "" {
 		return nil, errors.New("the pulumi command is not on PATH")
@@ -115,7 +110,6 @@ func (c CLI) output(args ...string) ([]byte, error) {
 	return out, nil
 }
 
-// A Stack is one of the project's stacks in the current backend.
 type Stack struct {
 	Name    string `json:"name"`
 	Current bool   `json:"current"`
@@ -129,7 +123,6 @@ func (s Stack) organization() string {
 	return ""
 }
 
-// Stacks lists the project's stacks in the current organization.
 func (c CLI) Stacks() ([]Stack, error) {
 	out, err := c.output("stack", "ls", "--json")
 	if err != nil {
@@ -194,7 +187,6 @@ func (c CLI) Export(name string, showSecrets bool) ([]byte, error) {
 	return c.output(args...)
 }
 
-// A State is what a stack holds.
 type State struct {
 	Resources []*stack.Resource
 	// Plugins has the plugin of each provider resource, by the reference to that.
@@ -229,7 +221,6 @@ func (c CLI) States(stacks []Stack) ([]State, []error) {
 	return states, errs
 }
 
-// StateOf finds the plugins of the resources.
 func StateOf(resources []*stack.Resource) (State, error) {
 	state := State{resources, map[string]project.Plugin{}}
 	for _, r := range resources {

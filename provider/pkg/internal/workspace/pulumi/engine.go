@@ -62,7 +62,6 @@ var FindEngine = sync.OnceValue(func() *Engine {
 	return e
 })
 
-// Args returns its arguments, or none if they are not known.
 func (e *Engine) Args() Args {
 	if e == nil || e.args == nil {
 		return Args{}

@@ -83,7 +83,6 @@ func (l *limited) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// DecodeJSON reads one JSON document into v.
 func DecodeJSON(r io.Reader, v any) error {
 	dec := json.NewDecoder(r)
 	err := dec.Decode(v)

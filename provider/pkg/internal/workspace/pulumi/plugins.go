@@ -62,7 +62,6 @@ func (c CLI) InstallForProgram() error {
 	return err
 }
 
-// Install installs one plugin from where the engine would.
 func (c CLI) Install(kind apitype.PluginKind, p project.Plugin) error {
 	// Unlike the engine, the command would look the name up in the project's packages, and in a registry.
 	c.dir, c.env = os.TempDir(), append(slices.Clip(c.env), "PULUMI_DISABLE_REGISTRY_RESOLVE=true")
@@ -75,7 +74,6 @@ func (c CLI) Install(kind apitype.PluginKind, p project.Plugin) error {
 	return err
 }
 
-// Installed maps the providers of that name in the plugin cache to their folders.
 func Installed(name string) (map[project.Plugin]string, error) {
 	plugins, err := workspace.GetPlugins()
 	found := map[project.Plugin]string{}
