@@ -1,12 +1,17 @@
 package main
 
 import (
+	"bytes"
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfgen/schemafilter"
+	gogen "github.com/pulumi/pulumi/pkg/v3/codegen/go"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/python"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/holdfast-iac/holdfast/provider"
@@ -51,6 +56,79 @@ func writeSDK(dir, language string, generate generator, source []byte) error {
 		if err := os.WriteFile(path, content, 0o644); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// tool is named in the header of every generated file.
+const tool = "`make generate_sdks`"
+
+//go:embed package_readme.md
+var readme []byte
+
+// A generator returns the files of one SDK, by path.
+type generator func(*schema.Package) (map[string][]byte, error)
+
+var generators = map[string]generator{"go": goSDK, "nodejs": nodeSDK, "python": pythonSDK}
+
+func goSDK(pkg *schema.Package) (map[string][]byte, error) {
+	files, err := gogen.GeneratePackage(tool, pkg, nil)
+	if err != nil {
+		return nil, err
+	}
+	return files, addFrontMatter(files)
+}
+
+// nodeSDK makes `npm pack` work in the SDK's own folder. The JavaScript is compiled beside its
+// source, because it reads ./package.json and programs import modules by their path in the package.
+func nodeSDK(pkg *schema.Package) (map[string][]byte, error) {
+	files, err := nodejs.GeneratePackage(tool, pkg, nil, nil, false, nil)
+	if err != nil {
+		return nil, err
+	}
+	var manifest map[string]any
+	if err := json.Unmarshal(files["package.json"], &manifest); err != nil {
+		return nil, err
+	}
+	manifest["main"] = "index.js"
+	manifest["types"] = "index.d.ts"
+	manifest["files"] = []string{"**/*.js", "**/*.d.ts", "NOTICE"}
+	manifest["scripts"] = map[string]string{
+		"build":   "tsc --outDir . --sourceMap false --declarationMap false",
+		"prepack": "npm run build",
+	}
+
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "    ")
+	if err := encoder.Encode(manifest); err != nil {
+		return nil, err
+	}
+	files["package.json"] = text.Bytes()
+	// `make check_generated` gives these patterns to diff, so they have no slashes.
+	files[".gitignore"] = []byte("*.js\n*.d.ts\n*.tgz\nnode_modules\npackage-lock.json\n")
+	return files, addFrontMatter(files)
+}
+
+func pythonSDK(pkg *schema.Package) (map[string][]byte, error) {
+	files, err := python.GeneratePackage(tool, pkg, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	files[".gitignore"] = []byte("*.egg-info\n*.whl\n__pycache__\nbuild\ndist\n")
+	return files, addFrontMatter(files)
+}
+
+// addFrontMatter adds what a package needs once it has left the repository.
+func addFrontMatter(files map[string][]byte) error {
+	files["README.md"] = readme
+	for _, name := range []string{"LICENSE", "NOTICE"} {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		files[name] = content
 	}
 	return nil
 }

@@ -2,18 +2,23 @@
 package command
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // An exitCode is an error that ends the process with that status, and prints nothing.
@@ -76,4 +81,87 @@ func withHelp(name string, cmd *cobra.Command) *cobra.Command {
 	parts := strings.Split(strings.TrimSuffix(helpText(name+".txt"), "\n"), "\n---\n")
 	cmd.Use, cmd.Short, cmd.Long, cmd.Example = parts[0], parts[1], parts[2], parts[3]
 	return cmd
+}
+
+func newRunCommand(catalog *rules.Catalog) *cobra.Command {
+	var exempt []string
+	cmd := withHelp("run", &cobra.Command{
+		SuggestFor:            []string{"refresh", "import"},
+		DisableFlagsInUseLine: true,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("run needs a command, as in: holdfast run -- pulumi up")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// The command's own Pulumi has had its check, and the exemptions of its request reach no other.
+			request, err := pulumi.RequestFor(args)
+			if err != nil {
+				return err
+			}
+			call := pulumi.ParseArgs(args[1:], os.Environ())
+			previewsInline := call.Command == "preview" && call.Value("client") != ""
+			hasNoShim := call.Command == "destroy" || previewsInline
+			if hasNoShim && plugins.IsCLIShim(args[0]) && request.Phase == "" {
+				if err := checkDeletions(cmd, args[0], call, exempt, catalog); err != nil {
+					return err
+				}
+			}
+			code, err := plugins.Run(args, exempt, request)
+			plugins.PrintError(cmd.ErrOrStderr(), err)
+			if code != 0 {
+				return exitCode(code)
+			}
+			return nil
+		},
+	})
+	cmd.Flags().SetInterspersed(false) // The command's flags are its own, even without "--".
+	cmd.Flags().StringArrayVar(&exempt, "exempt", nil, "let the provider `NAME` run unguarded (repeatable, or separated by commas)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("exempt", cobra.NoFileCompletions))
+	return cmd
+}
+
+// checkDeletions is for the runs under `holdfast run` that no program's shim sees: a destroy, and the preview of an inline
+// program. A provider hears of a protected resource only at its Delete, after all that depends on it has gone.
+func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt []string, catalog *rules.Catalog) error {
+	var words []string
+	for _, flag := range args.Flags {
+		words = append(words, flag.Words...)
+	}
+	f, err := parseFlags(args.Command, words)
+	if err != nil || f.args.On("help") {
+		return nil // It is for Pulumi to answer these.
+	}
+	d := newDeployment(cmd, f, catalog)
+	d.program, d.exempt = program, exempt
+	options, err := d.options()
+	if err != nil || !options.Rules.WithoutBackups().Has(rules.Protect) {
+		return err
+	}
+	// Pulumi's own preview is yet to come. But only in a terminal can it ask for a passphrase.
+	var held bytes.Buffer
+	stdout, stderr := io.Writer(&held), io.Writer(&held)
+	if d.interactive() && !args.JSON() {
+		stdout, stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+	}
+	p, err := d.runPreview(protocol.Request{}, d.previewArgs(args.On(pulumi.IgnoreProtect)), stdout, stderr, func() {})
+	if err != nil && args.Command == "preview" {
+		return nil // The one that follows fails too, and says why.
+	}
+	if err != nil {
+		cmd.PrintErr(held.String())
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	options.Plain = true
+	res, err := p.Check(options)
+	if err != nil {
+		return err
+	}
+	found := res.Report(cmd.CommandPath(), false)
+	blocksDestroy := args.Command == "destroy" && found.Status != report.Passed
+	if res.Refused > 0 || blocksDestroy {
+		return errors.Join(found.Write(cmd.ErrOrStderr(), report.Text), errors.New("the run would reach what is protected, so nothing was changed"))
+	}
+	return nil
 }

@@ -11,14 +11,18 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
@@ -98,7 +102,7 @@ func (in *reader) field(key string, dec *json.Decoder) error {
 	case "sequence", "diagnosticEvent", "errorEvent", "cancelEvent", "resOpFailedEvent":
 		late = false // These may follow the summary.
 	default:
-		return dec.Decode(new(skipped))
+		return dec.Decode(new(json.RawMessage))
 	}
 	in.known = true
 	bothForms := in.document && in.stream
@@ -133,7 +137,7 @@ func (in *reader) value(key string, dec *json.Decoder) error {
 	case "errorEvent", "resOpFailedEvent":
 		in.failed = true
 	}
-	return dec.Decode(new(skipped))
+	return dec.Decode(new(json.RawMessage))
 }
 
 func (in *reader) readSummaryEvent(dec *json.Decoder) error {
@@ -248,6 +252,115 @@ func unknownOperation(op apitype.OpType) error {
 	return fmt.Errorf("it holds the operation %.40q, which this version of Holdfast does not know and cannot judge", op)
 }
 
-type skipped struct{}
+const (
+	maxFailuresShown = 50
 
-func (*skipped) UnmarshalJSON([]byte) error { return nil }
+	unknownConfiguration = "The provider for this resource has inputs that are not known during preview"
+
+	seeErrors = "its errors can hold values, so read them in the file or run `pulumi preview`"
+)
+
+type resourceMessage struct {
+	explain.Message
+	urn resource.URN
+}
+
+// diagnostics keeps the guard's decisions and the fact of each error. Any other text can hold values.
+type diagnostics struct {
+	decisions []resourceMessage
+	failed    []resource.URN // "" for an error of the whole run
+	seen      map[string]bool
+	// unseen holds what its provider was not asked about.
+	unseen []resource.URN
+	// unknownInputs has the components that have one.
+	unknownInputs map[resource.URN]bool
+	// secrets are as the guard's events have them.
+	secrets map[resource.URN][]string
+	// warnedOfWipe is set if a guard has done so in words. One that sends no event with them is too old.
+	warnedOfWipe bool
+	// printedError is set if the program wrote an error to standard error. When a YAML program does
+	// not compile, that is the only trace of the failure in the single document.
+	printedError bool
+}
+
+// A program can write diagnostics too, and a report shows an outcome and an effect as its own prose.
+var plainProse = regexp.MustCompile(`^[a-z][A-Za-z ,;'-]*$`)
+
+func (d *diagnostics) read(dec *json.Decoder) error {
+	var entry apitype.DiagnosticEvent
+	if err := dec.Decode(&entry); err != nil {
+		return err
+	}
+	message := colors.Never.Colorize(entry.Message) // The stream keeps Pulumi's colour directives.
+	urn := resource.URN(entry.URN)
+	if entry.Severity == "error" {
+		d.failed = append(d.failed, urn)
+	}
+	if entry.Severity == "warning" && strings.Contains(entry.Message, unknownConfiguration) {
+		d.unseen = append(d.unseen, urn)
+	}
+	if entry.Severity == "info#err" && errorLine.MatchString(entry.Message) {
+		d.printedError = true
+	}
+	if entry.Severity == "warning" && strings.Contains(message, "holdfast: "+string(rules.Destructive)) {
+		d.warnedOfWipe = true
+	}
+	event, err := protocol.Decode(strings.TrimPrefix(message, "debug: "))
+	if event == nil || !urn.IsValid() {
+		return err
+	}
+	d.unknownInputs[urn] = d.unknownInputs[urn] || event.UnknownInputs
+	d.secrets[urn] = append(d.secrets[urn], event.Secrets...)
+	for _, found := range event.Messages {
+		if !plainProse.MatchString(string(found.Outcome)) {
+			continue
+		}
+		found.Remedies = slices.DeleteFunc(found.Remedies, func(r explain.Remedy) bool { return !plainProse.MatchString(r.Effect) })
+		if key := string(urn) + found.Decision.String(); !d.seen[key] {
+			d.seen[key] = true
+			d.decisions = append(d.decisions, resourceMessage{found, urn})
+		}
+	}
+	return nil
+}
+
+// failure says which resources failed, and why where it was the guard that refused.
+func (d *diagnostics) failure(steps []*step) error {
+	var lines []string
+	listed := map[resource.URN]bool{}
+	for _, found := range d.decisions {
+		if found.Outcome == rules.Deny {
+			listed[found.urn] = true
+			lines = append(lines, prose.Printable(label(found.urn)+": "+found.Decision.String()))
+			for _, r := range found.Remedies {
+				lines = append(lines, prose.Printable(strings.TrimSuffix("  "+r.Effect+": "+r.Setting, ": ")))
+			}
+		}
+	}
+	for _, s := range steps {
+		replacedProtected := s.Op == opReplace && s.New.Protect
+		ends := s.Op == opDelete || replacedProtected
+		if ends && s.Old.Protect && !listed[s.URN] {
+			listed[s.URN] = true
+			lines = append(lines, prose.Printable(label(s.URN)+": it would be destroyed, and has Pulumi's protect option"))
+		}
+	}
+	for _, urn := range d.failed {
+		if urn.IsValid() && urn.Type() != resource.RootStackType && !listed[urn] {
+			listed[urn] = true
+			lines = append(lines, prose.Printable(label(urn)+": error"))
+		}
+	}
+	if more := len(lines) - maxFailuresShown; more > 0 {
+		lines = append(lines[:maxFailuresShown], fmt.Sprintf("%d more", more))
+	}
+	return report.ListError{Summary: "the preview failed; " + seeErrors, Items: lines}
+}
+
+// label names a resource as the CLI's table does.
+func label(urn resource.URN) string {
+	if !urn.IsValid() {
+		return string(urn)
+	}
+	return string(urn.Type()) + " " + urn.Name()
+}

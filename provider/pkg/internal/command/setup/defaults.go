@@ -11,7 +11,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
 const newRulesFile = `# Holdfast's rules for this project. "holdfast status" shows what each one matches.
@@ -35,7 +35,7 @@ func (d defaultRule) is(r rules.Rule) bool {
 
 // withDefaults returns a rules file with the default rules that it lacks at its end, and every other byte as it was.
 func withDefaults(file string) (string, error) {
-	before, err := rules.Parse(config.RulesFile, []byte(file))
+	before, err := rules.Parse(project.RulesFile, []byte(file))
 	if err != nil {
 		return "", err
 	}
@@ -55,12 +55,12 @@ func withDefaults(file string) (string, error) {
 		if edited, err = codec.NewEncoder().String(edited); err != nil {
 			return "", err
 		}
-		after, err := rules.Parse(config.RulesFile, []byte(edited))
+		after, err := rules.Parse(project.RulesFile, []byte(edited))
 		if had := len(before.All()); err == nil && len(after.All()) > had && slices.EqualFunc(missing, after.All()[had:], defaultRule.is) {
 			return edited, nil
 		}
 	}
-	return "", errors.New("cannot add the default rules to " + config.RulesFile + "; write its rules as a plain list, and try again")
+	return "", errors.New("cannot add the default rules to " + project.RulesFile + "; write its rules as a plain list, and try again")
 }
 
 // encodingOf leaves the byte order mark in the text, and all but UTF-16 as it is.

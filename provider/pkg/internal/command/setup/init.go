@@ -1,15 +1,21 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 // Init plans the program's shim, the default rules, and a shim for each plugin that is named, listed already, or used
@@ -20,8 +26,8 @@ func Init(p *project.Project, named []project.Plugin) (*Plan, error) {
 		return nil, err
 	}
 	// Rules that cannot be read would stop every run from now on.
-	_, err = config.Rules(os.Getenv(rules.RulesVariable), p.Root())
-	lost := errors.Is(err, config.ErrRulesLost)
+	_, err = project.Rules(p.Root())
+	lost := errors.Is(err, project.ErrRulesLost)
 	if err != nil && !lost {
 		return nil, err
 	}
@@ -94,7 +100,7 @@ func (s *survey) plan(named []project.Plugin, runtime string) (*Plan, error) {
 
 // addRules adds the default rules along with the program's shim, and never again: the user may take one out.
 func (p *Plan) addRules(lost bool) error {
-	e, err := readForEdit(p.path(config.RulesFile))
+	e, err := readForEdit(p.path(project.RulesFile))
 	if err != nil {
 		return err
 	}
@@ -111,7 +117,166 @@ func (p *Plan) addRules(lost bool) error {
 	}
 	// The rules come first: a shim without them stops the run.
 	p.edits = append([]edit{e}, p.edits...)
-	own, err := rules.Parse(config.RulesFile, []byte(e.after))
+	own, err := rules.Parse(project.RulesFile, []byte(e.after))
 	p.Summary = summary(own)
 	return err
+}
+
+// A survey finds out which plugins a project uses.
+type survey struct {
+	project *project.Project
+	cli     pulumi.CLI
+	exempt  project.Exemptions
+
+	// used has them all, and managing those that manage a resource in some stack.
+	used, managing []project.Plugin
+	notes          []report.Line
+	unguarded      bool
+}
+
+func newSurvey(p *project.Project) (*survey, error) {
+	own, _ := project.Rules(p.Root()) // Init reports a fault in them.
+	exempt, err := project.ReadExemptions(own.Exempt, nil)
+	return &survey{project: p, cli: pulumi.New("", p.Root()), exempt: exempt}, err
+}
+
+func (s *survey) note(prose string, names ...string) {
+	line := report.Say(prose, names...)
+	if !slices.ContainsFunc(s.notes, func(l report.Line) bool { return l.String() == line.String() }) {
+		s.notes = append(s.notes, line)
+	}
+}
+
+func (s *survey) leaveOut(prose string, names ...string) {
+	s.unguarded = true
+	s.note(prose, names...)
+}
+
+func (s *survey) look() error {
+	stacks, err := s.cli.Stacks()
+	if err != nil {
+		return err
+	}
+	var (
+		asking     sync.WaitGroup
+		programErr error
+	)
+	asking.Go(func() { s.used, programErr = s.cli.ProgramPlugins() })
+	states, stateErrs := s.cli.States(stacks)
+	asking.Wait()
+
+	// Neither is a reason to stop. The cause may be a missing shim, which the plan puts back, or a
+	// stack that this user may not read.
+	if programErr != nil {
+		s.note("a provider that only the program uses may be left out, since Pulumi cannot list them: %s", programErr.Error())
+	}
+	for i, err := range stateErrs {
+		if err != nil {
+			s.note("a provider that only the stack %s uses may be left out: %s", stacks[i].Name, err.Error())
+		}
+	}
+
+	for _, state := range states {
+		s.used, s.managing = append(s.used, state.Used()...), append(s.managing, state.Managing()...)
+	}
+	return nil
+}
+
+func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
+	servers := map[project.Plugin]string{}
+	add := func(p project.Plugin) {
+		key := project.Plugin{Name: p.Name, Version: p.Version}
+		servers[key] = cmp.Or(p.Server, servers[key])
+	}
+	for _, p := range s.project.Shims() {
+		add(p)
+	}
+	chosen := slices.Concat(s.project.Shims(), named)
+	for _, p := range slices.Concat(named, s.used) {
+		installed, err := pulumi.Installed(p.Name)
+		if err != nil {
+			return nil, err
+		}
+		if !s.canShim(p) {
+			continue
+		}
+		add(project.Plugin{Name: p.Name})
+		// What one machine happens to have installed must not change what the team has chosen.
+		if p.Version == "" && project.Highest(chosen, p.Name).Version == "" {
+			if p, err = s.withVersion(p, installed); err != nil {
+				return nil, err
+			}
+		}
+		if p.Version != "" {
+			add(p)
+		}
+	}
+	shims := slices.SortedFunc(maps.Keys(servers), project.Plugin.Compare)
+	for i, p := range shims {
+		shims[i].Server = servers[p]
+		versioned := i > 0 && shims[i-1].Name == p.Name
+		if p.Version == "" && !versioned && !plugins.IsUncached(p.Name) {
+			return nil, errors.New("no version of " + p.Name + " is asked for or installed; name one, as in: holdfast init " + p.Name + "@1.2.3")
+		}
+	}
+	s.noteDefaults(shims)
+	return shims, nil
+}
+
+// noteDefaults says what the requests with no version get, where that is news or may not work elsewhere.
+func (s *survey) noteDefaults(shims []project.Plugin) {
+	for _, p := range s.used {
+		switch first := project.Highest(shims, p.Name); {
+		case p.Version != "" || first.Version == "":
+		case first.IsOwn():
+			s.note("%s is asked for with no version, and gets %s: that is Holdfast's own plugin, which every machine must then "+
+				"have installed. To avoid that, list only official versions: holdfast init --undo; holdfast init %s@VERSION",
+				p.Name, first.Version, p.Name)
+		case first.Version != project.Highest(s.project.Shims(), p.Name).Version:
+			s.note("%s is asked for with no version, and from now on gets %s on every machine", p.Name, first.Version)
+		}
+	}
+}
+
+// canShim leaves a note where the answer is no, and the provider manages a resource with no guard of its own.
+func (s *survey) canShim(p project.Plugin) bool {
+	route, _ := plugins.AccessOf(s.project, p)
+	at := slices.IndexFunc(s.project.Entries, func(e project.Entry) bool { return e.Name == p.Name && !e.NamesShim() })
+	manages := slices.ContainsFunc(s.managing, func(other project.Plugin) bool { return other.Name == p.Name })
+	switch {
+	case s.exempt[p.Name]:
+		s.leaveOut("%s is exempt, and stays unguarded", p.Name)
+	case at < 0 && route != plugins.FromSource:
+		return true
+	case !manages || route == plugins.BuiltIn:
+	case at >= 0:
+		s.leaveOut("%s is left as it is, since the project gives its path under %s", p.Name, s.project.Entries[at].Key)
+	default:
+		s.leaveOut("%s stays unguarded, since it is source code that a language host runs", p.Name)
+	}
+	return false
+}
+
+// withVersion gives a request with no version the one that Pulumi would take now: the highest that is
+// installed, or else the latest. The first entry answers such requests, so it must not be a lower one.
+func (s *survey) withVersion(p project.Plugin, installed map[project.Plugin]string) (_ project.Plugin, err error) {
+	if plugins.IsUncached(p.Name) {
+		return p, nil
+	}
+	_, listed := s.project.EntryFor(p)
+	if len(installed) == 0 && !listed && !env.DisableAutomaticPluginAcquisition.Value() {
+		if err := s.cli.InstallForProgram(); err != nil {
+			s.note("%s", err.Error())
+		}
+		if installed, err = pulumi.Installed(p.Name); err != nil {
+			return p, err
+		}
+	}
+	// Holdfast's own plugin stands in for any other where it is installed. Listed, it would be needed everywhere.
+	all := slices.Collect(maps.Keys(installed))
+	official := func(plugins []project.Plugin) string {
+		return project.Highest(slices.DeleteFunc(slices.Clone(plugins), project.Plugin.IsOwn), p.Name).Version
+	}
+	p.Version = cmp.Or(official(all), official(s.used), project.Highest(all, p.Name).Version)
+	return p, nil
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
@@ -83,8 +82,8 @@ func Undo(p *project.Project) (*Plan, error) {
 		plan.remove = append(plan.remove, p.ShimFiles(folder, p.ShimsIn(folder))...)
 	}
 	plan.remove = slices.DeleteFunc(plan.remove, func(f project.File) bool { return !plan.exists(f.Path) })
-	if plan.exists(config.RulesFile) {
-		plan.Notes = append(plan.Notes, report.Say(config.RulesFile+" stays, and a plain `pulumi` will ignore it"))
+	if plan.exists(project.RulesFile) {
+		plan.Notes = append(plan.Notes, report.Say(project.RulesFile+" stays, and a plain `pulumi` will ignore it"))
 	}
 	if p.ListsProgramShim() {
 		plan.Notes = append(plan.Notes, report.Say("each stack keeps the protect option where a rule has set it, until its next `pulumi up`"))

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -10,12 +11,14 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/segmentio/encoding/json"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -50,7 +53,7 @@ func Status(p *project.Project, name string, builtIn *rules.Catalog) (report.Rep
 	)
 	asking.Go(func() { program, programErr = cli.ProgramPlugins() })
 	asking.Go(func() { state, stateErr = cli.State(name) })
-	own, rulesErr := config.Rules(os.Getenv(rules.RulesVariable), p.Root())
+	own, rulesErr := project.Rules(p.Root())
 	exempt, exemptErr := project.ReadExemptions(own.Exempt, nil)
 	asking.Wait()
 	if err := errors.Join(stateErr, rulesErr, exemptErr); err != nil {
@@ -136,4 +139,209 @@ func (f *findings) otherStacks(cli pulumi.CLI, own pulumi.State) []*stack.Resour
 		}
 	}
 	return resources
+}
+
+// A guarding is what a plain `pulumi` does with a provider.
+type guarding string
+
+const (
+	guarded   guarding = "guarded"
+	exempted  guarding = "exempt"
+	unguarded guarding = "unguarded"
+	stops     guarding = "stops"
+	// needsNoGuard is for one that no shim can stand in for, and that has only components.
+	needsNoGuard guarding = "components"
+)
+
+type provider struct {
+	Name    string      `json:"name"`
+	Version string      `json:"version,omitempty"`
+	State   guarding    `json:"state"`
+	Detail  report.Line `json:"detail"`
+	// Runs says which plugin this machine starts, for a provider that has two.
+	Runs string `json:"runs,omitempty"`
+}
+
+const (
+	ownPlugin      = "holdfast"
+	officialPlugin = "official"
+)
+
+func (p provider) fails() bool { return p.State == unguarded || p.State == stops }
+
+func providers(p *project.Project, used, managing []project.Plugin, exempt project.Exemptions) []provider {
+	slices.SortFunc(used, project.Plugin.Compare)
+	found := []provider{}
+	for _, plugin := range slices.CompactFunc(used, func(a, b project.Plugin) bool { return a.Compare(b) == 0 }) {
+		route, e := plugins.AccessOf(p, plugin)
+		runs := whichRuns(plugin, route, e)
+		// No exemption takes the guard out of Holdfast's own plugin.
+		state, detail := guardingOf(p, plugin, route, e, exempt[plugin.Name] && runs != ownPlugin)
+		manages := slices.ContainsFunc(managing, func(other project.Plugin) bool { return other.Name == plugin.Name })
+		if !manages && state == unguarded && isSource(route, e) {
+			state, detail = needsNoGuard, report.Say("it manages no resource")
+		}
+		found = append(found, provider{plugin.Name, plugin.Version, state, detail, runs})
+	}
+	return found
+}
+
+// whichRuns returns "" where there is no choice, or it is not Holdfast's to make.
+func whichRuns(plugin project.Plugin, route plugins.Access, e project.Entry) string {
+	switch {
+	case !plugin.HasStandIn() || !route.Guarded():
+		return ""
+	case route == plugins.BuiltIn:
+		return ownPlugin
+	}
+	path, _ := plugins.Locate(project.Plugin{Name: plugin.Name, Version: cmp.Or(plugin.Version, e.Version)})
+	asksForOwn := plugin.IsOwn() || e.IsOwn()
+	if willInstall := path == "" && asksForOwn; willInstall || project.HasGuardBuiltIn(path) {
+		return ownPlugin
+	}
+	return officialPlugin
+}
+
+func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access, e project.Entry, exempt bool) (guarding, report.Line) {
+	switch {
+	case route != plugins.Attach && plugin.ReadsEntries() && p.LacksCopy():
+		return stops, report.Say("it looks for the shims in the program's folder, %s, which lacks them; run `holdfast init`", p.ProgramFolder())
+	case route == plugins.BuiltIn:
+		return guarded, report.Say("it has the guard built in")
+	case route == plugins.BrokenShim:
+		return stops, report.Say("its shim is missing or damaged; run `holdfast init`")
+	case route == plugins.Shim && !p.FindsCommand():
+		return stops, report.Say("its shim finds no holdfast on PATH or among the project's packages")
+	case exempt:
+		return exempted, report.Say("it is exempt")
+	case route == plugins.Attach:
+		return unguarded, report.Say("PULUMI_DEBUG_PROVIDERS attaches to it directly; unset that variable")
+	case route == plugins.Shim:
+		return guarded, report.Say("by the shim in %s", project.ShimFolder+"/"+e.String())
+	case isSource(route, e):
+		return unguarded, report.Say("it is source code that a language host runs, which cannot be guarded; exempt it in holdfast.yaml")
+	case route == plugins.ByPath:
+		return unguarded, report.Say("the project gives its path under %s; remove that entry and run `holdfast init`, or exempt it in holdfast.yaml", e.Key)
+	case p.HasProgramShim():
+		return unguarded, report.Say("a plain `pulumi` obeys only protect for it; run `holdfast init`, or exempt it in holdfast.yaml")
+	}
+	return unguarded, report.Say("a plain `pulumi` ignores every rule for it; run `holdfast init`, or exempt it in holdfast.yaml")
+}
+
+func isSource(route plugins.Access, e project.Entry) bool {
+	inFolder := route == plugins.ByPath && project.IsSource(e.Dir, e.Name)
+	return route == plugins.FromSource || inFolder
+}
+
+// A holder is a resource that holdfast:data selects.
+type holder struct {
+	URN resource.URN `json:"urn"`
+	// ProtectedBy is a rule's place, or the option's name, or "".
+	ProtectedBy string `json:"protectedBy,omitempty"`
+	// AllowedBy is the place of the rule that lets it go.
+	AllowedBy string `json:"allowedBy,omitempty"`
+	// BackedUpBy has the places of the rules that back it up.
+	BackedUpBy []string `json:"backedUpBy,omitempty"`
+}
+
+// checkProtection goes by the rules alone: what this shell allows is for one run.
+func (f *findings) checkProtection(judge loss.Judge, resources []*stack.Resource) {
+	for _, r := range resources {
+		if !r.Managed() || r.Delete {
+			continue
+		}
+		if !r.Protect && judge.OptionRule(r.URN) != nil {
+			f.Unstored = append(f.Unstored, r.URN)
+		}
+		if !judge.Rules.Catalog.HoldsData(r.URN) {
+			continue
+		}
+		found := judge.Assess(loss.Question{Resource: r})
+		h := holder{URN: r.URN, ProtectedBy: found.ProtectedBy}
+		if found.Allowed() {
+			h = holder{URN: r.URN, AllowedBy: found.AllowedBy}
+		} else if found.ProtectedBy == loss.ByProgram {
+			h.ProtectedBy = "protect: true"
+		}
+		for _, rule := range found.Backups {
+			h.BackedUpBy = append(h.BackedUpBy, rule.Source)
+		}
+		f.Data = append(f.Data, h)
+	}
+}
+
+// checkProgramShim says what keeps a plain `pulumi` from storing the protect option.
+func (f *findings) checkProgramShim(p *project.Project) {
+	f.stores = p.ListsProgramShim()
+	switch {
+	case p.Runtime == "":
+	case !p.ListsProgramShim():
+		f.Notes = append(f.Notes, report.Say("a new `holdfast init` would protect this project better: it adds the program's shim, "+
+			"with which a protect rule holds from any folder, and stops a run before anything is deleted"))
+	case !p.HasProgramShim():
+		f.ProgramShimError = "the program's shim is missing or damaged; run `holdfast init`"
+	case !p.FindsCommand():
+		f.ProgramShimError = "the program's shim finds no holdfast on PATH or among the project's packages"
+	}
+}
+
+func (f findings) dataItems() []report.Item {
+	var unprotected, others []report.Item
+	for _, h := range f.Data {
+		item := report.Item{Level: report.Warning, Title: report.Say("not protected")}
+		if h.ProtectedBy != "" {
+			item = report.Item{Title: report.Say("protected by %s", h.ProtectedBy)}
+		} else if h.AllowedBy != "" {
+			item = report.Item{Title: report.Say("may go, by %s", h.AllowedBy)}
+		}
+		if h.BackedUpBy != nil {
+			item.Title = report.Join(", ", item.Title, report.List("backed up by ", h.BackedUpBy))
+		}
+		item.Title = report.Join(" ", report.Say("%s (%s):", h.URN.Name(), string(h.URN.Type())), item.Title)
+		if item.Level == report.Warning {
+			unprotected = append(unprotected, item)
+		} else {
+			others = append(others, item)
+		}
+	}
+	return shortened(append(unprotected, others...))
+}
+
+func (f findings) unstoredItems() []report.Item {
+	var items []report.Item
+	for _, urn := range f.Unstored {
+		items = append(items, report.Item{Level: report.Warning, Title: report.Say("%s (%s)", urn.Name(), string(urn.Type()))})
+	}
+	return shortened(items)
+}
+
+// recorded is what a resource's record says of its properties.
+type recorded struct {
+	URN resource.URN `json:"urn"`
+	// Kept properties differ from their inputs, and are known to be the cloud's answer to them.
+	Kept []string `json:"kept,omitempty"`
+	// Unproven ones differ for a cause that nobody knows.
+	Unproven []string `json:"unproven,omitempty"`
+}
+
+func records(resources []*stack.Resource) []recorded {
+	found := []recorded{}
+	for _, r := range resources {
+		// Decoding all the outputs would take most of the command's time.
+		var outputs struct {
+			Delta struct {
+				Record map[string]any `json:"holdfast"`
+			} `json:"__pulumi_raw_state_delta"`
+		}
+		if json.Unmarshal(r.Outputs.JSON, &outputs) != nil || outputs.Delta.Record == nil {
+			continue
+		}
+		stored := record.Open(nil, resource.NewPropertyMapFromMap(map[string]any{
+			string(values.DeltaKey): map[string]any{"holdfast": outputs.Delta.Record},
+		})).Record
+		if item := (recorded{r.URN, stored.Listed(record.Settled), stored.Listed(record.Absent)}); len(item.Kept)+len(item.Unproven) > 0 {
+			found = append(found, item)
+		}
+	}
+	return found
 }

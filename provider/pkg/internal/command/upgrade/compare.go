@@ -47,7 +47,6 @@ type change struct {
 type comparison struct {
 	old, new *Schema
 	nodes    map[[2]string]*node
-	pending  []func()
 	// oldMarks is unset for a schema from before Pulumi said which inputs replace.
 	oldMarks bool
 }
@@ -56,11 +55,6 @@ type comparison struct {
 func (c *comparison) resource(oldToken, newToken string) *node {
 	root := new(node)
 	c.fill(root, c.old.resources[oldToken].Inputs, c.new.resources[newToken].Inputs, false)
-	for len(c.pending) > 0 {
-		next := c.pending[0]
-		c.pending = c.pending[1:]
-		next()
-	}
 	return root
 }
 
@@ -68,11 +62,8 @@ func (c *comparison) resource(oldToken, newToken string) *node {
 func (c *comparison) object(oldToken, newToken string) *node {
 	key := [2]string{oldToken, newToken}
 	if c.nodes[key] == nil {
-		n := new(node)
-		c.nodes[key] = n
-		c.pending = append(c.pending, func() {
-			c.fill(n, c.old.types[oldToken].Properties, c.new.types[newToken].Properties, oldToken == "")
-		})
+		c.nodes[key] = new(node)
+		c.fill(c.nodes[key], c.old.types[oldToken].Properties, c.new.types[newToken].Properties, oldToken == "")
 	}
 	return c.nodes[key]
 }

@@ -86,7 +86,7 @@ func TestConditionErrorsHoldNoValue(t *testing.T) {
 	const secret = "hunter2("
 	for text, want := range map[string]string{
 		"news[old] == 1":                  "a key that is not there",
-		"old < new":                       "(old is a string, and new is null)",
+		"old < new":                       "(old has the type string, and new null)",
 		"new.startsWith(old)":             "a type that it does not take",
 		"new.a == 1":                      "a key that is not there",
 		"int(old) == 1":                   "cannot be converted",

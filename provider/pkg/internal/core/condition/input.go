@@ -1,14 +1,19 @@
 package condition
 
 import (
+	"maps"
 	"math"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/common/types/traits"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -87,50 +92,87 @@ func (in *input) unknown(name string, path resource.PropertyPath) ref.Val {
 	return types.NewUnknown(0, types.NewAttributeTrail(name))
 }
 
-// helperArgument turns a CEL value into one of package same's. It leaves what has no such form as
-// it is, and no helper parses that.
+// helperArgument returns a CEL value as JSON has it. It leaves what has no such form as it is, and no helper parses that.
 func helperArgument(value ref.Val) any {
-	switch v := value.(type) {
-	case types.Null:
-		return nil
-	case types.Bool, types.Int, types.Double, types.String:
-		return v.Value()
-	case traits.Mapper:
-		object := map[string]any{}
-		for it := v.Iterator(); it.HasNext() == types.True; {
-			key, ok := it.Next().(types.String)
-			if !ok {
-				return value
-			}
-			object[string(key)] = helperArgument(v.Get(key))
-		}
-		return object
-	case traits.Lister:
-		items := []any{}
-		for it := v.Iterator(); it.HasNext() == types.True; {
-			items = append(items, helperArgument(it.Next()))
-		}
-		return items
+	converted, err := value.ConvertToNative(reflect.TypeFor[*structpb.Value]())
+	if err != nil {
+		return value
 	}
-	return value
+	return converted.(*structpb.Value).AsInterface()
 }
 
 func kindOf(value any) string {
-	switch value.(type) {
-	case nil:
-		return "null"
-	case bool:
-		return "a bool"
-	case int64:
-		return "an int"
-	case float64:
-		return "a double"
-	case string:
-		return "a string"
-	case []any:
-		return "a list"
-	case map[string]any:
-		return "a map"
+	return strings.TrimSuffix(types.DefaultTypeAdapter.NativeToValue(value).Type().TypeName(), "_type")
+}
+
+// Reads returns the paths that the condition spells out. Each starts with its variable, as
+// news.disks[*].label does.
+func (c *Condition) Reads() []resource.PropertyPath {
+	paths, _ := c.check() // one that does not compile is reported elsewhere, and reads nothing
+	return paths
+}
+
+func pathsRead(checked *cel.Ast) []resource.PropertyPath {
+	var reader pathReader
+	reader.read(ast.NavigateAST(checked.NativeRep()), map[string]resource.PropertyPath{
+		"old": {"old"}, "new": {"new"}, "olds": {"olds"}, "news": {"news"},
+	})
+	return reader.found
+}
+
+type pathReader struct {
+	found []resource.PropertyPath
+}
+
+func (r *pathReader) read(e ast.Expr, variables map[string]resource.PropertyPath) resource.PropertyPath {
+	switch e.Kind() {
+	case ast.IdentKind:
+		return variables[e.AsIdent()]
+	case ast.SelectKind:
+		return r.note(r.read(e.AsSelect().Operand(), variables), e.AsSelect().FieldName())
+	case ast.ComprehensionKind:
+		loop, inner := e.AsComprehension(), maps.Clone(variables)
+		delete(inner, loop.IterVar())
+		if over := r.read(loop.IterRange(), variables); over != nil {
+			inner[loop.IterVar()] = values.Below(over, values.Wildcard)
+		}
+		r.read(loop.LoopStep(), inner)
+		return nil
+	case ast.CallKind:
+		switch args := e.AsCall().Args(); e.AsCall().FunctionName() {
+		case operators.Index:
+			r.read(args[1], variables)
+			return r.note(r.read(args[0], variables), stepOf(args[1]))
+		case operators.In:
+			r.read(args[0], variables)
+			// Only olds and news are sure to be maps. In a list, the left side is a value and no key.
+			if in := r.read(args[1], variables); len(in) == 1 && (in[0] == "olds" || in[0] == "news") {
+				r.note(in, stepOf(args[0]))
+			}
+			return nil
+		}
 	}
-	return "unknown"
+	if parent, ok := e.(ast.NavigableExpr); ok {
+		for _, child := range parent.Children() {
+			r.read(child, variables)
+		}
+	}
+	return nil
+}
+
+func (r *pathReader) note(parent resource.PropertyPath, step any) resource.PropertyPath {
+	if parent == nil {
+		return nil
+	}
+	path := values.Below(parent, step)
+	r.found = append(r.found, path)
+	return path
+}
+
+// stepOf takes an index, and a key that is known only at run time, for any.
+func stepOf(e ast.Expr) any {
+	if key, ok := e.AsLiteral().(types.String); ok {
+		return string(key)
+	}
+	return values.Wildcard
 }

@@ -2,14 +2,15 @@ package condition
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"google.golang.org/protobuf/types/known/structpb"
 )
 
 // sameJSON reports whether two texts hold one JSON value, whatever their spacing, escapes and order of
@@ -20,75 +21,48 @@ func sameJSON(a, b any) bool {
 	return okA && okB && reflect.DeepEqual(x, y)
 }
 
-func parseJSON(value any) (any, bool) {
+func parseJSON(value any) (document any, ok bool) {
 	text, _ := value.(string)
-	if !json.Valid([]byte(text)) { // this also bounds the depth
+	// Protobuf's decoder refuses a repeated key and broken Unicode, which Go's passes over in silence.
+	if !json.Valid([]byte(text)) || new(structpb.Value).UnmarshalJSON([]byte(text)) != nil {
 		return nil, false
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	return readJSON(decoder)
+	err := decoder.Decode(&document)
+	return withDecimals(document), err == nil
 }
 
-// readJSON goes token by token because json.Unmarshal drops a repeated key in silence.
-func readJSON(decoder *json.Decoder) (any, bool) {
-	token, err := decoder.Token()
-	switch t := token.(type) {
-	case json.Delim:
-		return readMembers(decoder, t)
+func withDecimals(value any) any {
+	switch v := value.(type) {
 	case json.Number:
-		return parseDecimal(string(t))
-	case string: // the decoder turns all broken Unicode into one character
-		return t, !strings.ContainsRune(t, utf8.RuneError)
-	}
-	return token, err == nil
-}
-
-// members is an object by its keys, or an array by its indexes.
-type members struct {
-	opener json.Delim
-	values map[any]any
-}
-
-func readMembers(decoder *json.Decoder, opener json.Delim) (any, bool) {
-	values := map[any]any{}
-	for decoder.More() {
-		var key any = len(values)
-		ok := true
-		if opener == '{' {
-			key, ok = readJSON(decoder)
+		return parseDecimal(string(v))
+	case []any:
+		for i, item := range v {
+			v[i] = withDecimals(item)
 		}
-		if _, twice := values[key]; twice || !ok {
-			return nil, false
-		}
-		if values[key], ok = readJSON(decoder); !ok {
-			return nil, false
+	case map[string]any:
+		for key, member := range v {
+			v[key] = withDecimals(member)
 		}
 	}
-	_, err := decoder.Token()
-	return members{opener, values}, err == nil
+	return value
 }
 
-// A decimal is digits × 10^exponent. It is never multiplied out, as 1e999999999 is valid JSON.
-type decimal struct {
-	negative bool
-	digits   string
-	exponent int64
-}
-
-func parseDecimal(number string) (decimal, bool) {
-	number, negative := strings.CutPrefix(strings.ToLower(number), "-")
-	mantissa, power, scaled := strings.Cut(number, "e")
+// parseDecimal returns the digits and their exponent. They are never multiplied out, as 1e-999999999 is valid JSON.
+func parseDecimal(number string) any {
+	unsigned, negative := strings.CutPrefix(strings.ToLower(number), "-")
+	mantissa, power, scaled := strings.Cut(unsigned, "e")
 	exponent, err := strconv.ParseInt(power, 10, 32)
 	if scaled && err != nil {
-		return decimal{}, false
+		return json.Number(number)
 	}
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	digits := strings.TrimRight(whole+fraction, "0")
 	if digits == "" {
-		return decimal{negative: negative}, true
+		return [3]any{negative}
 	}
-	return decimal{negative, strings.TrimLeft(digits, "0"), exponent + int64(len(whole)-len(digits))}, true
+	return [3]any{negative, strings.TrimLeft(digits, "0"), exponent + int64(len(whole)-len(digits))}
 }
 
 // samePairs reports whether two lists of key=value pairs are equal but for their order and the units
@@ -160,57 +134,15 @@ func collectPairs(separator string, fields []string) (pairs, bool) {
 
 // sameSet reports whether two lists hold the same items in any order. Repeats count, and so does the
 // order of a list inside an item.
-func sameSet(a, b any) bool {
-	x, okA := countItems(a)
-	y, okB := countItems(b)
-	return okA && okB && maps.Equal(x, y)
-}
+func sameSet(a, b any) bool { return by(spellSet, a, b) }
 
-func countItems(value any) (map[string]int, bool) {
+// spellSet uses Go's syntax, since JSON's merges broken Unicode.
+func spellSet(value any) (string, bool) {
 	items, ok := value.([]any)
-	counts := make(map[string]int, len(items))
+	var spelled []string
 	for _, item := range items {
-		key, ok := appendKey(nil, item)
-		if !ok {
-			return nil, false
-		}
-		counts[string(key)]++
+		spelled = append(spelled, fmt.Sprintf("%#v", item))
 	}
-	return counts, ok
-}
-
-// appendKey writes a text that only equal values share. JSON would not do: it merges broken Unicode.
-func appendKey(key []byte, value any) (_ []byte, ok bool) {
-	switch v := value.(type) {
-	case nil:
-		return append(key, "null"...), true
-	case bool:
-		return strconv.AppendBool(key, v), true
-	case string:
-		return strconv.AppendQuote(key, v), true
-	case int64:
-		return strconv.AppendInt(key, v, 10), true
-	case float64:
-		if v == math.Trunc(v) { // every digit, to meet an equal int64
-			return strconv.AppendFloat(key, v, 'f', 0, 64), true
-		}
-		return strconv.AppendFloat(key, v, 'e', -1, 64), !math.IsNaN(v)
-	case []any:
-		key = append(key, '[')
-		for _, item := range v {
-			if key, ok = appendKey(append(key, ','), item); !ok {
-				return nil, false
-			}
-		}
-		return append(key, ']'), true
-	case map[string]any:
-		key = append(key, '{')
-		for _, name := range slices.Sorted(maps.Keys(v)) {
-			if key, ok = appendKey(strconv.AppendQuote(key, name), v[name]); !ok {
-				return nil, false
-			}
-		}
-		return append(key, '}'), true
-	}
-	return nil, false
+	slices.Sort(spelled)
+	return strings.Join(spelled, "\n"), ok
 }

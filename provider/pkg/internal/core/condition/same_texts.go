@@ -87,16 +87,11 @@ var sizeSyntax = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func parseSize(value any) (size, bool) {
-	var text string
-	switch v := value.(type) {
-	case string:
-		text = strings.TrimSpace(v)
-	case int64:
-		text = strconv.FormatInt(v, 10)
-	case float64:
-		text = strconv.FormatFloat(v, 'f', -1, 64)
+	text, _ := value.(string)
+	if number, ok := value.(float64); ok {
+		text = strconv.FormatFloat(number, 'f', -1, 64)
 	}
-	m := sizeSyntax().FindStringSubmatch(text)
+	m := sizeSyntax().FindStringSubmatch(strings.TrimSpace(text))
 	if m == nil {
 		return size{}, false
 	}
@@ -121,4 +116,11 @@ func parseSize(value any) (size, bool) {
 		return size{"quantity", amount.RatString()}, true
 	}
 	return size{"bytes", amount.RatString()}, true
+}
+
+// by compares two values through a parser whose results are equal only if the meanings are.
+func by[T comparable](parse func(any) (T, bool), a, b any) bool {
+	x, okA := parse(a)
+	y, okB := parse(b)
+	return okA && okB && x == y
 }

@@ -60,18 +60,6 @@ func TestOnlyTheRemediesThatCanWorkAreOffered(t *testing.T) {
 	assert.NotContains(t, zone(Cause{Unadoptable: true}).Unconfirmed(false), rules.AdoptVariable)
 }
 
-func TestEveryCaseHasItsSentence(t *testing.T) {
-	for kind := Edited; kind <= Gone; kind++ {
-		assert.NotEmpty(t, causeKinds[kind], kind)
-	}
-	for obstacle := rules.NoObstacle + 1; obstacle <= rules.Stock; obstacle++ {
-		assert.NotEmpty(t, obstacles[obstacle], obstacle)
-	}
-	for route := ByOption; route <= ByFollowing; route++ {
-		assert.NotEmpty(t, routes[route], route)
-	}
-}
-
 func TestWhatNeedsAttentionIsAWarning(t *testing.T) {
 	c, rule := zone(Cause{}), &rules.Rule{Source: "holdfast.yaml:2"}
 	for _, one := range []struct {

@@ -135,16 +135,19 @@ func (c Cause) Obstructed(by string) Message {
 	if remedies != nil && c.Obstacle.AllowsRecipe() {
 		remedies = slices.Insert(remedies, 0, c.recipe())
 	}
-	return c.refuse(by+" asks for an update in place, but "+obstacles[c.Obstacle]+".", remedies...)
+	return c.refuse(by+" asks for an update in place, but "+string(c.Obstacle)+".", remedies...)
 }
 
-var routes = map[Route]string{
-	ByOption:    "because its replaceOnChanges option names a property that changes",
-	ByEngine:    "because of its replaceWith, replacementTrigger or deletedWith option",
-	ByProvider:  "because its provider changes in a way that replaces the provider",
-	ByCascade:   "because a resource that it depends on is deleted before its replacement is made",
-	ByFollowing: "because its provider, or a resource in its replaceWith option, is deleted before its replacement is made",
-}
+// A Route is a way in which Pulumi comes to replace a resource without its provider asking for that.
+type Route string
+
+const (
+	ByOption    Route = "because its replaceOnChanges option names a property that changes"
+	ByEngine    Route = "because of its replaceWith, replacementTrigger or deletedWith option"
+	ByProvider  Route = "because its provider changes in a way that replaces the provider"
+	ByCascade   Route = "because a resource that it depends on is deleted before its replacement is made"
+	ByFollowing Route = "because its provider, or a resource in its replaceWith option, is deleted before its replacement is made"
+)
 
 // ReplacedByEngine is for a replacement that Pulumi decides on, and that by forbids. provider is the URN of the provider
 // that is replaced, with the key of its configuration that asks for that.
@@ -158,7 +161,7 @@ func (c Cause) ReplacedByEngine(route Route, by string, provider Cause) Message 
 	case route == ByProvider && provider.Path != nil:
 		remedy = provider.rule("if the provider still reaches the same objects, add the rule", "then: update")
 	}
-	return c.forbid("the resource would be replaced, "+routes[route], by, remedy)
+	return c.forbid("the resource would be replaced, "+string(route), by, remedy)
 }
 
 // InCascade is for an update in place of a resource that would be deleted along with one that it depends on.

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -157,7 +158,7 @@ func (c Cause) say(outcome rules.Outcome, why string, remedies ...Remedy) Messag
 	d := Decision{Property: c.name(), Outcome: outcome, Why: why, Warn: true}
 	m := Message{Decision: d, Remedies: remedies}
 	if c.Kind != Edited {
-		m.Because = causeKinds[c.Kind]
+		m.Because = string(c.Kind)
 	}
 	return m
 }
@@ -177,4 +178,69 @@ func Names(causes []values.Difference) string {
 		names[i] = values.PathString(c.Path)
 	}
 	return prose.Printable(strings.Join(names, ", "))
+}
+
+type aliasSyntax struct{ option, name, token, noParent string }
+
+var aliasSyntaxes = map[string]aliasSyntax{
+	"yaml":   {"aliases: [{%s}]", "name: %s", "type: %s", "noParent: true"},
+	"nodejs": {"aliases: [{%s}]", "name: %s", "type: %s", "parent: pulumi.rootStackResource"},
+	"python": {"aliases=[pulumi.Alias(%s)]", "name=%s", "type_=%s", "parent=pulumi.ROOT_STACK_RESOURCE"},
+	"go":     {"pulumi.Aliases([]pulumi.Alias{{%s}})", "Name: pulumi.String(%s)", "Type: pulumi.String(%s)", "NoParent: pulumi.Bool(true)"},
+}
+
+// Alias is the option that makes the deletion of one resource and the creation of another a rename. It is in parts, since
+// a URN would hold for one stack alone.
+func Alias(runtime string, from, to resource.URN) Remedy {
+	syntax, known := aliasSyntaxes[runtime]
+	if !known {
+		return Remedy{Effect: "if it was renamed, give the new one an alias to the old", Likely: true}
+	}
+	parts := []string{fmt.Sprintf(syntax.name, Quoted(from.Name()))}
+	// An old parent may be gone, so its type goes before the resource's own, as it does in a URN.
+	if to.QualifiedType() != from.QualifiedType() {
+		if to.Type() != from.QualifiedType() {
+			parts = append(parts, fmt.Sprintf(syntax.token, Quoted(string(from.QualifiedType()))))
+		}
+		if to.Type() != to.QualifiedType() {
+			parts = append(parts, syntax.noParent)
+		}
+	}
+	return Remedy{Effect: "if it was renamed, give the new one", Setting: fmt.Sprintf(syntax.option, strings.Join(parts, ", ")), Likely: true}
+}
+
+// maxProperty keeps a suggested property well inside the limit on one.
+const maxProperty = 2000
+
+// Pattern spells a URN or a type token for a selector that names nothing else.
+func Pattern(name string) string { return rules.Escape(name) }
+
+// InAnyStack is the selector of one resource that can be pasted: it names no stack, and no namesake.
+func InAnyStack(urn resource.URN) string { return TypePrefix(urn) + Pattern(urn.Name()) }
+
+func TypePrefix(urn resource.URN) string { return "**::" + Pattern(string(urn.QualifiedType())) + "::" }
+
+// Property spells a path for a selector or a rule, as far down as one can hold it. It returns ""
+// if not even the first key can be spelled.
+func Property(path resource.PropertyPath) string {
+	size := 0
+	for i, key := range path {
+		name, isName := key.(string)
+		size += 2*len(name) + len("[9999999999]")
+		needsEscape := name == "" || Pattern(name+".") != name+"." || strings.ContainsAny(name, `\"`)
+		if unspellable := isName && name != "*" && needsEscape; unspellable || size > maxProperty {
+			return values.PathString(path[:i])
+		}
+	}
+	return values.PathString(path)
+}
+
+// Shell quotes text as one word of a POSIX shell.
+func Shell(text string) string {
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// Quoted returns text as a double-quoted string of YAML, Go or Python.
+func Quoted(text string) string {
+	return strings.ReplaceAll(strconv.QuoteToGraphic(text), "${", `$\x7b`)
 }

@@ -1,94 +1,130 @@
+// Package explain puts decisions into sentences and remedies, for the guard and the reports alike. Each
+// answers a worried operator in this order: what will happen, why, and what can I do?
 package explain
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-type CauseKind int
-
-const (
-	// Edited means that the program changed the value. The next four say how.
-	Edited CauseKind = iota
-	Reordered
-	Removed
-	Relocated
-	EditedOverBlank
-	// Differs means that the value is not the stored one, which Holdfast did not see the program set.
-	Differs
-	// NotInState means that the program sets a value which the state lacks, as after an import.
-	NotInState
-	// AddedDefault means that the provider chose the value, and the state has none.
-	AddedDefault
-	// NewDefault means that the provider chose the value, and the cloud has another.
-	NewDefault
-	// Drifted means that the output moved behind an unchanged input.
-	Drifted
-	// HalfCreated means that the resource's Create failed.
-	HalfCreated
-	// Unexplained means that nothing in the state explains it, as with a renewal.
-	Unexplained
-	// Unknown means that the new value is not known yet.
-	Unknown
-	// Unnamed means that the provider names no property.
-	Unnamed
-	// Gone means that the cloud no longer has the resource.
-	Gone
-)
-
-// A Route is a way in which Pulumi comes to replace a resource without its provider asking for that.
-type Route int
-
-const (
-	// ByOption is replaceOnChanges.
-	ByOption Route = iota
-	// ByEngine is replaceWith, replacementTrigger or deletedWith, which a provider cannot tell apart.
-	ByEngine
-	// ByProvider is a change of the provider's configuration that replaces the provider.
-	ByProvider
-	// ByCascade is the deletion of a resource that it depends on.
-	ByCascade
-	// ByFollowing is the same for its provider or for replaceWith, where the engine asks no provider first.
-	ByFollowing
-)
-
-var causeKinds = map[CauseKind]string{
-	Edited:          "the program changed this value",
-	Reordered:       "the program changed the order of its items",
-	Removed:         "the program no longer sets this value",
-	Relocated:       "the program moves it to another place",
-	EditedOverBlank: "the program changed this value, and the provider cannot update from an old one that the cloud no longer knows",
-	Differs:         "the program's value is not the one in the state",
-	NotInState:      "the program sets a value that the state does not have",
-	AddedDefault:    "the provider has a default for this value, and the state has none, as after an upgrade of the provider",
-	NewDefault:      "the provider's default for this value is not what the cloud has",
-	Drifted:         "the value has changed in the cloud, outside Pulumi or in an update that failed part of the way",
-	HalfCreated:     "it was never fully created, and the cloud does not have the program's value",
-	Unexplained:     "the provider asks for it although the input is unchanged, as for a renewal or a file's new content",
-	Unknown:         "the new value is not known yet, and may differ",
-	Unnamed:         "the provider asks for it without naming a property",
-	Gone:            "the cloud no longer has it",
+func (c Cause) ServerFilled() Message {
+	return c.note(rules.Unchanged, "not replacing. The program has never set this value; the cloud filled it in.")
 }
 
-var obstacles = map[rules.Obstacle]string{
-	rules.Missing:       "the cloud no longer has this resource",
-	rules.Locator:       "this property says where the resource is, and an update cannot move it",
-	rules.Identity:      "the provider finds the object by this property, so the update would go to another object",
-	rules.MaybeIdentity: "a property with such a name often says which object is meant, and the update might then go to another object",
-	rules.Immutable:     "this property is known never to change in place",
-	rules.NotSent:       "the provider's update never sends this property",
-	rules.NoUpdate:      "the provider has no update for this type of resource",
-	rules.Unreadable:    "the provider cannot read this resource back, so the update could never be confirmed",
-	rules.Undeclared:    "it is not known which of this provider's properties name the object, and an update of one would go to another object. If this one does not, name it",
-	rules.Stock:         "this plugin plans a replacement even for a resource that has the new value, and then refuses any update",
+func (c Cause) Respelled() Message {
+	return c.note(rules.Unchanged, "not replacing. The program has not changed this value, and the cloud has "+
+		"always stored it in this other form.")
 }
+
+// Unreported is unchanged, for a value that the cloud dropped. It warns until the user has vouched for it.
+func (c Cause) Unreported(adopted bool) Message {
+	const why = "not replacing. The program has not changed this value, and the cloud reports none, as when it was "
+	if adopted {
+		return c.note(rules.Unchanged, why+"adopted.")
+	}
+	return c.say(rules.Unchanged, why+"first deployed.", c.Adopt("if the value has the effect that you want, end this warning with one run under"))
+}
+
+// Blank is unchanged, for a value that names something which has been deleted.
+func (c Cause) Blank() Message {
+	return c.say(rules.Unchanged, "leaving this as it is. The program has not changed this value, but the cloud no longer "+
+		"knows what it names, which has probably been deleted. Take care with a new value: the provider may replace or "+
+		"rebuild the resource for it, so preview that under "+rules.DenyVariable+"=true.")
+}
+
+// Grown is unchanged, for a list with elements that the program never had.
+func (c Cause) Grown() Message {
+	return c.say(rules.Unchanged, "not replacing. The cloud has all that is asked for in this list, and has added elements, which stay.",
+		Remedy{Effect: "if they should not be there, remove them in the cloud"})
+}
+
+func (c Cause) Same(by fmt.Stringer) Message {
+	return c.note(rules.Same, "not replacing. The stored and the new value mean the same, by "+by.String()+".")
+}
+
+func (c Cause) PassedOver(by fmt.Stringer, conditional bool) Message {
+	why := "the program's value is NOT applied. The cloud keeps another, by " + by.String() + "."
+	if !conditional {
+		why += " The rule has no `when`, so it passes over a real change too. Give it one that says which values mean the same."
+	}
+	return c.say(rules.Same, why)
+}
+
+func (c Cause) Stale() Message {
+	return c.note(rules.Stale, "not replacing. The cloud already has the value that the program asks for; only the "+
+		"state is brought up to date.")
+}
+
+func (c Cause) Address(global bool) Message {
+	why := "none was stored before"
+	if global {
+		why = "this type of resource is global"
+	}
+	return c.note(rules.Address, "not replacing. This value only says where to look, and the same object answers there ("+why+").")
+}
+
+// Adopted is for a value that the user vouches for. It is contradicted if the state has another.
+func (c Cause) Adopted(contradicted bool) Message {
+	doubt := "which Holdfast cannot confirm."
+	if contradicted {
+		doubt = "although the state has another. If the cloud goes on reporting that one, later runs will warn."
+	}
+	return c.say(rules.Adopted, "not replacing, and sending nothing. "+rules.AdoptVariable+" vouches that the cloud "+
+		"already has this value, "+doubt+" Unset the variable after this update.")
+}
+
+func (c Cause) adoption(effect string) []Remedy {
+	if c.Unadoptable {
+		return nil
+	}
+	return []Remedy{c.Adopt(effect)}
+}
+
+func (c Cause) Postponed() Message {
+	return c.say(rules.Keep, "this change waits for the next run, so that the adopted value is not sent with it.")
+}
+
+// AdoptedBeside is the error for an adoption in a run that also updates the resource. No approval lifts it.
+func AdoptedBeside(urn resource.URN, adopted, others []values.Difference) error {
+	return errors.New(rules.AdoptVariable + " is to send nothing for " + Names(adopted) + " of " + prose.Printable(string(urn)) +
+		", but the update of " + Names(others) + " may send it along. The resource was not touched. Adopt in a run of its own: " +
+		"until then, undo the other change or name it in ignoreChanges.")
+}
+
+// A CauseKind says why a cause is real.
+type CauseKind string
+
+const (
+	Edited          CauseKind = "the program changed this value"
+	Reordered       CauseKind = "the program changed the order of its items"
+	Removed         CauseKind = "the program no longer sets this value"
+	Relocated       CauseKind = "the program moves it to another place"
+	EditedOverBlank CauseKind = "the program changed this value, and the provider cannot update from an old one that the cloud no longer knows"
+	Differs         CauseKind = "the program's value is not the one in the state"
+	NotInState      CauseKind = "the program sets a value that the state does not have"
+	AddedDefault    CauseKind = "the provider has a default for this value, and the state has none, as after an upgrade of the provider"
+	NewDefault      CauseKind = "the provider's default for this value is not what the cloud has"
+	Drifted         CauseKind = "the value has changed in the cloud, outside Pulumi or in an update that failed part of the way"
+	HalfCreated     CauseKind = "it was never fully created, and the cloud does not have the program's value"
+	Unexplained     CauseKind = "the provider asks for it although the input is unchanged, as for a renewal or a file's new content"
+	Unknown         CauseKind = "the new value is not known yet, and may differ"
+	Unnamed         CauseKind = "the provider asks for it without naming a property"
+	Gone            CauseKind = "the cloud no longer has it"
+)
 
 func (c Cause) because() string {
-	if c.Offline && c.Kind < Unknown {
-		return "because " + causeKinds[c.Kind] + " (" + rules.LiveVariable + " is off, so the cloud was not asked)"
+	if c.Offline && !slices.Contains([]CauseKind{Unknown, Unnamed, Gone}, c.Kind) {
+		return "because " + string(cmp.Or(c.Kind, Edited)) + " (" + rules.LiveVariable + " is off, so the cloud was not asked)"
 	}
-	return "because " + causeKinds[c.Kind]
+	return "because " + string(cmp.Or(c.Kind, Edited))
 }
 
 func (c Cause) Kept(by fmt.Stringer) Message {

@@ -189,7 +189,7 @@ func FuzzParseRules(f *testing.F) {
 			assert.True(t, r.Then == Deny || len(r.Property) > 0)
 		}
 		if err == nil {
-			err = rules.check(s)
+			err = checkAgainst(s, rules)
 		}
 		if err != nil {
 			for line := range strings.SplitSeq(err.Error(), "\n") {

@@ -6,8 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -46,30 +44,21 @@ const Backup Outcome = "backup"
 // Destructive marks an update that the provider applies by wiping the resource's data.
 const Destructive Outcome = "destructive"
 
-type Obstacle int
+// An Obstacle says what keeps a cause from being updated in place.
+type Obstacle string
 
 const (
-	NoObstacle Obstacle = iota
-	// Missing means that the cloud no longer has the resource.
-	Missing
-	// Locator means that the property says where the resource is.
-	Locator
-	// Identity means that the provider finds the object by the property.
-	Identity
-	// MaybeIdentity means that only its name suggests so.
-	MaybeIdentity
-	// Immutable means that an update of the property is known never to work.
-	Immutable
-	// NotSent means that the provider's Update leaves the property out.
-	NotSent
-	// NoUpdate means that the type has no Update at all.
-	NoUpdate
-	// Unreadable means that the provider has no Read with which to confirm an update.
-	Unreadable
-	// Undeclared means that nobody has said which of the provider's properties name an object.
-	Undeclared
-	// Stock means that the plugin plans a replacement whatever it is sent, and so refuses the update.
-	Stock
+	NoObstacle    Obstacle = ""
+	Missing       Obstacle = "the cloud no longer has this resource"
+	Locator       Obstacle = "this property says where the resource is, and an update cannot move it"
+	Identity      Obstacle = "the provider finds the object by this property, so the update would go to another object"
+	MaybeIdentity Obstacle = "a property with such a name often says which object is meant, and the update might then go to another object"
+	Immutable     Obstacle = "this property is known never to change in place"
+	NotSent       Obstacle = "the provider's update never sends this property"
+	NoUpdate      Obstacle = "the provider has no update for this type of resource"
+	Unreadable    Obstacle = "the provider cannot read this resource back, so the update could never be confirmed"
+	Undeclared    Obstacle = "it is not known which of this provider's properties name the object, and an update of one would go to another object. If this one does not, name it"
+	Stock         Obstacle = "this plugin plans a replacement even for a resource that has the new value, and then refuses any update"
 )
 
 // AllowsRecipe reports whether a command could make the change, and a Read confirm it.
@@ -173,87 +162,4 @@ func (r Rules) WithoutBackups() Rules {
 		}
 	}
 	return r
-}
-
-// An Index finds a resource's rules without trying each selector on each resource.
-type Index struct {
-	// Catalog has the rules that follow the user's own.
-	Catalog *Catalog
-
-	own *ruleList
-}
-
-// NewIndex puts the user's rules before those that each package declares.
-func NewIndex(own Rules, catalog *Catalog) *Index {
-	return &Index{Catalog: catalog, own: newRuleList(own, catalog)}
-}
-
-func (x *Index) Of(urn resource.URN) []*Rule {
-	return append(x.Own(urn), x.Catalog.Of(urn).index.of(urn)...)
-}
-
-// OfData is [Index.Of] for a change that loses data, whatever the class of the resource's type.
-func (x *Index) OfData(urn resource.URN) []*Rule {
-	var all []*Rule
-	for i, r := range x.own.rules {
-		named := !r.Resource.IsClass() && r.Resource.Matches(urn)
-		if r.Resource.IsData() || named {
-			all = append(all, &x.own.rules[i])
-		}
-	}
-	return all
-}
-
-// Own is [Index.Of] without the declared rules.
-func (x *Index) Own(urn resource.URN) []*Rule { return x.own.of(urn) }
-
-type ruleList struct {
-	rules  []Rule
-	byName map[string][]int // selectors that end in a name, by that name
-	types  []int            // selectors that only a type can match
-	others []int
-	byType sync.Map // token → the []int of types that match it
-}
-
-func newRuleList(file Rules, catalog *Catalog) *ruleList {
-	x := &ruleList{rules: slices.Clone(file.list), byName: map[string][]int{}}
-	for i, r := range x.rules {
-		x.rules[i].Resource = r.Resource.WithData(catalog.declaresData)
-		switch pattern := r.Resource.Pattern(); {
-		case r.Resource.NamesOne():
-			x.byName[r.Resource.Name()] = append(x.byName[r.Resource.Name()], i)
-		case !strings.Contains(pattern, "**") && !strings.Contains(pattern, "::"):
-			x.types = append(x.types, i)
-		default:
-			x.others = append(x.others, i)
-		}
-	}
-	return x
-}
-
-func (x *ruleList) of(urn resource.URN) []*Rule {
-	if x == nil || len(x.rules) == 0 {
-		return nil
-	}
-	matching := func(candidates []int) (found []int) {
-		for _, i := range candidates {
-			if x.rules[i].Resource.Matches(urn) {
-				found = append(found, i)
-			}
-		}
-		return found
-	}
-	cached, ok := x.byType.Load(urn.Type())
-	if !ok {
-		cached, _ = x.byType.LoadOrStore(urn.Type(), matching(x.types))
-	}
-	ofType, _ := cached.([]int)
-	name := string(urn[strings.LastIndexByte(string(urn), ':')+1:])
-	found := slices.Concat(ofType, matching(x.byName[name]), matching(x.others))
-	slices.Sort(found)
-	rules := make([]*Rule, len(found))
-	for i, at := range found {
-		rules[i] = &x.rules[at]
-	}
-	return rules
 }

@@ -12,21 +12,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-func (r Rules) check(s *schema) error {
-	var found faults
-	for _, one := range r.list {
-		if found.full() {
-			break
-		}
-		if subject, tokens, err := s.selectTypes(one.Resource); err != nil {
-			found.add(0, one.resourceSource, err.Error())
-		} else if len(tokens) > 0 {
-			s.checkRule(one, subject, tokens, &found)
-		}
-	}
-	return found.err()
-}
-
 func (s *schema) checkRule(one Rule, subject string, tokens []string, found *faults) {
 	if err := s.checkPath(subject, tokens, one.Property); err != nil {
 		found.add(0, one.propertySource, err.Error())
@@ -35,15 +20,6 @@ func (s *schema) checkRule(one Rule, subject string, tokens []string, found *fau
 	for _, err := range s.checkCondition(one, subject, tokens) {
 		found.add(0, one.whenSource, err.Error())
 	}
-}
-
-// checkSelector reports a selector that is surely about this package, and can match nothing in it.
-func (s *schema) checkSelector(sel Selector) error {
-	subject, tokens, err := s.selectTypes(sel)
-	if len(tokens) == 0 {
-		return err
-	}
-	return s.checkPath(subject, tokens, sel.Property())
 }
 
 // selectTypes returns the part of the selector that names types of this package, and those types.

@@ -55,47 +55,30 @@ func NewSchemaChecker(provider string, fetch func() ([]byte, error), stack func(
 
 // Check reports the rules and selectors that name a property which their type lacks, and notes the types for later.
 func (n SchemaChecker) Check(own Rules, scopes []Scope) error {
-	// inSchema returns the schema if there is more to check than the type, and it has that.
-	var failure error
-	inSchema := func(source string, sel Selector, more bool) *schema {
-		if !strings.Contains(strings.ToLower(sel.Pattern()), n.provider+":") {
-			return nil
-		}
-		n.types.open = append(n.types.open, namedType{source, sel.WithProperty(nil)})
-		if !more {
-			return nil
-		}
-		s, err := n.schema()
-		failure = err
-		if err != nil {
-			return nil
-		}
-		if _, tokens, _ := s.selectTypes(sel); len(tokens) == 0 {
-			return nil
-		}
-		return s
-	}
-	var found []error
-	var checked Rules
-	for _, r := range own.list {
-		if inSchema(r.resourceSource, r.Resource, namesProperty(r.Property) || r.when != nil) != nil {
-			checked.list = append(checked.list, r)
-		}
-	}
-	if checked.list != nil {
-		s, _ := n.schema()
-		found = append(found, checked.check(s))
-	}
+	all := slices.Clone(own.list)
 	for _, scope := range scopes {
 		for _, sel := range scope.Selectors {
-			if s := inSchema(scope.Variable, sel, namesProperty(sel.Property())); s != nil {
-				if err := s.checkSelector(sel); err != nil {
-					found = append(found, fmt.Errorf("%s: %w", scope.Variable, err))
-				}
-			}
+			all = append(all, Rule{Resource: sel, Property: sel.Property(), resourceSource: scope.Variable, propertySource: scope.Variable})
 		}
 	}
-	return errors.Join(append(found, failure)...)
+	var found faults
+	for _, r := range all {
+		if !strings.Contains(strings.ToLower(r.Resource.Pattern()), n.provider+":") {
+			continue
+		}
+		n.types.open = append(n.types.open, namedType{r.resourceSource, r.Resource.WithProperty(nil)})
+		if onlyType := !namesProperty(r.Property) && r.when == nil; onlyType || found.full() {
+			continue
+		}
+		s, err := n.schema()
+		if err != nil {
+			return err
+		}
+		if subject, tokens, _ := s.selectTypes(r.Resource); len(tokens) > 0 {
+			s.checkRule(r, subject, tokens, &found)
+		}
+	}
+	return found.err()
 }
 
 func namesProperty(path resource.PropertyPath) bool {
@@ -124,7 +107,7 @@ func (n SchemaChecker) meet(urn resource.URN, all bool) error {
 		}
 		if s, err := n.schema(); err != nil {
 			t.fault = err
-		} else if err := s.checkSelector(one.selector); err != nil && !n.inStack(one.selector, urn) {
+		} else if _, _, err := s.selectTypes(one.selector); err != nil && !n.inStack(one.selector, urn) {
 			t.fault = errors.Join(t.fault, fmt.Errorf("%s: %w", one.source, err))
 		}
 		return true

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func TestSchemaAcceptsWhatCanMatch(t *testing.T) {
 	`) {
 		sel, err := ParseSelector(text)
 		require.NoError(t, err)
-		assert.NoError(t, s.checkSelector(sel), text)
+		assert.NoError(t, checkAgainst(s, Rules{}, sel), text)
 	}
 }
 
@@ -72,7 +73,7 @@ func TestSchemaRefusesWhatCannotMatch(t *testing.T) {
 	} {
 		sel, err := ParseSelector(text)
 		require.NoError(t, err)
-		assert.ErrorContains(t, s.checkSelector(sel), want, text)
+		assert.ErrorContains(t, checkAgainst(s, Rules{}, sel), want, text)
 	}
 }
 
@@ -88,7 +89,7 @@ func TestSchemaChecksAPropertyOfOneType(t *testing.T) {
 func TestSchemaChecksEveryRule(t *testing.T) {
 	rules, err := Parse("f", []byte(rulesTestdata(t, "holdfast.yaml")))
 	require.NoError(t, err)
-	require.NoError(t, rules.check(schemaForTests(t)))
+	require.NoError(t, checkAgainst(schemaForTests(t), rules))
 
 	rules, err = Parse("f", []byte(`rules:
 - {resource: "shop:storage:Bukcet", then: deny}
@@ -98,10 +99,10 @@ func TestSchemaChecksEveryRule(t *testing.T) {
 - {resource: "shop:compute:Server", when: "new.all(news, news.label == '')", then: deny}
 `))
 	require.NoError(t, err)
-	assert.EqualError(t, rules.check(schemaForTests(t)),
-		`f:2: unknown resource type "shop:storage:Bukcet"; did you mean "shop:storage/bucket:Bucket"?
-f:3: shop:storage:Bucket has no input property "regions"; did you mean "region"?
-f:4: the condition reads news.regoin, which shop:storage:Bucket does not have; did you mean "region"?`)
+	assert.EqualError(t, checkAgainst(schemaForTests(t), rules),
+		`f:3: shop:storage:Bucket has no input property "regions"; did you mean "region"?
+f:4: the condition reads news.regoin, which shop:storage:Bucket does not have; did you mean "region"?
+f:2: unknown resource type "shop:storage:Bukcet"; did you mean "shop:storage/bucket:Bucket"?`)
 }
 
 func TestSchemaFaultsAreAtTheirOwnLines(t *testing.T) {
@@ -116,8 +117,8 @@ func TestSchemaFaultsAreAtTheirOwnLines(t *testing.T) {
   resource: shop:storage:Bucket#regions
 `))
 	require.NoError(t, err)
-	assert.Regexp(t, `^f:4: .*"regions".*\nf:5: .*news.regoin.*\nf:7: .*Bukcet.*\nf:9: .*"regions".*$`,
-		rules.check(schemaForTests(t)))
+	assert.Regexp(t, `^f:4: .*"regions".*\nf:5: .*news.regoin.*\nf:9: .*"regions".*\nf:7: .*Bukcet.*$`,
+		checkAgainst(schemaForTests(t), rules))
 }
 
 func TestSchemaChecksWhatAConditionReads(t *testing.T) {
@@ -147,10 +148,17 @@ func TestSchemaChecksWhatAConditionReads(t *testing.T) {
 		rules, err := Parse("f", fmt.Appendf(nil,
 			"rules: [{resource: 'shop:compute:Server', property: %q, then: %s, when: %q}]", c.property, c.then, c.when))
 		require.NoError(t, err, c.when)
-		if err := rules.check(s); c.fault == "" {
+		if err := checkAgainst(s, rules); c.fault == "" {
 			assert.NoError(t, err, c.when)
 		} else {
 			assert.Regexp(t, `^f:1: .*`+c.fault+`.*$`, err, c.when)
 		}
 	}
+}
+
+// checkAgainst has all that a run would find by its first deletion.
+func checkAgainst(s *schema, own Rules, selectors ...Selector) error {
+	n := NewSchemaChecker(s.Name, nil, nil)
+	n.schema = func() (*schema, error) { return s, nil }
+	return errors.Join(n.Check(own, []Scope{{Variable: "V", Selectors: selectors}}), n.CheckTypes("urn:pulumi:s::p::other:index:Other::other"))
 }

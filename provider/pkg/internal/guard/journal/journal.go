@@ -20,7 +20,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
@@ -236,7 +235,7 @@ func (j *Journal) CheckApprovals(own resource.URN, approved loss.Approvals) erro
 // CheckLeaving holds what --ignore-protect lets go, and what lacks its backup. It is for the moment before the deletions begin, and returns an
 // error if they would take a protected resource that nobody has named. No guard is asked about one that is retained, or
 // deletedWith another. registered reports what the program still has.
-func (j *Journal) CheckLeaving(own resource.URN, run config.Run, registered func(resource.URN) bool) error {
+func (j *Journal) CheckLeaving(own resource.URN, run pulumi.Run, registered func(resource.URN) bool) error {
 	args := j.engine.Args()
 	ignoresProtect, lacksBackups := args.On(pulumi.IgnoreProtect), run.Rules.LackBackups()
 	// A preview as JSON is for `holdfast check`, which reports them.

@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
@@ -21,23 +20,8 @@ type configChange struct {
 	kept atomic.Bool
 	// applied is set once Configure has come. A DiffConfig before that is about this plugin's own provider.
 	applied atomic.Bool
-
-	mu sync.Mutex
-	// replacements counts the answers that replace the provider, and latest is the cause of the last.
-	replacements int
-	latest       explain.Cause
-}
-
-func (c *configChange) count() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.replacements
-}
-
-func (c *configChange) cause() explain.Cause {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.latest
+	// replacement is the cause of the latest answer that replaces the provider, or nil.
+	replacement atomic.Pointer[explain.Cause]
 }
 
 // DiffConfig lets the provider's configuration change without a replacement of all that it manages, where the
@@ -69,9 +53,7 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 	if len(first.Causes) > 0 {
 		cause.Path = first.Causes[0]
 	}
-	change.mu.Lock()
-	change.replacements, change.latest = change.replacements+1, cause
-	change.mu.Unlock()
+	change.replacement.Store(&cause)
 	if change.applied.Load() || r.News.ContainsUnknowns() || s.policy.Settings.Reporting || s.policy.Judge.Approved != nil {
 		return resp, nil
 	}

@@ -185,7 +185,7 @@ func (d *deletion) goingAround() (around []stack.Link) {
 // followsAnother reports whether the resource goes because its provider, or one in its replaceWith, is deleted first.
 // A leader under another provider may have no guard, or be waiting for its own Delete.
 func (d *deletion) followsAnother() bool {
-	if d.run.configChange.count() > 0 {
+	if d.run.configChange.replacement.Load() != nil {
 		return true
 	}
 	return !d.policy.Judge.DestroysAll && slices.ContainsFunc(d.entry.ReplaceWith, func(urn resource.URN) bool {

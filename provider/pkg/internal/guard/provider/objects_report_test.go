@@ -16,7 +16,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
@@ -43,7 +43,8 @@ func (s *saga) report() *plan.Result {
 	p, err := plan.Read(&events, rulefile.NewCatalog(func(string) (rulefile.Declarations, error) { return s.declarations, nil }))
 	require.NoError(s.t, err)
 	options := plan.Options{State: func() (pulumi.State, error) { return pulumi.StateOf(s.saved()) }}
-	options.Rules, err = config.Rules(s.rules, s.dir)
+	s.vars.set()
+	options.Rules, err = project.Rules(s.dir)
 	require.NoError(s.t, err)
 	options.Variable, err = rulefile.ParseAllowed(s.vars[allow])
 	require.NoError(s.t, err)

@@ -5,19 +5,32 @@
 package proxy
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"path/filepath"
+	"sync"
 
 	host "github.com/pulumi/pulumi/pkg/v3/resource/provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/guard/provider"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/config"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/plugins"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
 type Provider struct {
@@ -46,7 +59,7 @@ func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 }
 
 func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.Catalog) (*Plugin, *router, error) {
-	exempt, err := config.Exemptions(".")
+	exempt, err := pulumi.ExemptionsOfRun(".")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -84,4 +97,166 @@ func newGuard(name, engine string, catalog *rules.Catalog, exempt project.Exempt
 		return nil, err
 	}
 	return func(inner rpc.ResourceProviderServer) rpc.ResourceProviderServer { return provider.Wrap(inner, opts) }, nil
+}
+
+// anyVersion satisfies the engine, which warns of a plugin that says a lower version than it asked for.
+const anyVersion = "999999.0.0"
+
+// A lazyProvider provider starts its plugin only when it is first asked to do something. The engine does not tell a plugin
+// which version it wants, but that call has it, if it is about the provider's configuration. For a parameterized
+// package that is the package's version, and the plugin's has to be looked up.
+type lazyProvider struct {
+	open    func(plugins.VersionHint) (*Plugin, *router, error)
+	started chan *Plugin
+
+	mu sync.Mutex
+	// handshake is the engine's, which the plugin gets late. Its answer goes back with that to Configure, where
+	// the engine looks if there was no handshake.
+	handshake grpc.ServerStream
+	abilities *rpc.ConfigureResponse
+	// parameters is the engine's call of Parameterize, which has been answered ahead.
+	parameters grpc.ServerStream
+	router     *router
+	err        error
+}
+
+// refuse serves a provider that answers with reason. Were the shim to exit instead, the engine would tell the user
+// to report a bug in the provider.
+func refuse(reason error) (int, error) {
+	return serveLate(func(plugins.VersionHint) (*Plugin, *router, error) { return nil, nil, reason })
+}
+
+func serveLate(open func(plugins.VersionHint) (*Plugin, *router, error)) (int, error) {
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	l := &lazyProvider{open: open, started: make(chan *Plugin, 1)}
+	return serveUntil(l.handle, func() int {
+		select {
+		case plugin := <-l.started:
+			return plugin.Wait()
+		case <-interrupted.Done():
+		case <-EngineGone():
+		}
+		return 1
+	})
+}
+
+func (l *lazyProvider) handle(_ any, call grpc.ServerStream) error {
+	method, _ := grpc.MethodFromServerStream(call)
+	call, err := l.prepare(method, call)
+	if call == nil || err != nil {
+		return err
+	}
+	if method == rpc.ResourceProvider_Configure_FullMethodName && l.abilities != nil {
+		call = merging{call, l.abilities}
+	}
+	return l.router.handle(nil, call)
+}
+
+// prepare returns the call once there is a plugin for it, or nil if it has answered the call itself.
+func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.ServerStream, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if isSuccessor(method) {
+		return nil, errSuccessor
+	}
+	if l.router != nil {
+		return call, nil
+	}
+	var (
+		check        rpc.CheckRequest
+		configure    rpc.ConfigureRequest
+		parameterize rpc.ParameterizeRequest
+	)
+	switch method {
+	case rpc.ResourceProvider_Handshake_FullMethodName:
+		l.handshake, err = Peek(call, &rpc.ProviderHandshakeRequest{})
+		return nil, cmp.Or(err, status.Error(codes.Unimplemented, "no handshake"))
+	case rpc.ResourceProvider_GetPluginInfo_FullMethodName:
+		return nil, call.SendMsg(&rpc.PluginInfo{Version: anyVersion})
+	case rpc.ResourceProvider_Cancel_FullMethodName:
+		return nil, call.SendMsg(&emptypb.Empty{})
+	case rpc.ResourceProvider_Parameterize_FullMethodName:
+		call, err = Peek(call, &parameterize)
+		if value := parameterize.GetValue(); err == nil && value != nil && l.parameters == nil {
+			l.parameters = call
+			return nil, call.SendMsg(&rpc.ParameterizeResponse{Name: value.GetName(), Version: value.GetVersion()})
+		}
+	case rpc.ResourceProvider_CheckConfig_FullMethodName:
+		call, err = Peek(call, &check)
+	case rpc.ResourceProvider_Configure_FullMethodName:
+		call, err = Peek(call, &configure)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if l.err == nil {
+		var hint plugins.VersionHint
+		if l.parameters == nil {
+			hint.Version = cmp.Or(check.GetNews(), configure.GetArgs()).GetFields()["version"].GetStringValue()
+		}
+		// The program's providers are checked first. One that is just configured comes from the state.
+		hint.Stored, _ = providers.ParseReference(configure.GetUrn() + resource.URNNameDelimiter + configure.GetId())
+		l.err = l.start(call.Context(), hint)
+	}
+	if l.err != nil {
+		return nil, status.Error(codes.FailedPrecondition, "holdfast: "+l.err.Error())
+	}
+	return call, nil
+}
+
+func (l *lazyProvider) start(ctx context.Context, hint plugins.VersionHint) error {
+	plugin, router, err := l.open(hint)
+	if err != nil {
+		return err
+	}
+	l.started <- plugin
+	if plugin.Conn == nil {
+		return errors.New("the provider's plugin did not start")
+	}
+	if l.handshake != nil {
+		switch answer, err := router.handshake(ctx, l.handshake); {
+		case err == nil:
+			l.abilities = &rpc.ConfigureResponse{
+				AcceptSecrets: answer.GetAcceptSecrets(), AcceptResources: answer.GetAcceptResources(), AcceptOutputs: answer.GetAcceptOutputs(),
+				SupportsAutonamingConfiguration: answer.GetSupportsAutonamingConfiguration(), SupportsPreview: true,
+			}
+		case status.Code(err) != codes.Unimplemented:
+			return err
+		}
+	}
+	if l.parameters != nil {
+		if err := router.handle(nil, answered{l.parameters}); err != nil {
+			return err
+		}
+	}
+	l.router = router
+	return nil
+}
+
+// answered is a call that has ended for the engine, and that the plugin has yet to get.
+type answered struct{ grpc.ServerStream }
+
+func (a answered) Context() context.Context   { return context.WithoutCancel(a.ServerStream.Context()) }
+func (answered) SetHeader(metadata.MD) error  { return nil }
+func (answered) SendHeader(metadata.MD) error { return nil }
+func (answered) SetTrailer(metadata.MD)       {}
+func (answered) SendMsg(any) error            { return nil }
+
+// merging is a call whose answer gets more fields. In protobuf's encoding, that is to append them.
+type merging struct {
+	grpc.ServerStream
+	more proto.Message
+}
+
+func (m merging) SendMsg(answer any) error {
+	data, err := Codec().Marshal(answer)
+	if err != nil {
+		return err
+	}
+	more, err := proto.Marshal(m.more)
+	if err != nil {
+		return err
+	}
+	return m.ServerStream.SendMsg(&Frame{Data: append(data, mem.SliceBuffer(more))})
 }

@@ -1,11 +1,21 @@
 package plugins
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
@@ -112,4 +122,158 @@ func ShimsSuffice(p *project.Project, managing []project.Plugin, exempt project.
 		route, _ := AccessOf(p, plugin)
 		return route != Shim && !exempt[plugin.Name]
 	})
+}
+
+// Unguardable returns the refusal of a plugin that no shim can stand in for, and that has no guard of its own.
+func Unguardable(p *project.Project, plugin project.Plugin) error {
+	route, e := AccessOf(p, plugin)
+	switch {
+	case route == Attach:
+		return Refusal(plugin.Name, "PULUMI_DEBUG_PROVIDERS attaches to it directly", "unset that variable")
+	case route == FromSource, route == ByPath && project.IsSource(e.Dir, e.Name):
+		return Refusal(plugin.Name, "it is source code that a language host runs", "")
+	case route == ByPath:
+		return Refusal(plugin.Name, fmt.Sprintf("%q gives its path under %s", e.File, e.Key),
+			"remove that entry and install the plugin with `pulumi plugin install --file`")
+	case route == Direct && isOutOfShimsReach(plugin.Name):
+		return Refusal(plugin.Name, "under PULUMI_IGNORE_AMBIENT_PLUGINS the CLI starts it from its own folder", "run `holdfast init`")
+	}
+	return nil
+}
+
+func isOutOfShimsReach(name string) bool {
+	return env.IgnoreAmbientPlugins.Value() && bundledProviders(runningCLI())[name] != ""
+}
+
+// RefuseUnguardable names each such plugin among those that manage a resource. One that has only components needs no
+// guard, since its children's providers have one.
+func RefuseUnguardable(p *project.Project, managing []project.Plugin, exempt project.Exemptions) error {
+	var errs []error
+	for _, plugin := range slices.CompactFunc(managing, func(a, b project.Plugin) bool { return a.Name == b.Name && a.Version == b.Version }) {
+		if !exempt[plugin.Name] {
+			errs = append(errs, Unguardable(p, plugin))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// check refuses a run in which a provider would have no guard. The command's own run has had that check in its report.
+func (c invocation) check(p *project.Project, exempt project.Exemptions) error {
+	if err := checkEntries(p, exempt); err != nil || c.reported {
+		return err
+	}
+	chosen, incidental := unguardables(p)
+	if !c.isCLI() { // A script may deploy any stack. Each of its calls of the CLI is checked again.
+		return RefuseUnguardable(p, chosen, exempt)
+	}
+	refusal := RefuseUnguardable(p, append(chosen, incidental...), exempt)
+	if refusal == nil {
+		return nil
+	}
+	state, err := pulumi.New(c.cli(), p.Root()).State(c.args.Value("stack"))
+	if err != nil {
+		return errors.Join(refusal, fmt.Errorf("it needs no guard if it manages nothing in the stack, but %w", err))
+	}
+	return RefuseUnguardable(p, state.Managing(), exempt)
+}
+
+// unguardables returns those that somebody has chosen for the project, and those that are merely there or are likely to have
+// only components.
+func unguardables(p *project.Project) (chosen, incidental []project.Plugin) {
+	for _, name := range attached() {
+		chosen = append(chosen, project.Plugin{Name: name})
+	}
+	for _, e := range p.Entries {
+		if project.IsSource(e.Dir, e.Name) {
+			incidental = append(incidental, e.Plugin)
+		} else if routeThrough(e) == ByPath {
+			chosen = append(chosen, e.Plugin)
+		}
+	}
+	if env.IgnoreAmbientPlugins.Value() {
+		for name := range bundledProviders(runningCLI()) {
+			incidental = append(incidental, project.Plugin{Name: name})
+		}
+	}
+	cached, _ := workspace.GetPlugins() // The run itself reports a cache that cannot be read.
+	for _, one := range cached {
+		if one.Kind == apitype.ResourcePlugin && project.IsSource(one.Path, one.Name) {
+			incidental = append(incidental, project.Plugin{Name: one.Name, Version: one.Version.String()})
+		}
+	}
+	return chosen, incidental
+}
+
+func checkEntries(p *project.Project, exempt project.Exemptions) error {
+	var errs []error
+	for _, e := range p.Entries {
+		switch route := routeThrough(e); {
+		case route == BrokenShim && !exempt[e.Name]:
+			errs = append(errs, Refusal(e.Name, fmt.Sprintf("its shim in %q is missing or damaged", e.Dir), "run `holdfast init`"))
+		case route == BuiltIn && os.Getenv(protocol.Variable) != "" && !readsRequests(programIn(e.Dir, e.Name)):
+			errs = append(errs, protocol.Mismatch(e.Name, true))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// attached returns the providers that the CLI connects to, and does not start.
+func attached() []string {
+	var names []string
+	for entry := range strings.SplitSeq(os.Getenv("PULUMI_DEBUG_PROVIDERS"), ",") {
+		if name, port, _ := strings.Cut(entry, ":"); port != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// readsRequests is for a plugin with no proxy before it to ask for its guard's version. A guard that knows the
+// variable checks the version itself.
+func readsRequests(program string) bool {
+	binary, _ := os.ReadFile(program) // What cannot be read is not to be trusted.
+	return bytes.Contains(binary, []byte(protocol.Variable))
+}
+
+// warnOfNoRules is for a command outside any project, where a folder stands for one.
+func (c invocation) warnOfNoRules() {
+	// These change a stack with no project, given its full name.
+	if !c.isCLI() || !slices.Contains([]string{"destroy", "refresh"}, c.args.Command) {
+		return
+	}
+	if found, err := project.Rules(c.folders()[0]); err == nil && found.Dir == "" {
+		_, _ = fmt.Fprintln(os.Stderr, "holdfast: warning: no rules apply, since there is no Pulumi.yaml in this folder or above it. "+
+			"Run this in the project's folder, or name its holdfast.yaml in "+rules.RulesVariable)
+	}
+}
+
+func (c invocation) projects() ([]*project.Project, error) {
+	var projects []*project.Project
+	for _, dir := range c.folders() {
+		// The CLI changes folder before it searches upwards, which follows links.
+		dir, err := filepath.Abs(dir)
+		if err != nil {
+			return nil, err
+		}
+		physical, err := filepath.EvalSymlinks(dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, start := range slices.Compact([]string{dir, physical}) {
+			if found, err := project.Find(start); err == nil {
+				projects = append(projects, found)
+			} else if !errors.Is(err, workspace.ErrProjectNotFound) {
+				return nil, err
+			}
+		}
+	}
+	return projects, nil
+}
+
+func Refusal(name, why, remedy string) error {
+	if remedy != "" {
+		remedy += ", or "
+	}
+	return fmt.Errorf("cannot guard the provider %[1]q: %[2]s; %[3]slet it run unguarded, with --exempt %[1]s or `exempt: [%[1]s]` in %[4]s, or in the file that it extends",
+		name, why, remedy, project.RulesFile)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/gofrs/flock"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
@@ -20,6 +21,7 @@ import (
 const (
 	folderPrefix = "holdfast-run-"
 	manifestFile = "run.json"
+	lockFile     = "lock"
 
 	homeVariable = "PULUMI_HOME"
 
@@ -39,7 +41,7 @@ type manifest struct {
 type folder struct {
 	manifest
 	path string
-	lock *os.File
+	lock *flock.Flock
 	// ready is set for this process's own folder, once it is complete. Only there does a missing
 	// link tell what the command did: an abandoned folder may have been half removed.
 	ready bool
@@ -73,13 +75,13 @@ func newFolder(depth int) (*folder, error) {
 	if f.path, err = os.MkdirTemp(temp, folderPrefix); err != nil {
 		return nil, fmt.Errorf("cannot make the run's temporary folder: %w", err)
 	}
+	f.lock = flock.New(filepath.Join(f.path, lockFile))
 	return f, nil
 }
 
 func (f *folder) prepare(call invocation, exempt project.Exemptions) error {
 	for _, step := range []func() error{
 		f.claim,
-		f.writeManifest,
 		f.linkHome,
 		func() error { return f.shimCache(exempt) },
 		func() error { return f.shimPath(call.cli(), exempt) },
@@ -98,19 +100,11 @@ func (f *folder) prepare(call invocation, exempt project.Exemptions) error {
 	)
 }
 
-// claim marks the folder as in use for as long as this process lives.
-func (f *folder) claim() (err error) {
-	if f.lock, err = os.Create(filepath.Join(f.path, manifestFile)); err == nil {
-		lockForRun(f.lock)
-	}
-	return err
-}
-
-func (f *folder) writeManifest() error {
-	data, err := json.Marshal(f.manifest)
-	if err != nil {
-		return err
-	}
+// claim marks the folder as in use for as long as this process lives. Where the file system has no locks, no other run
+// can take it either.
+func (f *folder) claim() error {
+	_ = f.lock.Lock()
+	data, _ := json.Marshal(f.manifest) // It holds only texts and a number.
 	return os.WriteFile(filepath.Join(f.path, manifestFile), data, 0o600)
 }
 
@@ -118,7 +112,7 @@ func openFolder(path string) (*folder, bool) {
 	if !strings.HasPrefix(filepath.Base(path), folderPrefix) {
 		return nil, false
 	}
-	f := &folder{path: path}
+	f := &folder{path: path, lock: flock.New(filepath.Join(path, lockFile))}
 	data, err := os.ReadFile(filepath.Join(path, manifestFile))
 	return f, err == nil && json.Unmarshal(data, &f.manifest) == nil
 }
@@ -126,9 +120,7 @@ func openFolder(path string) (*folder, bool) {
 // remove deletes the folder, unless it holds something that could not be saved.
 func (f *folder) remove() error {
 	err := f.saveHome()
-	if f.lock != nil {
-		_ = f.lock.Close() // Nothing was written through it.
-	}
+	_ = f.lock.Close() // Nothing was written through it.
 	if err != nil {
 		return fmt.Errorf("what the command wrote to its Pulumi home is still in %q: %w", f.home(), err)
 	}
@@ -146,7 +138,7 @@ func removeAbandoned() {
 			continue
 		}
 		if f, ok := openFolder(path); ok {
-			if f.lock, ok = lockAbandoned(filepath.Join(path, manifestFile)); ok {
+			if abandoned, _ := f.lock.TryLock(); abandoned {
 				_ = f.remove()
 			}
 		}

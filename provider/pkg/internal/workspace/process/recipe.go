@@ -1,19 +1,29 @@
 package process
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
+	"unicode"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -100,4 +110,136 @@ func asText(v any) string {
 		return text
 	}
 	return values.JSON(v)
+}
+
+const (
+	maxKept  = 1 << 20
+	maxShown = 4 << 10
+	maxLine  = 500
+	// A shorter value is masked only where it stands as a word.
+	shortValue = 4
+)
+
+var (
+	credentialName = regexp.MustCompile(`(?i)TOKEN|SECRET|PASS|KEY|CREDENTIAL`)
+	passwordInURL  = regexp.MustCompile(`://[^/:@]*:([^/]+)@`)
+)
+
+// A credential is masked only as a whole, since its words may be those of a path.
+type credential string
+
+// credentials returns the values of the variables that are named like one, and the passwords in those that are URLs.
+func credentials(environment []string) (found []any) {
+	for _, variable := range environment {
+		name, value, _ := strings.Cut(variable, "=")
+		if credentialName.MatchString(name) && len(value) >= shortValue {
+			found = append(found, credential(value))
+		}
+		if password := passwordInURL.FindStringSubmatch(value); password != nil {
+			found = append(found, credential(password[1]))
+		}
+	}
+	return found
+}
+
+// A tail keeps the end of a command's output. It keeps far more than is shown, so that no value is cut in two
+// before it is masked.
+type tail struct {
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*maxKept {
+		t.kept = bytes.Clone(t.kept[len(t.kept)-maxKept:])
+	}
+	return len(p), nil
+}
+
+// shown returns the last lines, each after a line break. Every value is masked: a bridged provider is not told which
+// are secret.
+func (t *tail) shown(given ...any) (text string) {
+	for line := range strings.Lines(t.masked("[value]", given)) {
+		// Nor may it pass for a line of Holdfast's own.
+		text += "\n  | " + strings.ReplaceAll(prose.Printable(strings.TrimRight(line, "\r\n")), "holdfast: ", "holdfast:\\x20")
+	}
+	return text
+}
+
+func (t *tail) lastLine(secrets ...any) string {
+	text := t.masked("[secret]", secrets)
+	return fmt.Sprintf("%.*s", maxLine, text[strings.LastIndexAny(text, "\r\n")+1:])
+}
+
+func (t *tail) masked(mask string, given []any) string {
+	hidden := make([]bool, len(t.kept))
+	for _, value := range spellings(given) {
+		for from := 0; ; {
+			at := bytes.Index(t.kept[from:], []byte(value))
+			if at < 0 {
+				break
+			}
+			start, end := from+at, from+at+len(value)
+			from = start + 1
+			standsAlone := !t.inWord(start-1) && !t.inWord(end)
+			if len(value) >= shortValue || standsAlone {
+				for i := start; i < end; i++ {
+					hidden[i] = true
+				}
+				from = end
+			}
+		}
+	}
+	var masked []byte
+	for i := max(0, len(t.kept)-maxShown); i < len(t.kept); i++ {
+		if !hidden[i] {
+			masked = append(masked, t.kept[i])
+		} else if len(masked) == 0 || !hidden[i-1] {
+			masked = append(masked, mask...)
+		}
+	}
+	return strings.TrimSpace(string(masked))
+}
+
+func (t *tail) inWord(i int) bool {
+	return 0 <= i && i < len(t.kept) && (unicode.IsLetter(rune(t.kept[i])) || unicode.IsDigit(rune(t.kept[i])))
+}
+
+func spellings(v any) []string {
+	var all []string
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			all = append(all, spellings(item)...)
+		}
+	case map[string]any:
+		all = spellings(slices.Collect(maps.Values(v)))
+	case float64:
+		all = []string{values.JSON(v)}
+	case credential:
+		all = wholeSpellings(string(v))
+	case string:
+		all = wholeSpellings(v)
+		// A command may quote one word of it, or escape what lies between the words in a way of its own.
+		for word := range strings.FieldsFuncSeq(v, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			if len(word) >= shortValue {
+				all = append(all, word, strings.Trim(strconv.QuoteToASCII(word), `"`))
+			}
+		}
+	}
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(text string) bool { return text == "" })
+}
+
+func wholeSpellings(text string) []string {
+	quoted := values.JSON(text)
+	all := append(values.Spellings(text),
+		quoted[1:len(quoted)-1], url.QueryEscape(text), base64.RawStdEncoding.EncodeToString([]byte(text)), strings.ReplaceAll(text, "'", `'\''`))
+	for line := range strings.Lines(text) {
+		all = append(all, strings.TrimSpace(line))
+	}
+	return all
 }

@@ -3,6 +3,8 @@ package process
 import (
 	"io/fs"
 	"os"
+	"os/exec"
+	"strconv"
 	"syscall"
 )
 
@@ -21,3 +23,9 @@ func exitCode(state *os.ProcessState) int {
 
 // IsOurs is true, since each user has a temporary folder of their own.
 func IsOurs(fs.FileInfo) bool { return true }
+
+// inOwnGroup lets the command be ended with its children when its context ends.
+func inOwnGroup(cmd *exec.Cmd) (kill func()) {
+	cmd.Cancel = func() error { return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() }
+	return func() {}
+}

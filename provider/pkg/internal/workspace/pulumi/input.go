@@ -1,12 +1,12 @@
 package pulumi
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -16,16 +16,9 @@ import (
 // Stdin is the file name that stands for standard input.
 const Stdin = "-"
 
-const (
-	maxBytes = 1 << 30
-	// A JSON decoder holds a value whole, and several times over as its buffer grows.
-	maxText = 128 << 20
-)
+const maxBytes = 1 << 30
 
-var (
-	errTooLarge = errors.New("it is larger than the limit of 1 GiB")
-	errTooLong  = errors.New("it holds a single value that is larger than the limit of 128 MiB")
-)
+var errTooLarge = errors.New("it is larger than the limit of 1 GiB")
 
 // ReadOutput hands the text of a file, or of stdin, to parse. An error names the file.
 func ReadOutput[T any](name string, stdin io.Reader, parse func(io.Reader) (T, error)) (T, error) {
@@ -36,6 +29,9 @@ func ReadOutput[T any](name string, stdin io.Reader, parse func(io.Reader) (T, e
 	var pathErr *fs.PathError
 	if errors.As(err, &pathErr) {
 		err = pathErr.Err
+	}
+	if errors.As(err, new(*http.MaxBytesError)) {
+		err = errTooLarge
 	}
 	if name == Stdin {
 		name = "standard input"
@@ -57,30 +53,7 @@ func readOutput[T any](name string, r io.Reader, parse func(io.Reader) (T, error
 		r = file
 	}
 	// Windows PowerShell's > writes UTF-16.
-	return parse(transform.NewReader(&limited{r: r, left: maxBytes}, unicode.BOMOverride(transform.Nop)))
-}
-
-// limited fails past its limit, where io.LimitReader would pretend that the input had ended.
-type limited struct {
-	r    io.Reader
-	left int64
-	// unquoted counts the bytes since the last quote.
-	unquoted int
-}
-
-func (l *limited) Read(p []byte) (int, error) {
-	n, err := l.r.Read(p)
-	l.left -= int64(n)
-	if l.left < 0 {
-		return 0, errTooLarge
-	}
-	l.unquoted += n
-	if bytes.IndexByte(p[:n], '"') >= 0 {
-		l.unquoted = 0
-	} else if l.unquoted > maxText {
-		return 0, errTooLong
-	}
-	return n, err
+	return parse(transform.NewReader(http.MaxBytesReader(nil, io.NopCloser(r), maxBytes), unicode.BOMOverride(transform.Nop)))
 }
 
 func DecodeJSON(r io.Reader, v any) error {

@@ -63,8 +63,10 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 }
 
 func TestAPipePastTheLimitFails(t *testing.T) {
-	_, err := io.ReadAll(&limited{r: strings.NewReader("1234"), left: 4})
-	require.NoError(t, err)
-	_, err = io.ReadAll(&limited{r: strings.NewReader("12345"), left: 4})
+	_, err := ReadOutput(Stdin, endless{}, func(r io.Reader) (int64, error) { return io.Copy(io.Discard, r) })
 	require.ErrorIs(t, err, errTooLarge)
 }
+
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) { return len(p), nil }

@@ -1,6 +1,16 @@
+// Package terminal keeps this program's start-up away from the terminal.
+//
+// Pulumi's SDK links in Bubble Tea, which asks the terminal for its colours while it initializes. That
+// swallows what was typed for the wrapped command, and waits five seconds where nothing answers. It
+// does not ask a dumb terminal, so this package calls the terminal dumb until Restore.
+//
+// The package must import nothing but os. Go then initializes it before os/exec, which sorts later,
+// and so before Bubble Tea.
 package terminal
 
-import "os"
+import (
+	"os"
+)
 
 const variable = "TERM"
 

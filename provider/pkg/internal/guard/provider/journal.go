@@ -1,0 +1,202 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
+)
+
+// A loneEngine is that of a plugin which no CLI has started. Its steps are its own, and it may have no state at all.
+type loneEngine struct {
+	// warn is nil unless it has been attached to. The state is then that of the folder in which it was started.
+	warn func(cause error)
+}
+
+func (loneEngine) Args() pulumi.Args       { return pulumi.Args{} }
+func (loneEngine) Folder() (string, error) { return "", nil }
+
+func (e loneEngine) Export(name string, showSecrets bool) ([]byte, error) {
+	if e.warn != nil {
+		text, err := pulumi.New("", "").Export(name, showSecrets)
+		if err == nil || name == "" {
+			return text, err
+		}
+		e.warn(err)
+	}
+	return []byte("{}"), nil
+}
+
+func (g *guard) record(step stack.Step) {
+	r := g.run.Load()
+	if reference := r.reference.Load(); reference != nil {
+		step.Provider = *reference
+	}
+	if step.URN.IsValid() {
+		r.journal().Record(step)
+	}
+}
+
+func (g *guard) recordResult(step stack.Step, inputs, outputs *structpb.Struct) {
+	encoded := func(properties *structpb.Struct) stack.Properties {
+		text, _ := json.Marshal(properties.AsMap()) // It has come as JSON's values.
+		return stack.PropertiesIn(text)
+	}
+	step.Inputs, step.Outputs = encoded(inputs), encoded(outputs)
+	g.record(step)
+}
+
+// joinRun makes the provider known to the run's other plugins, and stops a run that must not begin.
+func (g *guard) joinRun(req *pulumirpc.ConfigureRequest) error {
+	r, urn := g.run.Load(), resource.URN(req.GetUrn())
+	if !urn.IsValid() {
+		return nil
+	}
+	loaded := *r.config.Load()
+	err := r.journal().CheckApprovals(urn, loaded.Judge.Approved)
+	// A destroy has no program, whose shim would do this. It configures its providers before it deletes anything.
+	if err == nil && r.engine.Args().Command == "destroy" {
+		err = r.journal().CheckLeaving(urn, loaded, func(resource.URN) bool { return false })
+	}
+	if err != nil {
+		return stop(err)
+	}
+	g.recordResult(stack.Step{Op: stack.Read, URN: urn, ID: req.GetId(), NewID: req.GetId()}, req.GetArgs(), nil)
+	r.reference.Store(new((&stack.Resource{URN: urn, ID: req.GetId()}).Reference()))
+	return nil
+}
+
+// letReplace records a replacement that has had its verdict, with the resource's ID where that is known.
+func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.URN, id string) error {
+	g.record(stack.Step{Op: stack.Replace, URN: urn, ID: id})
+	g.run.Load().progress.change(string(urn), func(p *progress) { p.replaced = true })
+	return g.refuseAheadOfDelete(ctx, p, urn, true)
+}
+
+// refuseAheadOfDelete refuses a replacement that the state shows would be refused too late: the engine creates a successor,
+// or drops what is deletedWith the resource, before it calls Delete. Without the state, that Delete stops. Unless
+// the replacement is known, there is one only if the resource is tainted.
+func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN, known bool) error {
+	r := g.run.Load()
+	ignoresProtect := r.engine.Args().On(pulumi.IgnoreProtect)
+	if mayHold := ignoresProtect || r.config.Load().Rules.Has(rules.Protect); p.Settings.Reporting || !mayHold {
+		return nil
+	}
+	var refusals []explain.Message
+	held := false
+	_ = r.journal().View(urn, func(s *stack.Stack) error {
+		x := s.Current(urn)
+		if x == nil || x.Fate == stack.Gone || x.Object.New {
+			return nil
+		}
+		if !known && !x.Taint {
+			return nil
+		}
+		own := p.Judge.Assess(loss.Question{Resource: x, Loss: loss.Ending, Causes: []resource.PropertyPath{loss.Replacement}})
+		held = x.Protect && x.ProtectedByRule() && p.Judge.OptionRule(urn) != nil && !ignoresProtect && !own.Refused
+		d := p.Judge.Deletion(s, x, true, nil)
+		children := slices.DeleteFunc(d.Unnamed, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
+		unprotected := ignoresProtect && x.Protect && own.Refused
+		unsaved := own.Rule.LacksBackup() && !x.RetainOnDelete
+		if unprotected || unsaved {
+			refusals = append(refusals, explain.Whole(urn).ProtectedFromReplacement(own.Forbidding()))
+		} else if len(children) > 0 {
+			refusals = append(refusals, explain.TakesAlong(x, true, children))
+		}
+		return nil
+	})
+	if held && refusals == nil {
+		return g.opts.Log(ctx, diag.Warning, urn, explain.HeldByOption)
+	}
+	return g.refuse(ctx, p, urn, refusals, explain.Refusal)
+}
+
+// progress is how far the engine has come with one resource in this run. No call says what came before it.
+type progress struct {
+	// probe is the engine's question whether it must be deleted along with one that it depends on.
+	probe *probe
+	// check is set from the program's registration of it until its Create, Update or Read.
+	check *check
+	// notes is set from a Diff until the Update that follows it.
+	notes *diffNotes
+	// refused is set if the command's preview has gone on past a refusal, and replaced once a replacement has been let through.
+	refused, replaced bool
+}
+
+type probe struct {
+	req *pulumirpc.DiffRequest
+	// replaced is set if the answer was yes, and so has had its verdict.
+	replaced bool
+}
+
+type check struct {
+	// kept holds the changes that Check took away, which the provider's answer no longer shows.
+	kept []explain.Message
+	// diffed is set once the plan has been made, and replaced if nothing more stands in the way of a replacement.
+	diffed, replaced bool
+	// The properties are held only while a rule or a setting may yet be asked about them.
+	inputs, outputs, news *structpb.Struct
+	// providerReplacement is the latest that the engine had been told of by then.
+	providerReplacement *explain.Cause
+}
+
+// progressByURN holds the progress of each resource of a run. It is safe for concurrent use.
+type progressByURN struct {
+	mu    sync.Mutex
+	byURN map[string]progress
+	// cascaded has the probes whose answer was yes, by the resource's ID.
+	cascaded map[string][]*pulumirpc.DiffRequest
+}
+
+func (r *progressByURN) get(urn string) progress {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.byURN[urn]
+}
+
+func (r *progressByURN) change(urn string, edit func(*progress)) progress {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.byURN == nil {
+		r.byURN, r.cascaded = map[string]progress{}, map[string][]*pulumirpc.DiffRequest{}
+	}
+	before := r.byURN[urn]
+	now := before
+	edit(&now)
+	r.byURN[urn] = now
+	if now == (progress{}) {
+		delete(r.byURN, urn)
+	}
+	if p := now.probe; p != before.probe && p.replaced {
+		r.cascaded[p.req.GetId()] = append(r.cascaded[p.req.GetId()], p.req)
+	}
+	return before
+}
+
+// finish is for a call that acts on the plan. The resource's next Diff is a refresh's, unless a Check comes first.
+func (r *progressByURN) finish(urn string) progress {
+	return r.change(urn, func(p *progress) { p.check, p.notes = nil, nil })
+}
+
+// takenUnderAlias reports whether a cascade has taken this very resource under its old name. The engine
+// overlooks that, and goes on to compare it with the program as if it were still there.
+func (r *progressByURN) takenUnderAlias(req *pulumirpc.DiffRequest) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(r.cascaded[req.GetId()], func(taken *pulumirpc.DiffRequest) bool {
+		return taken.GetUrn() != req.GetUrn() && proto.Equal(taken.GetOlds(), req.GetOlds())
+	})
+}
