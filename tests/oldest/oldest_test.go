@@ -13,6 +13,8 @@ const shop = `
 db: {type: "native:index:Store", properties: {zone: north}, options: {version: 1.0.0}}
 app: {type: "native:index:Store", properties: {label: first}, options: {version: 1.0.0, dependsOn: ["${db}"]}}`
 
+const protectDB = `rules: [{resource: "**::db", then: protect}]`
+
 func newStack(t *testing.T) *harness.Stack {
 	t.Parallel()
 	s := harness.New(t)
@@ -20,7 +22,7 @@ func newStack(t *testing.T) *harness.Stack {
 	s.Setenv(store.DirVariable + "=" + t.TempDir())
 	s.Install("native", "1.0.0", harness.Build(t, "./tests/internal/fixture/native"))
 	s.Program(shop)
-	s.Rules(`rules: [{resource: "**::db", then: protect}]`)
+	s.Rules(protectDB)
 	s.Pulumi("version").Says("3.246")
 	return s
 }
@@ -28,6 +30,7 @@ func newStack(t *testing.T) *harness.Stack {
 func TestAPlainPulumiIsGuarded(t *testing.T) {
 	s := newStack(t)
 	s.Run(s.Exec(harness.Holdfast(t), "init", "--yes")).Succeeds()
+	s.Rules(protectDB) // The default rules would take the fixture's other stores for data too.
 	s.Up().Succeeds()
 	assert.True(t, s.Resource("db").Protect)
 	s.Run(s.Exec(harness.Holdfast(t), "status")).Succeeds()

@@ -37,8 +37,8 @@ func TestEachSDKKeepsItsOwnOptions(t *testing.T) {
 			require.NoError(t, os.CopyFS(p.Dir, os.DirFS("testdata")))
 			p.Install("kit", "1.0.0", harness.Build(t, goProgram))
 			p.runs(command(p))
-			p.Rules(protectDB)
 			p.init("native@1.0.0")
+			p.Rules(protectDB)
 			p.Up().Succeeds().Says("hook ran for db")
 			assert.Equal(t, map[string]string{
 				"db": byRule, "child": nothing, "grandchild": nothing, "late-child": nothing, "own-child": byProgram,
