@@ -74,7 +74,9 @@ func (d draft) unchanged(c values.Difference) (*drop, error) {
 // must show that the program's own elements are all there, and that it lets the cloud fill a list that is not set.
 func (d draft) grown(ctx context.Context, causes []values.Difference) (*draft, error) {
 	for _, c := range causes {
-		if !c.Unedited || !c.Shrinks() || values.Indexed(c.Path) || values.Empty(c.New) || !d.state.Provider.DiffsOutputs || d.live.gone {
+		hasMore := c.Unedited && c.Shrinks() && !values.Indexed(c.Path) && !values.Empty(c.New)
+		unmoved := d.state.Record.Of(c.OutputPath) == record.Accepted
+		if !hasMore || unmoved || !d.state.Provider.DiffsOutputs || d.live.gone {
 			continue
 		}
 		only, unset := d.question(), d.question()

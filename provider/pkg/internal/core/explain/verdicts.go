@@ -40,9 +40,9 @@ func (c Cause) Blank() Message {
 		"rebuild the resource for it, so preview that under "+rules.DenyVariable+"=true.")
 }
 
-// Grown is unchanged, for a list with elements that the program never had.
+// Grown is unproven, since a same rule may have let the removal of an element into the stored inputs.
 func (c Cause) Grown() Message {
-	return c.say(rules.Unchanged, "not replacing. The cloud has all that is asked for in this list, and has added elements, which stay.",
+	return c.say(rules.Unproven, "not replacing. The cloud has all that is asked for in this list, and more elements, which stay.",
 		Remedy{Effect: "if they should not be there, remove them in the cloud"})
 }
 

@@ -265,6 +265,25 @@ func TestASetWithAFilledFieldTakesANewElement(t *testing.T) {
 	th.must(nil, grown, Replace, "replace disks[2].zone")
 }
 
+func TestOnlyWhatTheCloudHasAddedToAListStays(t *testing.T) {
+	fields := func() map[string]*schema.Schema {
+		return map[string]*schema.Schema{"tag": {Type: schema.TypeSet, Optional: true, Computed: true, ForceNew: true, Elem: &schema.Schema{Type: schema.TypeString}}}
+	}
+	one, two := props{"tags": []any{"a"}}, props{"tags": []any{"a", "b"}}
+
+	th := newThing(t, fields())
+	th.must(nil, one, Create)
+	th.reports["tag"] = two["tags"]
+	th.refresh()
+	th.must(nil, one, Same, "unproven tags")
+
+	// The program has removed it, and the rule that passed over that is gone.
+	th = newThing(t, fields())
+	th.must(nil, two, Create)
+	th.must(withRules("property: tags, then: same"), one, Same, "same tags")
+	th.must(nil, one, Replace, "replace tags")
+}
+
 func TestWhatTheFirstReadRevealsInASetIsUnproven(t *testing.T) {
 	for kind, want := range map[schema.ValueType]string{schema.TypeSet: "unproven", schema.TypeList: "replace"} {
 		fields := blocks(kind)
