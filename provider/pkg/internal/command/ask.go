@@ -71,13 +71,12 @@ func (d *deployment) offerRenames(res *plan.Result) (taken bool) {
 // approve returns nil if all that would be destroyed may be, and the person wants the update.
 func (d *deployment) approve(command string, res *plan.Result) error {
 	questions, possible := res.Questions()
-	switch {
-	case !possible, len(questions) > 0 && !d.interactive():
-	case len(questions) == 0 && d.yes():
+	switch nothingToAsk := possible && len(questions) == 0; {
+	case nothingToAsk && d.yes():
 		return nil
-	case !d.interactive():
+	case nothingToAsk && !d.interactive():
 		return errors.New("there is no terminal to confirm the update in, so nothing was changed; pass --yes")
-	case d.agrees(command, string(res.Stack), questions):
+	case possible && d.interactive() && d.agrees(command, string(res.Stack), questions):
 		return nil
 	}
 	d.cmd.PrintErrln(d.cmd.CommandPath() + ": nothing was changed")

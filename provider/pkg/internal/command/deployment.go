@@ -155,8 +155,8 @@ func inPrivateFolder(use func(dir string) error) error {
 type flags struct {
 	outputs
 	args pulumi.Args
-	// preview and update are the words that each run of Pulumi is given. general are those that fit any update of the stack.
-	preview, update, general []string
+	// These are the words that each run of Pulumi is given.
+	preview, update, followUpRefresh, followUpUpdate []string
 }
 
 var (
@@ -204,8 +204,11 @@ func (f *flags) take(flag pulumi.Flag) (err error) {
 		f.preview = append(f.preview, flag.Words...)
 	case "continue-on-error", "plan", "secrets-provider", "event-log", "remove", "strict":
 		f.update = append(f.update, flag.Words...)
-	case "cwd", "color", "config", "config-file", "config-path", "non-interactive", "parallel", "policy-pack", "policy-pack-config", "suppress-outputs":
-		f.general = append(f.general, flag.Words...)
+	case "cwd", "color", "config-file", "non-interactive", "parallel", "suppress-outputs":
+		f.followUpRefresh = append(f.followUpRefresh, flag.Words...)
+		fallthrough
+	case "config", "config-path", "policy-pack", "policy-pack-config":
+		f.followUpUpdate = append(f.followUpUpdate, flag.Words...)
 		fallthrough
 	default:
 		f.preview, f.update = append(f.preview, flag.Words...), append(f.update, flag.Words...)

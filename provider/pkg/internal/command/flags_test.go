@@ -25,6 +25,13 @@ func TestEachFlagGoesWhereItBelongs(t *testing.T) {
 	}
 }
 
+func TestAFollowUpGetsTheFlagsThatItsCommandTakes(t *testing.T) {
+	d, err := parseFlags("up", strings.Fields("-C infra --config-file prod.yaml -t urn --policy-pack pack --refresh"))
+	require.NoError(t, err)
+	assert.Equal(t, strings.Fields("-C infra --config-file prod.yaml"), d.followUpRefresh)
+	assert.Equal(t, strings.Fields("-C infra --config-file prod.yaml --policy-pack pack"), d.followUpUpdate)
+}
+
 func TestABooleanFlagIsReadAsPulumiReadsIt(t *testing.T) {
 	for args, want := range map[string]bool{
 		"--yes": true, "-y": true, "-fy": true, "--yes=T": true, "-y=1": true,

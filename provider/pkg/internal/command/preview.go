@@ -112,14 +112,6 @@ func (d *deployment) previewArgs(ignoreProtect bool) []string {
 	return append(args, d.preview...)
 }
 
-// tooOld asks for Pulumi's version only after a failure, since that takes as long as a small preview.
-func (d *deployment) tooOld(args []string) error {
-	if !slices.Contains(args, "--"+pulumi.IgnoreProtect) {
-		return nil
-	}
-	return d.cli.CheckVersion()
-}
-
 // whenBegun calls do once the engine has written an event, and so has read the state, unless ctx ends first.
 func whenBegun(ctx context.Context, events string, do func()) {
 	for {
@@ -135,6 +127,8 @@ func whenBegun(ctx context.Context, events string, do func()) {
 	}
 }
 
+var errPreviewFailed = errors.New("the preview failed, so there is no report; Pulumi's output says why")
+
 func (d *deployment) runPreview(request protocol.Request, args []string, stdout, stderr io.Writer, meanwhile func()) (p *plan.Preview, err error) {
 	request.Phase = protocol.Preview
 	err = inPrivateFolder(func(dir string) error {
@@ -143,11 +137,14 @@ func (d *deployment) runPreview(request protocol.Request, args []string, stdout,
 		defer cancel()
 		go whenBegun(ctx, events, meanwhile)
 		code, err := d.guarded(request, dir, stdout, stderr, append(args, "--event-log", events)...)
-		switch _, missing := os.Stat(events); {
+		switch _, statErr := os.Stat(events); {
 		case err != nil:
+			return err
+		case code != 0 && slices.Contains(args, "--"+pulumi.IgnoreProtect):
+			return cmp.Or(d.cli.CheckVersion(), errPreviewFailed) // Only now, since that takes as long as a small preview.
 		case code != 0:
-			err = cmp.Or(d.tooOld(args), errors.New("the preview failed, so there is no report; Pulumi's output says why"))
-		case missing != nil && d.args.On("exclude-protected"):
+			return errPreviewFailed
+		case statErr != nil && d.args.On("exclude-protected"):
 			p = new(plan.Preview) // Everything is excluded, and Pulumi has not even started the engine.
 		default:
 			p, err = readPreview(events, nil, d.catalog)

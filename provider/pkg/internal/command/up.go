@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/spf13/cobra"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
@@ -110,10 +111,10 @@ func (d *deployment) apply(res *plan.Result) error {
 	gone, returning := res.TakenAlong()
 	// The state must be true of what the cloud has deleted by itself, even after a failure.
 	err := d.change(res.Request(), d.pulumiOutput(), args)
-	if err = cmp.Or(err, d.followUp(gone, "refresh", "--cwd="+d.dir())); err != nil {
+	if err = cmp.Or(err, d.followUp(gone, "refresh", d.followUpRefresh)); err != nil {
 		return err
 	}
-	return d.followUp(returning, append([]string{"up"}, d.general...)...)
+	return d.followUp(returning, "up", d.followUpUpdate)
 }
 
 func (d *deployment) change(request protocol.Request, stdout io.Writer, args []string) error {
@@ -127,15 +128,13 @@ func (d *deployment) change(request protocol.Request, stdout io.Writer, args []s
 }
 
 // followUp runs Pulumi for resources that have gone with another, and approves nothing.
-func (d *deployment) followUp(targets []resource.URN, args ...string) error {
+func (d *deployment) followUp(targets []resource.URN, command string, flags []string) error {
 	if targets == nil {
 		return nil
 	}
-	for _, urn := range targets {
-		args = append(args, "--target="+string(urn))
-	}
-	d.say("running `pulumi %s` for what the cloud deletes with another resource", args[0])
-	return d.change(new(plan.Result).Request(), d.cmd.ErrOrStderr(), append(args, "--yes", "--skip-preview"))
+	targeting := slice.Map(targets, func(urn resource.URN) string { return "--target=" + string(urn) })
+	d.say("running `pulumi %s` for what the cloud deletes with another resource", command)
+	return d.change(new(plan.Result).Request(), d.cmd.ErrOrStderr(), slices.Concat([]string{command, "--yes", "--skip-preview"}, flags, targeting))
 }
 
 // maxRecorded keeps the message inside what a command line can hold.

@@ -111,7 +111,8 @@ func needIgnoreProtect(changes []*change) bool {
 func (r *Result) Approved() []string {
 	var all []string
 	for _, c := range r.Changes {
-		if c.Destroys || c.blocks() || c.Allowed {
+		atStake := c.Destroys || c.blocks()
+		if answered := atStake && c.isKnown(); answered || c.Allowed {
 			all = append(all, c.Action+" "+c.Name+" ("+cmp.Or(c.AllowedBy, "answered in a terminal")+")")
 		}
 	}

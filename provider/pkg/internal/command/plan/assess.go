@@ -184,18 +184,18 @@ func (a *assessor) assess(c *change) {
 	if found.Rule != nil {
 		c.Reason = found.Rule.Reason
 	}
-	held := q.Protect && c.Action != opUpdate && c.Spared != sparedGone
-	atRisk := c.Destroys || held
+	hasOption := q.Protect && c.Action != opUpdate && c.Spared != sparedGone
+	atRisk := c.Destroys || hasOption
 	// Pulumi lets one update drop the option and replace the resource.
-	dropped := c.Action == opReplace && !s.New.Protect
+	dropsOption := c.Action == opReplace && !s.New.Protect
 	c.backUp(found.Backups, s)
 	switch {
 	case atRisk && found.Rule.LacksBackup():
 		c.unanswerable, c.Refusals = []explain.Remedy{explain.UseTheCommand}, []string{"forbidden by " + found.Forbidding()}
-	case atRisk && c.overOption && found.ProtectedBy == loss.ByProgram && !dropped:
+	case atRisk && c.overOption && found.ProtectedBy == loss.ByProgram && !dropsOption:
 		c.unanswerable = []explain.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.Shell(string(c.stored.URN))}}
 		c.Refusals = append(c.Refusals, "it has "+loss.ByProgram)
-	case c.Refusals != nil || !atRisk:
+	case c.Refusals != nil || !atRisk: // The guard has had its say, or there is nothing to allow.
 	case c.ProtectedBy == "" && a.destroys():
 		c.AllowedBy = byDestroy
 	case found.Allowed():

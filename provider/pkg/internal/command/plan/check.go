@@ -90,7 +90,8 @@ func (p *Preview) Check(o Options) (*Result, error) {
 		Status: report.Passed, NeedsApproval: []string{}, Changes: a.changes, Decisions: []decisionResult{}, Orphans: a.orphans(), names: p.names(),
 	}
 	for _, c := range res.Changes {
-		if made := c.stored.Created; !c.stored.Object.New && !o.Began.IsZero() && made.After(o.Began) && made.Before(time.Now()) {
+		madeDuringPreview := !o.Began.IsZero() && c.stored.Created.After(o.Began) && c.stored.Created.Before(time.Now())
+		if madeDuringPreview && !c.stored.Object.New {
 			return nil, fmt.Errorf("another update has replaced %s during the preview; run the command again", c.Name)
 		}
 		a.assess(c)

@@ -30,3 +30,12 @@ func TestAChildIsUnknownOnlyWhileSomethingHoldsIt(t *testing.T) {
 	assert.Equal(t, opDelete, action(true, []string{"**::db"}), "a person has named it")
 	assert.Equal(t, opDelete, action(true, nil, stepOf("create", "orders", obj{"new.parent": app})), "it may have been renamed")
 }
+
+func TestTheHistoryDoesNotCallAnUnknownStepApproved(t *testing.T) {
+	res := Result{Changes: []*change{
+		{Action: actionUnknown, Name: "unseen", Destroys: true},
+		{Action: actionUnknown, Name: "named", Destroys: true, Allowed: true, AllowedBy: "**::named"},
+		{Action: opDelete, Name: "db", Destroys: true},
+	}}
+	assert.Equal(t, []string{"unknown named (**::named)", "delete db (answered in a terminal)"}, res.Approved())
+}

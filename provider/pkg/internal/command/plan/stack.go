@@ -176,7 +176,7 @@ func (a *assessor) take(l stack.Link, parent resource.URN) {
 		c = a.add(opDelete, cmp.Or(l.Alias, l.URN), l.Resource)
 		c.leftover, c.stays, a.ending[l.Resource] = l.Delete, !l.Delete, c
 	case slices.ContainsFunc(c.Causes, isTakenAlong), c.URN == parent, c.Destroys && l.In == nil:
-		return
+		return // It is listed so already, or is a twin that goes in any case.
 	case c.Destroys && slices.ContainsFunc(c.Causes, func(own cause) bool { return own.path != nil || own.Parent == parent }):
 		return // An approval of its own causes covers it.
 	case !c.Destroys && c.Action == opDelete:

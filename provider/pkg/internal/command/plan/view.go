@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
 // Report lays the result out for people. Values are left out unless they are asked for, since a report gets posted.
@@ -94,16 +95,7 @@ func (c *change) isBrief() bool {
 	return c.routine || harmless
 }
 
-// weight puts data first, then what is protected, then what needs approval.
-func (c *change) weight() (w int) {
-	for _, counts := range []bool{c.HoldsData, c.ProtectedBy != "", c.blocks()} {
-		w *= 2
-		if counts {
-			w++
-		}
-	}
-	return w
-}
+func (c *change) weight() int { return stack.Rank(c.HoldsData, c.ProtectedBy != "", c.blocks()) }
 
 // atRisk has a row for each set of resources with one cause, and under it those that go with them.
 func (r *Result) atRisk() []report.Row {

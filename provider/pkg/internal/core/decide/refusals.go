@@ -72,7 +72,7 @@ func (p *Policy) RefuseMissing(r Resource) []explain.Message {
 
 // MayRefuse reports whether a setting or a rule could refuse a replacement of the resource.
 func (p *Policy) MayRefuse(urn resource.URN) bool {
-	return p.Judge.Approved != nil || p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
+	return p.Judge.AfterReport() || p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
 		slices.ContainsFunc(p.Judge.Rules.Of(urn), func(r *rules.Rule) bool { return r.Then != rules.Same && r.Then != rules.Replace && !r.Allows() })
 }
 
@@ -150,7 +150,7 @@ func (d draft) forbidsAnyReplacement() string {
 		return d.Settings.Deny.Variable
 	case d.Settings.Hatch.Touches(d.URN, nil):
 		return d.Settings.Hatch.Variable
-	case a.Refused && d.Judge.Approved != nil:
+	case a.Refused && d.Judge.AfterReport():
 		return "`holdfast up`, which had no approval for it"
 	case len(d.Kept) > 0:
 		return "a keep rule, which cannot hold for a resource that is deleted"

@@ -67,7 +67,7 @@ func (d draft) afterAllowing(v verdict) verdict {
 	switch a := d.replacement(v.cause.Path); {
 	case v.message.Outcome == rules.Deny && a.Named:
 		v.message = v.about.Allowed()
-	case v.message.Outcome == rules.Replace && a.Refused && d.Judge.Approved != nil:
+	case v.message.Outcome == rules.Replace && a.Refused && d.Judge.AfterReport():
 		v.message = v.about.Unapproved()
 	}
 	return v

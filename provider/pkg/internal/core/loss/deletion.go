@@ -32,9 +32,8 @@ type Deletion struct {
 	Sealed bool
 }
 
-// Deletion judges the deletion of x, which comes first if it makes way for its replacement. cloud may be nil.
-func (j Judge) Deletion(s *stack.Stack, x *stack.Resource, first bool, cloud Cloud) Deletion {
-	d := deletion{Judge: j, stack: s, x: x, first: first, cloud: cloud}
+func (j Judge) Deletion(s *stack.Stack, x *stack.Resource, deleteFirst bool, cloud Cloud) Deletion {
+	d := deletion{Judge: j, stack: s, x: x, first: deleteFirst, cloud: cloud}
 	s.Sealed()
 	d.Assessment = j.destruction(x)
 	d.findTwins()
@@ -43,7 +42,7 @@ func (j Judge) Deletion(s *stack.Stack, x *stack.Resource, first bool, cloud Clo
 		d.Doubted = cmp.Or(d.Doubted, s.UnseenTwin(x))
 	} else {
 		// Nothing is lost, and no protection, if the object passes to a resource that is protected too.
-		protectionPasses := j.Approved == nil && j.destruction(d.Heir).Protected()
+		protectionPasses := !j.AfterReport() && j.destruction(d.Heir).Protected()
 		d.Refused = d.Refused && !protectionPasses
 		d.Contents, d.Unnamed, d.Doubted = nil, nil, ""
 	}
@@ -97,11 +96,13 @@ func (d *deletion) findTwins() {
 		renamed := !failed && x.CurrentID() != twin.CurrentID()
 		elsewhere := missing || renamed || d.DeclaredDistinct(x)
 		twin.Stands = true
-		switch {
-		case twin.Fate == stack.Gone, onlyReads, !twin.Sure && elsewhere:
-		case !twin.Planned || d.stack.Foresees(x, twin):
+		ruledOut := !twin.Sure && elsewhere
+		if twin.Fate == stack.Gone || onlyReads || ruledOut {
+			continue
+		}
+		if !twin.Planned || d.stack.Foresees(x, twin) {
 			d.addTwin(twin)
-		case d.first: // A preview takes the worst. Otherwise that is to have no twin, which would save the object.
+		} else if d.first { // A preview assumes the worst. Otherwise that is no twin at all, since one would save the object.
 			d.lose(twin)
 		}
 	}
@@ -117,7 +118,7 @@ func (d *deletion) addTwin(twin stack.Link) {
 		d.lose(twin)
 	case !twin.Sure:
 		d.Doubted = twin.URN
-	case !same:
+	case !same: // It is another object.
 	case d.first:
 		d.lose(twin) // To skip this Delete would pass off the old object as its replacement.
 	case d.Heir == nil, twin.Fate == stack.Stays && d.Heir.Fate != stack.Stays:

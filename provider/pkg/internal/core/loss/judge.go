@@ -20,8 +20,7 @@ import (
 type Judge struct {
 	Rules *rules.Index
 	// Allow has the selectors of HOLDFAST_ALLOW and --allow.
-	Allow rules.Selectors
-	// Approved is set in the update of `holdfast up` or `holdfast destroy`, where every loss needs an approval or a rule.
+	Allow    rules.Selectors
 	Approved Approvals
 	// DestroysAll is set if the run is to leave nothing of the stack.
 	DestroysAll bool
@@ -32,6 +31,9 @@ type Judge struct {
 func NewJudge(own rules.Rules, catalog *rules.Catalog, allow rules.Selectors) Judge {
 	return Judge{Rules: rules.NewIndex(own, catalog), Allow: catalog.WithClasses(allow)}
 }
+
+// AfterReport is true in the update of `holdfast up` or `holdfast destroy`, where every loss needs an approval or a rule.
+func (j Judge) AfterReport() bool { return j.Approved != nil }
 
 type Loss int
 
@@ -99,14 +101,14 @@ func (j Judge) Assess(q Question) (a Assessment) {
 		return Assessment{Rule: protecting[at], ProtectedBy: protecting[at].Source, Refused: true}
 	}
 	a.Backups = j.backups(q)
+	if protecting == nil && j.ruleBehindOption(q.Resource) != nil {
+		protecting = []*rules.Rule{j.ruleBehindOption(q.Resource)}
+	}
 	switch {
 	case q.Protect && !q.ProtectedByRule():
 		a.ProtectedBy = ByProgram
 	case protecting != nil:
 		a.Rule, a.ProtectedBy = protecting[0], protecting[0].Source
-	case q.Protect && j.optionRule(q.Resource) != nil:
-		a.Rule = j.optionRule(q.Resource)
-		a.ProtectedBy = a.Rule.Source
 	case q.Protect:
 		a.ProtectedBy = ByOldRule
 	}
@@ -120,18 +122,18 @@ func (j Judge) Assess(q Question) (a Assessment) {
 		a.Named, a.AllowedBy = true, "your answer"
 		return a
 	}
-	a.Refused = j.Approved != nil && a.Backups != nil
+	a.Refused = j.AfterReport() && a.Backups != nil
 	if a.Refused {
 		return a // Only what the report showed has been backed up.
 	}
 	// In the command's update, a selector counts for the object that it named in the report, and for no worse a loss.
 	onlyForgets := q.Loss == Destruction && slices.ContainsFunc(approvals, func(one Approval) bool { return one.Ends && !one.Destroys })
 	reported := len(approvals) > 0 && !onlyForgets
-	if j.Approved == nil || reported {
+	if !j.AfterReport() || reported {
 		a.Selectors = j.naming(q.Resource, protecting)
 	}
 	a.Named, a.AllowedBy = j.allowing(q, a.Selectors)
-	needsApproval := a.Protected() || j.Approved != nil
+	needsApproval := a.Protected() || j.AfterReport()
 	a.Refused = !a.Allowed() && needsApproval
 	return a
 }
@@ -151,7 +153,12 @@ func (j Judge) OptionRule(urn resource.URN) *rules.Rule {
 	return nil
 }
 
-func (j Judge) optionRule(r *stack.Resource) *rules.Rule { return j.OptionRule(cmp.Or(r.Alias, r.URN)) }
+func (j Judge) ruleBehindOption(r *stack.Resource) *rules.Rule {
+	if !r.Protect || !r.ProtectedByRule() {
+		return nil
+	}
+	return j.OptionRule(cmp.Or(r.Alias, r.URN))
+}
 
 // matcher leaves the properties undecoded unless a rule looks at them.
 func (j Judge) matcher(q Question, urn resource.URN) rules.Matcher {
@@ -198,21 +205,18 @@ func (j Judge) backups(q Question) []*rules.Rule {
 // be the rule's own: a wildcard that was written for other resources names nobody.
 func (j Judge) naming(r *stack.Resource, protecting []*rules.Rule) rules.Selectors {
 	matching := slices.DeleteFunc(slices.Clone(j.Allow), func(s rules.Selector) bool { return !s.Matches(r.URN) && !s.Matches(r.Alias) })
-	if protecting == nil && r.Protect && r.ProtectedByRule() && j.optionRule(r) != nil {
-		protecting = []*rules.Rule{j.optionRule(r)}
-	}
 	if protecting == nil && !r.Protect {
 		return matching
 	}
 	return slices.DeleteFunc(slices.Clone(matching), func(s rules.Selector) bool {
-		isOwn := func(rule *rules.Rule) bool { return rule.Resource.SamePattern(s) }
-		unlifted := func(rule *rules.Rule) bool {
+		isSelectorOf := func(rule *rules.Rule) bool { return rule.Resource.SamePattern(s) }
+		staysInForce := func(rule *rules.Rule) bool {
 			return !slices.ContainsFunc(matching, func(other rules.Selector) bool {
 				return rule.Resource.SamePattern(other) && values.Covers(other.Property(), s.Property())
 			})
 		}
-		liftsAll := slices.ContainsFunc(protecting, isOwn) && !slices.ContainsFunc(protecting, unlifted)
-		return !s.NamesOne() && !liftsAll
+		repeatsEveryRule := slices.ContainsFunc(protecting, isSelectorOf) && !slices.ContainsFunc(protecting, staysInForce)
+		return !s.NamesOne() && !repeatsEveryRule
 	})
 }
 
@@ -242,8 +246,7 @@ func (j Judge) allowing(q Question, selectors rules.Selectors) (named bool, by s
 // allowRule returns the rule that allows one cause, or nil. It lifts no protect option that the rules do not account
 // for, or one edit could both unprotect a resource and destroy it. Nor does a rule on a new name lift one on the old.
 func (j Judge) allowRule(q Question, cause resource.PropertyPath) *rules.Rule {
-	byRule := q.ProtectedByRule() && j.optionRule(q.Resource) != nil
-	unaccounted := q.Protect && !byRule
+	unaccounted := q.Protect && j.ruleBehindOption(q.Resource) == nil
 	m := j.matcher(q, cmp.Or(q.Alias, q.URN))
 	if q.Alias != "" {
 		old := j.matcher(q, q.URN).Protecting()

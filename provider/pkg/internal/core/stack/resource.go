@@ -91,6 +91,10 @@ func (r *Resource) IsProvider() bool { return providers.IsProviderType(r.URN.Typ
 // Managed reports whether it stands for an object that Pulumi could replace or delete.
 func (r *Resource) Managed() bool { return r.Custom && !r.External && !r.IsProvider() }
 
+func (r *Resource) HasObjectToDelete() bool {
+	return r.Managed() && r.Fate != Gone && !r.RetainOnDelete
+}
+
 func (r *Resource) ProtectedByRule() bool {
 	return slices.Contains(r.AdditionalSecretOutputs, ProtectMark)
 }

@@ -118,34 +118,35 @@ func (s *Stack) Current(urn resource.URN) *Resource {
 
 // Find returns the entry that a Delete is about, or nil. A Delete does not say which half of a replacement it means.
 func (s *Stack) Find(urn resource.URN, id, provider string, outputs resource.PropertyMap) *Resource {
-	rank := func(r *Resource) []bool {
+	rank := func(r *Resource) int {
 		differs := false
 		for key, v := range r.Outputs.Map() {
 			if !v.ContainsUnknowns() && !values.Alike(v, outputs[key]) {
 				differs = true
 			}
 		}
-		return []bool{r.Fate != Gone, r.Provider == provider, !differs, r.Delete}
+		return Rank(r.Fate != Gone, r.Provider == provider, !differs, r.Delete)
 	}
 	found := slices.DeleteFunc(slices.Clone(s.byURN[urn]), func(r *Resource) bool { return r.ID != id || r.Object.New })
-	return best(found, rank)
+	return firstBest(found, rank)
 }
 
-// best returns the first of the resources that rank highest, or nil. Each place of a rank counts more than all after it.
-func best(among []*Resource, rank func(*Resource) []bool) *Resource {
+// Rank is higher for whatever meets an earlier one of the preferences.
+func Rank(preferences ...bool) (rank int) {
+	for _, met := range preferences {
+		rank *= 2
+		if met {
+			rank++
+		}
+	}
+	return rank
+}
+
+func firstBest(among []*Resource, rank func(*Resource) int) *Resource {
 	if len(among) == 0 {
 		return nil
 	}
-	score := func(r *Resource) (n int) {
-		for _, holds := range rank(r) {
-			n *= 2
-			if holds {
-				n++
-			}
-		}
-		return n
-	}
-	return slices.MaxFunc(among, func(a, b *Resource) int { return score(a) - score(b) })
+	return slices.MaxFunc(among, func(a, b *Resource) int { return rank(a) - rank(b) })
 }
 
 // Sealed reports whether an answer since the last call has lacked a value, as it does that of an encrypted secret.
@@ -271,21 +272,22 @@ func (s *Stack) entryOf(step Step) *Resource {
 		otherID := step.ID != "" && r.ID != step.ID
 		return ended || otherID || s.isFrom(r, step.At)
 	}
-	rank := func(r *Resource) []bool {
-		return []bool{r.Provider == step.Provider, r.Fate != Gone, r.Delete == step.Old, (r.Fate == Goes) == (step.Op != Deleting)}
+	rank := func(r *Resource) int {
+		fitsFate := (r.Fate == Goes) == (step.Op != Deleting) // A Delete begins once, and then ends.
+		return Rank(r.Provider == step.Provider, r.Fate != Gone, r.Delete == step.Old, fitsFate)
 	}
 	if step.ID == "" {
-		rank = func(r *Resource) []bool { return []bool{!r.Delete, r.Judged} }
+		rank = func(r *Resource) int { return Rank(!r.Delete, r.Judged) }
 	}
-	r := best(slices.DeleteFunc(slices.Clone(s.byURN[step.URN]), misfits), rank)
+	r := firstBest(slices.DeleteFunc(slices.Clone(s.byURN[step.URN]), misfits), rank)
 	if compared := step.Op == Same || step.Op == Replace; r != nil || !compared {
 		return r
 	}
 	// The engine has compared the program with an entry of another URN, so that is an alias.
-	r = best(slices.DeleteFunc(slices.Clone(s.byID[step.ID]), func(r *Resource) bool {
+	r = firstBest(slices.DeleteFunc(slices.Clone(s.byID[step.ID]), func(r *Resource) bool {
 		return r.Fate == Stays || r.Replaced || r.Family() != (&Resource{URN: step.URN}).Family()
-	}), func(r *Resource) []bool {
-		return []bool{r.URN.Type() == step.URN.Type(), !r.Delete, r.Provider == step.Provider}
+	}), func(r *Resource) int {
+		return Rank(r.URN.Type() == step.URN.Type(), !r.Delete, r.Provider == step.Provider)
 	})
 	if r != nil {
 		r.Alias, s.byURN[step.URN] = step.URN, append(s.byURN[step.URN], r)
@@ -320,7 +322,10 @@ func (s *Stack) Add(r *Resource) *Resource {
 }
 
 func (s *Stack) update(r *Resource, step Step) {
-	r.ID, r.Inputs, r.Outputs = cmp.Or(step.NewID, r.ID), step.Inputs, step.Outputs
+	if step.NewID != "" && step.NewID != r.ID {
+		r.ID, s.byID[step.NewID] = step.NewID, append(s.byID[step.NewID], r)
+	}
+	r.Inputs, r.Outputs = step.Inputs, step.Outputs
 	s.index(r)
 }
 

@@ -203,3 +203,10 @@ func TestAnObjectRenamedInTheCloudIsKnownByItsNewName(t *testing.T) {
 	s, x := stackOf(t, database("old", "shop", "archive")+database("heir", "archive", "archive")+database("green", "shop", "shop"))
 	assert.Equal(t, "green? heir", names(s.Twins(x)))
 }
+
+func TestARenameIsFoundByTheIDThatARefreshHasGiven(t *testing.T) {
+	s, x := stackOf(t, "acme:index:Disk x id: old")
+	s.Apply(stack.Step{Op: stack.Read, URN: x.URN, ID: "old", NewID: "new", At: time.Now()})
+	s.Apply(stack.Step{Op: stack.Same, URN: prefix + "acme:index:Disk::y", ID: "new", At: time.Now()})
+	assert.EqualValues(t, prefix+"acme:index:Disk::y", x.Alias)
+}

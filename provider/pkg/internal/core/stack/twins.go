@@ -223,7 +223,7 @@ func (s *Stack) place(a, b *Resource) sameness {
 		theirs, _ := s.text(b, path)
 		both := ours != "" && theirs != ""
 		located = located || both
-		if !global && ours != "" && theirs != "" && !strings.EqualFold(ours, theirs) {
+		if !global && both && !strings.EqualFold(ours, theirs) {
 			return apart
 		}
 	}

@@ -79,12 +79,12 @@ func (j *Journal) Record(step stack.Step) {
 	j.log.append(step, properties)
 }
 
-// View calls look with the stack as it is now, which look must not keep. own is the URN of any resource of the run.
-func (j *Journal) View(own resource.URN, look func(*stack.Stack) error) error {
+// View calls look with the stack as it is now, which look must not keep.
+func (j *Journal) View(anyURN resource.URN, look func(*stack.Stack) error) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.failure == nil {
-		j.failure = j.catchUp(own.Stack().String())
+		j.failure = j.catchUp(anyURN.Stack().String())
 	}
 	if j.failure != nil {
 		return Unreadable{j.failure}
@@ -97,24 +97,23 @@ func (j *Journal) ProgramProtects(urn resource.URN) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	more, err := j.log.read()
-	j.entries = append(j.entries, more...)
-	return err != nil || slices.ContainsFunc(j.entries, func(e entry) bool { return e.Op == stack.Protect && e.URN == urn })
+	j.entries, j.failure = append(j.entries, more...), cmp.Or(j.failure, err)
+	return j.failure != nil || slices.ContainsFunc(j.entries, func(e entry) bool { return e.Op == stack.Protect && e.URN == urn })
 }
 
 // Unreadable is the error of a [Journal.View] that never came to look.
 type Unreadable struct{ error }
 
-// Reveal reports whether the stack has newly got the values of its secrets. It has not if their passphrase is typed.
-func (j *Journal) Reveal(own resource.URN) bool {
+// Reveal gives the stack the values of its secrets, and reports whether it has them. It has not if their passphrase is typed.
+func (j *Journal) Reveal(anyURN resource.URN) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.revealed != nil || j.exports >= maxExports {
-		return false
-	}
-	text, err := j.engine.Export(j.engine.Args().Value("stack"), true)
-	j.exports = maxExports
-	if err == nil && isOf(text, own.Stack().String()) {
-		j.revealed, j.stack, j.applied = text, nil, 0
+	if j.exports < maxExports {
+		j.exports = maxExports
+		text, err := j.engine.Export(j.engine.Args().Value("stack"), true)
+		if err == nil && isOf(text, anyURN.Stack().String()) {
+			j.revealed, j.stack, j.applied = text, nil, 0
+		}
 	}
 	return j.revealed != nil
 }
@@ -225,38 +224,34 @@ func (j *Journal) apply(e *entry) error {
 
 // CheckApprovals stops the update of a command, before it changes anything, if an approval was for another object. The
 // engine holds the stack's lock by now. This is also the export that comes before the first deletion.
-func (j *Journal) CheckApprovals(own resource.URN, approved loss.Approvals) error {
+func (j *Journal) CheckApprovals(anyURN resource.URN, approved loss.Approvals) error {
 	if len(approved) == 0 {
 		return nil
 	}
-	return j.View(own, approved.Check)
+	return j.View(anyURN, approved.Check)
 }
 
-// CheckLeaving holds what --ignore-protect lets go, and what lacks its backup. It is for the moment before the deletions begin, and returns an
-// error if they would take a protected resource that nobody has named. No guard is asked about one that is retained, or
-// deletedWith another. registered reports what the program still has.
-func (j *Journal) CheckLeaving(own resource.URN, run pulumi.Run, registered func(resource.URN) bool) error {
+// CheckLeaving is for the moment before the deletions begin, since no guard is asked about a resource that is retained or
+// deletedWith another. It refuses what lacks its backup, and what --ignore-protect would let go though nobody has named it.
+func (j *Journal) CheckLeaving(anyURN resource.URN, run pulumi.Run, isRegistered func(resource.URN) bool) error {
 	args := j.engine.Args()
 	ignoresProtect, lacksBackups := args.On(pulumi.IgnoreProtect), run.Rules.LackBackups()
-	// A preview as JSON is for `holdfast check`, which reports them.
 	nothingToHold := !ignoresProtect && !lacksBackups
-	forCheck := args.Command == "preview" && args.JSON()
-	if nothingToHold || run.Settings.Reporting || forCheck {
+	reportWillTell := run.Settings.Reporting || args.PreviewsAsJSON()
+	if nothingToHold || reportWillTell {
 		return nil
 	}
 	leaves := func(r *stack.Resource) bool {
-		inProgram := registered(r.URN) || r.Fate == stack.Stays || r.Replaced
+		inProgram := isRegistered(r.URN) || r.Fate == stack.Stays || r.Replaced
 		// With --target or --exclude it may well stay, so there its Delete decides, if it gets one.
-		decidedLater := args.Narrowed() && !r.RetainOnDelete && r.DeletedWith == ""
-		return !inProgram && !r.Delete && !decidedLater && args.MayDelete(r.URN) && !run.Request.OutOfReach[r.URN]
+		decidedByDelete := args.Narrowed() && !r.RetainOnDelete && r.DeletedWith == ""
+		inReach := args.MayDelete(r.URN) && !run.Request.OutOfReach[r.URN]
+		return !inProgram && !r.Delete && !decidedByDelete && inReach
 	}
-	return j.View(own, func(s *stack.Stack) error {
+	return j.View(anyURN, func(s *stack.Stack) error {
 		for _, r := range s.All() {
-			if !lacksBackups || !r.Managed() || r.Fate == stack.Gone || r.RetainOnDelete || !leaves(r) {
-				continue
-			}
-			if rule := run.Judge.LacksBackup(r); rule != nil {
-				return explain.NotDeleted(r.URN, []explain.Message{explain.NoBackup(r.URN, rule)})
+			if lacksBackups && r.HasObjectToDelete() && leaves(r) && run.Judge.LacksBackup(r) != nil {
+				return explain.NotDeleted(r.URN, []explain.Message{explain.NoBackup(r.URN, run.Judge.LacksBackup(r))})
 			}
 		}
 		if !ignoresProtect {

@@ -160,6 +160,6 @@ func (l *log) read() (entries []entry, _ error) {
 func (l *log) isWhole() bool {
 	opened, openedErr := l.file.Stat()
 	named, namedErr := os.Stat(l.file.Name())
-	_, noneLost := os.Stat(l.file.Name() + lost)
-	return openedErr == nil && namedErr == nil && os.SameFile(opened, named) && noneLost != nil
+	_, markerErr := os.Stat(l.file.Name() + lost)
+	return openedErr == nil && namedErr == nil && os.SameFile(opened, named) && markerErr != nil
 }

@@ -32,18 +32,18 @@ import (
 
 // refuseDrops is for the update of a Helm release, which deletes the objects that its chart no longer has. The provider
 // previews none of that, so the chart is rendered here. With unknown values that waits for the update.
-func (s *call) refuseDrops(ctx context.Context, first decide.Answer) error {
-	if resource.URN(s.req.GetUrn()).Type() != stack.Release || len(first.Changes) == 0 {
+func (c *call) refuseDrops(ctx context.Context, first decide.Answer) error {
+	if resource.URN(c.req.GetUrn()).Type() != stack.Release || len(first.Changes) == 0 {
 		return nil
 	}
-	r, err := s.decode()
+	r, err := c.decode()
 	if err != nil || r.News.ContainsUnknowns() {
 		return err
 	}
 	release := stack.Resource{URN: r.URN, ID: r.ID}.With(r.State.Inputs, r.State.Outputs)
-	rendered, failure := s.render(ctx, release, r.News)
+	rendered, failure := c.render(ctx, release, r.News)
 	dropped := slices.DeleteFunc(slices.Concat(release.Members(), rendered.remade), func(m *stack.Resource) bool {
-		return !s.policy.Judge.Rules.Catalog.HoldsData(m.URN) || slices.ContainsFunc(rendered.members, m.Is) || s.outlasts(ctx, m, rendered)
+		return !c.policy.Judge.Rules.Catalog.HoldsData(m.URN) || slices.ContainsFunc(rendered.members, m.Is) || c.outlasts(ctx, m, rendered)
 	})
 	if len(dropped) == 0 {
 		return nil
@@ -55,16 +55,16 @@ func (s *call) refuseDrops(ctx context.Context, first decide.Answer) error {
 			cause = resource.PropertyPath{key}
 		}
 	}
-	warning, refusals := s.policy.Drops(r, cause, dropped, failure == nil)
-	if err := s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal); err != nil {
+	warning, refusals := c.policy.Drops(r, cause, dropped, failure == nil)
+	if err := c.guard.refuse(ctx, c.policy, r.URN, refusals, explain.Refusal); err != nil {
 		return err
 	}
-	return s.guard.log(ctx, r.URN, []explain.Message{warning})
+	return c.guard.log(ctx, r.URN, []explain.Message{warning})
 }
 
 // outlasts reports whether an upgrade has nothing to delete: the object is not there, or Helm is told to keep it.
-func (s *call) outlasts(ctx context.Context, member *stack.Resource, rendered rendering) bool {
-	live, found, err := s.about(member).Read(ctx, record.State{})
+func (c *call) outlasts(ctx context.Context, member *stack.Resource, rendered rendering) bool {
+	live, found, err := c.about(member).Read(ctx, record.State{})
 	policy := values.Get(live.Outputs, resource.PropertyPath{"metadata", "annotations", "helm.sh/resource-policy"})
 	kept := values.Equal(policy, resource.NewProperty("keep")) && !slices.ContainsFunc(rendered.remade, member.Is)
 	spared := !found || kept
@@ -75,7 +75,7 @@ func (s *call) outlasts(ctx context.Context, member *stack.Resource, rendered re
 type rendering struct{ members, remade []*stack.Resource }
 
 // render returns the objects of the release under its new inputs, by the function behind the provider's own v3 Chart.
-func (s *call) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) (rendering, error) {
+func (c *call) render(ctx context.Context, release *stack.Resource, news resource.PropertyMap) (rendering, error) {
 	in, _ := values.Unmarked(resource.NewProperty(news)).(map[string]any)
 	repository, _ := in["repositoryOpts"].(map[string]any)
 	chart, _ := in["chart"].(string)
@@ -101,11 +101,11 @@ func (s *call) render(ctx context.Context, release *stack.Resource, news resourc
 	upgrade := maps.Clone(options)
 	if upgrade["path"], err = copyAsUpgrade(source, dir); err == nil {
 		upgrade["chart"] = "."
-		if rendered, err := s.template(ctx, release, upgrade); err == nil {
+		if rendered, err := c.template(ctx, release, upgrade); err == nil {
 			return rendered, nil
 		}
 	}
-	return s.template(ctx, release, options)
+	return c.template(ctx, release, options)
 }
 
 func helmCache() string {
@@ -137,13 +137,13 @@ func copyAsUpgrade(source, dir string) (string, error) {
 	return chart, errors.Join(os.MkdirAll(first, 0o700), os.WriteFile(filepath.Join(first, "upgrade.yaml"), []byte(asUpgrade), 0o600))
 }
 
-func (s *call) template(ctx context.Context, release *stack.Resource, options map[string]any) (rendered rendering, _ error) {
+func (c *call) template(ctx context.Context, release *stack.Resource, options map[string]any) (rendered rendering, _ error) {
 	encoded, err := json.Marshal(options)
 	if err != nil {
 		return rendered, err
 	}
-	w := s.guard.wire()
-	resp, err := s.guard.Invoke(ctx, &pulumirpc.InvokeRequest{
+	w := c.guard.wire()
+	resp, err := c.guard.Invoke(ctx, &pulumirpc.InvokeRequest{
 		Tok: "kubernetes:helm:template", Args: w.forProvider(resource.PropertyMap{"jsonOpts": resource.NewProperty(string(encoded))}),
 	})
 	if err != nil {

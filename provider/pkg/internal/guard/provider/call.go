@@ -47,13 +47,13 @@ func (g *guard) newCall(ctx context.Context, req *pulumirpc.DiffRequest) (*call,
 	return &call{guard: g, policy: p, req: req, notes: &diffNotes{}}, err
 }
 
-func (s *call) decode() (decide.Resource, error) {
-	w := s.guard.wire()
+func (c *call) decode() (decide.Resource, error) {
+	w := c.guard.wire()
 	r := decide.Resource{
-		URN: resource.URN(s.req.GetUrn()), ID: s.req.GetId(),
-		State: w.state(s.req.GetOldInputs(), s.req.GetOlds()), News: w.read(s.req.GetNews()), Kept: s.notes.kept,
+		URN: resource.URN(c.req.GetUrn()), ID: c.req.GetId(),
+		State: w.state(c.req.GetOldInputs(), c.req.GetOlds()), News: w.read(c.req.GetNews()), Kept: c.notes.kept,
 	}
-	for _, text := range s.req.GetIgnoreChanges() {
+	for _, text := range c.req.GetIgnoreChanges() {
 		// With a wildcard, part of the property may change after all.
 		if path, err := values.ParsePath(text); err == nil && !slices.Contains(path, any(values.Wildcard)) {
 			r.Ignored = append(r.Ignored, path)
@@ -62,16 +62,16 @@ func (s *call) decode() (decide.Resource, error) {
 	return r, w.err
 }
 
-func (s *call) ask(ctx context.Context, req *pulumirpc.DiffRequest) (decide.Answer, error) {
-	resp, err := s.guard.ResourceProviderServer.Diff(ctx, req)
+func (c *call) ask(ctx context.Context, req *pulumirpc.DiffRequest) (decide.Answer, error) {
+	resp, err := c.guard.ResourceProviderServer.Diff(ctx, req)
 	return readAnswer(req, resp), err
 }
 
-func (s *call) request(q decide.Question) (*pulumirpc.DiffRequest, error) {
-	w := s.guard.wire()
-	req := proto.CloneOf(s.req)
+func (c *call) request(q decide.Question) (*pulumirpc.DiffRequest, error) {
+	w := c.guard.wire()
+	req := proto.CloneOf(c.req)
 	req.OldInputs, req.Olds, req.News = w.forProvider(q.State.Inputs), w.forProvider(q.State.Outputs), w.forProvider(q.News)
-	if len(q.Ignore) == 0 || !s.canIgnore(q) {
+	if len(q.Ignore) == 0 || !c.canIgnore(q) {
 		return req, w.err
 	}
 	for _, path := range q.Ignore {
@@ -82,30 +82,30 @@ func (s *call) request(q decide.Question) (*pulumirpc.DiffRequest, error) {
 	return req, w.err
 }
 
-func (s *call) Diff(ctx context.Context, q decide.Question) (decide.Answer, error) {
-	req, err := s.request(q)
+func (c *call) Diff(ctx context.Context, q decide.Question) (decide.Answer, error) {
+	req, err := c.request(q)
 	if err != nil {
 		return decide.Answer{}, err
 	}
-	return s.ask(ctx, req)
+	return c.ask(ctx, req)
 }
 
-func (s *call) Read(ctx context.Context, from record.State) (record.State, bool, error) {
+func (c *call) Read(ctx context.Context, from record.State) (record.State, bool, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.guard.run.Load().cancelled, cancel)()
-	return s.read(ctx, from, s.notes)
+	defer context.AfterFunc(c.guard.run.Load().cancelled, cancel)()
+	return c.read(ctx, from, c.notes)
 }
 
 // readBack looks at the cloud afresh. It goes on after Ctrl-C, since the state depends on it.
-func (s *call) readBack(ctx context.Context, from record.State) (record.State, bool, error) {
-	return s.read(context.WithoutCancel(ctx), from, &diffNotes{})
+func (c *call) readBack(ctx context.Context, from record.State) (record.State, bool, error) {
+	return c.read(context.WithoutCancel(ctx), from, &diffNotes{})
 }
 
-func (s *call) read(ctx context.Context, from record.State, m *diffNotes) (record.State, bool, error) {
-	w := s.guard.wire()
+func (c *call) read(ctx context.Context, from record.State, m *diffNotes) (record.State, bool, error) {
+	w := c.guard.wire()
 	req := &pulumirpc.ReadRequest{
-		Id: s.req.GetId(), Urn: s.req.GetUrn(), Name: s.req.GetName(), Type: s.req.GetType(),
+		Id: c.req.GetId(), Urn: c.req.GetUrn(), Name: c.req.GetName(), Type: c.req.GetType(),
 		Inputs: w.forProvider(from.Inputs), Properties: w.forProvider(from.Outputs),
 	}
 	if w.err != nil {
@@ -113,7 +113,7 @@ func (s *call) read(ctx context.Context, from record.State, m *diffNotes) (recor
 	}
 	at := slices.IndexFunc(m.requests, func(known *pulumirpc.ReadRequest) bool { return proto.Equal(req, known) })
 	if at < 0 {
-		resp, err := s.readInTime(ctx, req)
+		resp, err := c.readInTime(ctx, req)
 		if err != nil {
 			return record.State{}, false, err
 		}
@@ -128,8 +128,8 @@ func (s *call) read(ctx context.Context, from record.State, m *diffNotes) (recor
 }
 
 // readInTime does not rely on the provider to heed its context: many do not.
-func (s *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
-	limit := s.policy.Settings.ReadTimeout
+func (c *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	limit := c.policy.Settings.ReadTimeout
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("no answer within %s (HOLDFAST_READ_TIMEOUT)", limit))
 	defer cancel()
 	type result struct {
@@ -138,7 +138,7 @@ func (s *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pul
 	}
 	done := make(chan result, 1)
 	go func() {
-		resp, err := s.guard.ResourceProviderServer.Read(ctx, req)
+		resp, err := c.guard.ResourceProviderServer.Read(ctx, req)
 		done <- result{resp, err}
 	}()
 	select {
@@ -164,44 +164,44 @@ func (s *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pul
 }
 
 // Planned previews a Create, which in a bridged provider is a plan and nothing more.
-func (s *call) Planned(ctx context.Context, news resource.PropertyMap) (resource.PropertyMap, error) {
-	if !s.guard.configured.Load().GetSupportsPreview() {
+func (c *call) Planned(ctx context.Context, news resource.PropertyMap) (resource.PropertyMap, error) {
+	if !c.guard.configured.Load().GetSupportsPreview() {
 		return news, nil
 	}
-	w := s.guard.wire()
-	resp, err := s.guard.ResourceProviderServer.Create(ctx, &pulumirpc.CreateRequest{
-		Urn: s.req.GetUrn(), Name: s.req.GetName(), Type: s.req.GetType(), Properties: w.forProvider(news), Preview: true,
+	w := c.guard.wire()
+	resp, err := c.guard.ResourceProviderServer.Create(ctx, &pulumirpc.CreateRequest{
+		Urn: c.req.GetUrn(), Name: c.req.GetName(), Type: c.req.GetType(), Properties: w.forProvider(news), Preview: true,
 	})
 	planned := w.read(resp.GetProperties())
 	switch {
-	case err != nil && s.bridged():
+	case err != nil && c.bridged():
 		return nil, err
 	case planned == nil:
 		return news, nil
-	case !s.bridged(): // Only its defaults count, since its outputs may have another shape than its inputs.
+	case !c.bridged(): // Only its defaults count, since its outputs may have another shape than its inputs.
 		maps.Copy(planned, news)
 	}
 	return planned, w.err
 }
 
 // bridged goes by the new inputs, since a Create has no others.
-func (s *call) bridged() bool {
-	return isBridged(s.guard.wire().state(s.req.GetNews(), s.req.GetOlds()))
+func (c *call) bridged() bool {
+	return isBridged(c.guard.wire().state(c.req.GetNews(), c.req.GetOlds()))
 }
 
 // canIgnore reports whether the provider survives being given paths to ignore. To find them the bridge
 // hashes each element of every set, and panics on one that holds an unknown set. Only a preview has
 // unknowns, and without the paths it can at worst show a replacement that the update does not need.
 // https://github.com/pulumi/pulumi-terraform-bridge/blob/v3.133.0/pkg/tfbridge/diff.go#L288
-func (s *call) canIgnore(q decide.Question) bool {
-	if !s.bridged() {
+func (c *call) canIgnore(q decide.Question) bool {
+	if !c.bridged() {
 		return true
 	}
 	inSet := func(path resource.PropertyPath) bool {
-		if s.guard.opts.InSet == nil {
+		if c.guard.opts.InSet == nil {
 			return values.Indexed(path)
 		}
-		return s.guard.opts.InSet(string(resource.URN(s.req.GetUrn()).Type()), path)
+		return c.guard.opts.InSet(string(resource.URN(c.req.GetUrn()).Type()), path)
 	}
 	return !mayHoldUnknownSet(nil, resource.NewProperty(q.News), []resource.PropertyValue{resource.NewProperty(q.State.Outputs)}, inSet)
 }
@@ -230,11 +230,11 @@ func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, sto
 // default. The SDK's Apply plans once more, unaware of what was ignored, and would send the default
 // to the cloud as a change. The read-back takes the made-up value out of the state again.
 // https://github.com/pulumi/terraform-plugin-sdk/blob/5525259d096b/helper/schema/grpc_provider.go#L1394
-func (s *call) withoutNulls(ctx context.Context, q decide.Question) decide.Question {
+func (c *call) withoutNulls(ctx context.Context, q decide.Question) decide.Question {
 	nulls := slices.DeleteFunc(slices.Clone(q.Ignore), func(path resource.PropertyPath) bool {
 		return values.Indexed(path) || !values.Plain(values.Get(q.State.Outputs, path)).IsNull()
 	})
-	if len(nulls) == 0 || !s.bridged() {
+	if len(nulls) == 0 || !c.bridged() {
 		return q
 	}
 	unset := q.News
@@ -242,7 +242,7 @@ func (s *call) withoutNulls(ctx context.Context, q decide.Question) decide.Quest
 		unset = values.Set(unset, path, resource.NewNullProperty())
 	}
 	// A provider that cannot plan without these values has no default for them.
-	planned, _ := s.Planned(ctx, unset)
+	planned, _ := c.Planned(ctx, unset)
 	for _, path := range nulls {
 		if v := values.Plain(values.Get(planned, path)); values.IsScalar(v) {
 			if given := values.Plain(values.Get(q.News, path)); given.TypeString() == v.TypeString() {

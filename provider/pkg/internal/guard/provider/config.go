@@ -54,7 +54,7 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 		cause.Path = first.Causes[0]
 	}
 	change.replacement.Store(&cause)
-	if change.applied.Load() || r.News.ContainsUnknowns() || s.policy.Settings.Reporting || s.policy.Judge.Approved != nil {
+	if change.applied.Load() || r.News.ContainsUnknowns() || s.policy.Settings.Reporting || s.policy.Judge.AfterReport() {
 		return resp, nil
 	}
 	return resp, s.refuseForResources(cause)
@@ -62,9 +62,9 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 
 // refuseForResources judges all that is replaced with the provider. If that is deleted first, the engine asks nothing
 // about them, and the old provider's plugin cannot tell their Deletes from removals.
-func (s *call) refuseForResources(provider explain.Cause) (refusal error) {
+func (c *call) refuseForResources(provider explain.Cause) (refusal error) {
 	// Without the state, or under an alias, the verdicts wait for each resource's Check.
-	_ = s.guard.run.Load().journal().View(provider.URN, func(all *stack.Stack) error {
+	_ = c.guard.run.Load().journal().View(provider.URN, func(all *stack.Stack) error {
 		for _, r := range all.All() {
 			if ref, err := providers.ParseReference(r.Provider); err != nil || ref.URN() != provider.URN || r.Delete || r.External {
 				continue
@@ -73,8 +73,8 @@ func (s *call) refuseForResources(provider explain.Cause) (refusal error) {
 				URN: r.URN, ID: r.ID, State: record.Open(r.Inputs.Map(), r.Outputs.Map()), News: r.Inputs.Map(),
 			}}
 			// A protected one is refused at its Delete in any case, and may be allowed under a new name.
-			refusals, err := s.policy.RefuseEngineReplacement(u)
-			if err == nil && refusals != nil && !s.policy.Judge.Assess(loss.Question{Resource: r}).Protected() {
+			refusals, err := c.policy.RefuseEngineReplacement(u)
+			if err == nil && refusals != nil && !c.policy.Judge.Assess(loss.Question{Resource: r}).Protected() {
 				refusal = cmp.Or(refusal, explain.Refusal(r.URN, refusals))
 			}
 		}
@@ -84,15 +84,15 @@ func (s *call) refuseForResources(provider explain.Cause) (refusal error) {
 }
 
 // confirmReach makes sure that a configuration which was kept in this way still leads to the resource.
-func (s *call) confirmReach(ctx context.Context) error {
-	if !s.guard.run.Load().configChange.kept.Load() {
+func (c *call) confirmReach(ctx context.Context) error {
+	if !c.guard.run.Load().configChange.kept.Load() {
 		return nil
 	}
-	r, err := s.decode()
+	r, err := c.decode()
 	if err != nil {
 		return err
 	}
-	if err := s.policy.Reaches(ctx, r, s); err != nil {
+	if err := c.policy.Reaches(ctx, r, c); err != nil {
 		return stop(err)
 	}
 	return nil

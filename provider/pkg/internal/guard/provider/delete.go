@@ -61,7 +61,7 @@ type deletion struct {
 	run      *run
 	resource decide.Resource
 
-	// stack is set only during a view. entry and the heir are copies, which outlast that.
+	// stack may be used only during a view. entry and the heir are copies, which outlast that.
 	stack *stack.Stack
 	entry *stack.Resource
 	loss.Deletion
@@ -97,8 +97,8 @@ func (d *deletion) find() error {
 	d.entry = found.With(r.State.Inputs, r.State.Outputs)
 	// The engine has gone by the option itself, which the program may just have dropped, unless it was told not to. It
 	// never does for an old half.
-	unchecked := d.run.engine.Args().On(pulumi.IgnoreProtect) || d.stack.IsLeftover(found)
-	d.entry.Protect = found.Protect && unchecked
+	engineSkippedProtect := d.run.engine.Args().On(pulumi.IgnoreProtect) || d.stack.IsLeftover(found)
+	d.entry.Protect = found.Protect && engineSkippedProtect
 	return nil
 }
 
@@ -109,7 +109,10 @@ func (d *deletion) carryOut(req *pulumirpc.DeleteRequest) error {
 	if needsSecrets && d.run.journal().Reveal(d.resource.URN) {
 		err = d.view(d.judge)
 	}
-	if err = cmp.Or(err, d.confirmReach(d.ctx)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := d.confirmReach(d.ctx); err != nil {
 		return err
 	}
 	if d.Heir != nil {
@@ -130,56 +133,60 @@ func (d *deletion) judge() error {
 	if err := d.find(); err != nil {
 		return err
 	}
-	urn, about, first := d.resource.URN, explain.Whole(d.resource.URN), d.entry.Replaced && !d.entry.Delete
-	d.Deletion = d.policy.Judge.Deletion(d.stack, d.entry, first, liveCloud{d})
+	urn, about, deleteFirst := d.resource.URN, explain.Whole(d.resource.URN), d.entry.Replaced && !d.entry.Delete
+	d.Deletion = d.policy.Judge.Deletion(d.stack, d.entry, deleteFirst, liveCloud{d})
 	if d.Heir != nil {
 		d.heirStays, d.Heir = !d.policy.Judge.IsToGo(d.Heir), new(*d.Heir)
 	}
-	var followed []explain.Message
+	var followerRefusals []explain.Message
 	if !d.entry.Replaced && !d.entry.Delete && d.followsAnother() {
-		followed = d.policy.RefuseFollower(d.resource)
+		followerRefusals = d.policy.RefuseFollower(d.resource)
 	}
 	passesOn := d.Heir != nil && !d.Refused
-	for _, lost := range slices.Concat([]stack.Link{{Resource: d.entry}}, d.Unnamed, d.goingAround()) {
+	for _, lost := range slices.Concat([]stack.Link{{Resource: d.entry}}, d.Unnamed, d.unbackedContainers()) {
 		if rule := d.policy.Judge.LacksBackup(lost.Resource); rule != nil && !passesOn {
 			return explain.NotDeleted(urn, []explain.Message{explain.NoBackup(lost.URN, rule)})
 		}
 	}
 	switch {
-	case d.Refused && d.policy.Judge.Approved != nil:
+	case d.Refused && d.policy.Judge.AfterReport():
 		return explain.Refusal(urn, []explain.Message{about.Unapproved()})
 	case d.Refused && d.Heir != nil && !d.Heir.External:
 		return explain.UnprotectedHeir(urn, d.Heir.URN)
 	case d.Refused:
 		return explain.Refusal(urn, []explain.Message{about.Protected(d.Forbidding(), d.entry.Delete)})
-	case followed != nil:
-		return explain.Refusal(urn, followed)
+	case followerRefusals != nil:
+		return explain.Refusal(urn, followerRefusals)
 	case len(d.Unnamed) > 0:
-		return explain.NotDeleted(urn, []explain.Message{explain.TakesAlong(d.entry, first, d.Unnamed)})
+		return explain.NotDeleted(urn, []explain.Message{explain.TakesAlong(d.entry, deleteFirst, d.Unnamed)})
 	case d.Doubted != "":
 		return explain.NotDeleted(urn, []explain.Message{about.MaybeSameObject(d.Doubted, d.entry.Delete)})
 	}
 	return nil
 }
 
-// goingAround returns the resources that lack a backup, that this one lies in, and that the run's flags let go. By their own
-// Delete they would be empty.
-func (d *deletion) goingAround() (around []stack.Link) {
-	if !d.run.config.Load().Rules.LackBackups() {
-		return nil
-	}
-	args := d.run.engine.Args()
-	for _, r := range d.stack.All() {
-		replaced := r.Taint || args.Names("replace", r.URN) || args.Names("target-replace", r.URN)
-		destroyed := args.Command == "destroy" && args.MayDelete(r.URN)
-		if goes := replaced || destroyed; !goes || d.policy.Judge.LacksBackup(r) == nil {
-			continue
-		}
-		if slices.ContainsFunc(d.stack.Inside(r), func(l stack.Link) bool { return l.URN == d.entry.URN }) {
-			around = append(around, stack.Link{Resource: r})
+// unbackedContainers returns what this resource lies in, lacks its backup, and is doomed by the run's flags. By its own
+// Delete, that would be empty.
+func (d *deletion) unbackedContainers() (found []stack.Link) {
+	if d.run.unbacked == nil && d.run.config.Load().Rules.LackBackups() {
+		d.run.unbacked = []resource.URN{}
+		args := d.guard.args()
+		for _, r := range d.stack.All() {
+			destroyed := args.Command == "destroy" && args.MayDelete(r.URN)
+			doomed := destroyed || r.Taint || args.AsksToReplace(r.URN)
+			if doomed && r.HasObjectToDelete() && d.policy.Judge.LacksBackup(r) != nil {
+				d.run.unbacked = append(d.run.unbacked, r.URN)
+			}
 		}
 	}
-	return around
+	for _, urn := range d.run.unbacked {
+		for _, r := range d.stack.Named(urn) {
+			if slices.ContainsFunc(d.stack.Inside(r), func(l stack.Link) bool { return l.URN == d.entry.URN }) {
+				found = append(found, stack.Link{Resource: r})
+			}
+		}
+	}
+	return found
 }
 
 // followsAnother reports whether the resource goes because its provider, or one in its replaceWith, is deleted first.
@@ -210,8 +217,8 @@ func (c liveCloud) Read(r *stack.Resource) (resource.PropertyMap, bool, error) {
 	return live.Outputs, found && err == nil, err
 }
 
-func (s *call) about(r *stack.Resource) *call {
-	return &call{guard: s.guard, policy: s.policy, notes: &diffNotes{}, req: &pulumirpc.DiffRequest{
+func (c *call) about(r *stack.Resource) *call {
+	return &call{guard: c.guard, policy: c.policy, notes: &diffNotes{}, req: &pulumirpc.DiffRequest{
 		Id: r.ID, Urn: string(r.URN), Name: r.URN.Name(), Type: string(r.URN.Type()),
 	}}
 }

@@ -71,8 +71,7 @@ func (g *guard) checkWithoutOlds(ctx context.Context, p *decide.Policy, req *pul
 	switch before, probe := known.check, known.probe; {
 	case before == nil && probe == nil:
 		g.record(stack.Step{Op: stack.Check, URN: urn})
-		args := r.engine.Args()
-		if requested := args.Names("replace", urn) || args.Names("target-replace", urn); requested || args.On(pulumi.IgnoreProtect) {
+		if requested := g.args().AsksToReplace(urn); requested || g.args().On(pulumi.IgnoreProtect) {
 			return g.refuseAheadOfDelete(ctx, p, urn, requested)
 		}
 		return nil
@@ -151,76 +150,76 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 }
 
 // plan answers what becomes of a resource that the program has registered.
-func (s *call) plan(ctx context.Context, c check, first decide.Answer) (*pulumirpc.DiffResponse, error) {
-	run := s.guard.run.Load()
-	s.notes.kept = c.kept
-	if err := s.confirmReach(ctx); err != nil {
+func (c *call) plan(ctx context.Context, checked check, first decide.Answer) (*pulumirpc.DiffResponse, error) {
+	run := c.guard.run.Load()
+	c.notes.kept = checked.kept
+	if err := c.confirmReach(ctx); err != nil {
 		return nil, err
 	}
-	resp, replaced, err := s.answer(ctx, first)
+	resp, replaced, err := c.answer(ctx, first)
 	if err != nil {
 		return nil, err
 	}
 	// With no change, the engine replaces only what an earlier run has deleted already.
 	unchanged := resp.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE
-	c.diffed, c.replaced = true, replaced || unchanged
-	if c.replaced {
-		c = check{diffed: true, replaced: true}
-	} else if c.news != nil {
-		c.outputs = s.req.GetOlds()
+	checked.diffed, checked.replaced = true, replaced || unchanged
+	if checked.replaced {
+		checked = check{diffed: true, replaced: true}
+	} else if checked.news != nil {
+		checked.outputs = c.req.GetOlds()
 	}
-	run.progress.change(s.req.GetUrn(), func(p *progress) {
-		p.check = &c
-		mayUpdate := !unchanged || !s.notes.untouched
+	run.progress.change(c.req.GetUrn(), func(p *progress) {
+		p.check = &checked
+		mayUpdate := !unchanged || !c.notes.untouched
 		if !replaced && mayUpdate {
-			p.notes = s.notes
+			p.notes = c.notes
 		}
 	})
 	if replaced {
-		if err := s.policy.CheckTypes(resource.URN(s.req.GetUrn())); err != nil {
+		if err := c.policy.CheckTypes(resource.URN(c.req.GetUrn())); err != nil {
 			return nil, stop(err)
 		}
-		return resp, s.letReplace(ctx)
+		return resp, c.letReplace(ctx)
 	}
 	if run.engine.Args().Command != "destroy" { // With --run-program, it registers what it then deletes.
-		s.guard.record(stack.Step{Op: stack.Same, URN: resource.URN(s.req.GetUrn()), ID: s.req.GetId()})
+		c.guard.record(stack.Step{Op: stack.Same, URN: resource.URN(c.req.GetUrn()), ID: c.req.GetId()})
 	}
-	return resp, s.refuseDrops(ctx, readAnswer(s.req, resp))
+	return resp, c.refuseDrops(ctx, readAnswer(c.req, resp))
 }
 
-func (s *call) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc.DiffResponse, replaced bool, err error) {
-	urn, taken := resource.URN(s.req.GetUrn()), s.guard.run.Load().progress.takenUnderAlias(s.req)
-	s.notes.untouched = !taken && !s.policy.NeedsDecision(urn, first)
-	if s.notes.untouched {
-		return source(first), false, s.guard.log(ctx, urn, s.notes.kept)
+func (c *call) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc.DiffResponse, replaced bool, err error) {
+	urn, taken := resource.URN(c.req.GetUrn()), c.guard.run.Load().progress.takenUnderAlias(c.req)
+	c.notes.untouched = !taken && !c.policy.NeedsDecision(urn, first)
+	if c.notes.untouched {
+		return source(first), false, c.guard.log(ctx, urn, c.notes.kept)
 	}
-	r, err := s.decode()
+	r, err := c.decode()
 	if err != nil {
 		return nil, false, err
 	}
 	if taken {
-		return source(first), true, s.guard.refuseEngineReplacement(ctx, s.policy, decide.EngineReplacement{Resource: r, Route: explain.ByCascade}, explain.LateRefusal)
+		return source(first), true, c.guard.refuseEngineReplacement(ctx, c.policy, decide.EngineReplacement{Resource: r, Route: explain.ByCascade}, explain.LateRefusal)
 	}
-	plan, err := s.decide(ctx, r, first)
+	plan, err := c.decide(ctx, r, first)
 	switch {
 	case err != nil:
 		return nil, false, err
 	case plan.Has(rules.Replace):
-		return respond(plan, first), true, s.logPlan(ctx, plan.Messages)
+		return respond(plan, first), true, c.logPlan(ctx, plan.Messages)
 	}
-	return respond(plan, first), false, s.logPlan(ctx, slices.Concat(s.notes.kept, plan.Messages))
+	return respond(plan, first), false, c.logPlan(ctx, slices.Concat(c.notes.kept, plan.Messages))
 }
 
 // decide is how both Diff and Update reach their decision. A refusal is its error. Where the run goes on past
 // that, it returns the plan that a person could allow.
-func (s *call) decide(ctx context.Context, r decide.Resource, first decide.Answer) (decide.Plan, error) {
-	plan, err := s.policy.Decide(ctx, r, first, s)
+func (c *call) decide(ctx context.Context, r decide.Resource, first decide.Answer) (decide.Plan, error) {
+	plan, err := c.policy.Decide(ctx, r, first, c)
 	if err == nil && plan.Has(rules.Deny) {
-		if err := s.guard.refuse(ctx, s.policy, r.URN, plan.Messages, explain.Refusal); err != nil {
+		if err := c.guard.refuse(ctx, c.policy, r.URN, plan.Messages, explain.Refusal); err != nil {
 			return plan, err
 		}
-		s.refused = true
-		plan, err = s.policy.Allowing().Decide(ctx, r, first, s)
+		c.refused = true
+		plan, err = c.policy.Allowing().Decide(ctx, r, first, c)
 	}
 	if err != nil {
 		return plan, stop(err)
@@ -229,21 +228,21 @@ func (s *call) decide(ctx context.Context, r decide.Resource, first decide.Answe
 }
 
 // logPlan logs a plan's messages. Those of one that nobody has allowed yet would mislead, but for the wipes.
-func (s *call) logPlan(ctx context.Context, messages []explain.Message) error {
-	return s.guard.log(ctx, resource.URN(s.req.GetUrn()), slices.DeleteFunc(slices.Clone(messages), func(m explain.Message) bool {
-		return s.refused && m.Outcome != rules.Destructive
+func (c *call) logPlan(ctx context.Context, messages []explain.Message) error {
+	return c.guard.log(ctx, resource.URN(c.req.GetUrn()), slices.DeleteFunc(slices.Clone(messages), func(m explain.Message) bool {
+		return c.refused && m.Outcome != rules.Destructive
 	}))
 }
 
 // probe answers whether the resource must be deleted because something that it depends on is about to
 // be. To say no for an update in place would leave it holding on to that, and to say yes would destroy it.
-func (s *call) probe(ctx context.Context, r decide.Resource, first decide.Answer) (*pulumirpc.DiffResponse, error) {
-	note := &probe{req: s.req}
-	defer s.guard.run.Load().progress.change(s.req.GetUrn(), func(p *progress) { p.probe = note })
-	if !s.policy.NeedsDecision(r.URN, first) {
+func (c *call) probe(ctx context.Context, r decide.Resource, first decide.Answer) (*pulumirpc.DiffResponse, error) {
+	note := &probe{req: c.req}
+	defer c.guard.run.Load().progress.change(c.req.GetUrn(), func(p *progress) { p.probe = note })
+	if !c.policy.NeedsDecision(r.URN, first) {
 		return source(first), nil
 	}
-	plan, err := s.decide(ctx, r, first)
+	plan, err := c.decide(ctx, r, first)
 	if err != nil {
 		return nil, err
 	}
@@ -251,19 +250,19 @@ func (s *call) probe(ctx context.Context, r decide.Resource, first decide.Answer
 	switch {
 	case plan.Has(rules.Replace):
 		note.replaced = true
-		return respond(plan, first), cmp.Or(s.letReplace(ctx), s.logPlan(ctx, plan.Messages))
+		return respond(plan, first), cmp.Or(c.letReplace(ctx), c.logPlan(ctx, plan.Messages))
 	case refusals == nil:
-		return respond(plan, first), s.guard.refuse(ctx, s.policy, r.URN, s.policy.RefuseKeptReference(r, plan), explain.Refusal)
-	case s.policy.Assess(r, loss.Ending, plan.Forced()...).Named:
+		return respond(plan, first), c.guard.refuse(ctx, c.policy, r.URN, c.policy.RefuseKeptReference(r, plan), explain.Refusal)
+	case c.policy.Assess(r, loss.Ending, plan.Forced()...).Named:
 		refusals = nil
 	}
 	note.replaced = first.Replace
-	if err := s.guard.refuse(ctx, s.policy, r.URN, refusals, explain.Refusal); err != nil {
+	if err := c.guard.refuse(ctx, c.policy, r.URN, refusals, explain.Refusal); err != nil {
 		return nil, err
 	}
-	return source(first), s.letReplace(ctx)
+	return source(first), c.letReplace(ctx)
 }
 
-func (s *call) letReplace(ctx context.Context) error {
-	return s.guard.letReplace(ctx, s.policy, resource.URN(s.req.GetUrn()), s.req.GetId())
+func (c *call) letReplace(ctx context.Context) error {
+	return c.guard.letReplace(ctx, c.policy, resource.URN(c.req.GetUrn()), c.req.GetId())
 }

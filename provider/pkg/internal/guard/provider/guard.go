@@ -92,6 +92,9 @@ type run struct {
 	policy atomic.Pointer[func() (*decide.Policy, error)]
 	config atomic.Pointer[pulumi.Run]
 
+	// unbacked is nil until the first Delete. The journal's lock guards it.
+	unbacked []resource.URN
+
 	progress progressByURN
 	logged   sync.Map // URN and message → struct{}
 }
@@ -109,6 +112,8 @@ func (g *guard) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*empty
 	g.startRun(loneEngine{func(cause error) { _ = g.opts.Log(context.Background(), diag.Warning, "", explain.Blind(cause)) }}, true)
 	return g.ResourceProviderServer.Attach(ctx, req)
 }
+
+func (g *guard) args() pulumi.Args { return g.run.Load().engine.Args() }
 
 func stop(err error) error { return fmt.Errorf("holdfast: %w", err) }
 

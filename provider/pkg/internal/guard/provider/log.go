@@ -50,7 +50,7 @@ func (g *guard) send(ctx context.Context, urn resource.URN, event protocol.Event
 	severity := diag.Debug
 	switch phase := g.request().Phase; {
 	case phase == protocol.Preview:
-	case phase == "" && g.previewsAsJSON():
+	case phase == "" && g.args().PreviewsAsJSON():
 		severity = diag.Info
 	default:
 		return nil
@@ -63,19 +63,19 @@ func (g *guard) send(ctx context.Context, urn resource.URN, event protocol.Event
 
 // sendSecrets tells a report that may show the resource's values which of them it must not. The bridge marks what its
 // schema calls secret, but another provider may leave that to the program's SDK.
-func (s *call) sendSecrets(ctx context.Context, first decide.Answer) error {
-	byReport := s.guard.request().ShowsValues && len(first.Changes) > 0
-	byCheck := first.Replace && s.guard.previewsAsJSON()
+func (c *call) sendSecrets(ctx context.Context, first decide.Answer) error {
+	byReport := c.guard.request().ShowsValues && len(first.Changes) > 0
+	byCheck := first.Replace && c.guard.args().PreviewsAsJSON()
 	shown := byReport || byCheck
-	if !shown || s.bridged() {
+	if !shown || c.bridged() {
 		return nil
 	}
-	urn := resource.URN(s.req.GetUrn())
-	names, err := s.policy.SecretInputs(urn)
+	urn := resource.URN(c.req.GetUrn())
+	names, err := c.policy.SecretInputs(urn)
 	if err != nil || names == nil {
 		return err
 	}
-	return s.guard.send(ctx, urn, protocol.Event{Secrets: names})
+	return c.guard.send(ctx, urn, protocol.Event{Secrets: names})
 }
 
 // request is empty until the policy has been loaded.
@@ -84,11 +84,6 @@ func (g *guard) request() protocol.Request {
 		return loaded.Request
 	}
 	return protocol.Request{}
-}
-
-func (g *guard) previewsAsJSON() bool {
-	args := g.run.Load().engine.Args()
-	return args.Command == "preview" && args.JSON()
 }
 
 type refusal = func(resource.URN, []explain.Message) error

@@ -72,24 +72,23 @@ func newRouter(conn *grpc.ClientConn, dir string, wrap wrapper) *router {
 
 func (r *router) handle(_ any, engine grpc.ServerStream) error {
 	method, _ := grpc.MethodFromServerStream(engine)
-	if method == rpc.ResourceProvider_Handshake_FullMethodName {
-		return answer(engine, method, func(ctx context.Context) (any, error) { return r.handshake(ctx, engine) })
-	}
-	if isSuccessor(method) {
-		return errSuccessor
-	}
 	handler := guardedMethods[method]
-	if handler == nil && secrets.TakesMarksOff(r.guarded) && !r.pluginHasGuard(engine.Context()) {
+	if secrets.TakesMarksOff(r.guarded) && handler == nil {
 		handler = secretMethods[method]
-		if method == rpc.ResourceProvider_List_FullMethodName {
-			return r.list(engine)
-		}
 	}
-	if handler != nil && !r.pluginHasGuard(engine.Context()) {
+	listsWithSecrets := method == rpc.ResourceProvider_List_FullMethodName && secrets.TakesMarksOff(r.guarded)
+	switch {
+	case method == rpc.ResourceProvider_Handshake_FullMethodName:
+		return answer(engine, method, func(ctx context.Context) (any, error) { return r.handshake(ctx, engine) })
+	case isSuccessor(method):
+		return errSuccessor
+	case listsWithSecrets && !r.pluginHasGuard(engine.Context()):
+		return r.list(engine)
+	case handler != nil && !r.pluginHasGuard(engine.Context()):
 		return answer(engine, method, func(ctx context.Context) (any, error) {
 			return handler(r.guarded, ctx, engine.RecvMsg, bytesFromEngine)
 		})
-	} else if method == rpc.ResourceProvider_Configure_FullMethodName && r.mismatch != nil {
+	case method == rpc.ResourceProvider_Configure_FullMethodName && r.mismatch != nil:
 		return r.mismatch
 	}
 	return Forward(r.plugin.conn, method, engine)

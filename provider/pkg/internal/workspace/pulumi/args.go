@@ -133,6 +133,12 @@ func (a Args) On(name string) bool {
 
 func (a Args) JSON() bool { return a.On("json") || a.Value("output") == "json" }
 
+func (a Args) PreviewsAsJSON() bool { return a.Command == "preview" && a.JSON() }
+
+func (a Args) AsksToReplace(urn resource.URN) bool {
+	return a.Names("replace", urn) || a.Names("target-replace", urn)
+}
+
 func (a Args) Narrowed() bool {
 	return a.On("exclude-protected") || slices.ContainsFunc(a.Flags, func(f Flag) bool {
 		targets := strings.HasPrefix(f.Name, "target") && !strings.HasSuffix(f.Name, "-dependents")
