@@ -38,8 +38,8 @@ func WithRules(yaml []byte) Option {
 }
 
 // Main is [tfbridge.Main] with the guard in front. It serves until the engine is done with the
-// provider, and exits the process if it cannot start. Unless GOGC or GOMEMLIMIT is set, it lets a
-// small heap grow by 12 MiB between garbage collections.
+// provider, and exits the process if it cannot start. Unless GOGC or GOMEMLIMIT is set, it lets
+// 12 MiB more garbage gather between collections.
 func Main(pkg, version string, prov tfbridge.ProviderInfo, pulumiSchema []byte, opts ...Option) {
 	if slices.ContainsFunc(os.Args[1:], asksForInformation) {
 		// If the bridge does not take it as such after all, it must not serve without the guard.

@@ -15,9 +15,6 @@ var files embed.FS
 // For returns the declarations file of the named provider, such as
 // "openstack", or nil if it has none.
 func For(name string) []byte {
-	data, err := files.ReadFile(class.Family(name) + ".yaml")
-	if err != nil {
-		return nil
-	}
+	data, _ := files.ReadFile(class.Family(name) + ".yaml") // Most have none.
 	return data
 }

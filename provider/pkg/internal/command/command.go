@@ -55,8 +55,7 @@ func execute(root *cobra.Command) int {
 	if err == nil {
 		return 0
 	}
-	var code exitCode
-	if errors.As(err, &code) {
+	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
 	// An error can name what it found in a file.
@@ -83,17 +82,21 @@ func withHelp(name string, cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
+func explaining(check cobra.PositionalArgs, usage string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if check(cmd, args) != nil {
+			return fmt.Errorf("%s; see `%s --help`", usage, cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
 func newRunCommand(catalog *rules.Catalog) *cobra.Command {
 	var exempt []string
 	cmd := withHelp("run", &cobra.Command{
 		SuggestFor:            []string{"refresh", "import"},
 		DisableFlagsInUseLine: true,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("run needs a command, as in: holdfast run -- pulumi up")
-			}
-			return nil
-		},
+		Args:                  explaining(cobra.MinimumNArgs(1), "run needs a command, as in: holdfast run -- pulumi up"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// The command's own Pulumi has had its check, and the exemptions of its request reach no other.
 			request, err := pulumi.RequestFor(args)

@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -19,14 +18,7 @@ import (
 )
 
 func newCheckCommand(catalog *rules.Catalog) *cobra.Command {
-	cmd := withHelp("check", &cobra.Command{
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return fmt.Errorf("name one preview, and give each selector its own --allow; see `%s --help`", cmd.CommandPath())
-			}
-			return nil
-		},
-	})
+	cmd := withHelp("check", &cobra.Command{Args: explaining(cobra.MaximumNArgs(1), "name one preview, and give each selector its own --allow")})
 	var o outputs
 	cmd.Flags().BoolVar(&o.showValues, "show-values", false, "show old and new values outside a terminal too; never a secret")
 	return asFileCheck(cmd, &o, func(args []string, allow *report.AllowList) (view, error) {
@@ -66,14 +58,7 @@ func readPreview(name string, stdin io.Reader, catalog *rules.Catalog) (*plan.Pr
 }
 
 func newUpgradeCommand() *cobra.Command {
-	cmd := withHelp("upgrade", &cobra.Command{
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 2 {
-				return fmt.Errorf("name two schemas, the old and the new; see `%s --help`", cmd.CommandPath())
-			}
-			return nil
-		},
-	})
+	cmd := withHelp("upgrade", &cobra.Command{Args: explaining(cobra.ExactArgs(2), "name two schemas, the old and the new")})
 	stateFile := cmd.Flags().String("state", "", "name the resources concerned in `EXPORT.json`, from \"pulumi stack export\"")
 	return asFileCheck(cmd, &outputs{}, func(args []string, allow *report.AllowList) (view, error) {
 		if files := []string{args[0], args[1], *stateFile}; len(slices.DeleteFunc(files, isStdin)) < 2 {

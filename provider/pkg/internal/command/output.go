@@ -29,19 +29,15 @@ type reportFile struct {
 }
 
 func (f *reportFiles) Set(value string) error {
-	var file reportFile
 	format, path, _ := strings.Cut(value, "=")
-	file.path = path
 	if path == "" {
 		return errors.New("it takes FORMAT=FILE, such as markdown=comment.md")
 	}
+	file := reportFile{path: path}
 	err := file.format.Set(format)
 	*f = append(*f, file)
 	return err
 }
-
-func (*reportFiles) String() string { return "" }
-func (*reportFiles) Type() string   { return "FORMAT=FILE" }
 
 // A view returns a report with its values, or without.
 type view func(showValues bool) report.Report
@@ -87,7 +83,7 @@ func (o *outputs) addFormatFlag(cmd *cobra.Command) {
 func asFileCheck(cmd *cobra.Command, o *outputs, judge func(args []string, allow *report.AllowList) (view, error)) *cobra.Command {
 	var selectors []string
 	o.addFormatFlag(cmd)
-	cmd.Flags().Var(&o.files, "report", "also write it to a file (repeatable)")
+	cmd.Flags().Func("report", "also write it to a file, as `FORMAT=FILE` says (repeatable)", o.files.Set)
 	cmd.Flags().StringArrayVar(&selectors, "allow", nil,
 		"let what `SELECTOR` names pass: a type or a URN, with * and **, and perhaps #property (repeatable)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("allow", cobra.NoFileCompletions))

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/spf13/cobra"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/plan"
@@ -49,9 +50,7 @@ func (d *deployment) report() (*plan.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range d.renamed {
-		renames = append(renames, r.String())
-	}
+	renames = append(renames, slice.Map(d.renamed, plan.Rename.String)...)
 	if d.renamed, err = p.Renamed(renames); err != nil {
 		return nil, err
 	}
@@ -90,13 +89,7 @@ func (d *deployment) options() (plan.Options, error) {
 	d.rules, options.Began, options.Args = options.Rules, time.Now(), d.args
 	options.State = sync.OnceValues(func() (pulumi.State, error) { return d.cli.State(d.stack) })
 	d.exemptions, options.Runtime = exempt, d.project.Runtime
-	guarded := map[project.Plugin]bool{}
-	options.HasGuard = func(plugin project.Plugin) bool {
-		if _, known := guarded[plugin]; !known {
-			guarded[plugin] = plugins.HasGuard(d.project, plugin, exempt, true)
-		}
-		return guarded[plugin]
-	}
+	options.HasGuard = plugins.GuardCheck(d.project, exempt, true)
 	return options, cmp.Or(allowErr, err, exemptErr)
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/spf13/cobra"
 
@@ -75,11 +76,9 @@ func planInit(dir string, args []string, undo bool) (*setup.Plan, error) {
 	} else if undo {
 		return setup.Undo(p)
 	}
-	named := make([]project.Plugin, len(args))
-	for i, arg := range args {
-		if named[i], err = project.ParsePlugin(arg); err != nil {
-			return nil, err
-		}
+	named, err := slice.MapError(args, project.ParsePlugin)
+	if err != nil {
+		return nil, err
 	}
 	plan, err := setup.Init(p, named)
 	if err == nil && !p.FindsCommand() {

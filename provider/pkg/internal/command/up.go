@@ -153,10 +153,7 @@ func (d *deployment) history(res *plan.Result) string {
 		subject, _ := exec.Command("git", "-C", d.dir(), "log", "-1", "--format=%s").Output()
 		message = strings.TrimSpace(string(subject))
 	}
-	var backups []string
-	for _, b := range res.Backups {
-		backups = append(backups, b.URN.Name()+": "+b.Place)
-	}
+	backups := slice.Map(res.Backups, func(b *plan.Backup) string { return b.URN.Name() + ": " + b.Place })
 	return strings.TrimSpace(message + recorded("approved", approved) + recorded("backed up", backups))
 }
 
@@ -219,17 +216,15 @@ func (d *deployment) revealed(backups []*plan.Backup) ([]*stack.Resource, error)
 	if err != nil {
 		return nil, err
 	}
-	var found []*stack.Resource
-	for _, b := range backups {
+	return slice.MapError(backups, func(b *plan.Backup) (*stack.Resource, error) {
 		at := slices.IndexFunc(stored, func(r *stack.Resource) bool {
 			return r.URN == b.Stored.URN && r.ID == b.Stored.ID && r.Created.Equal(b.Stored.Created)
 		})
 		if at < 0 {
 			return nil, errors.New(prose.Printable(b.Stored.URN.Name()) + " is not the object that the report showed; run the command again")
 		}
-		found = append(found, stored[at])
-	}
-	return found, nil
+		return stored[at], nil
+	})
 }
 
 func (d *deployment) runBackup(ctx context.Context, b *plan.Backup, r *stack.Resource) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
@@ -147,19 +148,15 @@ func (a *assessor) stepOf(urn resource.URN) *step {
 }
 
 func (a *assessor) describe(c *change, s *step) {
-	for _, w := range s.wipes {
-		if c.Action == actionWipe {
-			c.wipeReasons = append(c.wipeReasons, w.Reason)
-		}
+	if c.Action == actionWipe {
+		c.wipeReasons = slice.Map(s.wipes, func(w rules.Wipe) string { return w.Reason })
 	}
 	ofData := c.Action == actionWipe || a.catalog.HoldsData(c.URN)
 	c.HoldsData = c.Destroys && ofData
 	c.Guessed = c.HoldsData && c.Action != actionWipe && a.catalog.Guesses(c.URN)
 	c.withValues(s, a.secrets[c.URN])
-	for _, d := range a.saidOf[c.URN] {
-		if c.Spared != sparedGone {
-			c.said = append(c.said, d.Message)
-		}
+	if c.Spared != sparedGone {
+		c.said = append(c.said, slice.Map(a.saidOf[c.URN], func(d resourceMessage) explain.Message { return d.Message })...)
 	}
 }
 
@@ -215,10 +212,7 @@ func wipedBy(declared rules.Declarations, s *step) []rules.Wipe {
 	if !declared.MayWipe(s.URN) {
 		return nil
 	}
-	var changed []resource.PropertyPath
-	for _, text := range slices.AppendSeq(s.Diffs, maps.Keys(s.DetailedDiff)) {
-		changed = append(changed, propertyCause(text).path)
-	}
+	changed := slice.Map(slices.AppendSeq(s.Diffs, maps.Keys(s.DetailedDiff)), func(text string) resource.PropertyPath { return propertyCause(text).path })
 	return declared.Wipes(s.URN, changed, s.Old.Inputs.Map(), s.Old.Outputs.Map(), s.New.Inputs.Map())
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
@@ -183,10 +184,7 @@ func (a *assessor) notes(res *Result) []report.Line {
 			"holdfast up"))
 	}
 	notes = append(notes, slices.Concat(a.applyNotes(res), a.cloudNameNotes())...)
-	var flags []string
-	for _, r := range res.Renames() {
-		flags = append(flags, "--rename "+explain.Shell(r.String()))
-	}
+	flags := slice.Map(res.Renames(), func(r Rename) string { return "--rename " + explain.Shell(r.String()) })
 	if flags != nil {
 		notes = append(notes, report.Say("A renamed resource keeps all that is in it. Do not rename one that is meant to start empty."))
 	}

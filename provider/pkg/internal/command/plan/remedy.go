@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -62,10 +63,7 @@ func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
 
 func (r *Result) goAhead(changes ...*change) explain.Remedy {
 	const effect = "to go ahead"
-	var selectors []string
-	for _, c := range changes {
-		selectors = append(selectors, r.names.selector(c.URN))
-	}
+	selectors := slice.Map(changes, func(c *change) string { return r.names.selector(c.URN) })
 	if r.variable {
 		return explain.Assign(effect, rules.AllowVariable, selectors...)
 	}

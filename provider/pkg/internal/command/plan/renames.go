@@ -310,10 +310,10 @@ func (a *assessor) orphans() []orphan {
 	return found
 }
 
-func (o orphan) item(n names) report.Item {
+func (n names) orphanItem(o orphan) report.Item {
 	pattern := n.selector(o.To)
 	if o.namesStack {
-		pattern = explain.Pattern(string(o.To))
+		pattern = rules.Escape(string(o.To))
 	}
 	return report.Item{
 		Level: report.Blocking, Title: report.Say("%s", o.Rule),

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
@@ -61,10 +62,9 @@ func (r *Result) row(group []*change) report.Row {
 		}
 	}
 	if slices.ContainsFunc(group, func(other *change) bool { return fmt.Sprint(other.causeLines(true)) != fmt.Sprint(row.Causes) }) {
-		row.Causes = nil
-		for _, other := range group {
-			row.Causes = append(row.Causes, report.Join(" ", report.Say("%s:", other.Name), report.Join("; ", other.causeLines(true)...)))
-		}
+		row.Causes = slice.Map(group, func(other *change) report.Line {
+			return report.Join(" ", report.Say("%s:", other.Name), report.Join("; ", other.causeLines(true)...))
+		})
 	}
 	switch c.ProtectedBy {
 	case "":
@@ -202,7 +202,7 @@ func (n names) isUnique(urn resource.URN) bool { return n[urn.Name()] == urn }
 // selector returns the shortest that names this resource alone, in any stack.
 func (n names) selector(urn resource.URN) string {
 	if n.isUnique(urn) {
-		return "**::" + explain.Pattern(urn.Name())
+		return "**::" + rules.Escape(urn.Name())
 	}
 	return explain.InAnyStack(urn)
 }

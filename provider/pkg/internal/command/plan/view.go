@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
@@ -24,10 +25,7 @@ func (r *Result) Report(command string, showValues bool) report.Report {
 			}
 		}
 	}
-	orphans := report.Section{Title: "Rules that would match nothing"}
-	for _, o := range r.Orphans {
-		orphans.Items = append(orphans.Items, o.item(r.names))
-	}
+	orphans := report.Section{Title: "Rules that would match nothing", Items: slice.Map(r.Orphans, r.names.orphanItem)}
 	groups := slices.Concat([]report.Group{{Rows: r.atRisk()}, r.decided()}, r.brief())
 	return report.Report{
 		Command: command, Status: r.Status, Summary: r.summary(), Groups: groups, Sections: []report.Section{orphans}, Notes: r.Notes, Data: r,
@@ -45,19 +43,11 @@ func (r *Result) summary() report.Line {
 	if slices.ContainsFunc(r.Changes, func(c *change) bool { return c.Destroys && !class.HasList(c.Type) }) {
 		none = " None is known to hold data"
 	}
-	var data, open, both, unprotected, refused int
-	for _, c := range r.Changes {
-		count := func(n *int, when bool) {
-			if when {
-				*n++
-			}
-		}
-		count(&data, c.HoldsData)
-		count(&open, c.Destroys && c.blocks())
-		count(&both, c.HoldsData && c.blocks())
-		count(&unprotected, c.Action == actionUnprotect)
-		count(&refused, !c.Destroys && c.Refusals != nil)
-	}
+	data := report.Tally(r.Changes, func(c *change) bool { return c.HoldsData })
+	open := report.Tally(r.Changes, func(c *change) bool { return c.Destroys && c.blocks() })
+	both := report.Tally(r.Changes, func(c *change) bool { return c.HoldsData && c.blocks() })
+	unprotected := report.Tally(r.Changes, func(c *change) bool { return c.Action == actionUnprotect })
+	refused := report.Tally(r.Changes, func(c *change) bool { return !c.Destroys && c.Refusals != nil })
 	verb := func(n int, one, several string) string { return map[bool]string{true: one, false: several}[n == 1] }
 	text := strings.Join(counts, ", ") + "."
 	holds, needs := verb(data, "holds", "hold")+" data", verb(open, "needs", "need")+" approval"
@@ -119,12 +109,7 @@ func (r *Result) atRisk() []report.Row {
 			followers[leader] = append(followers[leader], c)
 		}
 	}
-	weight := func(c *change) (w int) {
-		for _, one := range append(slices.Clip(followers[c]), c) {
-			w = max(w, one.weight())
-		}
-		return w
-	}
+	weight := func(c *change) int { return slices.Max(append(slice.Map(followers[c], (*change).weight), c.weight())) }
 	slices.SortStableFunc(leaders, func(a, b *change) int { return cmp.Or(weight(b)-weight(a), b.weight()-a.weight()) })
 	var rows []report.Row
 	for _, group := range r.alike(leaders, func(c *change) bool { return followers[c] == nil }) {

@@ -2,11 +2,14 @@ package report
 
 import (
 	"html"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
 // maxMarkdown leaves room for a few lines of the user's own in a GitHub comment, which holds 65,536 characters.
@@ -114,18 +117,13 @@ func (i Item) markdown() string {
 	return b.String()
 }
 
+var backticks = regexp.MustCompile("`+")
+
 // codeSpan sets text as code. Backslashes would not do: GitHub still turns an escaped @name, #12 or
 // URL into a mention or a link.
 func codeSpan(text string) string {
 	text = prose.Printable(text)
-	longest, run := 0, 0
-	for _, r := range text {
-		run++
-		if r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
+	longest := slices.Max(append(slice.Map(backticks.FindAllString(text, -1), utf8.RuneCountInString), 0))
 	// Markdown takes one space off each end, which also parts a backtick from the fence.
 	if longest > 0 || text == "" || text != strings.TrimSpace(text) {
 		text = " " + text + " "
@@ -152,10 +150,7 @@ func (r Report) writeGitHub(out output) {
 		annotate(Info, note.String())
 	}
 	list := func(title string, item Item) {
-		lines := []string{strings.TrimPrefix(title+": ", ": ") + item.Title.String()}
-		for _, line := range item.body() {
-			lines = append(lines, line.String())
-		}
+		lines := append([]string{strings.TrimPrefix(title+": ", ": ") + item.Title.String()}, slice.Map(item.body(), Line.String)...)
 		annotate(item.Level, strings.Join(lines, "\n"))
 	}
 	for _, group := range r.Groups {

@@ -21,6 +21,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"golang.org/x/term"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
@@ -93,14 +94,16 @@ func Failure(command string, err error) Report {
 		lines = append(lines[:1], list.Items...)
 	}
 	r := Report{Command: command, Status: Failed, Summary: Say("no verdict: %s", lines[0])}
-	for _, line := range lines[1:] {
-		r.Notes = append(r.Notes, Say("%s", line))
-	}
+	r.Notes = slice.Map(lines[1:], func(line string) Line { return Say("%s", line) })
 	r.Data = struct {
 		Status Status `json:"status"`
 		Error  string `json:"error"`
 	}{Failed, err.Error()}
 	return r
+}
+
+func Tally[T any](all []T, counts func(T) bool) int {
+	return len(all) - len(slices.DeleteFunc(slices.Clone(all), counts))
 }
 
 // Count returns "1 resource", "2 resources" and so on.
@@ -158,13 +161,7 @@ func IsTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func (i Item) body() []Line {
-	lines := slices.Clone(i.Details)
-	for _, remedy := range i.Remedies {
-		lines = append(lines, remedyLine(remedy))
-	}
-	return lines
-}
+func (i Item) body() []Line { return slices.Concat(i.Details, slice.Map(i.Remedies, remedyLine)) }
 
 func writeJSON(w io.Writer, data any) error {
 	var plain bytes.Buffer

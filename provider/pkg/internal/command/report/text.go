@@ -25,7 +25,8 @@ func (r Report) writeText(out output) {
 	for _, group := range r.Groups {
 		group.writeText(out)
 	}
-	if r.Groups != nil && (len(r.Notes) > 0 || r.hasItems()) {
+	moreFollows := len(r.Notes) > 0 || slices.ContainsFunc(r.Sections, func(s Section) bool { return len(s.Items) > 0 })
+	if r.Groups != nil && moreFollows {
 		out.line()
 	}
 	for _, section := range r.Sections {
@@ -49,15 +50,6 @@ func (r Report) writeText(out output) {
 	if r.Groups == nil {
 		out.line(r.Command, ": ", r.Summary.String())
 	}
-}
-
-func (r Report) hasItems() bool {
-	for _, section := range r.Sections {
-		if len(section.Items) > 0 {
-			return true
-		}
-	}
-	return false
 }
 
 func (g Group) writeText(out output) {
@@ -92,12 +84,7 @@ type output struct {
 	colour bool
 }
 
-func (o output) line(parts ...string) {
-	for _, part := range parts {
-		_, _ = o.w.WriteString(part)
-	}
-	_ = o.w.WriteByte('\n')
-}
+func (o output) line(parts ...string) { _, _ = o.w.WriteString(strings.Join(parts, "") + "\n") }
 
 func (o output) paint(level Level, text string) string {
 	if !o.colour || level == Info {

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
 const newRulesFile = `# Holdfast's rules for this project. "holdfast status" shows what each one matches.
@@ -109,10 +111,8 @@ func inBlockStyle(text string, added []defaultRule) []string {
 
 // inFlowStyle writes JSON, which is YAML too. The last brackets may be in comments.
 func inFlowStyle(text string, added []defaultRule) []string {
-	var items, texts []string
-	for _, d := range added {
-		items = append(items, `{"resource": "`+d.class+`", "then": "`+string(d.then)+`"}`)
-	}
+	var texts []string
+	items := slice.Map(added, func(d defaultRule) string { return fmt.Sprintf(`{"resource": %q, "then": %q}`, d.class, d.then) })
 	list := strings.Join(items, ", ")
 	for end := len(text); len(texts) < 60; {
 		end = strings.LastIndexAny(text[:end], "]}")

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -59,10 +60,7 @@ func NewProviders(p *project.Project) (*Plan, []string, error) {
 	if len(s.used) == 0 {
 		return nil, nil, nil
 	}
-	var names []string
-	for _, plugin := range s.used {
-		names = append(names, plugin.Name)
-	}
+	names := slice.Map(s.used, func(plugin project.Plugin) string { return plugin.Name })
 	runtime := ""
 	if p.ListsProgramShim() {
 		runtime = p.Runtime

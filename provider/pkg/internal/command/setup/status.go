@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/segmentio/encoding/json"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
@@ -263,9 +264,7 @@ func (f *findings) checkProtection(judge loss.Judge, resources []*stack.Resource
 		} else if found.ProtectedBy == loss.ByProgram {
 			h.ProtectedBy = "protect: true"
 		}
-		for _, rule := range found.Backups {
-			h.BackedUpBy = append(h.BackedUpBy, rule.Source)
-		}
+		h.BackedUpBy = slice.Map(found.Backups, func(r *rules.Rule) string { return r.Source })
 		f.Data = append(f.Data, h)
 	}
 }
@@ -308,11 +307,9 @@ func (f findings) dataItems() []report.Item {
 }
 
 func (f findings) unstoredItems() []report.Item {
-	var items []report.Item
-	for _, urn := range f.Unstored {
-		items = append(items, report.Item{Level: report.Warning, Title: report.Say("%s (%s)", urn.Name(), string(urn.Type()))})
-	}
-	return shortened(items)
+	return shortened(slice.Map(f.Unstored, func(urn resource.URN) report.Item {
+		return report.Item{Level: report.Warning, Title: report.Say("%s (%s)", urn.Name(), string(urn.Type()))}
+	}))
 }
 
 // recorded is what a resource's record says of its properties.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
@@ -16,13 +17,7 @@ const maxListed = 20
 
 func (f findings) report() report.Report {
 	r := report.Report{Command: "holdfast status", Notes: slices.Clone(f.Notes)}
-	var providers, rules []report.Item
-	for _, p := range f.Providers {
-		providers = append(providers, p.item())
-	}
-	for _, rule := range f.Rules {
-		rules = append(rules, rule.item())
-	}
+	providers, rules := slice.Map(f.Providers, provider.item), slice.Map(f.Rules, rule.item)
 	r.Sections = []report.Section{
 		{Title: "Providers", Items: providers},
 		{Title: "Rules", Items: rules},
@@ -33,10 +28,10 @@ func (f findings) report() report.Report {
 	}
 
 	var faults []string
-	if n := blocking(providers); n > 0 {
+	if n := report.Tally(providers, blocks); n > 0 {
 		faults = append(faults, report.Count(n, "provider")+" not guarded")
 	}
-	if n := blocking(rules); n > 0 {
+	if n := report.Tally(rules, blocks); n > 0 {
 		faults = append(faults, report.Count(n, "rule")+" misspelt")
 	}
 	if f.stores && len(f.Unstored) > 0 {
@@ -69,14 +64,7 @@ func (f findings) allWell() report.Line {
 	return report.Say(text + report.Count(len(f.Rules), "rule"))
 }
 
-func blocking(items []report.Item) (n int) {
-	for _, item := range items {
-		if item.Level == report.Blocking {
-			n++
-		}
-	}
-	return n
-}
+func blocks(item report.Item) bool { return item.Level == report.Blocking }
 
 func (p provider) item() report.Item {
 	item := report.Item{Title: report.Say("%s: "+string(p.State), project.Plugin{Name: p.Name, Version: p.Version}.String())}
@@ -111,10 +99,7 @@ func (r rule) item() report.Item {
 	case r.Matches == 0:
 		return report.Item{Title: title("matches nothing yet")}
 	}
-	var names []string
-	for _, urn := range r.Examples {
-		names = append(names, resource.URN(urn).Name())
-	}
+	names := slice.Map(r.Examples, func(urn string) string { return resource.URN(urn).Name() })
 	if r.Matches > len(names) {
 		names = append(names, "...")
 	}

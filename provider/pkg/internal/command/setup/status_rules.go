@@ -50,7 +50,7 @@ func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt 
 		here        = matches(own, index, state.Resources)
 		elsewhere   [][]*stack.Resource
 		known       *knownNames
-		properties  = propertyNames{}
+		properties  = values.Memo(propertyNames)
 		suggestions int
 	)
 	for i, r := range own.All() {
@@ -63,7 +63,7 @@ func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt 
 		for _, res := range reached[:min(len(reached), maxExamples)] {
 			f.Examples = append(f.Examples, string(res.URN))
 		}
-		f.UnseenProperty, f.NearestProperty = properties.unseen(r.Property, reached)
+		f.UnseenProperty, f.NearestProperty = unseen(r.Property, reached, properties)
 
 		if len(here[i]) == 0 && !r.Resource.IsClass() {
 			if known == nil {
@@ -95,24 +95,17 @@ func matches(own rules.Rules, index *rules.Index, resources []*stack.Resource) [
 	return found
 }
 
-// propertyNames holds the top-level names of the resources that have been decoded.
-type propertyNames map[*stack.Resource][]string
-
-func (p propertyNames) of(r *stack.Resource) []string {
-	if _, ok := p[r]; !ok {
-		all := map[string]json.RawMessage{}
-		for _, part := range [][]byte{r.Inputs.JSON, r.Outputs.JSON} {
-			var some map[string]json.RawMessage
-			_, _ = json.Parse(part, &some, json.DontCopyRawMessage) // Either may be missing.
-			maps.Copy(all, some)
-		}
-		p[r] = slices.Collect(maps.Keys(all))
+func propertyNames(r *stack.Resource) (names []string) {
+	for _, part := range [][]byte{r.Inputs.JSON, r.Outputs.JSON} {
+		var some map[string]json.RawMessage
+		_, _ = json.Parse(part, &some, json.DontCopyRawMessage) // Either may be missing.
+		names = slices.AppendSeq(names, maps.Keys(some))
 	}
-	return p[r]
+	return names
 }
 
 // unseen returns the path's first key if none of the resources has it, and the nearest that one has.
-func (p propertyNames) unseen(path resource.PropertyPath, resources []*stack.Resource) (key, nearest string) {
+func unseen(path resource.PropertyPath, resources []*stack.Resource, properties func(*stack.Resource) []string) (key, nearest string) {
 	if len(path) > 0 {
 		key, _ = path[0].(string)
 	}
@@ -121,7 +114,7 @@ func (p propertyNames) unseen(path resource.PropertyPath, resources []*stack.Res
 	}
 	seen := map[string]bool{}
 	for _, r := range resources {
-		for _, name := range p.of(r) {
+		for _, name := range properties(r) {
 			seen[name] = true
 		}
 		if seen[key] {

@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/command/report"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -186,21 +188,14 @@ func blindSpots(from, to *Schema) []report.Line {
 }
 
 func (s *Schema) marksReplacements() bool {
+	var inputs []*propertySpec
 	for _, spec := range s.resources {
-		for _, in := range spec.Inputs {
-			if in.replaces() {
-				return true
-			}
-		}
+		inputs = slices.AppendSeq(inputs, maps.Values(spec.Inputs))
 	}
 	for _, spec := range s.types {
-		for _, in := range spec.Properties {
-			if in.replaces() {
-				return true
-			}
-		}
+		inputs = slices.AppendSeq(inputs, maps.Values(spec.Properties))
 	}
-	return false
+	return slices.ContainsFunc(inputs, (*propertySpec).replaces)
 }
 
 var sections = []struct{ kind, title string }{
@@ -230,20 +225,16 @@ func (r result) report() report.Report {
 			out.Sections = append(out.Sections, section)
 		}
 	}
-	renamed := report.Section{Title: "Types renamed with an alias (not blocking)"}
-	for _, name := range r.Renamed {
-		renamed.Items = append(renamed.Items, report.Item{Title: report.Say("%s is now %s", name.From, name.To)})
-	}
-	out.Sections = append(out.Sections, renamed)
+	renamed := slice.Map(r.Renamed, func(name rename) report.Item {
+		return report.Item{Title: report.Say("%s is now %s", name.From, name.To)}
+	})
+	out.Sections = append(out.Sections, report.Section{Title: "Types renamed with an alias (not blocking)", Items: renamed})
 	return out
 }
 
 func (r result) summary() report.Line {
-	blocking, concerned := 0, map[resource.URN]bool{}
+	blocking, concerned := report.Tally(r.Findings, func(f *finding) bool { return f.Blocks }), map[resource.URN]bool{}
 	for _, f := range r.Findings {
-		if f.Blocks {
-			blocking++
-		}
 		for _, urn := range f.Resources {
 			concerned[urn] = true
 		}
@@ -290,7 +281,7 @@ func (f *finding) remedies() []explain.Remedy {
 	var remedies []explain.Remedy
 	if f.Kind != kindTypeRemoved {
 		// A removed property can no longer be named in a setting, and a renamed type goes by its new token.
-		guarded := explain.Pattern(f.newType)
+		guarded := rules.Escape(f.newType)
 		if f.Kind != kindInputRemoved {
 			guarded = f.selector(f.newType)
 		}
@@ -310,7 +301,7 @@ func (f *finding) isConfiguration() bool {
 
 func (f *finding) selector(token string) string {
 	if property := explain.Property(f.path); property != "" {
-		return explain.Pattern(token) + "#" + property
+		return rules.Escape(token) + "#" + property
 	}
-	return explain.Pattern(token)
+	return rules.Escape(token)
 }

@@ -1,11 +1,13 @@
 package upgrade
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -145,17 +147,11 @@ func (p *propertySpec) defaultValue() any {
 }
 
 func (p *propertySpec) describeDefault() string {
-	var sources []string
-	for _, variable := range p.DefaultInfo.Environment {
-		sources = append(sources, "$"+variable)
-	}
+	sources := slice.Map(p.DefaultInfo.Environment, func(variable string) string { return "$" + variable })
 	if value := p.defaultValue(); value != nil {
 		sources = append(sources, values.JSON(value))
 	}
-	if len(sources) == 0 {
-		return "none"
-	}
-	return strings.Join(sources, " or ")
+	return cmp.Or(strings.Join(sources, " or "), "none")
 }
 
 // compareEnums finds nothing where the property is no longer an enum, since it then takes any value.
@@ -183,10 +179,7 @@ func (c *comparison) compareEnums(before, after []leaf, secret bool) change {
 }
 
 func describe(leaves []leaf) string {
-	names := make([]string, len(leaves))
-	for i, l := range leaves {
-		names[i] = l.String()
-	}
+	names := slice.Map(leaves, leaf.String)
 	slices.Sort(names)
 	return strings.Join(slices.Compact(names), " or ")
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -140,11 +141,7 @@ func (s *Schema) leaves(p *propertySpec, within []string) []leaf {
 	case p == nil:
 		return nil
 	case len(p.OneOf) > 0:
-		var all []leaf
-		for _, member := range p.OneOf {
-			all = append(all, s.leaves(member, within)...)
-		}
-		return all
+		return slices.Concat(slice.Map(p.OneOf, func(member *propertySpec) []leaf { return s.leaves(member, within) })...)
 	case p.Items != nil:
 		return s.leaves(p.Items, append(slices.Clip(within), "list"))
 	case p.AdditionalProperties != nil:

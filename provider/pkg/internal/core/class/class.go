@@ -3,11 +3,15 @@ package class
 
 import (
 	"embed"
+	"io/fs"
 	"iter"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
 // Data reports whether deleting a resource of the type loses data, or a key that data depends on.
@@ -35,11 +39,8 @@ func Guessed(token string) bool {
 // lists alone, since a wrong guess here would approve a loss.
 func Routine(token string) bool {
 	t, ok := parseToken(token)
-	if !ok {
-		return false
-	}
 	section, _ := listed(t)
-	return section == RoutineList
+	return ok && section == RoutineList
 }
 
 // HasList reports whether somebody has sorted the types of this one's provider.
@@ -162,11 +163,7 @@ func Family(pkg string) string {
 
 func Providers() []string {
 	found, _ := files.ReadDir("lists") // The folder is embedded.
-	names := make([]string, len(found))
-	for i, file := range found {
-		names[i] = strings.TrimSuffix(file.Name(), ".txt")
-	}
-	return names
+	return slice.Map(found, func(file fs.DirEntry) string { return strings.TrimSuffix(file.Name(), ".txt") })
 }
 
 // Types returns the tokens in one section of a package's list, as the CLI shows them.
@@ -205,11 +202,14 @@ func entries(family string) iter.Seq2[typeToken, string] {
 	}
 }
 
-// sections has the section of each key, by family. A list is read on first use, since every plugin links them all.
-var sections struct {
-	sync.Mutex
-	of map[string]map[string]string
-}
+// sectionsOf has the section of each key in a family's list. That is read on first use, since every plugin links them all.
+var sectionsOf = values.Memo(func(family string) map[string]string {
+	sections := map[string]string{}
+	for entry, section := range entries(family) {
+		sections[entry.key()] = section
+	}
+	return sections
+})
 
 func listed(t typeToken) (string, bool) {
 	family := Family(t.pkg)
@@ -217,17 +217,6 @@ func listed(t typeToken) (string, bool) {
 	if strings.Contains(t.module, ".") {
 		family = "kubernetes"
 	}
-	sections.Lock()
-	defer sections.Unlock()
-	if sections.of == nil {
-		sections.of = map[string]map[string]string{}
-	}
-	if sections.of[family] == nil {
-		sections.of[family] = map[string]string{}
-		for entry, section := range entries(family) {
-			sections.of[family][entry.key()] = section
-		}
-	}
-	section, ok := sections.of[family][t.key()]
+	section, ok := sectionsOf(family)[t.key()]
 	return section, ok
 }

@@ -11,14 +11,17 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/ext"
 	"github.com/google/cel-go/interpreter"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/contract"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 const (
@@ -52,7 +55,7 @@ func New(text string) *Condition {
 		if err != nil {
 			return nil, err
 		}
-		return plan(checked)
+		return environment().Program(checked, cel.EvalOptions(cel.OptPartialEval), cel.CostTracking(callCost{}), cel.CostLimit(maxCost))
 	})
 	return c
 }
@@ -63,15 +66,9 @@ func (c *Condition) ReadsNews() bool { return strings.Contains(c.text, "news") }
 
 func (c *Condition) ReadsTheChange() bool {
 	checked, err := compile(c.text)
-	if err != nil {
-		return false
-	}
-	for _, reference := range checked.NativeRep().ReferenceMap() {
-		if reference.Name == "old" || reference.Name == "new" {
-			return true
-		}
-	}
-	return false
+	return err == nil && slices.ContainsFunc(slices.Collect(maps.Values(checked.NativeRep().ReferenceMap())), func(r *ast.ReferenceInfo) bool {
+		return r.Name == "old" || r.Name == "new"
+	})
 }
 
 func (c *Condition) Check() error {
@@ -90,10 +87,10 @@ func (c *Condition) Eval(before, after resource.PropertyValue, olds, news resour
 	in.bind("new", after)
 	// Few conditions read the whole resource, and it can be large.
 	if strings.Contains(c.text, "olds") {
-		in.bindResource("olds", olds)
+		in.bind("olds", resource.NewProperty(values.WithoutInternal(olds)))
 	}
 	if c.ReadsNews() {
-		in.bindResource("news", news)
+		in.bind("news", resource.NewProperty(values.WithoutInternal(news)))
 	}
 	variables, err := cel.PartialVars(in.variables, in.unknowns...)
 	if err != nil {
@@ -116,8 +113,7 @@ func (c *Condition) Eval(before, after resource.PropertyValue, olds, news resour
 
 // failure says what went wrong in words of our own, since CEL's quote keys and values.
 func failure(err error) string {
-	var cancelled interpreter.EvalCancelledError
-	if errors.As(err, &cancelled) {
+	if errors.As(err, new(interpreter.EvalCancelledError)) {
 		return fmt.Sprintf("it went past the cost limit of %d; use fewer nested loops, or a helper", maxCost)
 	}
 	starts := func(prefixes ...string) bool {
@@ -157,7 +153,7 @@ var helpers = map[string]func(a, b any) bool{
 }
 
 // environment takes milliseconds to build, which a run without conditions should not pay.
-var environment = sync.OnceValues(func() (*cel.Env, error) {
+var environment = sync.OnceValue(func() *cel.Env {
 	options := []cel.EnvOption{
 		cel.Variable("old", cel.DynType),
 		cel.Variable("new", cel.DynType),
@@ -174,17 +170,15 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 				return types.Bool(helper(helperArgument(a), helperArgument(b)))
 			}))))
 	}
-	return cel.NewEnv(append(options, functions...)...)
+	env, err := cel.NewEnv(append(options, functions...)...)
+	contract.AssertNoErrorf(err, "setting up CEL")
+	return env
 })
 
 func compile(text string) (*cel.Ast, error) {
-	env, err := environment()
-	if err != nil {
-		return nil, fmt.Errorf("setting up CEL: %w", err)
-	}
-	checked, issues := env.Compile(text)
+	checked, issues := environment().Compile(text)
 	if found := issues.Errors(); len(found) > 0 {
-		return nil, errors.New("the condition does not compile: " + describeIssues(env, text, found))
+		return nil, errors.New("the condition does not compile: " + describeIssues(text, found))
 	}
 	if kind := checked.OutputType().Kind(); kind != types.BoolKind && kind != types.DynKind {
 		return nil, notBoolean(checked.OutputType().String())
@@ -194,7 +188,7 @@ func compile(text string) (*cel.Ast, error) {
 
 var undeclaredName = regexp.MustCompile(`^undeclared reference to '([^']*)'`)
 
-func describeIssues(env *cel.Env, text string, issues []*cel.Error) string {
+func describeIssues(text string, issues []*cel.Error) string {
 	var parts []string
 	for _, issue := range issues {
 		m := undeclaredName.FindStringSubmatch(issue.Message)
@@ -204,7 +198,7 @@ func describeIssues(env *cel.Env, text string, issues []*cel.Error) string {
 			break
 		}
 		names := append([]string{"old", "new", "olds", "news", "has", "null", "true", "false"},
-			slices.Sorted(maps.Keys(env.Functions()))...)
+			slices.Sorted(maps.Keys(environment().Functions()))...)
 		hint := prose.Hint(m[1], names)
 		if hint == "" {
 			hint = "; the variables are old, new, olds and news, and text needs quotes"
@@ -232,15 +226,6 @@ func suggestOperator(text, message string) string {
 		}
 	}
 	return ""
-}
-
-func plan(checked *cel.Ast) (cel.Program, error) {
-	env, err := environment()
-	if err != nil {
-		return nil, fmt.Errorf("setting up CEL: %w", err)
-	}
-	return env.Program(checked,
-		cel.EvalOptions(cel.OptPartialEval), cel.CostTracking(callCost{}), cel.CostLimit(maxCost))
 }
 
 // callCost charges by length for the helpers, and for calls such as `x in new` whose overload

@@ -29,16 +29,6 @@ func (in *input) bind(name string, value resource.PropertyValue) {
 	in.variables[name] = in.convert(name, nil, value)
 }
 
-func (in *input) bindResource(name string, properties resource.PropertyMap) {
-	converted := make(map[string]any, len(properties))
-	for key, value := range properties {
-		if !values.Internal(string(key)) {
-			converted[string(key)] = in.convert(name, resource.PropertyPath{string(key)}, value)
-		}
-	}
-	in.variables[name] = converted
-}
-
 func (in *input) convert(name string, path resource.PropertyPath, v resource.PropertyValue) any {
 	switch {
 	case v.IsComputed(), v.IsOutput() && !v.OutputValue().Known:

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
@@ -139,10 +140,7 @@ func sameSet(a, b any) bool { return by(spellSet, a, b) }
 // spellSet uses Go's syntax, since JSON's merges broken Unicode.
 func spellSet(value any) (string, bool) {
 	items, ok := value.([]any)
-	var spelled []string
-	for _, item := range items {
-		spelled = append(spelled, fmt.Sprintf("%#v", item))
-	}
+	spelled := slice.Map(items, func(item any) string { return fmt.Sprintf("%#v", item) })
 	slices.Sort(spelled)
 	return strings.Join(spelled, "\n"), ok
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
@@ -154,11 +155,11 @@ type verdict struct {
 }
 
 func causesOf(verdicts []verdict) []values.Difference {
-	causes := make([]values.Difference, len(verdicts))
-	for i, v := range verdicts {
-		causes[i] = v.cause
-	}
-	return causes
+	return slice.Map(verdicts, func(v verdict) values.Difference { return v.cause })
+}
+
+func pathsOf(verdicts []verdict) []resource.PropertyPath {
+	return slice.Map(verdicts, func(v verdict) resource.PropertyPath { return v.cause.Path })
 }
 
 // draftOf returns a draft that begins from the state, and has no provider to ask.
@@ -186,14 +187,7 @@ func (d draft) withDrops(drops []drop) draft {
 }
 
 func (d draft) decided() []resource.PropertyPath {
-	var paths []resource.PropertyPath
-	for _, one := range d.drops {
-		paths = append(paths, one.cause.Path)
-	}
-	for _, v := range d.verdicts {
-		paths = append(paths, v.cause.Path)
-	}
-	return paths
+	return append(slice.Map(d.drops, func(one drop) resource.PropertyPath { return one.cause.Path }), pathsOf(d.verdicts)...)
 }
 
 func (d draft) isDecided(path resource.PropertyPath) bool {

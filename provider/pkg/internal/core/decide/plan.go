@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
@@ -47,13 +48,7 @@ func (p Plan) Has(outcome rules.Outcome) bool {
 // Adopts reports whether the state holds values that the user vouched for and no Read has seen.
 func (p Plan) Adopts() bool { return len(p.adopted) > 0 }
 
-func (p Plan) Forced() []resource.PropertyPath {
-	paths := make([]resource.PropertyPath, len(p.forced))
-	for i, v := range p.forced {
-		paths[i] = v.cause.Path
-	}
-	return paths
-}
+func (p Plan) Forced() []resource.PropertyPath { return pathsOf(p.forced) }
 
 func (p Plan) ForcedCauses() []values.Difference { return causesOf(p.forced) }
 
@@ -79,12 +74,10 @@ func (p Plan) RefuseCascade() []explain.Message {
 
 // RefuseStock turns the updates in place into refusals, for a stock SDKv2 plugin that plans a replacement whatever it is sent.
 func (p Plan) RefuseStock() []explain.Message {
-	var refused []explain.Message
-	for _, v := range p.forced {
+	return slice.Map(p.forced, func(v verdict) explain.Message {
 		v.about.Obstacle = rules.Stock
-		refused = append(refused, v.about.Obstructed(v.by))
-	}
-	return refused
+		return v.about.Obstructed(v.by)
+	})
 }
 
 // conclude turns what was decided about single causes into the plan for the resource.

@@ -4,12 +4,15 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -123,13 +126,15 @@ func (p *Policy) KeepProvider(r Resource, first Answer) ([]explain.Message, erro
 // Reaches returns an error unless the very object that is stored answers a Read.
 func (p *Policy) Reaches(ctx context.Context, r Resource, provider Provider) error {
 	fresh, found, err := provider.Read(ctx, r.State)
-	uid := p.declared.UID(r.URN, r.State.Outputs)
+	uidIn := func(s record.State) string {
+		return stack.New(nil, time.Time{}, p.Judge.Rules.Catalog).UID(stack.Resource{URN: r.URN}.With(nil, s.Outputs))
+	}
 	switch {
 	case err != nil:
 		return explain.Elsewhere(r.URN, "it could not be read ("+err.Error()+")")
 	case !found:
 		return explain.Elsewhere(r.URN, "nothing answers to its ID there")
-	case !uid.IsNull() && !values.Equal(uid, p.declared.UID(r.URN, fresh.Outputs)):
+	case uidIn(r.State) != "" && uidIn(r.State) != uidIn(fresh):
 		return explain.Elsewhere(r.URN, "another object answers to its ID there")
 	}
 	return nil

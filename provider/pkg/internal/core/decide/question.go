@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/record"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -17,10 +18,7 @@ func (d draft) question(aside ...verdict) Question {
 		cause         values.Difference
 		input, ignore bool
 	}
-	var edits []edit
-	for _, one := range d.drops {
-		edits = append(edits, edit{one.cause, one.ignore, one.ignore})
-	}
+	edits := slice.Map(d.drops, func(one drop) edit { return edit{one.cause, one.ignore, one.ignore} })
 	for _, v := range aside {
 		// An element that the state lacks cannot be ignored, only left out.
 		unreported := values.Get(d.state.Outputs, v.cause.OutputPath).IsNull() && !values.IsElement(v.cause.Path)

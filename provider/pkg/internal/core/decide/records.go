@@ -143,12 +143,9 @@ func (p Plan) ReadBackFrom(updated record.State, succeeded bool) record.State {
 	if !old.Provider.ReadsOverOutputs && !updated.Provider.ReadsOverOutputs {
 		return old // the provider may keep its own copy of the inputs in the outputs
 	}
-	paths := slices.Clone(p.Answer.Changes)
+	paths := p.Answer.Changes
 	if succeeded {
-		paths = nil
-		for _, c := range causesOf(p.forced) {
-			paths = append(paths, c.Path)
-		}
+		paths = p.Forced()
 	}
 	for _, path := range slices.Concat(paths, p.Question.Ignore) {
 		path = values.Unindexed(path)

@@ -143,7 +143,7 @@ func (d draft) forbidsEdit(c values.Difference, judged bool) (string, error) {
 // forbidsAnyReplacement names what forbids a replacement whatever its cause, or returns "".
 func (d draft) forbidsAnyReplacement() string {
 	a := d.replacement(loss.Replacement)
-	switch r := d.matcher().ForResource(rules.Deny, rules.Protect); {
+	switch r := d.matcher().ForResource(); {
 	case r != nil && !a.Allowed():
 		return r.String()
 	case d.Settings.Deny.Covers(d.URN, nil):

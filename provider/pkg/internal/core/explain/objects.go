@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -103,13 +104,8 @@ func Unheld(resources []*stack.Resource, why, command string, allowed rules.Sele
 	if len(resources) == 0 {
 		return nil
 	}
-	var names, selectors []string
-	for _, s := range allowed {
-		selectors = append(selectors, s.String())
-	}
-	for _, r := range resources {
-		names, selectors = append(names, r.URN.Name()), append(selectors, InAnyStack(r.URN))
-	}
+	names := slice.Map(resources, func(r *stack.Resource) string { return r.URN.Name() })
+	selectors := append(slice.Map(allowed, rules.Selector.String), slice.Map(resources, func(r *stack.Resource) string { return InAnyStack(r.URN) })...)
 	preview := "holdfast preview"
 	if command == "destroy" {
 		preview = "holdfast destroy --preview-only"
@@ -127,15 +123,12 @@ const HeldByOption = "holdfast: this replacement is allowed, but a plain `pulumi
 
 // PastOption rewrites the way to let a resource go, for one that has that option. flags are those that shape the plan.
 func PastOption(refusals []Message, flags []string) []Message {
-	command := "holdfast up "
-	for _, word := range flags {
-		command += Shell(word) + " "
-	}
+	command := append([]string{"holdfast up"}, slice.Map(flags, Shell)...)
 	refusals = Joined(refusals)
 	for _, m := range refusals {
 		for i, r := range m.Remedies {
 			if Allows(r) {
-				m.Remedies[i] = Remedy{Effect: "to let it happen, run", Setting: command + strings.Join(AllowFlags(r.Selectors), " "), Selectors: r.Selectors}
+				m.Remedies[i] = Remedy{Effect: "to let it happen, run", Setting: strings.Join(slices.Concat(command, AllowFlags(r.Selectors)), " "), Selectors: r.Selectors}
 			}
 		}
 	}
@@ -143,20 +136,12 @@ func PastOption(refusals []Message, flags []string) []Message {
 }
 
 func AllowFlags(selectors []string) []string {
-	flags := make([]string, len(selectors))
-	for i, s := range selectors {
-		flags[i] = prose.Printable("--allow " + Shell(s))
-	}
-	return flags
+	return slice.Map(selectors, func(s string) string { return prose.Printable("--allow " + Shell(s)) })
 }
 
 // Drops says which objects an update takes out of a Helm release.
 func Drops(members []*stack.Resource, sure bool) string {
-	var names []string
-	for _, m := range members {
-		names = append(names, fmt.Sprintf("the %s %s", m.URN.Type().Name(), m.URN.Name()))
-	}
-	names = slices.Compact(names)
+	names := slices.Compact(slice.Map(members, func(m *stack.Resource) string { return fmt.Sprintf("the %s %s", m.URN.Type().Name(), m.URN.Name()) }))
 	if sure {
 		return "Helm would delete " + few(names) + ", which the chart no longer has"
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -96,10 +97,7 @@ func (c Cause) same() Remedy {
 
 // hatch keeps what the hatch already names, without which another cause would stop the run.
 func (c Cause) hatch() Remedy {
-	var selectors []string
-	for _, s := range c.Hatch.Selectors {
-		selectors = append(selectors, s.String())
-	}
+	selectors := slice.Map(c.Hatch.Selectors, rules.Selector.String)
 	return Assign("to try an update in place, which may fail", cmp.Or(c.Hatch.Variable, rules.HatchVariable), append(selectors, c.Selector())...)
 }
 
@@ -173,10 +171,7 @@ func (c Cause) note(outcome rules.Outcome, why string) Message {
 func (c Cause) name() string { return values.PathString(c.Path) }
 
 func Names(causes []values.Difference) string {
-	names := make([]string, len(causes))
-	for i, c := range causes {
-		names[i] = values.PathString(c.Path)
-	}
+	names := slice.Map(causes, func(c values.Difference) string { return values.PathString(c.Path) })
 	return prose.Printable(strings.Join(names, ", "))
 }
 
@@ -212,13 +207,10 @@ func Alias(runtime string, from, to resource.URN) Remedy {
 // maxProperty keeps a suggested property well inside the limit on one.
 const maxProperty = 2000
 
-// Pattern spells a URN or a type token for a selector that names nothing else.
-func Pattern(name string) string { return rules.Escape(name) }
-
 // InAnyStack is the selector of one resource that can be pasted: it names no stack, and no namesake.
-func InAnyStack(urn resource.URN) string { return TypePrefix(urn) + Pattern(urn.Name()) }
-
-func TypePrefix(urn resource.URN) string { return "**::" + Pattern(string(urn.QualifiedType())) + "::" }
+func InAnyStack(urn resource.URN) string {
+	return "**::" + rules.Escape(string(urn.QualifiedType())) + "::" + rules.Escape(urn.Name())
+}
 
 // Property spells a path for a selector or a rule, as far down as one can hold it. It returns ""
 // if not even the first key can be spelled.
@@ -227,7 +219,7 @@ func Property(path resource.PropertyPath) string {
 	for i, key := range path {
 		name, isName := key.(string)
 		size += 2*len(name) + len("[9999999999]")
-		needsEscape := name == "" || Pattern(name+".") != name+"." || strings.ContainsAny(name, `\"`)
+		needsEscape := name == "" || rules.Escape(name+".") != name+"." || strings.ContainsAny(name, `\"`)
 		if unspellable := isName && name != "*" && needsEscape; unspellable || size > maxProperty {
 			return values.PathString(path[:i])
 		}

@@ -6,9 +6,11 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // A Catalog has the declarations of every package, and reads each once. A nil one declares nothing. It is safe for
@@ -64,11 +66,7 @@ func (c *Catalog) Guesses(urn resource.URN) bool {
 
 // WithClasses returns the selectors with each package's holdsData in their classes.
 func (c *Catalog) WithClasses(list Selectors) Selectors {
-	list = slices.Clone(list)
-	for i, s := range list {
-		list[i] = s.WithData(c.declaresData)
-	}
-	return list
+	return slice.Map(list, func(s Selector) Selector { return s.WithData(c.declaresData) })
 }
 
 func (c *Catalog) declaresData(token string) bool {
@@ -113,11 +111,14 @@ type ruleList struct {
 	byName map[string][]int // selectors that end in a name, by that name
 	types  []int            // selectors that only a type can match
 	others []int
-	byType sync.Map // token → the []int of types that match it
+	byType func(tokens.Type) []int // those of types that match it
 }
 
 func newRuleList(file Rules, catalog *Catalog) *ruleList {
 	x := &ruleList{rules: slices.Clone(file.list), byName: map[string][]int{}}
+	x.byType = values.Memo(func(token tokens.Type) []int {
+		return slices.DeleteFunc(slices.Clone(x.types), func(i int) bool { return !x.rules[i].Resource.MatchesType(string(token)) })
+	})
 	for i, r := range x.rules {
 		x.rules[i].Resource = r.Resource.WithData(catalog.declaresData)
 		switch pattern := r.Resource.Pattern(); {
@@ -136,25 +137,9 @@ func (x *ruleList) of(urn resource.URN) []*Rule {
 	if x == nil || len(x.rules) == 0 {
 		return nil
 	}
-	matching := func(candidates []int) (found []int) {
-		for _, i := range candidates {
-			if x.rules[i].Resource.Matches(urn) {
-				found = append(found, i)
-			}
-		}
-		return found
-	}
-	cached, ok := x.byType.Load(urn.Type())
-	if !ok {
-		cached, _ = x.byType.LoadOrStore(urn.Type(), matching(x.types))
-	}
-	ofType, _ := cached.([]int)
 	name := string(urn[strings.LastIndexByte(string(urn), ':')+1:])
-	found := slices.Concat(ofType, matching(x.byName[name]), matching(x.others))
+	found := slices.DeleteFunc(slices.Concat(x.byName[name], x.others), func(i int) bool { return !x.rules[i].Resource.Matches(urn) })
+	found = append(found, x.byType(urn.Type())...)
 	slices.Sort(found)
-	rules := make([]*Rule, len(found))
-	for i, at := range found {
-		rules[i] = &x.rules[at]
-	}
-	return rules
+	return slice.Map(found, func(i int) *Rule { return &x.rules[i] })
 }

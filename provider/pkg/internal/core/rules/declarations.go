@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -87,20 +88,6 @@ func (d Declarations) TakesAlong(urn resource.URN, inputs func() resource.Proper
 		visit(nil, resource.NewProperty(inputs()))
 	}
 	return texts
-}
-
-// UID returns the outputs that together tell the object from any other with its ID, or null.
-func (d Declarations) UID(urn resource.URN, outputs resource.PropertyMap) resource.PropertyValue {
-	parts := resource.PropertyMap{}
-	for _, s := range d.uid {
-		if v := values.Plain(values.Get(outputs, s.Property())); !values.Empty(v) && s.Matches(urn) {
-			parts[resource.PropertyKey(s.Property().String())] = v
-		}
-	}
-	if len(parts) == 0 {
-		return resource.NewNullProperty()
-	}
-	return resource.NewProperty(parts)
 }
 
 // Watches reports whether even a plain update of the resource can call for a decision.
@@ -214,10 +201,7 @@ func (d *Declarations) lists() []declaredList {
 // [Declarations.Check] from a test to find a bad one before users do.
 func ParseDeclarations(name string, data []byte) (Declarations, error) {
 	d := Declarations{file: data}
-	var keys []string
-	for _, list := range d.lists() {
-		keys = append(keys, list.key)
-	}
+	keys := slice.Map(d.lists(), func(list declaredList) string { return list.key })
 	r := newReader(name)
 	r.declarations = true
 	fields := r.document(data, append(keys, "destructive", "identityInId", "placeholders", "rules"))

@@ -170,35 +170,26 @@ func (m Matcher) holdsForResource(r *Rule) bool {
 	return ok
 }
 
-// ForResource returns the first rule on the whole resource that has one of the outcomes, where no property is
-// the cause.
-func (m Matcher) ForResource(among ...Outcome) *Rule {
-	for _, r := range m.inForce(values.Difference{}) {
-		if m.allows(r, values.Difference{}) {
-			break
-		}
-		if r.Property == nil && slices.Contains(among, r.Then) && m.holdsForResource(r) {
-			return r
-		}
-	}
-	return nil
+// ForResource returns the first deny or protect rule on the whole resource, where no property is the cause.
+func (m Matcher) ForResource() *Rule {
+	return cmp.Or(m.holding(func(r *Rule) bool { return r.Property == nil && r.refuses() })...)
 }
 
 // Protecting returns every protect rule that holds, and that no allow rule comes before.
-func (m Matcher) Protecting() []*Rule { return m.holding(Protect) }
+func (m Matcher) Protecting() []*Rule { return m.holding((*Rule).Protects) }
 
 // Backups returns the first such backup rule of each file.
 func (m Matcher) Backups() []*Rule {
-	return slices.CompactFunc(m.holding(Backup), func(a, b *Rule) bool { return a.file == b.file })
+	return slices.CompactFunc(m.holding(func(r *Rule) bool { return r.Is(Backup) }), func(a, b *Rule) bool { return a.file == b.file })
 }
 
-func (m Matcher) holding(outcome Outcome) []*Rule {
+func (m Matcher) holding(wanted func(*Rule) bool) []*Rule {
 	var all []*Rule
 	for _, r := range m.inForce(values.Difference{}) {
 		if m.allows(r, values.Difference{}) {
 			break
 		}
-		if r.Is(outcome) && m.holdsForResource(r) {
+		if wanted(r) && m.holdsForResource(r) {
 			all = append(all, r)
 		}
 	}

@@ -32,14 +32,12 @@ const (
 	Replace  Outcome = "replace"
 )
 
-// Protect is a rule's deny that refuses a deletion too. Its refusals have the outcome deny.
-const Protect Outcome = "protect"
-
-// Allow is a rule's standing approval. It is never the outcome of a decision.
-const Allow Outcome = "allow"
-
-// Backup is a rule's command that the command runs before a loss. It is never the outcome of a decision.
-const Backup Outcome = "backup"
+// Only a rule has these. Protect is a deny that refuses a deletion too, and its refusals have the outcome deny.
+const (
+	Protect Outcome = "protect"
+	Allow   Outcome = "allow"
+	Backup  Outcome = "backup"
+)
 
 // Destructive marks an update that the provider applies by wiping the resource's data.
 const Destructive Outcome = "destructive"

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -65,11 +66,7 @@ func (s *schema) forms(t *typeSchema) []*typeSchema {
 		}
 		return []*typeSchema{s.Types[token]}
 	case t != nil && len(t.OneOf) > 0:
-		var all []*typeSchema
-		for _, one := range t.OneOf {
-			all = append(all, s.forms(one)...)
-		}
-		return all
+		return slices.Concat(slice.Map(t.OneOf, s.forms)...)
 	}
 	return []*typeSchema{t}
 }
@@ -98,8 +95,7 @@ func (s *schema) hasSecret(t *typeSchema, seen map[*typeSchema]bool) bool {
 	return t.Secret || slices.ContainsFunc(parts, func(part *typeSchema) bool { return s.hasSecret(part, seen) })
 }
 
-// checkProperty reports a path that is no input of the type. It has nothing to say of a type that
-// the schema lacks, such as a Kubernetes custom resource.
+// checkProperty has nothing to say of a type that the schema lacks, such as a Kubernetes custom resource.
 func (s *schema) checkProperty(token string, path resource.PropertyPath) error {
 	if _, ok := s.Resources[token]; !ok {
 		return nil
@@ -115,11 +111,7 @@ func (s *schema) checkPath(subject string, tokens []string, path resource.Proper
 }
 
 func (s *schema) inputs(tokens []string) []*typeSchema {
-	var forms []*typeSchema
-	for _, token := range tokens {
-		forms = append(forms, &typeSchema{Properties: s.Resources[token].Inputs})
-	}
-	return forms
+	return slice.Map(tokens, func(token string) *typeSchema { return &typeSchema{Properties: s.Resources[token].Inputs} })
 }
 
 // follow returns how many steps of the path lead somewhere, and the forms at the last of them.

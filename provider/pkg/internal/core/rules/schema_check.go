@@ -7,6 +7,7 @@ import (
 
 	"github.com/agext/levenshtein"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -70,13 +71,7 @@ func (s *schema) owns(pattern string) bool {
 }
 
 func (s *schema) tokensWhere(matches func(token string) bool) []string {
-	var tokens []string
-	for _, token := range s.tokens {
-		if matches(token) {
-			tokens = append(tokens, token)
-		}
-	}
-	return tokens
+	return slices.DeleteFunc(slices.Clone(s.tokens), func(token string) bool { return !matches(token) })
 }
 
 // misspelt reports a pattern that matches no type, if it looks like one of them.
@@ -130,11 +125,7 @@ func (s *schema) unknownType(pattern string) error {
 // the tokens of one module are all alike.
 func (s *schema) typeHint(pattern string) string {
 	nameOf := func(token string) string { return token[strings.LastIndexByte(token, ':')+1:] }
-	names := make([]string, len(s.tokens))
-	for i, token := range s.tokens {
-		names[i] = nameOf(token)
-	}
-	name := prose.Nearest(nameOf(pattern), names)
+	name := prose.Nearest(nameOf(pattern), slice.Map(s.tokens, nameOf))
 	tokens := s.tokensWhere(func(token string) bool { return nameOf(token) == name })
 	if len(tokens) == 0 {
 		return "; `pulumi stack --show-urns` shows the type of each resource"

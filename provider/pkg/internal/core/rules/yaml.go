@@ -16,6 +16,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/condition"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
 const (
@@ -140,10 +141,7 @@ func (f *faults) err() error {
 		return nil
 	}
 	slices.SortStableFunc(f.list, func(a, b fault) int { return cmp.Compare(a.line, b.line) })
-	lines := make([]string, len(f.list))
-	for i, found := range f.list {
-		lines[i] = found.text
-	}
+	lines := slice.Map(f.list, func(found fault) string { return found.text })
 	if f.full() {
 		lines[maxFaults] = fmt.Sprintf("and more: only %d faults are shown", maxFaults)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
@@ -120,9 +121,7 @@ func (s *Stack) contentsOf(c *rules.Containment) *contents {
 		}
 		var keys []string
 		if len(c.Where) == 0 {
-			for _, urn := range r.Dependencies {
-				keys = append(keys, string(urn))
-			}
+			keys = slice.Map(r.Dependencies, func(urn resource.URN) string { return string(urn) })
 		} else if named, known := s.namedBy(r, c.Where[0].Child); known {
 			keys = named
 		} else if !r.Planned { // What a preview does not know yet comes from a new parent, and not from one that goes.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
@@ -67,10 +68,9 @@ func (in idInputs) of(r *Resource) string {
 	if in.paths == nil {
 		return fmt.Sprint(r.Provider, values.Hash(resource.NewProperty(r.Inputs.Map())))
 	}
-	var texts []string
-	for _, path := range in.paths {
-		texts = append(texts, values.Plain(values.Get(r.Inputs.Map(), path)).String())
-	}
+	texts := slice.Map(in.paths, func(path resource.PropertyPath) string {
+		return values.Plain(values.Get(r.Inputs.Map(), path)).String()
+	})
 	return fmt.Sprintf("%q", texts)
 }
 

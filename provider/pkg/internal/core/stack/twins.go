@@ -160,13 +160,7 @@ func (s *Stack) UID(r *Resource) (uid string) {
 }
 
 func (r *Resource) sum() uint32 {
-	shown := resource.PropertyMap{}
-	for key, v := range r.Outputs.Map() {
-		if !values.Internal(string(key)) {
-			shown[key] = v
-		}
-	}
-	return values.Hash(resource.NewProperty(shown))
+	return values.Hash(resource.NewProperty(values.WithoutInternal(r.Outputs.Map())))
 }
 
 // IsDynamic reports whether the resource is code of the user's. Its ID then proves nothing about which object it is.
@@ -251,12 +245,9 @@ func (s *Stack) place(a, b *Resource) sameness {
 }
 
 func configuration(provider *Resource) resource.PropertyValue {
-	config := resource.PropertyMap{}
-	for key, v := range provider.Inputs.Map() {
-		if key != "version" && key != "pluginDownloadURL" && !values.Internal(string(key)) {
-			config[key] = v
-		}
-	}
+	config := values.WithoutInternal(provider.Inputs.Map())
+	delete(config, "version")
+	delete(config, "pluginDownloadURL")
 	return resource.NewProperty(config)
 }
 

@@ -278,6 +278,12 @@ const InputsKey = "__inputs"
 // Internal reports whether a top-level key is a provider's note to itself, and no property.
 func Internal(key string) bool { return strings.HasPrefix(key, "__") }
 
+func WithoutInternal(m resource.PropertyMap) resource.PropertyMap {
+	m = m.Copy()
+	maps.DeleteFunc(m, func(key resource.PropertyKey, _ resource.PropertyValue) bool { return Internal(string(key)) })
+	return m
+}
+
 // Defaulted reports whether the provider chose the input at path, and not the program.
 func Defaulted(inputs resource.PropertyMap, path resource.PropertyPath) bool {
 	key, ok := path[len(path)-1].(string)

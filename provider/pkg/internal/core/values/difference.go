@@ -146,9 +146,7 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 		unchained := chained[i] < 0 && inWas[i] >= 0 && o < len(olds)
 		unrelated := rearranged && len(olds) > 1 && !Related(element.OldInput, element.OldOutput)
 		misplaced := d.Shuffled && edited
-		guessed := unchained ||
-			unrelated ||
-			misplaced
+		guessed := unchained || unrelated || misplaced
 		found = element.collect(found, sure && !guessed)
 	}
 	return found

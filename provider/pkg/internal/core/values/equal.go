@@ -183,10 +183,5 @@ func traits(element resource.PropertyValue) map[trait]bool {
 
 func Related(a, b resource.PropertyValue) bool {
 	ofB := traits(b)
-	for t := range traits(a) {
-		if ofB[t] {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Collect(maps.Keys(traits(a))), func(t trait) bool { return ofB[t] })
 }

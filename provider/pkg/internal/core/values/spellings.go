@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
 // MinSecret is the length of the shortest secret to look for inside other texts. Any text may hold a shorter one by chance.
@@ -43,11 +44,7 @@ func Unmarked(v resource.PropertyValue) any {
 	case v.IsComputed():
 		return nil
 	case v.IsArray():
-		items := make([]any, len(v.ArrayValue()))
-		for i, item := range v.ArrayValue() {
-			items[i] = Unmarked(item)
-		}
-		return items
+		return append([]any{}, slice.Map(v.ArrayValue(), Unmarked)...)
 	case v.IsObject():
 		members := map[string]any{}
 		for key, member := range v.ObjectValue() {

@@ -171,7 +171,7 @@ func (o *options) leaving() error {
 
 // watchForID tells the journal which object a resource with no guard has come to stand for.
 func (o *options) watchForID(urn resource.URN, call grpc.ServerStream) grpc.ServerStream {
-	if !o.plugins.someUnguarded() {
+	if !o.plugins.sawUnguarded.Load() {
 		return call
 	}
 	var resp rpc.RegisterResourceResponse

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
@@ -109,8 +110,8 @@ func newOptions(p *project.Project, catalog *rules.Catalog, engine journal.Engin
 		stack: tokens.QName(req.GetStack()), project: tokens.PackageName(req.GetProject()), run: run, args: engine.Args(),
 		journal: journal.Open(engine, catalog, run.Settings.Reporting), seen: map[resource.URN]protection{},
 		plugins: &pluginCheck{
-			project: p, judge: run.Judge, exempt: exempt, inRun: plugins.InRun(), reported: run.Request.Phase != "",
-			bases: map[string]project.Plugin{}, guarded: map[project.Plugin]bool{},
+			judge: run.Judge, exempt: exempt, hasGuard: plugins.GuardCheck(p, exempt, plugins.InRun()), reported: run.Request.Phase != "",
+			bases: map[string]project.Plugin{},
 		},
 	}
 	o.checkLeaving = sync.OnceValue(o.leaving)
@@ -123,20 +124,16 @@ func stop(reason error) error {
 
 // A pluginCheck knows which providers have no guard, and keeps a plain `pulumi` from ignoring a rule for those.
 type pluginCheck struct {
-	project *project.Project
-	judge   loss.Judge
-	exempt  project.Exemptions
-	// inRun is set under the holdfast command.
-	inRun bool
+	hasGuard func(project.Plugin) bool
+	judge    loss.Judge
+	exempt   project.Exemptions
 	// reported is set in the preview and the update of the command, whose report has seen to every provider in the stack.
 	reported bool
 
 	mu sync.Mutex
 	// bases has the plugin behind each parameterized package.
-	bases   map[string]project.Plugin
-	guarded map[project.Plugin]bool
-	// unguarded is set once any of those is false.
-	unguarded bool
+	bases        map[string]project.Plugin
+	sawUnguarded atomic.Bool
 }
 
 func (p *pluginCheck) addPackage(req *rpc.RegisterPackageRequest) {
@@ -164,22 +161,6 @@ func unknownField(m proto.Message, wanted protowire.Number) []byte {
 	return nil
 }
 
-func (p *pluginCheck) hasGuard(plugin project.Plugin) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if _, known := p.guarded[plugin]; !known {
-		p.guarded[plugin] = plugins.HasGuard(p.project, plugin, p.exempt, p.inRun)
-		p.unguarded = p.unguarded || !p.guarded[plugin]
-	}
-	return p.guarded[plugin]
-}
-
-func (p *pluginCheck) someUnguarded() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.unguarded
-}
-
 // check reports whether a resource's plugin has no guard. It stops the run if one of its rules needs that.
 func (p *pluginCheck) check(urn resource.URN, version string) (unguarded bool, _ error) {
 	name := rules.Package(urn.Type())
@@ -193,6 +174,7 @@ func (p *pluginCheck) check(urn resource.URN, version string) (unguarded bool, _
 	if plugin.Name == pulumi.BuiltIn || p.hasGuard(plugin) {
 		return false, nil
 	}
+	p.sawUnguarded.Store(true)
 	own := p.judge.Rules.Own(urn)
 	var ignored *rules.Rule
 	if at := slices.IndexFunc(own, (*rules.Rule).NeedsProvider); at >= 0 {

@@ -376,9 +376,9 @@ func TestAListThatOnlyTheCloudHasAddedTo(t *testing.T) {
 	}
 
 	th := attached(true, disk("f", 10))
-	th.must(nil, program, Same, "unchanged disks")
+	th.must(nil, program, Same, "unproven disks")
 	assert.True(t, th.said[0].Warn)
-	th.must(nil, props{"disks": program["disks"], "note": "edited"}, Update, "unchanged disks")
+	th.must(nil, props{"disks": program["disks"], "note": "edited"}, Update, "unproven disks")
 	replaces(th, props{"disks": []any{disk("f", 20)}})
 
 	// Once the program has had the element, to take it out is a change.

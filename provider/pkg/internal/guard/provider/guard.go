@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -211,9 +212,7 @@ func (g *guard) load(ctx context.Context) (*decide.Policy, error) {
 	c.Stored = func(beside resource.URN) (urns []resource.URN) {
 		// Without the state, a type that looks misspelt stays an error.
 		_ = r.journal().View(beside, func(s *stack.Stack) error {
-			for _, stored := range s.All() {
-				urns = append(urns, stored.URN)
-			}
+			urns = slice.Map(s.All(), func(stored *stack.Resource) resource.URN { return stored.URN })
 			return nil
 		})
 		return urns

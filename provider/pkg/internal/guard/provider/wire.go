@@ -64,15 +64,13 @@ func withBehaviour(s record.State) record.State {
 	return s
 }
 
-func (w *wire) forEngine(m resource.PropertyMap) *structpb.Struct {
-	s, err := plugin.MarshalProperties(m, lossless)
-	w.note(err)
-	return s
-}
+func (w *wire) forEngine(m resource.PropertyMap) *structpb.Struct { return w.write(m, true) }
 
-func (w *wire) forProvider(m resource.PropertyMap) *structpb.Struct {
+func (w *wire) forProvider(m resource.PropertyMap) *structpb.Struct { return w.write(m, w.secrets) }
+
+func (w *wire) write(m resource.PropertyMap, keepSecrets bool) *structpb.Struct {
 	options := lossless
-	options.KeepSecrets = w.secrets
+	options.KeepSecrets = keepSecrets
 	s, err := plugin.MarshalProperties(m, options)
 	w.note(err)
 	return s

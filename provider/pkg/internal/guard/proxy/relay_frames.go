@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"math"
 	"net"
+	"slices"
 	"strings"
 
 	"google.golang.org/grpc"
@@ -97,16 +99,9 @@ func Outgoing(ctx context.Context) context.Context {
 
 // OwnKeys removes what gRPC itself writes on each leg. Error details travel in the status.
 func OwnKeys(md metadata.MD) metadata.MD {
-	for key := range md {
-		switch key {
-		case "content-type", "user-agent", "grpc-accept-encoding", "grpc-status-details-bin":
-			delete(md, key)
-		default:
-			if strings.HasPrefix(key, ":") {
-				delete(md, key)
-			}
-		}
-	}
+	maps.DeleteFunc(md, func(key string, _ []string) bool {
+		return strings.HasPrefix(key, ":") || slices.Contains([]string{"content-type", "user-agent", "grpc-accept-encoding", "grpc-status-details-bin"}, key)
+	})
 	return md
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -230,9 +231,7 @@ func markCopies(outputs *structpb.Struct, known ...*structpb.Struct) {
 			copies = append(copies, values.Spellings(string(decoded))...)
 		}
 	}
-	for i, c := range copies {
-		copies[i] = strings.ToLower(c)
-	}
+	copies = slice.Map(copies, strings.ToLower)
 	eachText(structpb.NewStructValue(outputs), false, func(v *structpb.Value, marked bool) {
 		text := v.GetStringValue()
 		if marked || public[text] {

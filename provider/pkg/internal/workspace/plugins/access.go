@@ -12,9 +12,11 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/protocol"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
@@ -94,19 +96,20 @@ func InRun() bool {
 	return ok
 }
 
-// HasGuard reports whether a guard sees the calls of a plugin. inRun is set under the holdfast command.
-func HasGuard(p *project.Project, plugin project.Plugin, exempt project.Exemptions, inRun bool) bool {
-	route, _ := AccessOf(p, plugin)
-	switch {
-	case plugin.Name == "": // The engine's own provider has no plugin.
-		return false
-	case exempt[plugin.Name]:
-		return route == BuiltIn
-	}
-	if route.Guarded() {
-		return true
-	}
-	return inRun && Unguardable(p, plugin) == nil
+// GuardCheck returns the test of whether a guard sees a plugin's calls. inRun is set under the holdfast command.
+func GuardCheck(p *project.Project, exempt project.Exemptions, inRun bool) func(project.Plugin) bool {
+	return values.Memo(func(plugin project.Plugin) bool {
+		route, _ := AccessOf(p, plugin)
+		switch {
+		case plugin.Name == "": // The engine's own provider has no plugin.
+			return false
+		case exempt[plugin.Name]:
+			return route == BuiltIn
+		case route.Guarded():
+			return true
+		}
+		return inRun && Unguardable(p, plugin) == nil
+	})
 }
 
 // ShimsSuffice reports whether the project's own shims guard the program and these plugins, so that the CLI needs no run
@@ -180,9 +183,7 @@ func (c invocation) check(p *project.Project, exempt project.Exemptions) error {
 // unguardables returns those that somebody has chosen for the project, and those that are merely there or are likely to have
 // only components.
 func unguardables(p *project.Project) (chosen, incidental []project.Plugin) {
-	for _, name := range attached() {
-		chosen = append(chosen, project.Plugin{Name: name})
-	}
+	chosen = slice.Map(attached(), func(name string) project.Plugin { return project.Plugin{Name: name} })
 	for _, e := range p.Entries {
 		if project.IsSource(e.Dir, e.Name) {
 			incidental = append(incidental, e.Plugin)

@@ -22,6 +22,7 @@ import (
 	"unicode"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
@@ -212,9 +213,7 @@ func spellings(v any) []string {
 	var all []string
 	switch v := v.(type) {
 	case []any:
-		for _, item := range v {
-			all = append(all, spellings(item)...)
-		}
+		all = slices.Concat(slice.Map(v, spellings)...)
 	case map[string]any:
 		all = spellings(slices.Collect(maps.Values(v)))
 	case float64:

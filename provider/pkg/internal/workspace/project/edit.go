@@ -1,13 +1,14 @@
 package project
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"gopkg.in/yaml.v3"
 )
 
@@ -161,11 +162,7 @@ func insertLines(lines []string, at int, block []string) string {
 // insertFlow writes JSON, which is YAML too, after the node's opening bracket. JSON has no
 // comments, so there an added key shows by a space before its colon.
 func (l list) insertFlow(lines []string, at int, node *yaml.Node, missing []string, entries []listed) string {
-	var texts []string
-	for _, p := range entries {
-		texts = append(texts, entryText(p, jsonString))
-	}
-	added := strings.Join(texts, ", ")
+	added := strings.Join(slice.Map(entries, func(p listed) string { return entryText(p, strconv.Quote) }), ", ")
 	if len(missing) > 0 {
 		added = `"` + l.key + `" :[` + added + `]`
 	}
@@ -191,11 +188,6 @@ func entryText(p listed, quote func(string) string) string {
 func yamlScalar(text string) string {
 	quoted, _ := yaml.Marshal(text) // Any string can be encoded.
 	return strings.TrimSpace(string(quoted))
-}
-
-func jsonString(text string) string {
-	quoted, _ := json.Marshal(text) // Any string can be encoded.
-	return string(quoted)
 }
 
 // newList takes a pattern for the start of the names of its shims' folders. It allows for what formatters, and

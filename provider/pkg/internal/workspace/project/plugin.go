@@ -147,9 +147,8 @@ func (p *Project) ProgramFolder() string {
 func (p *Project) LacksCopy() bool {
 	folder := p.ProgramFolder()
 	return folder != "" && slices.ContainsFunc(slices.Concat(p.Entries, p.Languages), func(e Entry) bool {
-		_, err := os.Stat(filepath.Join(p.resolve(folder+ShimFolder), filepath.Base(e.Dir)))
 		ours := e.NamesShim() || e.NamesProgramShim()
-		return err != nil && ours
+		return ours && !exists(p.resolve(folder+ShimFolder), filepath.Base(e.Dir))
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
@@ -44,8 +45,7 @@ func rulesFrom(explicit string, dirs ...string) (rules.Rules, error) {
 			return rules.Rules{}, fmt.Errorf("looking for %s: %w", RulesFile, err)
 		}
 		entries, _ := os.ReadDir(root) // The last one's error is reported below.
-		_, missing := os.Stat(filepath.Join(root, explicit))
-		hasNamed := explicit != "" && missing == nil
+		hasNamed := explicit != "" && exists(root, explicit)
 		hasOwn := explicit == "" && slices.ContainsFunc(entries, isLookalike)
 		if filepath.IsAbs(explicit) || hasNamed || hasOwn {
 			break
@@ -54,7 +54,7 @@ func rulesFrom(explicit string, dirs ...string) (rules.Rules, error) {
 	name, origin := explicit, "the file that HOLDFAST_RULES names"
 	if name == "" {
 		if found, err := findRulesFile(root, program); !found {
-			if err == nil && wasSetUp(root) {
+			if err == nil && exists(root, ShimFolder) {
 				err = fmt.Errorf("%s is missing from %s, so %w", RulesFile, prose.Printable(root), ErrRulesLost)
 			}
 			return rules.Rules{}, err
@@ -72,7 +72,7 @@ func rulesFrom(explicit string, dirs ...string) (rules.Rules, error) {
 	parsed, err := rules.Parse(name, data)
 	// A file that a crash has cut short may hold zeros, or half a byte-order mark.
 	empty := parsed.Blank || len(bytes.Trim(data, " \t\r\n\x00\ufeff\xff\xfe")) == 0
-	if empty && wasSetUp(root) {
+	if empty && exists(root, ShimFolder) {
 		return rules.Rules{}, fmt.Errorf("%s is empty, so %w", prose.Printable(name), ErrRulesLost)
 	}
 	if err == nil {
@@ -82,8 +82,8 @@ func rulesFrom(explicit string, dirs ...string) (rules.Rules, error) {
 	return parsed, err
 }
 
-func wasSetUp(root string) bool {
-	_, err := os.Stat(filepath.Join(root, ShimFolder))
+func exists(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
 }
 
@@ -105,7 +105,7 @@ func isLookalike(entry os.DirEntry) bool { return rulesLookalike.MatchString(ent
 // A project's `main` makes dir another folder than root.
 func findRulesFile(root, dir string) (bool, error) {
 	wanted, found := filepath.Join(root, RulesFile), false
-	for _, folder := range []string{root, dir} {
+	for _, folder := range slices.Compact([]string{root, dir}) {
 		entries, err := os.ReadDir(folder)
 		if err != nil {
 			return false, fmt.Errorf("looking for %s: %w", RulesFile, err)
@@ -118,9 +118,6 @@ func findRulesFile(root, dir string) (bool, error) {
 				return false, prose.Errorf("%s is not read; move its rules to %s, or name it in HOLDFAST_RULES", path, wanted)
 			}
 			found = true
-		}
-		if dir == root {
-			break
 		}
 	}
 	return found, nil
@@ -138,12 +135,9 @@ func readRulesFile(path string) ([]byte, error) {
 
 func suggestFile(path string) string {
 	entries, _ := os.ReadDir(filepath.Dir(path)) // with no folder there is nothing to suggest
-	var names []string
-	for _, entry := range entries {
-		if entry.Name() == filepath.Base(path) {
-			return ""
-		}
-		names = append(names, entry.Name())
+	names := slice.Map(entries, os.DirEntry.Name)
+	if slices.Contains(names, filepath.Base(path)) {
+		return ""
 	}
 	return prose.Hint(filepath.Base(path), names)
 }

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
 const (
@@ -50,11 +52,7 @@ type listed struct {
 }
 
 func (s Shims) providers() []listed {
-	var entries []listed
-	for _, p := range s.Providers {
-		entries = append(entries, listed{p, shimDir(p)})
-	}
-	return entries
+	return slice.Map(s.Providers, func(p Plugin) listed { return listed{p, shimDir(p)} })
 }
 
 func (s Shims) languages() []listed {
@@ -148,13 +146,6 @@ func IsExecutable(path string) bool {
 	return err == nil && (runtime.GOOS == "windows" || info.Mode()&0o100 != 0)
 }
 
-func programSuffix() string {
-	if runtime.GOOS == "windows" {
-		return ".exe"
-	}
-	return ""
-}
-
 // The project's own copy of the command comes first, as its lock file pins that. Workspaces keep it further up.
 var (
 	//go:embed shim.sh
@@ -197,7 +188,7 @@ func (p *Project) Command() (path string, isProjects bool) {
 		for _, env := range virtualenvs(p.virtualenv) {
 			candidates = append(candidates, filepath.Join(dir, env, "bin", "holdfast"), filepath.Join(dir, env, "Scripts", "holdfast"))
 		}
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+		if exists(dir, ".git") || dir == filepath.Dir(dir) {
 			break
 		}
 	}
@@ -212,19 +203,14 @@ func (p *Project) Command() (path string, isProjects bool) {
 // FindsCommand reports whether there is one. Only the shim itself asks Poetry and uv.
 func (p *Project) FindsCommand() bool {
 	path, _ := p.Command()
-	return path != "" || os.Getenv("UV_PROJECT_ENVIRONMENT") != "" || p.usesPoetry()
-}
-
-func (p *Project) usesPoetry() bool {
-	_, err := os.Stat(filepath.Join(p.Root(), "poetry.lock"))
-	return err == nil
+	return path != "" || os.Getenv("UV_PROJECT_ENVIRONMENT") != "" || exists(p.Root(), "poetry.lock")
 }
 
 // isShim reports whether what Pulumi would start for that path is a shim, of this release or an earlier one.
 func isShim(script string) bool {
 	wanted := `exec holdfast ` + ShimCommand + ` "$0" "$@"` + "\n"
 	if runtime.GOOS == "windows" {
-		if _, err := os.Stat(script + programSuffix()); err == nil {
+		if _, err := os.Stat(script + ".exe"); err == nil {
 			return false
 		}
 		script, wanted = script+".cmd", "holdfast "+ShimCommand

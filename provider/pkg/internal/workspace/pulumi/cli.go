@@ -45,12 +45,7 @@ func PathFolders() []string {
 
 func IsSelf(path string) bool {
 	self, err := os.Executable()
-	if err != nil {
-		return false
-	}
-	a, errA := os.Stat(self)
-	b, errB := os.Stat(path)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+	return err == nil && sameFile(self, path)
 }
 
 type CLI struct {
@@ -111,29 +106,26 @@ func (c CLI) output(args ...string) ([]byte, error) {
 	return out, nil
 }
 
+func (c CLI) outputAsJSON(into any, args ...string) error {
+	out, err := c.output(args...)
+	if err == nil && json.Unmarshal(out, into) != nil {
+		return fmt.Errorf("cannot read what `pulumi %s` printed", strings.Join(args[:2], " "))
+	}
+	return err
+}
+
 type Stack struct {
 	Name    string `json:"name"`
 	Current bool   `json:"current"`
 }
 
 // organization is "" for the default one, which the CLI leaves out.
-func (s Stack) organization() string {
-	if org, _, ok := strings.Cut(s.Name, "/"); ok {
-		return org
-	}
-	return ""
-}
+func (s Stack) organization() string { return s.Name[:max(0, strings.IndexByte(s.Name, '/'))] }
 
 func (c CLI) Stacks() ([]Stack, error) {
-	out, err := c.output("stack", "ls", "--json")
-	if err != nil {
-		return nil, err
-	}
 	var stacks []Stack
-	if err := json.Unmarshal(out, &stacks); err != nil {
-		return nil, fmt.Errorf("cannot read what `pulumi stack ls` printed: %w", err)
-	}
-	return inCurrentOrganization(stacks), nil
+	err := c.outputAsJSON(&stacks, "stack", "ls", "--json")
+	return inCurrentOrganization(stacks), err
 }
 
 // inCurrentOrganization keeps the stacks of the selected stack's organization, or else of the default one. The CLI lists
@@ -277,11 +269,6 @@ const (
 
 // ProgramPlugins returns the providers that the program says it needs, installed or not. It does not run the program.
 func (c CLI) ProgramPlugins() ([]project.Plugin, error) {
-	// No stack can have this name, so the CLI loads none.
-	out, err := c.output("about", "--json", "--stack=?")
-	if err != nil {
-		return nil, err
-	}
 	var about struct {
 		Plugins *[]struct {
 			Name, Version string
@@ -289,8 +276,9 @@ func (c CLI) ProgramPlugins() ([]project.Plugin, error) {
 		}
 		Errors []string
 	}
-	if err := json.Unmarshal(out, &about); err != nil {
-		return nil, fmt.Errorf("cannot read what `pulumi about` printed: %w", err)
+	// No stack can have this name, so the CLI loads none.
+	if err := c.outputAsJSON(&about, "about", "--json", "--stack=?"); err != nil {
+		return nil, err
 	}
 	if about.Plugins == nil {
 		at := slices.IndexFunc(about.Errors, func(e string) bool { return !strings.Contains(e, "about the host") })

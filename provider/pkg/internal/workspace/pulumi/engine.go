@@ -32,7 +32,7 @@ type Engine struct {
 	// program, which a project's `main` may put anywhere.
 	Dir string
 
-	args *Args
+	args Args
 }
 
 // FindEngine returns nil if no engine started this process, as when it waits to be attached to.
@@ -60,19 +60,19 @@ var FindEngine = sync.OnceValue(func() *Engine {
 	e.Dir, _ = parent.Cwd()
 	// Like any Go program, the CLI goes by PWD, and so finds its project above a link and not above the link's target.
 	for _, variable := range e.Env {
-		if dir, ok := strings.CutPrefix(variable, "PWD="); ok && filepath.IsAbs(dir) && sameFolder(dir, e.Dir) {
+		if dir, ok := strings.CutPrefix(variable, "PWD="); ok && filepath.IsAbs(dir) && sameFile(dir, e.Dir) {
 			e.Dir = dir
 		}
 	}
-	e.args = new(ParseArgs(e.Words[min(1, len(e.Words)):], e.Env))
+	e.args = ParseArgs(e.Words[min(1, len(e.Words)):], e.Env)
 	return e
 })
 
 func (e *Engine) Args() Args {
-	if e == nil || e.args == nil {
+	if e == nil {
 		return Args{}
 	}
-	return *e.args
+	return e.args
 }
 
 // Export is [CLI.Export] by the CLI that the engine is, in its folder and with its variables. A plugin's own may hold the
@@ -89,7 +89,7 @@ func (e *Engine) Export(stack string, showSecrets bool) ([]byte, error) {
 	return c.Export(stack, showSecrets)
 }
 
-func sameFolder(a, b string) bool {
+func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)

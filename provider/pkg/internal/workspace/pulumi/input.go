@@ -26,8 +26,7 @@ func ReadOutput[T any](name string, stdin io.Reader, parse func(io.Reader) (T, e
 	if err == nil {
 		return result, nil
 	}
-	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	if errors.As(err, new(*http.MaxBytesError)) {
@@ -77,12 +76,11 @@ func DecodeJSON(r io.Reader, v any) error {
 
 // ExplainJSON rewords an error from the middle of a JSON document. Those of encoding/json quote the input.
 func ExplainJSON(err error) error {
-	var syntax *json.SyntaxError
 	var mistyped *json.UnmarshalTypeError
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("it is cut off before the end of the JSON")
-	case errors.As(err, &syntax):
+	case errors.As(err, new(*json.SyntaxError)):
 		return errors.New("it is not valid JSON")
 	case errors.As(err, &mistyped) && mistyped.Field != "":
 		return fmt.Errorf("its field %s holds the wrong kind of JSON value", mistyped.Field)
