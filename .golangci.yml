@@ -51,6 +51,8 @@ linters:
   exclusions:
     rules:
       - {path: _test\.go$, linters: [gocognit]}
+      # Nobody outside reads these, and a comment there is for what the name cannot say.
+      - {path: /internal/, linters: [revive], text: "^exported: "}
 
 formatters:
   enable:

@@ -14,12 +14,12 @@ schema: ## Regenerate the provider's schema
 	cp .cache/schema/schema.json $(SCHEMA)
 
 generate_sdks: schema ## Regenerate the schema and the three SDKs
-	go run ./provider/cmd/pulumi-tfgen-openstack sdks sdk
+	go run ./tools/sdkgen sdk
 
 check_generated: ## Fail if the schema or an SDK is out of date
 	$(TFGEN)
 	cmp .cache/schema/schema.json $(SCHEMA) || { echo 'Run `make generate_sdks`.'; exit 1; }
-	go run ./provider/cmd/pulumi-tfgen-openstack sdks .cache/generated
+	go run ./tools/sdkgen .cache/generated
 	for sdk in go nodejs python; do \
 		diff -rq -X sdk/nodejs/.gitignore -X sdk/python/.gitignore .cache/generated/$$sdk sdk/$$sdk \
 			|| { echo 'Run `make generate_sdks`.'; exit 1; }; done

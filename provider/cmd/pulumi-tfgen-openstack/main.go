@@ -1,9 +1,7 @@
-// Command pulumi-tfgen-openstack writes the provider's schema, or with `sdks FOLDER` its SDKs. The Makefile runs it.
+// Command pulumi-tfgen-openstack writes the provider's schema. The Makefile runs it.
 package main
 
 import (
-	"log"
-	"os"
 	"regexp"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfgen"
@@ -18,12 +16,6 @@ var (
 )
 
 func main() {
-	if len(os.Args) == 3 && os.Args[1] == "sdks" {
-		if err := writeSDKs(os.Args[2]); err != nil {
-			log.Fatal(err)
-		}
-		return
-	}
 	prov := provider.Provider()
 	prov.SchemaPostProcessor = tidyDescriptions
 	tfgen.Main(provider.Name, provider.Version, prov)

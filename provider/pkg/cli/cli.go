@@ -15,7 +15,7 @@ import (
 
 // Main runs the command, and exits the process. declarations returns the declarations file of a provider, or nil.
 func Main(version string, declarations func(provider string) []byte) {
-	catalog := rules.BuiltIn(declarations)
+	catalog := rules.CatalogOfFiles(declarations)
 	// Pulumi starts this same program in the place of its plugins.
 	if code, served := serveShim(os.Args, catalog); served {
 		os.Exit(code)
@@ -26,15 +26,15 @@ func Main(version string, declarations func(provider string) []byte) {
 // serveShim does the work of the shim that args name, and returns its exit code. If they name none, served is false.
 func serveShim(args []string, catalog *rules.Catalog) (code int, served bool) {
 	var err error
-	if name, ok := plugins.ProviderShim(args[0]); ok {
-		find := func(plugins.VersionHint) (string, error) { return plugins.Target(args[0]) }
-		code, err = proxy.Serve(proxy.Provider{Name: name, Find: find}, args[1:], catalog)
+	if name, ok := plugins.InvokedAsProvider(args[0]); ok {
+		find := func(plugins.VersionHint) (string, error) { return plugins.PluginBehindShim(args[0]) }
+		code, err = proxy.Serve(proxy.Provider{Name: name, FindPath: find}, args[1:], catalog)
 	} else if len(args) > 2 && args[1] == project.ShimCommand {
 		code, err = serveProjectShim(args[2], args[3:], catalog)
 	} else {
 		return 0, false
 	}
-	plugins.PrintError(os.Stderr, err)
+	plugins.PrintErrorAsOurs(os.Stderr, err)
 	return code, true
 }
 
@@ -50,10 +50,10 @@ func serveProjectShim(script string, args []string, catalog *rules.Catalog) (int
 	if err != nil {
 		return 1, err
 	}
-	provider := proxy.Provider{Name: wanted.Name, Find: func(plugins.VersionHint) (string, error) { return plugins.Resolve(wanted) }}
+	provider := proxy.Provider{Name: wanted.Name, FindPath: func(plugins.VersionHint) (string, error) { return plugins.Resolve(wanted) }}
 	// The entry with no version gets those that have no entry, unless a plugin on PATH answers for them all.
-	if wanted.Version == "" && !plugins.IsUncached(wanted.Name) {
-		provider.AnyVersion, provider.Find = true, func(hint plugins.VersionHint) (string, error) {
+	if wanted.Version == "" && !plugins.IsOnPathOrBesideCLI(wanted.Name) {
+		provider.AnyVersion, provider.FindPath = true, func(hint plugins.VersionHint) (string, error) {
 			p, err := project.Find(filepath.Dir(script))
 			if err != nil {
 				return "", err

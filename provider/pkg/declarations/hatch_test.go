@@ -44,7 +44,7 @@ func TestTheHatchTakesASizeButNoName(t *testing.T) {
 		d := parse(t, string(urn.Type().Package()))
 		path := resource.PropertyPath{c.property}
 		assert.True(t, d.ListsIdentity(), c.token)
-		assert.Equal(t, c.want, d.Obstacle(urn, id, values.At(nil, nested(path, c.old), nested(path, "new"), path)), "%s#%s", c.token, c.property)
+		assert.Equal(t, c.want, d.Obstacle(urn, id, values.DifferenceAt(nil, nested(path, c.old), nested(path, "new"), path)), "%s#%s", c.token, c.property)
 	}
 }
 
@@ -52,7 +52,7 @@ func TestAnUpdateThatRecreatesAManagedRedisDatabaseWipesIt(t *testing.T) {
 	for _, token := range []string{"azure:managedredis/managedRedis:ManagedRedis", "azurerm:index/managedRedis:ManagedRedis"} {
 		urn := urnOf(token)
 		d := parse(t, string(urn.Type().Package()))
-		assert.NotEmpty(t, d.Wipes(urn, []resource.PropertyPath{{"defaultDatabase", "clusteringPolicy"}}, nil, nil, nil), token)
-		assert.Empty(t, d.Wipes(urn, []resource.PropertyPath{{"defaultDatabase", "evictionPolicy"}}, nil, nil, nil), token)
+		assert.NotEmpty(t, d.WipesAmong(urn, []resource.PropertyPath{{"defaultDatabase", "clusteringPolicy"}}, nil, nil, nil), token)
+		assert.Empty(t, d.WipesAmong(urn, []resource.PropertyPath{{"defaultDatabase", "evictionPolicy"}}, nil, nil, nil), token)
 	}
 }

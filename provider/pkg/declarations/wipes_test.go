@@ -46,7 +46,7 @@ func (u update) isWipeUnder(d policy.Declarations) bool {
 			changed = append(changed, resource.PropertyPath{string(key), otherPart})
 		}
 	}
-	return len(d.Wipes(urnOf(u.token), changed, nil, olds, news)) > 0
+	return len(d.WipesAmong(urnOf(u.token), changed, nil, olds, news)) > 0
 }
 
 // otherPart keeps an entry for part of a block, with no condition, from answering for all of that block.

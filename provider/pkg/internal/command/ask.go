@@ -17,7 +17,7 @@ import (
 )
 
 func (d *deployment) interactive() bool {
-	return report.IsTerminal(d.cmd.InOrStdin()) && !d.args.On("non-interactive")
+	return report.IsTerminal(d.cmd.InOrStdin()) && !d.args.IsOn("non-interactive")
 }
 
 // ask returns the answer without the space around it. It reads no further than the line, since the rest is Pulumi's.
@@ -55,12 +55,11 @@ func (d *deployment) offerShims() error {
 	return err
 }
 
-// offerRenames reports whether the person has taken any pair for a rename, so that the report must be made again.
-func (d *deployment) offerRenames(res *plan.Result) (taken bool) {
+func (d *deployment) acceptsARename(res *plan.Result) (taken bool) {
 	if !d.interactive() || !d.project.ListsProgramShim() {
 		return false
 	}
-	for _, r := range res.Renames() {
+	for _, r := range res.LikelyRenames() {
 		if isYes(ask(d.cmd, report.Say("\nWas %s renamed to %s? Then it keeps all that is in it, in %s. [y/N] ", r.From.Name(), r.To.Name(), string(res.Stack)))) {
 			taken, d.renamed = true, append(d.renamed, r)
 		}
@@ -68,23 +67,21 @@ func (d *deployment) offerRenames(res *plan.Result) (taken bool) {
 	return taken
 }
 
-// approve returns nil if all that would be destroyed may be, and the person wants the update.
-func (d *deployment) approve(command string, res *plan.Result) error {
+func (d *deployment) getApproval(command string, res *plan.Result) error {
 	questions, possible := res.Questions()
 	switch nothingToAsk := possible && len(questions) == 0; {
 	case nothingToAsk && d.yes():
 		return nil
 	case nothingToAsk && !d.interactive():
 		return errors.New("there is no terminal to confirm the update in, so nothing was changed; pass --yes")
-	case possible && d.interactive() && d.agrees(command, string(res.Stack), questions):
+	case possible && d.interactive() && d.askEachQuestion(command, string(res.Stack), questions):
 		return nil
 	}
 	d.cmd.PrintErrln(d.cmd.CommandPath() + ": nothing was changed")
 	return exitBlocked
 }
 
-// agrees asks for the name of each protected resource, and then once about all the rest.
-func (d *deployment) agrees(command, stack string, questions []plan.Question) bool {
+func (d *deployment) askEachQuestion(command, stack string, questions []plan.Question) bool {
 	d.cmd.PrintErrln("\nAnswer ? to see Pulumi's details.")
 	answer := func(question report.Line) string {
 		for {
@@ -113,7 +110,7 @@ func (d *deployment) agrees(command, stack string, questions []plan.Question) bo
 
 func (d *deployment) showDetails() {
 	if err := inPrivateFolder(func(dir string) error {
-		_, err := d.guarded(protocol.Request{Phase: protocol.Preview}, dir, d.cmd.ErrOrStderr(), d.cmd.ErrOrStderr(), append(d.previewArgs(true), "--diff")...)
+		_, err := d.runPulumi(protocol.Request{Phase: protocol.Preview}, dir, d.cmd.ErrOrStderr(), d.cmd.ErrOrStderr(), append(d.previewArgs(true), "--diff")...)
 		return err
 	}); err != nil {
 		d.cmd.PrintErrln(prose.Printable(fmt.Sprint("holdfast: ", err)))

@@ -21,7 +21,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// An exitCode is an error that ends the process with that status, and prints nothing.
 type exitCode int
 
 func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
@@ -29,14 +28,14 @@ func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) 
 func Run(version string, catalog *rules.Catalog) int {
 	root := newRootCommand(version, catalog)
 	// Under `holdfast run`, a script that calls pulumi gets a run of its own.
-	if plugins.IsCLIShim(os.Args[0]) {
+	if plugins.IsInvokedAsPulumi(os.Args[0]) {
 		root.SetArgs(append([]string{"run", "--", "pulumi"}, os.Args[1:]...))
 	}
 	return execute(root)
 }
 
 func newRootCommand(version string, catalog *rules.Catalog) *cobra.Command {
-	root := withHelp("holdfast", &cobra.Command{
+	root := withHelpFromFile("holdfast", &cobra.Command{
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -75,8 +74,7 @@ func helpText(file string) string {
 	return strings.ReplaceAll(string(text), "\r", "")
 }
 
-// withHelp gives the command the four parts of its file.
-func withHelp(name string, cmd *cobra.Command) *cobra.Command {
+func withHelpFromFile(name string, cmd *cobra.Command) *cobra.Command {
 	parts := strings.Split(strings.TrimSuffix(helpText(name+".txt"), "\n"), "\n---\n")
 	cmd.Use, cmd.Short, cmd.Long, cmd.Example = parts[0], parts[1], parts[2], parts[3]
 	return cmd
@@ -93,7 +91,7 @@ func explaining(check cobra.PositionalArgs, usage string) cobra.PositionalArgs {
 
 func newRunCommand(catalog *rules.Catalog) *cobra.Command {
 	var exempt []string
-	cmd := withHelp("run", &cobra.Command{
+	cmd := withHelpFromFile("run", &cobra.Command{
 		SuggestFor:            []string{"refresh", "import"},
 		DisableFlagsInUseLine: true,
 		Args:                  explaining(cobra.MinimumNArgs(1), "run needs a command, as in: holdfast run -- pulumi up"),
@@ -104,15 +102,15 @@ func newRunCommand(catalog *rules.Catalog) *cobra.Command {
 				return err
 			}
 			call := pulumi.ParseArgs(args[1:], os.Environ())
-			previewsInline := call.Command == "preview" && call.Value("client") != ""
+			previewsInline := call.Command == "preview" && call.LastValue("client") != ""
 			hasNoShim := call.Command == "destroy" || previewsInline
-			if hasNoShim && plugins.IsCLIShim(args[0]) && request.Phase == "" {
+			if hasNoShim && plugins.IsInvokedAsPulumi(args[0]) && request.Phase == "" {
 				if err := checkDeletions(cmd, args[0], call, exempt, catalog); err != nil {
 					return err
 				}
 			}
 			code, err := plugins.Run(args, exempt, request)
-			plugins.PrintError(cmd.ErrOrStderr(), err)
+			plugins.PrintErrorAsOurs(cmd.ErrOrStderr(), err)
 			if code != 0 {
 				return exitCode(code)
 			}
@@ -133,13 +131,13 @@ func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt
 		words = append(words, flag.Words...)
 	}
 	f, err := parseFlags(args.Command, words)
-	if err != nil || f.args.On("help") {
+	if err != nil || f.args.IsOn("help") {
 		return nil // It is for Pulumi to answer these.
 	}
 	d := newDeployment(cmd, f, catalog)
-	d.program, d.exempt = program, exempt
+	d.pulumiCommand, d.exemptByFlag = program, exempt
 	options, err := d.options()
-	if err != nil || !options.Rules.WithoutBackups().Has(rules.Protect) {
+	if err != nil || !options.Rules.BackupsAsProtect().Has(rules.Protect) {
 		return err
 	}
 	// Pulumi's own preview is yet to come. But only in a terminal can it ask for a passphrase.
@@ -148,7 +146,7 @@ func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt
 	if d.interactive() && !args.JSON() {
 		stdout, stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
 	}
-	p, err := d.runPreview(protocol.Request{}, d.previewArgs(args.On(pulumi.IgnoreProtect)), stdout, stderr, func() {})
+	p, err := d.runPreview(protocol.Request{}, d.previewArgs(args.IsOn(pulumi.IgnoreProtect)), stdout, stderr, func() {})
 	if err != nil && args.Command == "preview" {
 		return nil // The one that follows fails too, and says why.
 	}
@@ -156,7 +154,7 @@ func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt
 		cmd.PrintErr(held.String())
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
-	options.Plain = true
+	options.ForPlainPulumi = true
 	res, err := p.Check(options)
 	if err != nil {
 		return err

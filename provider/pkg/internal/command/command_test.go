@@ -19,7 +19,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 func invoke(stdin string, args ...string) (code int, stdout, stderr string) {
 	var out, errs strings.Builder
-	root := newRootCommand("1.2.3", rules.BuiltIn(catalog))
+	root := newRootCommand("1.2.3", rules.CatalogOfFiles(catalog))
 	root.SetArgs(args)
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(&out)

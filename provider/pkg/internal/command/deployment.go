@@ -26,47 +26,40 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// A deployment is one run of `holdfast preview`, `up` or `destroy`.
 type deployment struct {
 	flags
 	cmd     *cobra.Command
 	catalog *rules.Catalog
 	cli     pulumi.CLI
 	// project is empty if there is none, which is for Pulumi to report.
-	project *project.Project
-	// program is the CLI as it is to be called.
-	program string
-	// backend and stack are those that the report is about.
-	backend, stack string
-	// exempt has the names that the flag gives, and exemptions all.
-	exempt     []string
-	exemptions project.Exemptions
-	// direct is set while the project's own shims guard every provider, so that the CLI needs no run around it.
-	direct bool
+	project                *project.Project
+	pulumiCommand          string
+	backendOfReport, stack string
+	exemptByFlag           []string
+	exemptions             project.Exemptions
+	shimsSuffice           bool
 
-	// rules are those that the report goes by, and renamed the aliases that it was made with.
-	rules   rules.Rules
-	renamed []plan.Rename
+	rulesOfReport rules.Rules
+	renamed       []plan.Rename
 }
 
 func newDeployment(cmd *cobra.Command, f flags, builtIn *rules.Catalog) *deployment {
 	p, _ := project.Find(f.dir())
 	return &deployment{
-		flags: f, cmd: cmd, project: cmp.Or(p, new(project.Project)), catalog: plugins.Catalog(p, builtIn), cli: pulumi.New("", f.dir()), program: pulumi.Name,
-		stack: f.args.Value("stack"), exempt: f.args.Values("exempt"),
+		flags: f, cmd: cmd, project: cmp.Or(p, new(project.Project)), catalog: plugins.Catalog(p, builtIn), cli: pulumi.New("", f.dir()), pulumiCommand: pulumi.Name,
+		stack: f.args.LastValue("stack"), exemptByFlag: f.args.Values("exempt"),
 	}
 }
 
-// asDeployment makes a command take Pulumi's flags beside its own.
-func asDeployment(name string, catalog *rules.Catalog, run func(*deployment) error) *cobra.Command {
-	cmd := withHelp(name, &cobra.Command{DisableFlagParsing: true})
+func commandWithPulumiFlags(name string, catalog *rules.Catalog, run func(*deployment) error) *cobra.Command {
+	cmd := withHelpFromFile(name, &cobra.Command{DisableFlagParsing: true})
 	cmd.SetHelpTemplate(helpText("deployment.tmpl"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f, err := parseFlags(cmd.Name(), args)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-		case f.args.On("help"):
+		case f.args.IsOn("help"):
 			return cmd.Help()
 		}
 		// Only the plan decides on that flag.
@@ -78,30 +71,28 @@ func asDeployment(name string, catalog *rules.Catalog, run func(*deployment) err
 	return cmd
 }
 
-// reportIsOutput is true of the formats that go to a file, which must hold nothing else.
-func (d *deployment) reportIsOutput() bool {
+func (d *deployment) reportOwnsStdout() bool {
 	return d.format == report.JSON || d.format == report.Markdown
 }
 
-// show writes the report. It returns exitBlocked if something needs approval.
-func (d *deployment) show(res *plan.Result, failure error) error {
+// showReport writes the report. It returns exitBlocked if something needs approval.
+func (d *deployment) showReport(res *plan.Result, failure error) error {
 	out := d.cmd.OutOrStdout()
-	if d.args.JSON() && !d.reportIsOutput() {
+	if d.args.JSON() && !d.reportOwnsStdout() {
 		out = d.cmd.ErrOrStderr()
 	}
-	return d.conclude(d.cmd.CommandPath(), out, viewOf(d.cmd.CommandPath(), res), failure)
+	return d.writeReportOrError(d.cmd.CommandPath(), out, viewOf(d.cmd.CommandPath(), res), failure)
 }
 
 func (d *deployment) pulumiOutput() io.Writer {
-	if d.reportIsOutput() {
+	if d.reportOwnsStdout() {
 		return d.cmd.ErrOrStderr()
 	}
 	return d.cmd.OutOrStdout()
 }
 
-// guarded runs the CLI with a request to the guard, and returns its exit code. dir is a folder for the request.
-func (d *deployment) guarded(request protocol.Request, dir string, stdout, stderr io.Writer, args ...string) (int, error) {
-	request.Allow, request.Exempt, request.Rules = d.args.Values("allow"), d.exempt, d.rules.Sum()
+func (d *deployment) runPulumi(request protocol.Request, dir string, stdout, stderr io.Writer, args ...string) (int, error) {
+	request.Allow, request.Exempt, request.Rules = d.args.Values("allow"), d.exemptByFlag, d.rulesOfReport.Checksum()
 	if request.Renames == nil {
 		request.Renames = map[string][]resource.URN{}
 	}
@@ -111,13 +102,13 @@ func (d *deployment) guarded(request protocol.Request, dir string, stdout, stder
 	if d.stack != "" {
 		args = append(args, "--stack="+d.stack)
 	}
-	variable, flag, sendErr := request.Send(dir)
+	variable, flag, sendErr := request.WriteFile(dir)
 	self, err := os.Executable()
 	if err := errors.Join(sendErr, err); err != nil {
 		return 0, err
 	}
-	words := slices.Concat([]string{d.program, args[0], flag}, args[1:])
-	if d.direct {
+	words := slices.Concat([]string{d.pulumiCommand, args[0], flag}, args[1:])
+	if d.shimsSuffice {
 		words[0] = d.cli.Path()
 	} else {
 		words = append([]string{self, "run", "--"}, words...)
@@ -131,7 +122,7 @@ func (d *deployment) guarded(request protocol.Request, dir string, stdout, stder
 	}
 	run.Stdin, run.Stdout, run.Stderr = d.cmd.InOrStdin(), stdout, stderr
 	supervisor := process.NewSupervisor()
-	defer supervisor.Close()
+	defer supervisor.ReleaseSignals()
 	if err := supervisor.Start(run); err != nil {
 		return 0, err
 	}
@@ -154,15 +145,13 @@ func inPrivateFolder(use func(dir string) error) error {
 // flags are the arguments of `holdfast preview`, `up` or `destroy`: ours, and Pulumi's for each of its commands.
 type flags struct {
 	outputs
-	args pulumi.Args
-	// These are the words that each run of Pulumi is given.
+	args                                             pulumi.Args
 	preview, update, followUpRefresh, followUpUpdate []string
 }
 
 var (
-	ownFlags = strings.Fields("allow exempt format rename report")
-	// booleans are those that Holdfast reads.
-	booleans = strings.Fields("help show-values yes json non-interactive preview-only exclude-protected remote strict")
+	ownFlags     = strings.Fields("allow exempt format rename report")
+	booleanFlags = strings.Fields("help show-values yes json non-interactive preview-only exclude-protected remote strict")
 )
 
 func parseFlags(command string, words []string) (flags, error) {
@@ -176,21 +165,21 @@ func parseFlags(command string, words []string) (flags, error) {
 			return f, err
 		}
 	}
-	f.showValues = f.args.On("show-values")
+	f.showValues = f.args.IsOn("show-values")
 	switch {
-	case f.args.On("remote"):
+	case f.args.IsOn("remote"):
 		return f, errors.New("--remote runs Pulumi elsewhere, where Holdfast cannot guard it")
-	case f.args.On("strict"):
+	case f.args.IsOn("strict"):
 		return f, errors.New("--strict needs a preview of Pulumi's own; `holdfast up` holds the update to its preview in any case")
 	}
 	return f, nil
 }
 
 func (f *flags) take(flag pulumi.Flag) (err error) {
-	if flag.Missing {
+	if flag.LacksValue {
 		return fmt.Errorf("%s needs a value", flag.Words[0])
 	}
-	if _, err := strconv.ParseBool(flag.Value); err != nil && slices.Contains(booleans, flag.Name) {
+	if _, err := strconv.ParseBool(flag.Value); err != nil && slices.Contains(booleanFlags, flag.Name) {
 		return fmt.Errorf("--%s: %q is neither true nor false", flag.Name, flag.Value)
 	}
 	switch flag.Name {
@@ -219,9 +208,9 @@ func (f *flags) take(flag pulumi.Flag) (err error) {
 	return nil
 }
 
-func (f flags) dir() string { return cmp.Or(f.args.Value("cwd"), ".") }
+func (f flags) dir() string { return cmp.Or(f.args.LastValue("cwd"), ".") }
 
 func (f flags) yes() bool {
 	byVariable := f.args.Values("yes") == nil && env.SkipConfirmations.Value()
-	return f.args.On("yes") || byVariable
+	return f.args.IsOn("yes") || byVariable
 }

@@ -18,17 +18,17 @@ import (
 )
 
 func newCheckCommand(catalog *rules.Catalog) *cobra.Command {
-	cmd := withHelp("check", &cobra.Command{Args: explaining(cobra.MaximumNArgs(1), "name one preview, and give each selector its own --allow")})
+	cmd := withHelpFromFile("check", &cobra.Command{Args: explaining(cobra.MaximumNArgs(1), "name one preview, and give each selector its own --allow")})
 	var o outputs
 	cmd.Flags().BoolVar(&o.showValues, "show-values", false, "show old and new values outside a terminal too; never a secret")
-	return asFileCheck(cmd, &o, func(args []string, allow *report.AllowList) (view, error) {
-		name := pulumi.Stdin
+	return withFileCheckFlags(cmd, &o, func(args []string, allow *report.AllowList) (reportView, error) {
+		name := pulumi.StdinName
 		if len(args) > 0 {
 			name = args[0]
 		} else if report.IsTerminal(cmd.InOrStdin()) {
 			return nil, errors.New("name a file, or pipe `pulumi preview --json` into this command")
 		}
-		options, err := readOptions(".", allow)
+		options, err := readRulesAndAllowances(".", allow)
 		if err != nil {
 			return nil, err
 		}
@@ -40,35 +40,34 @@ func newCheckCommand(catalog *rules.Catalog) *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		options.Plain = true
+		options.ForPlainPulumi = true
 		res, err := p.Check(options)
 		return viewOf(cmd.CommandPath(), res), err
 	})
 }
 
-// readOptions has the rules of the project around dir, HOLDFAST_ALLOW, and the selectors of --allow.
-func readOptions(dir string, allow *report.AllowList) (plan.Options, error) {
+func readRulesAndAllowances(dir string, allow *report.AllowList) (plan.Options, error) {
 	variable, allowErr := rules.ParseAllowed(os.Getenv(rules.AllowVariable))
 	own, err := project.Rules(dir)
-	return plan.Options{Rules: own, Variable: variable, Flags: allow}, errors.Join(allowErr, err)
+	return plan.Options{Rules: own, AllowedByVariable: variable, AllowedByFlags: allow}, errors.Join(allowErr, err)
 }
 
 func readPreview(name string, stdin io.Reader, catalog *rules.Catalog) (*plan.Preview, error) {
-	return pulumi.ReadOutput(name, stdin, func(r io.Reader) (*plan.Preview, error) { return plan.Read(r, catalog) })
+	return pulumi.ParseFileOrStdin(name, stdin, func(r io.Reader) (*plan.Preview, error) { return plan.Read(r, catalog) })
 }
 
 func newUpgradeCommand() *cobra.Command {
-	cmd := withHelp("upgrade", &cobra.Command{Args: explaining(cobra.ExactArgs(2), "name two schemas, the old and the new")})
+	cmd := withHelpFromFile("upgrade", &cobra.Command{Args: explaining(cobra.ExactArgs(2), "name two schemas, the old and the new")})
 	stateFile := cmd.Flags().String("state", "", "name the resources concerned in `EXPORT.json`, from \"pulumi stack export\"")
-	return asFileCheck(cmd, &outputs{}, func(args []string, allow *report.AllowList) (view, error) {
+	return withFileCheckFlags(cmd, &outputs{}, func(args []string, allow *report.AllowList) (reportView, error) {
 		if files := []string{args[0], args[1], *stateFile}; len(slices.DeleteFunc(files, isStdin)) < 2 {
 			return nil, errors.New("only one file can come from standard input")
 		}
-		from, err := pulumi.ReadOutput(args[0], cmd.InOrStdin(), upgrade.ReadSchema)
+		from, err := pulumi.ParseFileOrStdin(args[0], cmd.InOrStdin(), upgrade.ReadSchema)
 		if err != nil {
 			return nil, err
 		}
-		to, err := pulumi.ReadOutput(args[1], cmd.InOrStdin(), upgrade.ReadSchema)
+		to, err := pulumi.ParseFileOrStdin(args[1], cmd.InOrStdin(), upgrade.ReadSchema)
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +76,7 @@ func newUpgradeCommand() *cobra.Command {
 			if *stateFile == "" {
 				return nil, errors.New("--state needs the name of a file")
 			}
-			if state, err = pulumi.ReadOutput(*stateFile, cmd.InOrStdin(), upgrade.ReadState); err != nil {
+			if state, err = pulumi.ParseFileOrStdin(*stateFile, cmd.InOrStdin(), upgrade.ReadState); err != nil {
 				return nil, err
 			}
 		}
@@ -86,4 +85,4 @@ func newUpgradeCommand() *cobra.Command {
 	})
 }
 
-func isStdin(name string) bool { return name == pulumi.Stdin }
+func isStdin(name string) bool { return name == pulumi.StdinName }

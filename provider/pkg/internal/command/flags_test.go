@@ -16,7 +16,7 @@ func TestEachFlagGoesWhereItBelongs(t *testing.T) {
 		"-yfC infra --allow **::a --allow=**::b -s prod -m --yes --refresh --continue-on-error --plan p.json -t urn --ignore-protect --format=json -rv3"))
 	require.NoError(t, err)
 	assert.Equal(t, []any{[]string{"**::a", "**::b"}, report.JSON, true, "infra", "prod", "--yes"},
-		[]any{d.args.Values("allow"), d.format, d.yes(), d.dir(), d.args.Value("stack"), d.args.Value("message")})
+		[]any{d.args.Values("allow"), d.format, d.yes(), d.dir(), d.args.LastValue("stack"), d.args.LastValue("message")})
 	assert.Equal(t, strings.Fields("-C infra -s prod --refresh -t urn -r -v3"), d.preview)
 	assert.Equal(t, strings.Fields("-C infra -s prod --refresh --continue-on-error --plan p.json -t urn -r -v3"), d.update)
 	for args, says := range map[string]string{"--allow": "needs a value", "--format xml": "the formats are", "--remote": "cannot guard", "--strict": "in any case"} {
@@ -43,7 +43,7 @@ func TestABooleanFlagIsReadAsPulumiReadsIt(t *testing.T) {
 	}
 	f, err := parseFlags("up", strings.Fields("--json=0 --non-interactive=true --help=false"))
 	require.NoError(t, err)
-	assert.Equal(t, []bool{false, true, false}, []bool{f.args.JSON(), f.args.On("non-interactive"), f.args.On("help")})
+	assert.Equal(t, []bool{false, true, false}, []bool{f.args.JSON(), f.args.IsOn("non-interactive"), f.args.IsOn("help")})
 	for _, args := range []string{"--yes=no", "--yes=", "-j=maybe"} {
 		_, err := parseFlags("up", []string{args})
 		assert.ErrorContains(t, err, "neither true nor false", args)

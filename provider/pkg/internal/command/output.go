@@ -39,18 +39,16 @@ func (f *reportFiles) Set(value string) error {
 	return err
 }
 
-// A view returns a report with its values, or without.
-type view func(showValues bool) report.Report
+type reportView func(showValues bool) report.Report
 
-func viewOf(command string, res *plan.Result) view {
+func viewOf(command string, res *plan.Result) reportView {
 	return func(showValues bool) report.Report { return res.Report(command, showValues) }
 }
 
-// conclude writes the report, or the error that came in its place, and returns what decides the exit status.
-func (o outputs) conclude(command string, out io.Writer, found view, failure error) error {
+func (o outputs) writeReportOrError(command string, out io.Writer, found reportView, failure error) error {
 	if failure != nil {
 		// The other formats go to a file or a comment, which must not be left blank.
-		found = func(bool) report.Report { return report.Failure(command, failure) }
+		found = func(bool) report.Report { return report.OfFailure(command, failure) }
 	}
 	errs := []error{failure, o.writeFiles(found)}
 	readByPerson := o.format == report.Text && report.IsTerminal(out)
@@ -64,7 +62,7 @@ func (o outputs) conclude(command string, out io.Writer, found view, failure err
 	return exitBlocked
 }
 
-func (o outputs) writeFiles(found view) error {
+func (o outputs) writeFiles(found reportView) error {
 	var errs []error
 	for _, file := range o.files {
 		var text bytes.Buffer
@@ -79,8 +77,7 @@ func (o *outputs) addFormatFlag(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// asFileCheck gives a command the flags, output and exit codes that check and upgrade share.
-func asFileCheck(cmd *cobra.Command, o *outputs, judge func(args []string, allow *report.AllowList) (view, error)) *cobra.Command {
+func withFileCheckFlags(cmd *cobra.Command, o *outputs, judge func(args []string, allow *report.AllowList) (reportView, error)) *cobra.Command {
 	var selectors []string
 	o.addFormatFlag(cmd)
 	cmd.Flags().Func("report", "also write it to a file, as `FORMAT=FILE` says (repeatable)", o.files.Set)
@@ -89,12 +86,12 @@ func asFileCheck(cmd *cobra.Command, o *outputs, judge func(args []string, allow
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("allow", cobra.NoFileCompletions))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var found view
+		var found reportView
 		allow, err := report.ParseAllowList(selectors)
 		if err == nil {
 			found, err = judge(args, allow)
 		}
-		return o.conclude(cmd.CommandPath(), cmd.OutOrStdout(), found, err)
+		return o.writeReportOrError(cmd.CommandPath(), cmd.OutOrStdout(), found, err)
 	}
 	return cmd
 }

@@ -24,12 +24,12 @@ import (
 )
 
 func newPreviewCommand(catalog *rules.Catalog) *cobra.Command {
-	return asDeployment("preview", catalog, func(d *deployment) error {
-		return d.show(d.report())
+	return commandWithPulumiFlags("preview", catalog, func(d *deployment) error {
+		return d.showReport(d.previewAndAssess())
 	})
 }
 
-func (d *deployment) report() (*plan.Result, error) {
+func (d *deployment) previewAndAssess() (*plan.Result, error) {
 	options, err := d.options()
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (d *deployment) report() (*plan.Result, error) {
 			return nil, err
 		}
 	}
-	p, err := d.guardedPreview(request, options)
+	p, err := d.previewWithEveryGuard(request, options)
 	if err != nil {
 		return nil, err
 	}
@@ -57,12 +57,12 @@ func (d *deployment) report() (*plan.Result, error) {
 	return p.Check(options)
 }
 
-// guardedPreview relies on the project's shims if it can. Where the preview then shows a provider that has none, it is
+// previewWithEveryGuard relies on the project's shims if it can. Where the preview then shows a provider that has none, it is
 // made again.
-func (d *deployment) guardedPreview(request protocol.Request, options plan.Options) (*plan.Preview, error) {
-	d.direct = plugins.ShimsSuffice(d.project, nil, d.exemptions)
+func (d *deployment) previewWithEveryGuard(request protocol.Request, options plan.Options) (*plan.Preview, error) {
+	d.shimsSuffice = plugins.ShimsSuffice(d.project, nil, d.exemptions)
 	meanwhile := func() {}
-	if d.args.Command == "destroy" || d.args.Values("allow") != nil || options.Variable != nil {
+	if d.args.Command == "destroy" || d.args.Values("allow") != nil || options.AllowedByVariable != nil {
 		meanwhile = func() { _, _ = options.State() } // The report is sure to ask for it, and has the error.
 	}
 	for {
@@ -70,43 +70,42 @@ func (d *deployment) guardedPreview(request protocol.Request, options plan.Optio
 		if err != nil {
 			return nil, err
 		}
-		managing, err := p.Managing(options.State)
+		managing, err := p.PluginsManagingResources(options.State)
 		if err = cmp.Or(err, plugins.RefuseUnguardable(d.project, managing, d.exemptions)); err != nil {
 			return nil, err
 		}
-		if !d.direct || plugins.ShimsSuffice(d.project, managing, d.exemptions) {
+		if !d.shimsSuffice || plugins.ShimsSuffice(d.project, managing, d.exemptions) {
 			return p, nil
 		}
-		d.direct = false
+		d.shimsSuffice = false
 		d.cmd.PrintErrln("holdfast: a provider has no shim here, so the preview runs again with a guard before it. `holdfast init` spares you that.")
 	}
 }
 
 func (d *deployment) options() (plan.Options, error) {
 	allow, allowErr := report.ParseAllowList(d.args.Values("allow"))
-	options, err := readOptions(d.dir(), allow)
-	exempt, exemptErr := project.ReadExemptions(options.Rules.Exempt, d.exempt)
-	d.rules, options.Began, options.Args = options.Rules, time.Now(), d.args
-	options.State = sync.OnceValues(func() (pulumi.State, error) { return d.cli.State(d.stack) })
+	options, err := readRulesAndAllowances(d.dir(), allow)
+	exempt, exemptErr := project.ReadExemptions(options.Rules.Exempt, d.exemptByFlag)
+	d.rulesOfReport, options.Began, options.Args = options.Rules, time.Now(), d.args
+	options.State = sync.OnceValues(func() (pulumi.State, error) { return d.cli.StateWithoutSecrets(d.stack) })
 	d.exemptions, options.Runtime = exempt, d.project.Runtime
 	options.HasGuard = plugins.GuardCheck(d.project, exempt, true)
 	return options, cmp.Or(allowErr, err, exemptErr)
 }
 
-// previewArgs has Pulumi plan the whole run, if that may ignore the protect option.
 func (d *deployment) previewArgs(ignoreProtect bool) []string {
 	args := []string{"preview"}
 	if d.args.Command == "destroy" {
 		args = []string{"destroy", "--preview-only"}
 	}
-	if ignoreProtect && !d.args.On("exclude-protected") { // Pulumi takes only one of the two.
+	if ignoreProtect && !d.args.IsOn("exclude-protected") { // Pulumi takes only one of the two.
 		args = append(args, "--"+pulumi.IgnoreProtect)
 	}
 	return append(args, d.preview...)
 }
 
-// whenBegun calls do once the engine has written an event, and so has read the state, unless ctx ends first.
-func whenBegun(ctx context.Context, events string, do func()) {
+// afterFirstEvent calls do once the engine has written an event, and so has read the state, unless ctx ends first.
+func afterFirstEvent(ctx context.Context, events string, do func()) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -128,16 +127,16 @@ func (d *deployment) runPreview(request protocol.Request, args []string, stdout,
 		events := filepath.Join(dir, "events.json")
 		ctx, cancel := context.WithCancel(context.Background())
 		defer cancel()
-		go whenBegun(ctx, events, meanwhile)
-		code, err := d.guarded(request, dir, stdout, stderr, append(args, "--event-log", events)...)
+		go afterFirstEvent(ctx, events, meanwhile)
+		code, err := d.runPulumi(request, dir, stdout, stderr, append(args, "--event-log", events)...)
 		switch _, statErr := os.Stat(events); {
 		case err != nil:
 			return err
 		case code != 0 && slices.Contains(args, "--"+pulumi.IgnoreProtect):
-			return cmp.Or(d.cli.CheckVersion(), errPreviewFailed) // Only now, since that takes as long as a small preview.
+			return cmp.Or(d.cli.RefuseIfTooOld(), errPreviewFailed) // Only now, since that takes as long as a small preview.
 		case code != 0:
 			return errPreviewFailed
-		case statErr != nil && d.args.On("exclude-protected"):
+		case statErr != nil && d.args.IsOn("exclude-protected"):
 			p = new(plan.Preview) // Everything is excluded, and Pulumi has not even started the engine.
 		default:
 			p, err = readPreview(events, nil, d.catalog)

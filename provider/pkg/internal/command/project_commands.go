@@ -25,7 +25,7 @@ import (
 func newInitCommand() *cobra.Command {
 	var yes, undo bool
 	var dir string
-	cmd := withHelp("init", &cobra.Command{
+	cmd := withHelpFromFile("init", &cobra.Command{
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			plan, err := planInit(dir, args, undo)
@@ -42,7 +42,7 @@ func newInitCommand() *cobra.Command {
 			}
 			if plan.Empty() {
 				verdict := "Nothing to change."
-				if plan.Unguarded {
+				if plan.LeavesProviderUnguarded {
 					verdict = "No file was changed, and not every provider is guarded: see the notes above."
 				}
 				return conclude(verdict)
@@ -67,7 +67,7 @@ func newInitCommand() *cobra.Command {
 }
 
 func planInit(dir string, args []string, undo bool) (*setup.Plan, error) {
-	p, err := projectIn(dir)
+	p, err := projectForCwd(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func planInit(dir string, args []string, undo bool) (*setup.Plan, error) {
 	} else if undo {
 		return setup.Undo(p)
 	}
-	named, err := slice.MapError(args, project.ParsePlugin)
+	named, err := slice.MapError(args, project.ParseNameAtVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +92,7 @@ func addCwdFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVarP(dir, "cwd", "C", "", "run as if in the folder `DIR`")
 }
 
-// projectIn returns the project that the CLI would use with that value of --cwd.
-func projectIn(dir string) (*project.Project, error) {
+func projectForCwd(dir string) (*project.Project, error) {
 	dir = cmp.Or(dir, os.Getenv(plugins.CwdVariable), ".")
 	if _, err := os.Stat(dir); err != nil {
 		return nil, err
@@ -108,16 +107,16 @@ func projectIn(dir string) (*project.Project, error) {
 func newStatusCommand(catalog *rules.Catalog) *cobra.Command {
 	var stack, dir string
 	var o outputs
-	cmd := withHelp("status", &cobra.Command{
+	cmd := withHelpFromFile("status", &cobra.Command{
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var found report.Report
-			p, err := projectIn(dir)
+			p, err := projectForCwd(dir)
 			if err == nil {
 				found, err = setup.Status(p, stack, catalog)
 			}
-			return o.conclude(cmd.CommandPath(), cmd.OutOrStdout(), func(bool) report.Report { return found }, err)
+			return o.writeReportOrError(cmd.CommandPath(), cmd.OutOrStdout(), func(bool) report.Report { return found }, err)
 		},
 	})
 	cmd.Flags().StringVarP(&stack, "stack", "s", "", "report on the stack `NAME`, not the selected one")
@@ -127,7 +126,7 @@ func newStatusCommand(catalog *rules.Catalog) *cobra.Command {
 }
 
 func newTypesCommand() *cobra.Command {
-	return withHelp("types", &cobra.Command{
+	return withHelpFromFile("types", &cobra.Command{
 		RunE: func(cmd *cobra.Command, args []string) error {
 			classes, providers := []string{class.DataList, class.RoutineList}, class.Providers()
 			words := slices.Concat(classes, providers)
@@ -148,7 +147,7 @@ func newTypesCommand() *cobra.Command {
 			var out strings.Builder
 			for _, name := range classes {
 				for _, provider := range providers {
-					for _, token := range class.Types(provider, name) {
+					for _, token := range class.TypesIn(provider, name) {
 						out.WriteString(name + "\t" + token + "\n")
 					}
 				}

@@ -28,7 +28,7 @@ func TestRunSaysWhyItCannotStart(t *testing.T) {
 		{[]string{"--exempt", "aws", "--", self, "-test.list=none"}, 1, `holdfast: cannot guard the provider "gcp"`},
 	} {
 		var stderr strings.Builder
-		root := newRootCommand("1.2.3", rules.BuiltIn(catalog))
+		root := newRootCommand("1.2.3", rules.CatalogOfFiles(catalog))
 		root.SetErr(&stderr)
 		root.SetArgs(append([]string{"run"}, c.args...))
 		assert.Equal(t, c.code, execute(root), c.args)

@@ -31,69 +31,67 @@ import (
 )
 
 func newUpCommand(catalog *rules.Catalog) *cobra.Command {
-	return asDeployment("up", catalog, func(d *deployment) error {
+	return commandWithPulumiFlags("up", catalog, func(d *deployment) error {
 		if err := d.offerShims(); err != nil {
 			return err
 		}
-		return d.deploy()
+		return d.reportApproveAndUpdate()
 	})
 }
 
-// deploy reports on what the command would do, gets the approval for that, and has Pulumi do no more.
-func (d *deployment) deploy() error {
-	if err := d.pin(); err != nil {
-		return d.show(nil, err)
+func (d *deployment) reportApproveAndUpdate() error {
+	if err := d.pinStack(); err != nil {
+		return d.showReport(nil, err)
 	}
 	var res *plan.Result
-	for again := true; again; again = d.offerRenames(res) {
+	for again := true; again; again = d.acceptsARename(res) {
 		var err error
-		res, err = d.report()
-		err = d.show(res, err)
-		if failed := err != nil && !errors.Is(err, exitBlocked); failed || d.args.On("preview-only") {
+		res, err = d.previewAndAssess()
+		err = d.showReport(res, err)
+		if failed := err != nil && !errors.Is(err, exitBlocked); failed || d.args.IsOn("preview-only") {
 			return err
 		}
 	}
 	if err := d.findBackupCommands(res.Backups); err != nil {
 		return err
 	}
-	if err := d.approve(d.args.Command, res); err != nil {
+	if err := d.getApproval(d.args.Command, res); err != nil {
 		return err
 	}
-	if err := d.checkUnmoved(); err != nil {
+	if err := d.checkRulesAndBackendUnchanged(); err != nil {
 		return err
 	}
-	if err := d.backUp(res); err != nil {
+	if err := d.runBackupsInTurn(res); err != nil {
 		return err
 	}
 	return d.apply(res)
 }
 
-// pin finds out which stack is meant, so that the preview and the update are of that one whatever is selected meanwhile.
-func (d *deployment) pin() error {
-	d.backend = d.cli.Backend()
+// pinStack finds out which stack is meant, so that the preview and the update are of that one whatever is selected meanwhile.
+func (d *deployment) pinStack() error {
+	d.backendOfReport = d.cli.Backend()
 	if named := cmp.Or(d.stack, os.Getenv("PULUMI_STACK")); named != "" && !d.interactive() {
 		d.stack = named
 		return nil
 	}
-	name, err := d.cli.FullName(d.stack)
-	if err != nil && d.interactive() && d.cli.Select(d.stack) == nil {
-		name, err = d.cli.FullName(d.stack)
+	name, err := d.cli.FullStackName(d.stack)
+	if err != nil && d.interactive() && d.cli.SelectInteractively(d.stack) == nil {
+		name, err = d.cli.FullStackName(d.stack)
 	}
 	d.stack = name
 	if err != nil {
-		return cmp.Or(d.cli.CheckVersion(), err)
+		return cmp.Or(d.cli.RefuseIfTooOld(), err)
 	}
 	return nil
 }
 
-// checkUnmoved returns an error if the rules or the backend are no longer those of the report.
-func (d *deployment) checkUnmoved() error {
+func (d *deployment) checkRulesAndBackendUnchanged() error {
 	switch now, err := project.Rules(d.dir()); {
 	case err != nil:
 		return err
-	case now.Sum() != d.rules.Sum():
+	case now.Checksum() != d.rulesOfReport.Checksum():
 		return pulumi.ErrRulesChanged
-	case d.cli.Backend() != d.backend:
+	case d.cli.Backend() != d.backendOfReport:
 		return errors.New("the login has changed to another backend since the report was made, so nothing was changed")
 	}
 	return nil
@@ -104,22 +102,22 @@ func (d *deployment) apply(res *plan.Result) error {
 	if res.IgnoresProtect() {
 		args = append(args, "--"+pulumi.IgnoreProtect)
 	}
-	if message := d.history(res); message != "" {
+	if message := d.updateMessage(res); message != "" {
 		args = append(args, "--message="+message)
 	}
 	signal.Ignore(syscall.SIGHUP) // Pulumi inherits this. It would otherwise die with the terminal, and leave the stack locked.
 	gone, returning := res.TakenAlong()
 	// The state must be true of what the cloud has deleted by itself, even after a failure.
-	err := d.change(res.Request(), d.pulumiOutput(), args)
-	if err = cmp.Or(err, d.followUp(gone, "refresh", d.followUpRefresh)); err != nil {
+	err := d.runUpdate(res.UpdateRequest(), d.pulumiOutput(), args)
+	if err = cmp.Or(err, d.runForTakenAlong(gone, "refresh", d.followUpRefresh)); err != nil {
 		return err
 	}
-	return d.followUp(returning, "up", d.followUpUpdate)
+	return d.runForTakenAlong(returning, "up", d.followUpUpdate)
 }
 
-func (d *deployment) change(request protocol.Request, stdout io.Writer, args []string) error {
+func (d *deployment) runUpdate(request protocol.Request, stdout io.Writer, args []string) error {
 	return inPrivateFolder(func(dir string) error {
-		code, err := d.guarded(request, dir, stdout, d.cmd.ErrOrStderr(), args...)
+		code, err := d.runPulumi(request, dir, stdout, d.cmd.ErrOrStderr(), args...)
 		if err == nil && code != 0 {
 			return exitCode(code)
 		}
@@ -127,22 +125,19 @@ func (d *deployment) change(request protocol.Request, stdout io.Writer, args []s
 	})
 }
 
-// followUp runs Pulumi for resources that have gone with another, and approves nothing.
-func (d *deployment) followUp(targets []resource.URN, command string, flags []string) error {
+func (d *deployment) runForTakenAlong(targets []resource.URN, command string, flags []string) error {
 	if targets == nil {
 		return nil
 	}
 	targeting := slice.Map(targets, func(urn resource.URN) string { return "--target=" + string(urn) })
 	d.say("running `pulumi %s` for what the cloud deletes with another resource", command)
-	return d.change(new(plan.Result).Request(), d.cmd.ErrOrStderr(), slices.Concat([]string{command, "--yes", "--skip-preview"}, flags, targeting))
+	return d.runUpdate(new(plan.Result).UpdateRequest(), d.cmd.ErrOrStderr(), slices.Concat([]string{command, "--yes", "--skip-preview"}, flags, targeting))
 }
 
-// maxRecorded keeps the message inside what a command line can hold.
-const maxRecorded = 100
+const maxEntriesInMessage = 100
 
-// history returns the update's message, with what was approved and where its backups are.
-func (d *deployment) history(res *plan.Result) string {
-	approved, message := res.Approved(), d.args.Value("message")
+func (d *deployment) updateMessage(res *plan.Result) string {
+	approved, message := res.ApprovedForHistory(), d.args.LastValue("message")
 	for _, r := range d.renamed {
 		approved = append(approved, "rename "+r.From.Name()+" to "+r.To.Name())
 	}
@@ -154,15 +149,15 @@ func (d *deployment) history(res *plan.Result) string {
 		message = strings.TrimSpace(string(subject))
 	}
 	backups := slice.Map(res.Backups, func(b *plan.Backup) string { return b.URN.Name() + ": " + b.Place })
-	return strings.TrimSpace(message + recorded("approved", approved) + recorded("backed up", backups))
+	return strings.TrimSpace(message + messageSuffix("approved", approved) + messageSuffix("backed up", backups))
 }
 
-func recorded(title string, entries []string) string {
+func messageSuffix(title string, entries []string) string {
 	if entries == nil {
 		return ""
 	}
-	if more := len(entries) - maxRecorded; more > 0 {
-		entries = append(entries[:maxRecorded], "and "+report.Count(more, "other"))
+	if more := len(entries) - maxEntriesInMessage; more > 0 {
+		entries = append(entries[:maxEntriesInMessage], "and "+report.CountWithNoun(more, "other"))
 	}
 	return " [Holdfast " + title + ": " + prose.Printable(strings.Join(entries, "; ")) + "]"
 }
@@ -172,22 +167,21 @@ const progressEvery = 30 * time.Second
 // findBackupCommands is for before the questions, which a missing command would waste.
 func (d *deployment) findBackupCommands(backups []*plan.Backup) error {
 	for _, b := range backups {
-		if _, err := process.FindCommand(d.rules.Dir, b.Rule.Run[0]); err != nil {
-			return prose.Errorf("%s: %v", b.Rule.Source, err)
+		if _, err := process.FindCommand(d.rulesOfReport.Dir, b.Rule.Run[0]); err != nil {
+			return prose.PrintableErrorf("%s: %v", b.Rule.Source, err)
 		}
 	}
 	return nil
 }
 
-// backUp runs the commands one after another, and adds to the report's files where each says that its backup is.
-func (d *deployment) backUp(res *plan.Result) error {
+func (d *deployment) runBackupsInTurn(res *plan.Result) error {
 	backups := res.Backups
 	if backups == nil {
 		return nil
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	revealed, err := d.revealed(backups)
+	revealed, err := d.exportForBackups(backups)
 	if err != nil {
 		return fmt.Errorf("could not start the backups, so nothing was changed: %w", err)
 	}
@@ -201,12 +195,12 @@ func (d *deployment) backUp(res *plan.Result) error {
 		}
 		output = cmp.Or(output, "its command does not say where")
 		d.say("backed up %s in %s: %s", name, time.Since(began).Round(time.Second), output)
-		res.BackedUp(b, output)
+		res.NoteBackup(b, output)
 	}
-	return errors.Join(d.writeFiles(viewOf(d.cmd.CommandPath(), res)), d.checkUnmoved())
+	return errors.Join(d.writeFiles(viewOf(d.cmd.CommandPath(), res)), d.checkRulesAndBackendUnchanged())
 }
 
-func (d *deployment) revealed(backups []*plan.Backup) ([]*stack.Resource, error) {
+func (d *deployment) exportForBackups(backups []*plan.Backup) ([]*stack.Resource, error) {
 	isSealed := func(b *plan.Backup) bool { return b.Stored.Outputs.Map().ContainsUnknowns() }
 	text, err := d.cli.Export(d.stack, slices.ContainsFunc(backups, isSealed))
 	if err != nil {
@@ -232,7 +226,7 @@ func (d *deployment) runBackup(ctx context.Context, b *plan.Backup, r *stack.Res
 	if b.Cause != nil {
 		change.Property, change.Old, change.New = values.PathString(b.Cause), values.Get(change.Olds, b.Cause), values.Get(b.News, b.Cause)
 	}
-	ctx, cancel := process.WithRuleTimeout(ctx, b.Rule.Timeout)
+	ctx, cancel := process.WithRuleOrDefaultTimeout(ctx, b.Rule.Timeout)
 	defer cancel()
 	go func() {
 		for waited := progressEvery; ; waited += progressEvery {
@@ -244,7 +238,7 @@ func (d *deployment) runBackup(ctx context.Context, b *plan.Backup, r *stack.Res
 			}
 		}
 	}()
-	return process.RunRecipe(ctx, d.rules.Dir, b.Rule.Run, change)
+	return process.RunRecipe(ctx, d.rulesOfReport.Dir, b.Rule.Run, change)
 }
 
 func (d *deployment) say(format string, args ...any) {
@@ -252,10 +246,10 @@ func (d *deployment) say(format string, args ...any) {
 }
 
 func newDestroyCommand(catalog *rules.Catalog) *cobra.Command {
-	return asDeployment("destroy", catalog, func(d *deployment) error {
+	return commandWithPulumiFlags("destroy", catalog, func(d *deployment) error {
 		if d.args.Values("rename") != nil {
 			return errors.New("--rename is for `holdfast preview` and `holdfast up`")
 		}
-		return d.deploy()
+		return d.reportApproveAndUpdate()
 	})
 }

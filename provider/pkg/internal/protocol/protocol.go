@@ -19,8 +19,7 @@ import (
 // Version rises whenever a guard that ignored part of a request could do harm.
 const Version = 3
 
-// Header is the gRPC response header in which a guarded provider's GetPluginInfo gives its [Version].
-const Header = "holdfast-guard"
+const VersionHeader = "holdfast-guard"
 
 // DeclarationsHeader asks GetPluginInfo for the declarations that the provider was built with, and has them in the answer.
 const DeclarationsHeader = "holdfast-declarations-bin"
@@ -39,15 +38,13 @@ const (
 )
 
 type Request struct {
-	Version int
-	Phase   Phase
-	// Allow and Exempt are the values of those flags.
+	Version       int
+	Phase         Phase
 	Allow, Exempt []string
 	// Rules is the sum of the rules that the command has read. No others may apply.
 	Rules string
 	// Renames has the old URN of each resource that is to get an alias, by its new URN or its new name.
-	Renames map[string][]resource.URN
-	// ShowsValues is set if the report of a preview will.
+	Renames     map[string][]resource.URN
 	ShowsValues bool
 
 	// Approved is what may go, and Reported has the decisions that the report has shown.
@@ -57,8 +54,8 @@ type Request struct {
 	OutOfReach map[resource.URN]bool
 }
 
-// Send writes the request into a folder of the command's own, and returns the variable and the flag for Pulumi.
-func (r Request) Send(dir string) (variable, flag string, err error) {
+// WriteFile writes the request into a folder of the command's own, and returns the variable and the flag for Pulumi.
+func (r Request) WriteFile(dir string) (variable, flag string, err error) {
 	r.Version = Version
 	data, err := json.Marshal(r)
 	if err != nil {
@@ -106,11 +103,9 @@ const eventVersion = 2
 // An Event is what the guard has decided about one resource. It travels as a diagnostic of that resource, which is the
 // one way into a preview that somebody else runs.
 type Event struct {
-	Version  int
-	Messages []explain.Message
-	// Secrets are the inputs that hold a secret by the provider's schema.
-	Secrets []string
-	// UnknownInputs is set for a component whose inputs the preview does not all know.
+	Version       int
+	Messages      []explain.Message
+	Secrets       []string
 	UnknownInputs bool
 }
 
@@ -122,8 +117,7 @@ func (e Event) Encode() string {
 	return eventPrefix + base64.StdEncoding.EncodeToString(data)
 }
 
-// Decode returns the event in a diagnostic without colours, or nil if it is none.
-func Decode(message string) (*Event, error) {
+func DecodeEventOrNil(message string) (*Event, error) {
 	encoded, ok := strings.CutPrefix(strings.TrimSpace(message), eventPrefix)
 	if !ok {
 		return nil, nil

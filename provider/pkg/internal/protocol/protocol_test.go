@@ -16,7 +16,7 @@ import (
 
 func TestARequestArrivesAsItWasSent(t *testing.T) {
 	sent := Request{Version: Version, Phase: Update, Allow: []string{"**::a"}, Approved: loss.Approvals{}}
-	variable, flag, err := sent.Send(t.TempDir())
+	variable, flag, err := sent.WriteFile(t.TempDir())
 	require.NoError(t, err)
 	path := strings.TrimPrefix(variable, Variable+"=")
 	assert.Equal(t, Flag(path), flag)
@@ -39,13 +39,13 @@ func TestAnEventArrivesAsItWasSent(t *testing.T) {
 		Decision: explain.Decision{Property: `tags["<{%reset%}>"]`, Outcome: rules.Deny, Why: "a\nb", Warn: true},
 		Remedies: []explain.Remedy{{Effect: "to go on", Setting: "A='b'", Variable: "A", Selectors: []string{"b"}}},
 	}}}
-	received, err := Decode(sent.Encode() + "\n")
+	received, err := DecodeEventOrNil(sent.Encode() + "\n")
 	require.NoError(t, err)
 	assert.Equal(t, &sent, received)
 
-	received, err = Decode("holdfast: deny size: a sentence is no event")
+	received, err = DecodeEventOrNil("holdfast: deny size: a sentence is no event")
 	assert.Nil(t, received)
 	assert.NoError(t, err)
-	_, err = Decode(sent.Encode()[:30] + "[secret]")
+	_, err = DecodeEventOrNil(sent.Encode()[:30] + "[secret]")
 	assert.ErrorContains(t, err, "damaged")
 }

@@ -56,7 +56,7 @@ func TestWhatTheCloudDeletesWithAServerIsListed(t *testing.T) {
 				destroyed = append(destroyed, found.Name+" "+cause.Kind)
 			}
 			if found.Name == "data" {
-				assert.Contains(t, found.Remedies, explain.UndoOther, name)
+				assert.Contains(t, found.Remedies, explain.UndoLeadersChange, name)
 				assert.NotContains(t, fmt.Sprint(found.Remedies), "retainOnDelete", "%s: that would not save it", name)
 				assert.NotContains(t, fmt.Sprint(found.Remedies), "state delete", "%s: nor would that", name)
 			}
@@ -102,7 +102,7 @@ func TestWhatLiesInAParentOrABundleIsListed(t *testing.T) {
 		"both of its resources go":     {[]obj{namespace("delete", "new"), namespace("delete", "ns"), claim("same")}, []string{"new", "ns", "data"}},
 		"a release's claim is created": {[]obj{claim("create"), release}, []string{"app", "data"}},
 	} {
-		p, err := Read(strings.NewReader(stream(c.steps...)), rules.BuiltIn(builtin.For))
+		p, err := Read(strings.NewReader(stream(c.steps...)), rules.CatalogOfFiles(builtin.For))
 		require.NoError(t, err)
 		res, err := p.Check(optionsOf(t, ""))
 		require.NoError(t, err)

@@ -24,11 +24,9 @@ func (c *change) blocks() bool {
 // isKnown is false of what only the update can judge. That stays protected, so the update stops if it does turn out to be a loss.
 func (c *change) isKnown() bool { return c.Action != actionUnknown || c.Refusals != nil }
 
-func (c *change) needsApproval() bool { return c.blocks() && c.unanswerable == nil }
+func (c *change) needsApproval() bool { return c.blocks() && c.remediesIfUnapprovable == nil }
 
-// A Question is a change that a person must approve before an update.
 type Question struct {
-	// Action is as the report has it, and Name is what to type for a protected resource.
 	Action, Name string
 	Protected    bool
 }
@@ -40,11 +38,10 @@ func (r *Result) Questions() (questions []Question, ok bool) {
 			questions = append(questions, Question{c.Action, c.Name, c.ProtectedBy != ""})
 		}
 	}
-	return questions, len(r.Orphans) == 0 && !slices.ContainsFunc(r.Changes, func(c *change) bool { return c.unanswerable != nil })
+	return questions, len(r.Orphans) == 0 && !slices.ContainsFunc(r.Changes, func(c *change) bool { return c.remediesIfUnapprovable != nil })
 }
 
-// Request is what the update may do, once every question has had a yes.
-func (r *Result) Request() protocol.Request {
+func (r *Result) UpdateRequest() protocol.Request {
 	request := protocol.Request{Phase: protocol.Update, Approved: loss.Approvals{}, Reported: map[resource.URN][]string{}, OutOfReach: r.outOfReach}
 	approve := func(stored *stack.Resource, a loss.Approval) {
 		a.Object = stored.Object
@@ -52,27 +49,26 @@ func (r *Result) Request() protocol.Request {
 			request.Approved[urn] = append(request.Approved[urn], a)
 		}
 	}
-	for _, stored := range r.named {
+	for _, stored := range r.allowedBySelector {
 		approve(stored, loss.Approval{Leftover: stored.Delete})
 	}
 	for _, c := range r.Changes {
 		if c.isKnown() {
-			approve(c.stored, c.approval())
+			approve(c.stored, c.approvalByYes())
 		}
 	}
 	for _, d := range r.Decisions {
-		request.Reported[d.URN] = append(request.Reported[d.URN], explain.Decision{Property: d.Property, Outcome: d.Outcome}.Key())
+		request.Reported[d.URN] = append(request.Reported[d.URN], explain.Decision{Property: d.Property, Outcome: d.Outcome}.KeyWithoutWords())
 		// What was refused in the preview is a replacement now.
 		if d.Outcome == rules.Deny {
-			request.Reported[d.URN] = append(request.Reported[d.URN], explain.Decision{Property: d.Property, Outcome: rules.Replace}.Key())
+			request.Reported[d.URN] = append(request.Reported[d.URN], explain.Decision{Property: d.Property, Outcome: rules.Replace}.KeyWithoutWords())
 		}
 	}
 	return request
 }
 
-// approval is what a yes to the change stands for.
-func (c *change) approval() loss.Approval {
-	a := loss.Approval{Leftover: c.leftover, Ends: c.ends(), Destroys: c.ends() && c.Destroys, Protected: c.protected}
+func (c *change) approvalByYes() loss.Approval {
+	a := loss.Approval{Leftover: c.leftover, Ends: c.ends(), Destroys: c.ends() && c.Destroys, Protected: c.judgedProtected}
 	for _, m := range c.refused {
 		a.Ends = a.Ends || m.Property == values.MetaKey
 		a.Updates = append(a.Updates, values.ProviderPath(m.Property)[:1].String())
@@ -90,11 +86,11 @@ func (c *change) approval() loss.Approval {
 // that can be created again, since what they go with is replaced.
 func (r *Result) TakenAlong() (all, returning []resource.URN) {
 	for _, c := range r.Changes {
-		if !c.stays {
+		if !c.keptOnlyInState {
 			continue
 		}
 		all = append(all, c.URN)
-		if slices.ContainsFunc(r.Changes, func(parent *change) bool { return parent.URN == c.follows() && parent.Action == opReplace }) {
+		if slices.ContainsFunc(r.Changes, func(parent *change) bool { return parent.URN == c.leader() && parent.Action == opReplace }) {
 			returning = append(returning, c.URN)
 		}
 	}
@@ -104,11 +100,10 @@ func (r *Result) TakenAlong() (all, returning []resource.URN) {
 func (r *Result) IgnoresProtect() bool { return needIgnoreProtect(r.Changes) }
 
 func needIgnoreProtect(changes []*change) bool {
-	return slices.ContainsFunc(changes, func(c *change) bool { return c.overOption })
+	return slices.ContainsFunc(changes, func(c *change) bool { return c.needsIgnoreProtect })
 }
 
-// Approved says what the update may destroy, and who allowed that, for the stack's history.
-func (r *Result) Approved() []string {
+func (r *Result) ApprovedForHistory() []string {
 	var all []string
 	for _, c := range r.Changes {
 		atStake := c.Destroys || c.blocks()
@@ -119,11 +114,9 @@ func (r *Result) Approved() []string {
 	return all
 }
 
-// A Backup is one run of a rule's command, for a resource that is to lose its data.
 type Backup struct {
-	URN resource.URN `json:"urn"`
-	// Place is the last line that the command has printed.
-	Place string `json:"place,omitempty"`
+	URN   resource.URN `json:"urn"`
+	Place string       `json:"place,omitempty"`
 
 	Rule   *rules.Rule     `json:"-"`
 	Stored *stack.Resource `json:"-"`
@@ -132,8 +125,7 @@ type Backup struct {
 	News  resource.PropertyMap  `json:"-"`
 }
 
-// BackedUp notes where a backup is, by its command's word.
-func (r *Result) BackedUp(b *Backup, place string) {
+func (r *Result) NoteBackup(b *Backup, place string) {
 	b.Place = place
 	r.Notes = append(r.Notes, report.Say("%s is backed up: %s", b.URN.Name(), place))
 }

@@ -22,16 +22,14 @@ type assessor struct {
 	*Preview
 	*index
 	Options
-	// judge is what the update will go by. accepting also has the flags that only this report heeds.
-	judge, accepting loss.Judge
+	// judge is what the update will go by. reportJudge also has the flags that only this report heeds.
+	judge, reportJudge loss.Judge
 
-	// stack and plugins are loaded only if something is at risk, or is named.
-	stack   *stack.Stack
-	plugins map[string]project.Plugin
-	changes []*change
-	// ending has the changes that replace or delete an entry.
-	ending   map[*stack.Resource]*change
-	deleting map[*stack.Resource]bool
+	stack             *stack.Stack
+	plugins           map[string]project.Plugin
+	changes           []*change
+	replaceOrDeleteOf map[*stack.Resource]*change
+	deleting          map[*stack.Resource]bool
 }
 
 // byDestroy allows all that is not protected: to run a destroy is to name the stack.
@@ -43,9 +41,8 @@ func (a *assessor) add(action string, urn resource.URN, stored *stack.Resource, 
 	return c
 }
 
-// findChanges lists all that the run destroys or is refused, in the engine's order.
 func (a *assessor) findChanges() error {
-	if len(a.accepting.Allow) == 0 && !slices.ContainsFunc(a.steps, a.mayRisk) {
+	if len(a.reportJudge.Allow) == 0 && !slices.ContainsFunc(a.steps, a.mayBecomeChange) {
 		return nil
 	}
 	if err := a.loadStack(); err != nil {
@@ -55,8 +52,8 @@ func (a *assessor) findChanges() error {
 		a.addStep(s)
 	}
 	a.findRenames(a.changes)
-	a.markApplies()
-	a.followObjects()
+	a.markMaybeInsideApply()
+	a.simulateDeletions()
 
 	byURN := map[resource.URN]*change{}
 	for _, c := range a.changes {
@@ -66,7 +63,7 @@ func (a *assessor) findChanges() error {
 	}
 	for _, s := range a.steps {
 		switch refreshed := a.refreshed[s.URN]; {
-		case byURN[s.URN] != nil, s != a.latest[s.URN], !s.isCloudResource() && !s.relinquishes():
+		case byURN[s.URN] != nil, s != a.decidingStep[s.URN], !s.isManagedObject() && !s.turnsManagedIntoRead():
 		case s.Op == opCreate && refreshed != nil && a.judge.Assess(loss.Question{Resource: refreshed.Old}).Protected():
 			s.Old, byURN[s.URN] = refreshed.Old, a.add(opReplace, s.URN, refreshed.stored, cause{Kind: kindNotFound})
 			byURN[s.URN].Destroys = true
@@ -75,14 +72,14 @@ func (a *assessor) findChanges() error {
 		}
 	}
 	a.addRefusals(byURN)
-	a.addUnguarded(byURN)
+	a.addExemptHeldOnlyByOption(byURN)
 	return nil
 }
 
-// mayRisk reports whether the step could come to be a change. If none could, the state is not even exported.
-func (a *assessor) mayRisk(s *step) bool {
-	said := slices.ContainsFunc(a.saidOf[s.object().urn], resourceMessage.isOfLoss) || slices.ContainsFunc(a.saidOf[s.URN], resourceMessage.isOfLoss)
-	if said || s.wipes != nil || a.isUnseen[s.URN] || a.losesProtection(s) {
+// mayBecomeChange reports whether the step could come to be a change. If none could, the state is not even exported.
+func (a *assessor) mayBecomeChange(s *step) bool {
+	said := slices.ContainsFunc(a.saidOf[s.oldObject().urn], resourceMessage.isOfLoss) || slices.ContainsFunc(a.saidOf[s.URN], resourceMessage.isOfLoss)
+	if said || s.declaredWipes != nil || a.providerWasNotAsked[s.URN] || a.losesProtection(s) {
 		return true
 	}
 	recreates := s.Op == opCreate && a.refreshed[s.URN] != nil
@@ -96,7 +93,7 @@ func (m resourceMessage) isOfLoss() bool {
 // losesProtection reports whether the state has the protect option, and the run would leave neither that nor a rule.
 // Nothing protects what is only read.
 func (a *assessor) losesProtection(s *step) bool {
-	if s.relinquishes() {
+	if s.turnsManagedIntoRead() {
 		return a.judge.Assess(loss.Question{Resource: s.Old}).Protected()
 	}
 	staysInPlace := s.Op == opSame || s.Op == opUpdate
@@ -115,7 +112,7 @@ func (a *assessor) addRefusals(byURN map[resource.URN]*change) {
 			continue
 		}
 		if c == nil {
-			s := a.stepOf(d.urn)
+			s := a.stepOrEmpty(d.urn)
 			c = a.add(opUpdate, d.urn, cmp.Or(s.stored, s.Old))
 			byURN[d.urn] = c
 		}
@@ -127,21 +124,19 @@ func (a *assessor) addRefusals(byURN map[resource.URN]*change) {
 	}
 }
 
-// addUnguarded adds the protected resources of exempt providers, if the update is to ignore the option that alone holds them.
-func (a *assessor) addUnguarded(byURN map[resource.URN]*change) {
+func (a *assessor) addExemptHeldOnlyByOption(byURN map[resource.URN]*change) {
 	if a.HasGuard == nil || !needIgnoreProtect(a.changes) {
 		return
 	}
-	for _, r := range a.judge.Exposed(a.stack, func(r *stack.Resource) bool { return !a.HasGuard(a.plugins[r.Provider]) }) {
+	for _, r := range a.judge.HeldOnlyByProtectOption(a.stack, func(r *stack.Resource) bool { return !a.HasGuard(a.plugins[r.Provider]) }) {
 		if c := byURN[r.URN]; c == nil || !c.ends() {
 			a.add(actionUnprotect, cmp.Or(r.Alias, r.URN), r, cause{Kind: kindUnguarded})
 		}
 	}
 }
 
-// stepOf returns the step of a resource, or an empty one if the preview does not list it.
-func (a *assessor) stepOf(urn resource.URN) *step {
-	if s := a.latest[urn]; s != nil {
+func (a *assessor) stepOrEmpty(urn resource.URN) *step {
+	if s := a.decidingStep[urn]; s != nil {
 		return s
 	}
 	return &step{URN: urn, Old: &stack.Resource{URN: urn, Custom: true}, New: &stack.Resource{Custom: true}}
@@ -149,33 +144,33 @@ func (a *assessor) stepOf(urn resource.URN) *step {
 
 func (a *assessor) describe(c *change, s *step) {
 	if c.Action == actionWipe {
-		c.wipeReasons = slice.Map(s.wipes, func(w rules.Wipe) string { return w.Reason })
+		c.wipeReasons = slice.Map(s.declaredWipes, func(w rules.Wipe) string { return w.Reason })
 	}
 	ofData := c.Action == actionWipe || a.catalog.HoldsData(c.URN)
 	c.HoldsData = c.Destroys && ofData
-	c.Guessed = c.HoldsData && c.Action != actionWipe && a.catalog.Guesses(c.URN)
-	c.withValues(s, a.secrets[c.URN])
+	c.Guessed = c.HoldsData && c.Action != actionWipe && a.catalog.OnlyGuessesData(c.URN)
+	c.addValuesAndNameClash(s, a.secretInputs[c.URN])
 	if c.Spared != sparedGone {
-		c.said = append(c.said, slice.Map(a.saidOf[c.URN], func(d resourceMessage) explain.Message { return d.Message })...)
+		c.guardsMessages = append(c.guardsMessages, slice.Map(a.saidOf[c.URN], func(d resourceMessage) explain.Message { return d.Message })...)
 	}
 }
 
 func (a *assessor) assess(c *change) {
-	s := a.stepOf(c.URN)
+	s := a.stepOrEmpty(c.URN)
 	a.describe(c, s)
-	q := loss.Question{Resource: c.stored, Loss: loss.Ending, Causes: c.paths()}
+	q := loss.Question{Resource: c.stored, Loss: loss.ReplaceOrRemove, Causes: c.causePaths()}
 	if s.stored == c.stored {
 		q.Resource, q.News = s.Old, s.New.Inputs.Map()
 	}
 	if c.Action == actionWipe {
 		q.Loss = loss.Wipe
 	}
-	found := a.accepting.Assess(q)
+	found := a.reportJudge.Assess(q)
 	if found.Protected() && c.Action != actionUnprotect {
 		found = a.judge.Assess(q)
 	}
-	c.protected = found.Protected()
-	if q.Protect || s.isCloudResource() {
+	c.judgedProtected = found.Protected()
+	if q.Protect || s.isManagedObject() {
 		c.ProtectedBy = found.ProtectedBy
 	}
 	if found.Rule != nil {
@@ -185,12 +180,12 @@ func (a *assessor) assess(c *change) {
 	atRisk := c.Destroys || hasOption
 	// Pulumi lets one update drop the option and replace the resource.
 	dropsOption := c.Action == opReplace && !s.New.Protect
-	c.backUp(found.Backups, s)
+	c.backUp(found.BackupRules, s)
 	switch {
-	case atRisk && found.Rule.LacksBackup():
-		c.unanswerable, c.Refusals = []explain.Remedy{explain.UseTheCommand}, []string{"forbidden by " + found.Forbidding()}
-	case atRisk && c.overOption && found.ProtectedBy == loss.ByProgram && !dropsOption:
-		c.unanswerable = []explain.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.Shell(string(c.stored.URN))}}
+	case atRisk && found.Rule.IsUnrunnableBackup():
+		c.remediesIfUnapprovable, c.Refusals = []explain.Remedy{explain.UseHoldfastForBackup}, []string{"forbidden by " + found.ProtectorText()}
+	case atRisk && c.needsIgnoreProtect && found.ProtectedBy == loss.ByProgram && !dropsOption:
+		c.remediesIfUnapprovable = []explain.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.ShellQuote(string(c.stored.URN))}}
 		c.Refusals = append(c.Refusals, "it has "+loss.ByProgram)
 	case c.Refusals != nil || !atRisk: // The guard has had its say, or there is nothing to allow.
 	case c.ProtectedBy == "" && a.destroys():
@@ -198,13 +193,13 @@ func (a *assessor) assess(c *change) {
 	case found.Allowed():
 		c.AllowedBy = found.AllowedBy
 	case c.ProtectedBy != "" && c.Action != actionUnknown && c.Action != actionUnprotect:
-		c.Refusals = []string{"forbidden by " + found.Forbidding()}
+		c.Refusals = []string{"forbidden by " + found.ProtectorText()}
 	}
 	c.Allowed = c.AllowedBy != ""
-	unremarkable := a.destroys() || !found.Named
-	c.routine = c.Allowed && c.backups == nil && !c.HoldsData && c.ProtectedBy == "" && unremarkable
-	if a.Flags != nil && (c.Allowed || c.unanswerable != nil) {
-		a.Flags.Use(found.Selectors)
+	unremarkable := a.destroys() || !found.AllowedByPerson
+	c.needsNoSecondLook = c.Allowed && c.backups == nil && !c.HoldsData && c.ProtectedBy == "" && unremarkable
+	if a.AllowedByFlags != nil && (c.Allowed || c.remediesIfUnapprovable != nil) {
+		a.AllowedByFlags.MarkUsed(found.Selectors)
 	}
 }
 
@@ -213,37 +208,35 @@ func wipedBy(declared rules.Declarations, s *step) []rules.Wipe {
 		return nil
 	}
 	changed := slice.Map(slices.AppendSeq(s.Diffs, maps.Keys(s.DetailedDiff)), func(text string) resource.PropertyPath { return propertyCause(text).path })
-	return declared.Wipes(s.URN, changed, s.Old.Inputs.Map(), s.Old.Outputs.Map(), s.New.Inputs.Map())
+	return declared.WipesAmong(s.URN, changed, s.Old.Inputs.Map(), s.Old.Outputs.Map(), s.New.Inputs.Map())
 }
 
 // wipeCauses goes by the guard wherever that has seen the resource, since it has read the cloud, and also shows as an
 // update what it only writes to the state. A refusal may take the place of all that it would have said.
 func (a *assessor) wipeCauses(s *step) []cause {
 	said := a.loggedCauses(s.URN, rules.Destructive)
-	guarded := a.HasGuard != nil && a.isHeld(s) && !a.isUnseen[s.URN]
+	guarded := a.HasGuard != nil && a.updateWouldStopALoss(s) && !a.providerWasNotAsked[s.URN]
 	judged := len(a.saidOf[s.URN]) > 0 || guarded
 	trusted := judged && !a.refuses(s.URN)
 	if said != nil || trusted {
 		return said
 	}
-	return a.declaredWipes(s)
+	return a.wipesByStateAlone(s)
 }
 
-// declaredWipes goes by the state alone.
-func (a *assessor) declaredWipes(s *step) []cause {
+func (a *assessor) wipesByStateAlone(s *step) []cause {
 	var keys []string
-	for _, w := range s.wipes {
-		if !w.Unknown || !a.isHeld(s) {
+	for _, w := range s.declaredWipes {
+		if !w.DependsOnUnknown || !a.updateWouldStopALoss(s) {
 			keys = append(keys, w.Path.String())
 		}
 	}
-	return mergeCauses(nil, keys, nil)
+	return deepestCausesOnce(nil, keys, nil)
 }
 
-// unknownWipes returns the properties of which only the update can tell whether they delete data.
-func unknownWipes(s *step) (causes []cause) {
-	for _, w := range s.wipes {
-		if c := propertyCause(w.Path.String()); w.Unknown {
+func wipesKnownOnlyInUpdate(s *step) (causes []cause) {
+	for _, w := range s.declaredWipes {
+		if c := propertyCause(w.Path.String()); w.DependsOnUnknown {
 			c.Kind = kindMayWipe
 			causes = append(causes, c)
 		}
@@ -251,12 +244,11 @@ func unknownWipes(s *step) (causes []cause) {
 	return causes
 }
 
-// isHeld reports whether the update would stop at a loss of the resource's data that the report has not shown.
-func (a *assessor) isHeld(s *step) bool {
+func (a *assessor) updateWouldStopALoss(s *step) bool {
 	if a.HasGuard == nil {
-		return s.Old.Protect || !s.isCloudResource() || !a.catalog.HoldsData(s.URN)
+		return s.Old.Protect || !s.isManagedObject() || !a.catalog.HoldsData(s.URN)
 	}
-	return !s.isCloudResource() || a.HasGuard(a.plugins[s.Old.Provider])
+	return !s.isManagedObject() || a.HasGuard(a.plugins[s.Old.Provider])
 }
 
 func (x *index) refuses(urn resource.URN) bool {

@@ -89,7 +89,7 @@ func BenchmarkCheck(b *testing.B) {
 				text := io.MultiReader(strings.NewReader(`{"steps": [`), &generated{templates: templates, n: n}, strings.NewReader(
 					fmt.Sprintf(`], "changeSummary": {"replace": %d, "same": %[1]d, "delete": %[1]d, "update": %[1]d}}`, n/4)))
 				var err error
-				p, err = pulumi.ReadOutput(pulumi.Stdin, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
+				p, err = pulumi.ParseFileOrStdin(pulumi.StdinName, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
 				require.NoError(b, err)
 				found, err = p.Check(Options{})
 				require.NoError(b, err)

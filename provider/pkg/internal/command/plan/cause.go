@@ -45,8 +45,7 @@ type cause struct {
 	Old      string       `json:"old,omitempty"`
 	New      string       `json:"new,omitempty"`
 
-	// old and new are the values, for a report that is to show them.
-	old, new string
+	oldToShow, newToShow string
 
 	// path is nil unless the engine or the guard named the property, so that --allow never rests on a guess.
 	path resource.PropertyPath
@@ -66,13 +65,13 @@ func (x *index) replacementCauses(s *step) []cause {
 		keys = substep.Keys // A dependent that is deleted first has its keys only there.
 	}
 	if len(keys) == 1 && len(s.DetailedDiff) == 0 {
-		if c, found := x.engineCause(s, keys[0]); found {
+		if c, found := x.causeOfMadeUpKey(s, keys[0]); found {
 			return []cause{c}
 		}
 	}
-	causes := mergeCauses(s.DetailedDiff, keys, x.loggedCauses(s.URN, rules.Replace))
+	causes := deepestCausesOnce(s.DetailedDiff, keys, x.loggedCauses(s.URN, rules.Replace))
 	if len(causes) == 0 {
-		return x.inferredCauses(s)
+		return x.causesIfEngineNamesNone(s)
 	}
 	for i := range causes {
 		c := &causes[i]
@@ -90,8 +89,7 @@ func (x *index) replacementCauses(s *step) []cause {
 	return causes
 }
 
-// engineCause recognises the keys that the engine makes up when it replaces without asking the provider.
-func (x *index) engineCause(s *step, key string) (cause, bool) {
+func (x *index) causeOfMadeUpKey(s *step, key string) (cause, bool) {
 	switch {
 	case key == "id" && s.Old.Taint:
 		return cause{Kind: kindTainted}, true
@@ -110,8 +108,7 @@ func (x *index) engineCause(s *step, key string) (cause, bool) {
 // Providers' keys are a few levels deep at most; the cap keeps a very long path cheap.
 const maxDepth = 16
 
-// mergeCauses lists each property once, as deep as any source names it.
-func mergeCauses(diff map[string]propertyDiff, keys []string, logged []cause) []cause {
+func deepestCausesOnce(diff map[string]propertyDiff, keys []string, logged []cause) []cause {
 	found, above := map[string]cause{}, map[string]bool{}
 	add := func(c cause) {
 		found[c.Property] = c
@@ -156,8 +153,7 @@ func (x *index) loggedCauses(urn resource.URN, outcome rules.Outcome) []cause {
 	return causes
 }
 
-// inferredCauses explains a replacement for which the engine names nothing.
-func (x *index) inferredCauses(s *step) []cause {
+func (x *index) causesIfEngineNamesNone(s *step) []cause {
 	if provider := x.replacedProvider(s); provider != "" {
 		return []cause{{Kind: kindProvider, Parent: provider}}
 	}
@@ -231,9 +227,7 @@ func (x *index) replacedProvider(s *step) resource.URN {
 
 const maxShown = 36
 
-// withValues gives each cause its old and its new value, as far as they may be shown, and warns of a name that would be
-// taken twice.
-func (c *change) withValues(s *step, secrets []string) {
+func (c *change) addValuesAndNameClash(s *step, secrets []string) {
 	was, outputs, news, planned := s.Old.Inputs.Map(), s.Old.Outputs.Map(), s.New.Inputs.Map(), s.New.Outputs.Map()
 	for i, cause := range c.Causes {
 		if cause.path == nil {
@@ -251,9 +245,9 @@ func (c *change) withValues(s *step, secrets []string) {
 			old = stored
 		}
 		if secret {
-			c.Causes[i].old, c.Causes[i].new = "(secret)", "(secret)"
+			c.Causes[i].oldToShow, c.Causes[i].newToShow = "(secret)", "(secret)"
 		} else if !values.Equal(old, now) {
-			c.Causes[i].old, c.Causes[i].new = cut(show(old), show(now))
+			c.Causes[i].oldToShow, c.Causes[i].newToShow = cut(show(old), show(now))
 		}
 	}
 	if c.Action != opReplace || c.DeleteFirst || !c.Destroys || c.Causes[0].Kind == kindNotFound {
@@ -285,7 +279,7 @@ func show(v resource.PropertyValue) string {
 	case v.IsString() && v.StringValue() != "":
 		return v.StringValue()
 	}
-	return values.JSON(values.Unmarked(v))
+	return values.UnescapedJSON(values.Unmarked(v))
 }
 
 func cut(old, now string) (string, string) {

@@ -46,42 +46,32 @@ type change struct {
 	Remedies    []explain.Remedy `json:"remedies,omitempty"`
 
 	// stored is its entry in the stack, whose URN differs under an alias. leftover is set if that is an old half.
-	stored   *stack.Resource
-	leftover bool
-	// said holds the guard's decisions about it, and refused the refusals among them.
-	said, refused []explain.Message
-	backups       []*Backup
-	// wipeReasons are those of the declarations by which it is a wipe.
-	wipeReasons []string
-	// stays is set if the cloud deletes it while the program and the state keep it.
-	stays bool
-	// protected is set if the judge has found it so. overOption is set if the engine needs --ignore-protect for it.
-	protected, overOption bool
-	// retainedLate is set if the program gives it retainOnDelete only in the edit that replaces it.
-	retainedLate bool
-	// unanswerable has the remedies for a refusal that no approval lifts.
-	unanswerable []explain.Remedy
-	// mayBeInApply is set if it may be only the preview that has left it out.
-	mayBeInApply bool
-	// routine is set if it needs no second look.
-	routine bool
+	stored                              *stack.Resource
+	leftover                            bool
+	guardsMessages, refused             []explain.Message
+	backups                             []*Backup
+	wipeReasons                         []string
+	keptOnlyInState                     bool
+	judgedProtected, needsIgnoreProtect bool
+	retainedOnlyInThisEdit              bool
+	remediesIfUnapprovable              []explain.Remedy
+	mayBeInApply                        bool
+	needsNoSecondLook                   bool
 }
 
-// paths returns the causes as the judge is asked about them.
-func (c *change) paths() []resource.PropertyPath {
+func (c *change) causePaths() []resource.PropertyPath {
 	paths := make([]resource.PropertyPath, len(c.Causes))
 	for i, cause := range c.Causes {
 		deletes := slices.Contains([]string{kindTakenAlong, kindOtherID, kindNotFound}, cause.Kind)
 		paths[i] = cause.path
 		if cause.path == nil && c.Action == opReplace && !deletes {
-			paths[i] = loss.Replacement
+			paths[i] = loss.AnyCause
 		}
 	}
 	return paths
 }
 
-// follows returns the resource that this one goes with, if it has no cause of its own.
-func (c *change) follows() resource.URN {
+func (c *change) leader() resource.URN {
 	var parent resource.URN
 	for _, cause := range c.Causes {
 		if cause.Kind == kindTakenAlong {
@@ -95,24 +85,21 @@ func (c *change) follows() resource.URN {
 	return parent
 }
 
-// An index relates the steps of a preview to each other.
 type index struct {
-	replaced      map[resource.URN]*step // by the new URN and the old
-	replacedIDs   map[string]resource.URN
-	deleted       map[resource.URN]bool
-	created       map[child]bool
-	substeps      map[resource.URN]*step // the step that brings a replacement's new resource
-	deleteFirst   map[*step]bool
-	unpaired      map[*step]bool        // delete-replaced steps that belong to no replacement in this run
-	underResource map[resource.URN]bool // in the stream: a cloud resource, or something below one
-	saidOf        map[resource.URN][]resourceMessage
-	isUnseen      map[resource.URN]bool
-	// latest has the step that says what becomes of each resource, and refreshed the refresh before it.
-	latest, refreshed map[resource.URN]*step
+	replaced                map[resource.URN]*step // by the new URN and the old
+	replacedIDs             map[string]resource.URN
+	deleted                 map[resource.URN]bool
+	created                 map[childrenOfType]bool
+	substeps                map[resource.URN]*step // the step that brings a replacement's new resource
+	deleteFirst             map[*step]bool
+	unpaired                map[*step]bool        // delete-replaced steps that belong to no replacement in this run
+	underResource           map[resource.URN]bool // in the stream: a cloud resource, or something below one
+	saidOf                  map[resource.URN][]resourceMessage
+	providerWasNotAsked     map[resource.URN]bool
+	decidingStep, refreshed map[resource.URN]*step
 }
 
-// A child stands for all that a parent has of one type.
-type child struct {
+type childrenOfType struct {
 	parent resource.URN
 	token  tokens.Type
 }
@@ -121,11 +108,11 @@ func (p *Preview) index() *index {
 	x := &index{
 		replaced: map[resource.URN]*step{}, replacedIDs: map[string]resource.URN{}, deleted: map[resource.URN]bool{},
 		substeps: map[resource.URN]*step{}, deleteFirst: map[*step]bool{}, unpaired: map[*step]bool{},
-		underResource: map[resource.URN]bool{}, saidOf: map[resource.URN][]resourceMessage{}, isUnseen: map[resource.URN]bool{},
-		latest: map[resource.URN]*step{}, refreshed: map[resource.URN]*step{}, created: map[child]bool{},
+		underResource: map[resource.URN]bool{}, saidOf: map[resource.URN][]resourceMessage{}, providerWasNotAsked: map[resource.URN]bool{},
+		decidingStep: map[resource.URN]*step{}, refreshed: map[resource.URN]*step{}, created: map[childrenOfType]bool{},
 	}
-	for _, urn := range p.unseen {
-		x.isUnseen[urn] = true
+	for _, urn := range p.providerNotAsked {
+		x.providerWasNotAsked[urn] = true
 	}
 	for _, d := range p.decisions {
 		x.saidOf[d.urn] = append(x.saidOf[d.urn], d)
@@ -135,36 +122,36 @@ func (p *Preview) index() *index {
 	for _, s := range p.steps {
 		if s.Op == opRefresh {
 			x.refreshed[s.URN] = s
-		} else if x.latest[s.URN] == nil || !strings.Contains(string(s.Op), "-") {
-			x.latest[s.URN] = s
+		} else if x.decidingStep[s.URN] == nil || !strings.Contains(string(s.Op), "-") {
+			x.decidingStep[s.URN] = s
 		}
 		switch s.Op {
 		case opCreateReplacement, opReadReplacement, opImportReplacement:
 			x.substeps[s.URN] = s
 		case opCreate:
-			x.created[child{s.New.Parent, s.URN.Type()}] = true
+			x.created[childrenOfType{s.New.Parent, s.URN.Type()}] = true
 		case opDelete:
 			x.deleted[s.URN] = true
 		case opDeleteReplaced:
-			if replaces[s.object()] {
-				delete(replaces, s.object())
+			if replaces[s.oldObject()] {
+				delete(replaces, s.oldObject())
 			} else {
-				deletes[s.object()], x.unpaired[s] = s, true
+				deletes[s.oldObject()], x.unpaired[s] = s, true
 			}
 		case opReplace:
-			x.replaced[s.URN], x.replaced[s.object().urn], x.replacedIDs[s.Old.ID] = s, s, s.URN
-			before := deletes[s.object()]
-			delete(deletes, s.object())
+			x.replaced[s.URN], x.replaced[s.oldObject().urn], x.replacedIDs[s.Old.ID] = s, s, s.URN
+			before := deletes[s.oldObject()]
+			delete(deletes, s.oldObject())
 			delete(x.unpaired, before)
-			replaces[s.object()] = before == nil
+			replaces[s.oldObject()] = before == nil
 			// Where the CLI hides the delete step, the mark that it leaves on the old state tells.
 			x.deleteFirst[s] = before != nil || s.Old.PendingReplacement
 		}
-		if p.stream && s.Old.ID != "" {
+		if p.listsEveryResource && s.Old.ID != "" {
 			x.underResource[s.URN] = true
 		}
 	}
-	if p.stream {
+	if p.listsEveryResource {
 		x.markDescendants(p.steps)
 	}
 	delete(x.replacedIDs, "")
@@ -195,7 +182,7 @@ func (a *assessor) addStep(s *step) {
 	switch {
 	case s.Op == opReplace:
 		c = a.add(opReplace, s.URN, s.stored, a.replacementCauses(s)...)
-		c.DeleteFirst, c.retainedLate = a.deleteFirst[s], s.New.RetainOnDelete && !s.Old.RetainOnDelete
+		c.DeleteFirst, c.retainedOnlyInThisEdit = a.deleteFirst[s], s.New.RetainOnDelete && !s.Old.RetainOnDelete
 	case deletes && a.deleting[s.stored]:
 		return // What is deleted first and has left the program may have two steps.
 	case deletes && s.Old.Delete:
@@ -209,13 +196,13 @@ func (a *assessor) addStep(s *step) {
 	case deletes:
 		c = a.add(opDelete, s.URN, s.stored, a.deletionCause(s))
 		c.DeleteFirst = a.unpaired[s]
-	case s.Op == opUpdate && a.isUnseen[s.URN]:
+	case s.Op == opUpdate && a.providerWasNotAsked[s.URN]:
 		c = a.add(actionUnknown, s.URN, s.stored, cause{Kind: kindUnseen})
 	case s.Op == opUpdate && a.wipeCauses(s) != nil:
 		a.add(actionWipe, s.URN, s.stored, a.wipeCauses(s)...).Destroys = true
 		return
-	case s.Op == opUpdate && unknownWipes(s) != nil:
-		a.add(actionUnknown, s.URN, s.stored, unknownWipes(s)...)
+	case s.Op == opUpdate && wipesKnownOnlyInUpdate(s) != nil:
+		a.add(actionUnknown, s.URN, s.stored, wipesKnownOnlyInUpdate(s)...)
 		return
 	default:
 		return
@@ -223,7 +210,7 @@ func (a *assessor) addStep(s *step) {
 	a.deleting[s.stored] = c.Action == opDelete
 	// The engine goes by the old option alone, except in a replacement that the resource itself brings about.
 	heedsOption := c.Action == opDelete || c.DeleteFirst || s.New.Protect
-	c.overOption = s.Old.Protect && c.ends() && !c.leftover && heedsOption
+	c.needsIgnoreProtect = s.Old.Protect && c.ends() && !c.leftover && heedsOption
 	c.Spared = spared(s.Old)
 	if c.Spared != "" {
 		for i := range c.Causes {
@@ -231,9 +218,9 @@ func (a *assessor) addStep(s *step) {
 		}
 	}
 	c.Destroys = c.Spared == ""
-	if c.Action == opReplace && c.Spared == sparedRetained && s.New.Inputs.Map().ContainsUnknowns() && a.declaredWipes(s) != nil {
+	if c.Action == opReplace && c.Spared == sparedRetained && s.New.Inputs.Map().ContainsUnknowns() && a.wipesByStateAlone(s) != nil {
 		// The replacement would spare the data, but once the values are known, it may be an update that does not.
-		a.add(actionWipe, s.URN, s.stored, a.declaredWipes(s)...).Destroys = true
+		a.add(actionWipe, s.URN, s.stored, a.wipesByStateAlone(s)...).Destroys = true
 	}
 }
 

@@ -19,14 +19,11 @@ import (
 )
 
 type Options struct {
-	Rules rules.Rules
-	// Variable has the selectors of HOLDFAST_ALLOW, and Flags those of --allow.
-	Variable rules.Selectors
-	Flags    *report.AllowList
-	// Plain is set if a plain `pulumi` is to make the changes. It obeys no flag of ours.
-	Plain bool
-	// Runtime is the project's, or "" if that is not known.
-	Runtime string
+	Rules             rules.Rules
+	AllowedByVariable rules.Selectors
+	AllowedByFlags    *report.AllowList
+	ForPlainPulumi    bool
+	Runtime           string
 
 	// The rest is known only of a preview that the command has made, from that moment on.
 	Began    time.Time
@@ -37,27 +34,24 @@ type Options struct {
 
 // A Result is the report for programs. It is documented in docs/commands.md.
 type Result struct {
-	Status    report.Status `json:"status"`
-	Stack     tokens.QName  `json:"stack"`
-	Created   int           `json:"created"`
-	Updated   int           `json:"updated"`
-	Destroyed int           `json:"destroyed"`
-	Allowed   int           `json:"allowed"`
-	Refused   int           `json:"refused"`
-	// NeedsApproval has an exact selector for each resource that a person has yet to name.
+	Status        report.Status    `json:"status"`
+	Stack         tokens.QName     `json:"stack"`
+	Created       int              `json:"created"`
+	Updated       int              `json:"updated"`
+	Destroyed     int              `json:"destroyed"`
+	Allowed       int              `json:"allowed"`
+	Refused       int              `json:"refused"`
 	NeedsApproval []string         `json:"needsApproval"`
 	Changes       []*change        `json:"changes"`
 	Decisions     []decisionResult `json:"decisions"`
-	Orphans       []orphan         `json:"orphanedRules,omitempty"`
+	Orphans       []orphanedRule   `json:"orphanedRules,omitempty"`
 	Notes         []report.Line    `json:"notes"`
 	Backups       []*Backup        `json:"backups,omitempty"`
 
-	// variable is set if only HOLDFAST_ALLOW will do, and the report then spells every approval so.
-	variable bool
-	names    names
-	// named has the entries that a selector fits.
-	named      []*stack.Resource
-	outOfReach map[resource.URN]bool
+	approvesOnlyByVariable bool
+	names                  urnByUniqueName
+	allowedBySelector      []*stack.Resource
+	outOfReach             map[resource.URN]bool
 }
 
 type decisionResult struct {
@@ -72,23 +66,23 @@ type decisionResult struct {
 // Check says what the preview destroys, and what the guard or the rules refuse. It blocks unless all of that is allowed.
 func (p *Preview) Check(o Options) (*Result, error) {
 	a := &assessor{Preview: p, Options: o, index: p.index(), changes: []*change{}, deleting: map[*stack.Resource]bool{}}
-	if o.Plain {
-		o.Rules = o.Rules.WithoutBackups()
+	if o.ForPlainPulumi {
+		o.Rules = o.Rules.BackupsAsProtect()
 	}
-	a.judge = loss.NewJudge(o.Rules, p.catalog, o.Variable)
+	a.judge = loss.NewJudge(o.Rules, p.catalog, o.AllowedByVariable)
 	a.judge.DestroysAll = o.Args.DestroysAll()
-	a.accepting = a.judge
-	if o.Flags != nil {
-		a.accepting.Allow = p.catalog.WithClasses(slices.Concat(o.Flags.Selectors, o.Variable))
+	a.reportJudge = a.judge
+	if o.AllowedByFlags != nil {
+		a.reportJudge.Allow = p.catalog.WithDeclaredData(slices.Concat(o.AllowedByFlags.Selectors, o.AllowedByVariable))
 	}
-	if !o.Plain {
-		a.judge = a.accepting
+	if !o.ForPlainPulumi {
+		a.judge = a.reportJudge
 	}
 	if err := a.findChanges(); err != nil {
 		return nil, err
 	}
 	res := &Result{
-		Status: report.Passed, NeedsApproval: []string{}, Changes: a.changes, Decisions: []decisionResult{}, Orphans: a.orphans(), names: p.names(),
+		Status: report.Passed, NeedsApproval: []string{}, Changes: a.changes, Decisions: []decisionResult{}, Orphans: a.orphans(), names: p.uniqueNames(),
 	}
 	for _, c := range res.Changes {
 		madeDuringPreview := !o.Began.IsZero() && c.stored.Created.After(o.Began) && c.stored.Created.Before(time.Now())
@@ -97,21 +91,21 @@ func (p *Preview) Check(o Options) (*Result, error) {
 		}
 		a.assess(c)
 	}
-	a.noteUnchanged(res)
-	res.variable = o.Plain && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.Refusals != nil || c.ProtectedBy != "" })
+	a.noteAllowedAndOutOfReach(res)
+	res.approvesOnlyByVariable = o.ForPlainPulumi && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.Refusals != nil || c.ProtectedBy != "" })
 	for _, c := range res.Changes {
 		res.Backups = append(res.Backups, c.backups...)
 		if c.blocks() {
-			res.Status, c.Remedies = report.Blocked, a.remedies(c, res)
+			res.Status, c.Remedies = report.Blocked, a.remediesForBlocked(c, res)
 		}
-		if c.needsApproval() && !slices.Contains(res.NeedsApproval, res.names.selector(c.URN)) {
-			res.NeedsApproval = append(res.NeedsApproval, res.names.selector(c.URN))
+		if c.needsApproval() && !slices.Contains(res.NeedsApproval, res.names.shortestSelector(c.URN)) {
+			res.NeedsApproval = append(res.NeedsApproval, res.names.shortestSelector(c.URN))
 		}
 	}
 	for _, d := range p.decisions {
-		res.Decisions = append(res.Decisions, decisionResult{d.urn, d.Property, d.Outcome, d.Why, d.Warn, res.names.shorten(d.urn, d.remedies())})
+		res.Decisions = append(res.Decisions, decisionResult{d.urn, d.Property, d.Outcome, d.Why, d.Warn, res.names.withShortestSelectors(d.urn, d.remediesIfRunGoesOn())})
 	}
-	res.count(p.steps)
+	res.countResources(p.steps)
 	res.Notes = a.notes(res)
 	if len(res.Orphans) > 0 || a.hidesSteps() {
 		res.Status = report.Blocked
@@ -119,8 +113,7 @@ func (p *Preview) Check(o Options) (*Result, error) {
 	return res, nil
 }
 
-// count has each resource of a cloud once: what is replaced or wiped is destroyed, and neither created nor updated.
-func (r *Result) count(steps []*step) {
+func (r *Result) countResources(steps []*step) {
 	destroyed := map[resource.URN]bool{}
 	for _, c := range r.Changes {
 		if c.Destroys {
@@ -135,7 +128,7 @@ func (r *Result) count(steps []*step) {
 	for _, s := range steps {
 		r.Stack = s.URN.Stack()
 		switch {
-		case destroyed[s.URN] || !s.isCloudResource():
+		case destroyed[s.URN] || !s.isManagedObject():
 		case s.Op == opCreate || s.Op == opReplace:
 			r.Created++
 		case s.Op == opUpdate:
@@ -144,8 +137,7 @@ func (r *Result) count(steps []*step) {
 	}
 }
 
-// noteUnchanged notes what the update has to know of the resources that need not have a change.
-func (a *assessor) noteUnchanged(res *Result) {
+func (a *assessor) noteAllowedAndOutOfReach(res *Result) {
 	if a.stack == nil {
 		return
 	}
@@ -154,12 +146,12 @@ func (a *assessor) noteUnchanged(res *Result) {
 		fits := a.judge.Allow.Matches(r.URN) || a.judge.Allow.Matches(r.Alias)
 		if !r.Object.New && fits {
 			named := *r
-			named.Delete = a.stack.IsLeftover(r)
-			res.named = append(res.named, &named)
+			named.Delete = a.stack.IsOldHalfOfEarlierRun(r)
+			res.allowedBySelector = append(res.allowedBySelector, &named)
 		}
 		// The program could yet drop a resource that --target names.
 		untargeted := a.destroys() || !a.Args.Names("target", r.URN)
-		if r.Protect && a.ending[r] == nil && a.Args.Narrowed() && untargeted {
+		if r.Protect && a.replaceOrDeleteOf[r] == nil && a.Args.IsNarrowed() && untargeted {
 			res.outOfReach[r.URN] = true
 		}
 	}
@@ -173,26 +165,26 @@ func (a *assessor) notes(res *Result) []report.Line {
 		notes = append(notes, report.Say("This preview cannot pass: it hides the steps of a replacement, and so may hide a deletion. "+
 			"Make it again with %s.", "--show-replacement-steps"))
 	}
-	if a.Plain && slices.ContainsFunc(res.Changes, func(c *change) bool {
+	if a.ForPlainPulumi && slices.ContainsFunc(res.Changes, func(c *change) bool {
 		return c.needsApproval() && len(a.saidOf[c.URN]) == 0 &&
 			slices.ContainsFunc(c.Causes, func(c cause) bool { return c.Kind == kindProperty && c.Parent == "" })
 	}) {
 		notes = append(notes, report.Say("Settings and rules act only on a provider that has the guard. For any other, use %s.", "holdfast up"))
 	}
-	if a.Plain && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.stays }) {
+	if a.ForPlainPulumi && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.keptOnlyInState }) {
 		notes = append(notes, report.Say("Pulumi will not notice what the cloud deletes by itself. To create that again, use %s.",
 			"holdfast up"))
 	}
-	notes = append(notes, slices.Concat(a.applyNotes(res), a.cloudNameNotes())...)
-	flags := slice.Map(res.Renames(), func(r Rename) string { return "--rename " + explain.Shell(r.String()) })
+	notes = append(notes, slices.Concat(a.notesOnMaybeInsideApply(res), a.notesOnRenamedObjects())...)
+	flags := slice.Map(res.LikelyRenames(), func(r Rename) string { return "--rename " + explain.ShellQuote(r.String()) })
 	if flags != nil {
 		notes = append(notes, report.Say("A renamed resource keeps all that is in it. Do not rename one that is meant to start empty."))
 	}
-	if flags != nil && !a.Plain {
-		notes = append(notes, report.Join(" ", report.Say("To keep it with no alias, in this stack alone:"), report.Words(flags)))
+	if flags != nil && !a.ForPlainPulumi {
+		notes = append(notes, report.Join(" ", report.Say("To keep it with no alias, in this stack alone:"), report.Pasteable(flags)))
 	}
-	if a.Flags != nil {
-		notes = append(notes, a.Flags.Notes()...)
+	if a.AllowedByFlags != nil {
+		notes = append(notes, a.AllowedByFlags.NotesOnUnused()...)
 	}
 	return notes
 }

@@ -129,8 +129,8 @@ func under(t testing.TB, own, variable, text string, allow ...string) *Result {
 	t.Helper()
 	o := optionsOf(t, own, allow...)
 	var err error
-	o.Plain = true
-	o.Variable, err = rules.ParseAllowed(variable)
+	o.ForPlainPulumi = true
+	o.AllowedByVariable, err = rules.ParseAllowed(variable)
 	require.NoError(t, err)
 	p, err := Read(strings.NewReader(text), catalog)
 	require.NoError(t, err)
@@ -144,10 +144,10 @@ func optionsOf(t testing.TB, own string, allow ...string) Options {
 	require.NoError(t, err)
 	parsed, err := rules.Parse("holdfast.yaml", []byte("rules: ["+own+"]"))
 	require.NoError(t, err)
-	return Options{Rules: parsed, Flags: list}
+	return Options{Rules: parsed, AllowedByFlags: list}
 }
 
-var catalog = rules.BuiltIn(func(provider string) []byte {
+var catalog = rules.CatalogOfFiles(func(provider string) []byte {
 	return map[string][]byte{"openstack": []byte(`destructive: ["openstack:compute:Instance#imageId", "openstack:compute:Instance#personalities"]
 holdsData: ["openstack:blockstorage:Volume"]
 takesAlong: ["openstack:compute:Instance#blockDevices[*].deleteOnTermination"]`)}[provider]

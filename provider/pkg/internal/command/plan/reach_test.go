@@ -37,5 +37,5 @@ func TestTheHistoryDoesNotCallAnUnknownStepApproved(t *testing.T) {
 		{Action: actionUnknown, Name: "named", Destroys: true, Allowed: true, AllowedBy: "**::named"},
 		{Action: opDelete, Name: "db", Destroys: true},
 	}}
-	assert.Equal(t, []string{"unknown named (**::named)", "delete db (answered in a terminal)"}, res.Approved())
+	assert.Equal(t, []string{"unknown named (**::named)", "delete db (answered in a terminal)"}, res.ApprovedForHistory())
 }

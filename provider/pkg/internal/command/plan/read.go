@@ -31,7 +31,6 @@ import (
 
 const maxSteps = 1_000_000
 
-// A Preview is a complete and successful preview. It keeps only what a check needs.
 type Preview struct {
 	steps []*step
 	// defaultProviders are those that it creates. Only an event log has their steps, and no summary counts them.
@@ -39,9 +38,8 @@ type Preview struct {
 	// providers has the states of each provider resource, the new before the old.
 	providers map[resource.URN][]*stack.Resource
 	diagnostics
-	// stream is set if the steps have every resource.
-	stream  bool
-	catalog *rules.Catalog
+	listsEveryResource bool
+	catalog            *rules.Catalog
 }
 
 type reader struct {
@@ -57,16 +55,15 @@ type reader struct {
 	known     bool // the current object has a key of a preview
 }
 
-// Read reads one preview. It returns an error for anything but a complete and successful one.
 func Read(r io.Reader, catalog *rules.Catalog) (*Preview, error) {
 	in := reader{counts: map[apitype.OpType]int{}}
-	in.catalog, in.secrets, in.seen = catalog, map[resource.URN][]string{}, map[string]bool{}
-	in.providers, in.unknownInputs = map[resource.URN][]*stack.Resource{}, map[resource.URN]bool{}
+	in.catalog, in.secretInputs, in.seen = catalog, map[resource.URN][]string{}, map[string]bool{}
+	in.providers, in.componentsWithUnknownInputs = map[resource.URN][]*stack.Resource{}, map[resource.URN]bool{}
 	scan := scanner{r: bufio.NewReaderSize(r, 64<<10)}
-	err := scan.each(in.field, in.endObject)
+	err := scan.eachTopLevelField(in.field, in.endObject)
 	switch {
 	case in.failed || len(in.diagnostics.failed) > 0:
-		return nil, in.failure(in.steps)
+		return nil, in.failedResourcesError(in.steps)
 	case err != nil:
 		return nil, err
 	case in.warnedOfWipe && len(in.decisions) == 0:
@@ -86,7 +83,7 @@ func Read(r io.Reader, catalog *rules.Catalog) (*Preview, error) {
 		return nil, errors.New("it is the preview of a refresh, which says nothing of what an update would destroy; " +
 			"use `pulumi preview --refresh --json`")
 	}
-	if err := in.reconcile(); err != nil {
+	if err := in.checkStepsAgainstSummary(); err != nil {
 		return nil, err
 	}
 	return &in.Preview, nil
@@ -98,14 +95,14 @@ func (in *reader) field(key string, dec *json.Decoder) error {
 	case "steps", "diagnostics", "changeSummary":
 		in.document = true
 	case "preludeEvent", "resourcePreEvent", "summaryEvent":
-		in.stream = true
+		in.listsEveryResource = true
 	case "sequence", "diagnosticEvent", "errorEvent", "cancelEvent", "resOpFailedEvent":
 		late = false // These may follow the summary.
 	default:
 		return dec.Decode(new(json.RawMessage))
 	}
 	in.known = true
-	bothForms := in.document && in.stream
+	bothForms := in.document && in.listsEveryResource
 	if late || bothForms {
 		return errors.New("it holds more than one preview; save each to a file of its own")
 	}
@@ -118,16 +115,16 @@ func (in *reader) field(key string, dec *json.Decoder) error {
 func (in *reader) value(key string, dec *json.Decoder) error {
 	switch key {
 	case "steps":
-		return readArray(dec, func() error {
+		return streamArray(dec, func() error {
 			s := new(step)
 			return in.add(s, dec.Decode(s))
 		})
 	case "resourcePreEvent":
-		var e event
+		var e streamEvent
 		err := dec.Decode(&e)
 		return in.add(e.step(), err)
 	case "diagnostics":
-		return readArray(dec, func() error { return in.read(dec) })
+		return streamArray(dec, func() error { return in.read(dec) })
 	case "diagnosticEvent":
 		return in.read(dec)
 	case "changeSummary":
@@ -172,7 +169,7 @@ func (in *reader) add(s *step, err error) error {
 		return errors.New("it has more than the limit of 1,000,000 steps")
 	case !known:
 		return unknownOperation(s.Op)
-	case !s.URN.IsValid(), s.Old != nil && !s.object().urn.IsValid():
+	case !s.URN.IsValid(), s.Old != nil && !s.oldObject().urn.IsValid():
 		return fmt.Errorf("step %d has no valid URN", n)
 	}
 	// The CLI leaves out a state that it cannot serialize. An empty one counts as a real resource.
@@ -192,15 +189,15 @@ func (in *reader) add(s *step, err error) error {
 		}
 		return nil
 	}
-	declared, err := in.catalog.For(rules.Package(s.URN.Type()))
+	declared, err := in.catalog.For(rules.PackageOf(s.URN.Type()))
 	if err != nil {
 		return err
 	}
 	if s.Op == opUpdate || s.Op == opReplace {
-		s.wipes = wipedBy(declared, s)
+		s.declaredWipes = wipedBy(declared, s)
 	}
 	if !s.New.Custom && s.Op != opDelete && s.New.Inputs.Map().ContainsUnknowns() {
-		in.unknownInputs[s.URN] = true
+		in.componentsWithUnknownInputs[s.URN] = true
 	}
 	s.Diffs = nil
 	if s.Op == opSame && !providers.IsProviderType(s.URN.Type()) {
@@ -229,8 +226,7 @@ func (in *reader) onlyRefreshes() bool {
 	return len(refreshed) > 0
 }
 
-// reconcile makes sure that no step was lost between the engine and us.
-func (in *reader) reconcile() error {
+func (in *reader) checkStepsAgainstSummary() error {
 	for _, op := range slices.Sorted(maps.Keys(in.summary)) {
 		if _, known := counted[op]; !known {
 			return unknownOperation(op)
@@ -242,7 +238,7 @@ func (in *reader) reconcile() error {
 		hidden := strings.Contains(string(op), "replace") && got < want
 		if miscounted || hidden {
 			return fmt.Errorf("its change summary counts %s, but it lists %d: it is incomplete or was edited",
-				report.Count(want, string(op)+" step"), got)
+				report.CountWithNoun(want, string(op)+" step"), got)
 		}
 	}
 	return nil
@@ -267,15 +263,12 @@ type resourceMessage struct {
 
 // diagnostics keeps the guard's decisions and the fact of each error. Any other text can hold values.
 type diagnostics struct {
-	decisions []resourceMessage
-	failed    []resource.URN // "" for an error of the whole run
-	seen      map[string]bool
-	// unseen holds what its provider was not asked about.
-	unseen []resource.URN
-	// unknownInputs has the components that have one.
-	unknownInputs map[resource.URN]bool
-	// secrets are as the guard's events have them.
-	secrets map[resource.URN][]string
+	decisions                   []resourceMessage
+	failed                      []resource.URN // "" for an error of the whole run
+	seen                        map[string]bool
+	providerNotAsked            []resource.URN
+	componentsWithUnknownInputs map[resource.URN]bool
+	secretInputs                map[resource.URN][]string
 	// warnedOfWipe is set if a guard has done so in words. One that sends no event with them is too old.
 	warnedOfWipe bool
 	// printedError is set if the program wrote an error to standard error. When a YAML program does
@@ -297,7 +290,7 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 		d.failed = append(d.failed, urn)
 	}
 	if entry.Severity == "warning" && strings.Contains(entry.Message, unknownConfiguration) {
-		d.unseen = append(d.unseen, urn)
+		d.providerNotAsked = append(d.providerNotAsked, urn)
 	}
 	if entry.Severity == "info#err" && errorLine.MatchString(entry.Message) {
 		d.printedError = true
@@ -305,12 +298,12 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 	if entry.Severity == "warning" && strings.Contains(message, "holdfast: "+string(rules.Destructive)) {
 		d.warnedOfWipe = true
 	}
-	event, err := protocol.Decode(strings.TrimPrefix(message, "debug: "))
+	event, err := protocol.DecodeEventOrNil(strings.TrimPrefix(message, "debug: "))
 	if event == nil || !urn.IsValid() {
 		return err
 	}
-	d.unknownInputs[urn] = d.unknownInputs[urn] || event.UnknownInputs
-	d.secrets[urn] = append(d.secrets[urn], event.Secrets...)
+	d.componentsWithUnknownInputs[urn] = d.componentsWithUnknownInputs[urn] || event.UnknownInputs
+	d.secretInputs[urn] = append(d.secretInputs[urn], event.Secrets...)
 	for _, found := range event.Messages {
 		if !plainProse.MatchString(string(found.Outcome)) {
 			continue
@@ -324,14 +317,13 @@ func (d *diagnostics) read(dec *json.Decoder) error {
 	return nil
 }
 
-// failure says which resources failed, and why where it was the guard that refused.
-func (d *diagnostics) failure(steps []*step) error {
+func (d *diagnostics) failedResourcesError(steps []*step) error {
 	var lines []string
 	listed := map[resource.URN]bool{}
 	for _, found := range d.decisions {
 		if found.Outcome == rules.Deny {
 			listed[found.urn] = true
-			lines = append(lines, prose.Printable(label(found.urn)+": "+found.Decision.String()))
+			lines = append(lines, prose.Printable(typeAndName(found.urn)+": "+found.Decision.String()))
 			for _, r := range found.Remedies {
 				lines = append(lines, prose.Printable(strings.TrimSuffix("  "+r.Effect+": "+r.Setting, ": ")))
 			}
@@ -342,13 +334,13 @@ func (d *diagnostics) failure(steps []*step) error {
 		ends := s.Op == opDelete || replacedProtected
 		if ends && s.Old.Protect && !listed[s.URN] {
 			listed[s.URN] = true
-			lines = append(lines, prose.Printable(label(s.URN)+": it would be destroyed, and has Pulumi's protect option"))
+			lines = append(lines, prose.Printable(typeAndName(s.URN)+": it would be destroyed, and has Pulumi's protect option"))
 		}
 	}
 	for _, urn := range d.failed {
 		if urn.IsValid() && urn.Type() != resource.RootStackType && !listed[urn] {
 			listed[urn] = true
-			lines = append(lines, prose.Printable(label(urn)+": error"))
+			lines = append(lines, prose.Printable(typeAndName(urn)+": error"))
 		}
 	}
 	if more := len(lines) - maxFailuresShown; more > 0 {
@@ -357,8 +349,7 @@ func (d *diagnostics) failure(steps []*step) error {
 	return report.ListError{Summary: "the preview failed; " + seeErrors, Items: lines}
 }
 
-// label names a resource as the CLI's table does.
-func label(urn resource.URN) string {
+func typeAndName(urn resource.URN) string {
 	if !urn.IsValid() {
 		return string(urn)
 	}

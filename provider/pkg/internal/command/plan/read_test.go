@@ -176,7 +176,7 @@ func FuzzCheck(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		var found report.Report
 		if p, err := Read(strings.NewReader(text), catalog); err != nil {
-			found = report.Failure("holdfast check", err)
+			found = report.OfFailure("holdfast check", err)
 		} else {
 			res, err := p.Check(Options{})
 			require.NoError(t, err)

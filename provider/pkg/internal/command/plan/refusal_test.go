@@ -59,7 +59,7 @@ func TestWhatAnUpdateAsksAndWhatItTakesAsApproved(t *testing.T) {
 	assert.Equal(t, loss.Approvals{
 		urn("allowed"): of("allowed", destroys), urn("retained"): of("retained", loss.Approval{Ends: true}),
 		urn("new"): of("new", destroys), urn("old"): of("new", destroys), urn("denied"): of("denied", loss.Approval{Updates: []string{"size"}}),
-	}, res.Request().Approved)
+	}, res.UpdateRequest().Approved)
 }
 
 func TestAResourceThatItsProviderWasNotAskedAboutBlocks(t *testing.T) {
@@ -82,14 +82,14 @@ func (e endless) Read(p []byte) (int, error) {
 func TestAHugeValueIsRefusedBeforeItIsHeld(t *testing.T) {
 	for start, rest := range map[string]endless{`{"steps": "`: "a", `{"config": [`: `"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",`} {
 		text := io.MultiReader(strings.NewReader(start), io.LimitReader(rest, 2*maxValue), iotest.ErrReader(errors.New("read too far")))
-		_, err := pulumi.ReadOutput(pulumi.Stdin, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
+		_, err := pulumi.ParseFileOrStdin(pulumi.StdinName, text, func(r io.Reader) (*Preview, error) { return Read(r, catalog) })
 		assert.ErrorContains(t, err, "larger than the limit")
 	}
 }
 
 func TestAYesToAnOldHalfIsNoneToItsSuccessor(t *testing.T) {
 	res := under(t, "", "", stream(stepOf("same", "db", nil), stepOf("delete-replaced", "db", obj{"old.id": "old"})))
-	assert.Equal(t, loss.Approvals{resource.URN(urnOf("db")): {{Object: objectOf("old"), Leftover: true, Ends: true, Destroys: true}}}, res.Request().Approved)
+	assert.Equal(t, loss.Approvals{resource.URN(urnOf("db")): {{Object: objectOf("old"), Leftover: true, Ends: true, Destroys: true}}}, res.UpdateRequest().Approved)
 }
 
 func TestAKeyThatTheGuardNamesIsTheCauseAndItsMapIsNot(t *testing.T) {

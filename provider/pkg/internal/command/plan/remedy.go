@@ -12,14 +12,13 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
-// engineRemedies answers the causes that no provider is asked about.
-var engineRemedies = map[string]string{
+var remedyByEngineCause = map[string]string{
 	kindRequested:        "to prevent it, leave it out of --replace and --target-replace",
 	kindTainted:          "to prevent it, clear the mark with pulumi state untaint",
-	kindProvider:         explain.UndoOther.Effect,
-	kindReplaceWith:      explain.UndoOther.Effect,
-	kindDeletedWith:      explain.UndoOther.Effect,
-	kindTrigger:          explain.UndoOther.Effect,
+	kindProvider:         explain.UndoLeadersChange.Effect,
+	kindReplaceWith:      explain.UndoLeadersChange.Effect,
+	kindDeletedWith:      explain.UndoLeadersChange.Effect,
+	kindTrigger:          explain.UndoLeadersChange.Effect,
 	kindReplaceOnChanges: explain.DropReplaceOnChanges.Effect,
 	kindOtherID:          retainFirst,
 	kindRemoved:          retainFirst,
@@ -30,13 +29,11 @@ var engineRemedies = map[string]string{
 
 const retainFirst = "to keep it in the cloud, apply the retainOnDelete option first"
 
-// savedByLettingGo are the causes whose remedy only stops Pulumi's own Delete.
-var savedByLettingGo = []string{kindOtherID, kindRemoved, kindLeftover, kindDestroyed}
+var causesOfPulumisOwnDelete = []string{kindOtherID, kindRemoved, kindLeftover, kindDestroyed}
 
-// remedies has the way to go ahead with a change that blocks, and the likeliest way not to.
-func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
-	if c.unanswerable != nil {
-		return res.names.shorten(c.URN, c.unanswerable)
+func (a *assessor) remediesForBlocked(c *change, res *Result) []explain.Remedy {
+	if c.remediesIfUnapprovable != nil {
+		return res.names.withShortestSelectors(c.URN, c.remediesIfUnapprovable)
 	}
 	// Where the guard has given its own, those are the ones: it has seen the values.
 	var keeps []explain.Remedy
@@ -46,14 +43,14 @@ func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
 		}
 	}
 	// What follows another resource is best saved by keeping that.
-	onlyFollows := c.refused == nil && c.follows() != ""
+	onlyFollows := c.refused == nil && c.leader() != ""
 	if keeps == nil || onlyFollows {
-		keeps = a.inferredRemedies(c)
+		keeps = a.remediesWithoutGuard(c)
 	}
-	keeps = explain.Join(slices.DeleteFunc(keeps, explain.Allows))
+	keeps = explain.Join(slices.DeleteFunc(keeps, explain.LetsResourceGo))
 	if likeliest := explain.Likeliest(keeps); len(likeliest) > 0 {
 		// Each cause needs a rule of its own.
-		keeps = res.names.shorten(c.URN, slices.DeleteFunc(slices.Clone(keeps), func(r explain.Remedy) bool { return r.Effect != likeliest[0].Effect }))
+		keeps = res.names.withShortestSelectors(c.URN, slices.DeleteFunc(slices.Clone(keeps), func(r explain.Remedy) bool { return r.Effect != likeliest[0].Effect }))
 	}
 	if len(keeps) > 0 && keeps[0].Likely {
 		return append(keeps, res.goAhead(c))
@@ -63,31 +60,31 @@ func (a *assessor) remedies(c *change, res *Result) []explain.Remedy {
 
 func (r *Result) goAhead(changes ...*change) explain.Remedy {
 	const effect = "to go ahead"
-	selectors := slice.Map(changes, func(c *change) string { return r.names.selector(c.URN) })
-	if r.variable {
+	selectors := slice.Map(changes, func(c *change) string { return r.names.shortestSelector(c.URN) })
+	if r.approvesOnlyByVariable {
 		return explain.Assign(effect, rules.AllowVariable, selectors...)
 	}
 	return explain.Remedy{Effect: effect, Setting: strings.Join(explain.AllowFlags(selectors), " "), Selectors: selectors}
 }
 
-// inferredRemedies is for a change that the guard has not seen. It offers no update in place, which may be out of the question.
-func (a *assessor) inferredRemedies(c *change) []explain.Remedy {
+// remediesWithoutGuard is for a change that the guard has not seen. It offers no update in place, which may be out of the question.
+func (a *assessor) remediesWithoutGuard(c *change) []explain.Remedy {
 	var all []explain.Remedy
 	for _, cause := range c.Causes {
 		about := explain.Cause{URN: c.URN, Path: cause.path}
-		switch effect, known := engineRemedies[cause.Kind]; {
-		case c.RenamedTo != "" && a.isMadeByPackage(a.stepOf(c.RenamedTo).New):
+		switch effect, known := remedyByEngineCause[cause.Kind]; {
+		case c.RenamedTo != "" && a.hasPackageComponentParent(a.stepOrEmpty(c.RenamedTo).New):
 			// No program can give it an alias. A note offers --rename.
 		case c.RenamedTo != "":
 			all = append(all, explain.Alias(a.Runtime, c.URN, c.RenamedTo))
-		case slices.Contains(savedByLettingGo, cause.Kind) && (!c.Destroys || slices.ContainsFunc(c.Causes, isTakenAlong)):
+		case slices.Contains(causesOfPulumisOwnDelete, cause.Kind) && (!c.Destroys || slices.ContainsFunc(c.Causes, isTakenAlong)):
 			// It stays in the cloud already, or the cloud would delete it all the same.
 		case cause.Kind == kindLeftover:
-			all = append(all, explain.Whole(c.stored.URN).Forget(true))
+			all = append(all, explain.WholeResource(c.stored.URN).Forget(true))
 		case known:
 			all = append(all, explain.Remedy{Effect: effect})
 		case cause.Parent != "" && c.Causes[0].Kind != kindDestroyed:
-			all = append(all, explain.UndoOther)
+			all = append(all, explain.UndoLeadersChange)
 		case explain.Property(cause.path) != "":
 			all = append(all, about.Keep())
 		}
@@ -95,23 +92,21 @@ func (a *assessor) inferredRemedies(c *change) []explain.Remedy {
 	return all
 }
 
-// isMadeByPackage reports whether the resource's parent is a component of a provider, such as a Helm chart.
-func (a *assessor) isMadeByPackage(r *stack.Resource) bool {
-	if !r.Parent.IsValid() || r.Parent.Type() == resource.RootStackType || a.stepOf(r.Parent).New.Custom {
+func (a *assessor) hasPackageComponentParent(r *stack.Resource) bool {
+	if !r.Parent.IsValid() || r.Parent.Type() == resource.RootStackType || a.stepOrEmpty(r.Parent).New.Custom {
 		return false
 	}
 	for provider := range a.providers {
-		if provider.Type().Name().String() == rules.Package(r.Parent.Type()) {
+		if provider.Type().Name().String() == rules.PackageOf(r.Parent.Type()) {
 			return true
 		}
 	}
 	return false
 }
 
-// remedies lists what would change one of the guard's decisions that let the run go on.
-func (d resourceMessage) remedies() []explain.Remedy {
+func (d resourceMessage) remediesIfRunGoesOn() []explain.Remedy {
 	if slices.Contains([]rules.Outcome{rules.Deny, rules.Replace, rules.Destructive}, d.Outcome) {
 		return nil
 	}
-	return explain.TwoOf(d.Remedies)
+	return explain.LikeliestAndLast(d.Remedies)
 }

@@ -20,25 +20,21 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// Past this many pairs of one type, only equal names are paired.
-const maxPairs = 250_000
+const maxPairsBeforeNamesOnly = 250_000
 
-// A Rename is a deleted resource and the created one that it has become.
 type Rename struct {
-	From, To resource.URN
-	// plain is set if the names alone say which resources are meant.
-	plain bool
+	From, To       resource.URN
+	namesAreUnique bool
 }
 
 func (r Rename) String() string {
-	if r.plain {
+	if r.namesAreUnique {
 		return r.From.Name() + "=" + r.To.Name()
 	}
 	return string(r.From) + "=" + string(r.To)
 }
 
-// Renames returns the likely renames among the deletions that need approval.
-func (r *Result) Renames() []Rename {
+func (r *Result) LikelyRenames() []Rename {
 	var all []Rename
 	for _, c := range r.Changes {
 		if c.RenamedTo != "" && c.needsApproval() && c.RenamedTo.Type() == c.URN.Type() {
@@ -48,14 +44,13 @@ func (r *Result) Renames() []Rename {
 	return all
 }
 
-// A candidate is a resource that comes or goes, with each value in its inputs and the place of that value.
-type candidate struct {
+type renameCandidate struct {
 	*stack.Resource
 	values map[string]bool
 }
 
-func candidateOf(r *stack.Resource) candidate {
-	c := candidate{r, map[string]bool{}}
+func candidateOf(r *stack.Resource) renameCandidate {
+	c := renameCandidate{r, map[string]bool{}}
 	for at, v := range values.Leaves(resource.NewProperty(r.Inputs.Map())) {
 		if !v.IsNull() && !v.ContainsUnknowns() {
 			c.values[at+"="+v.String()] = true
@@ -85,12 +80,11 @@ func changedCloudName(old, now *stack.Resource) string {
 	return ""
 }
 
-// isAutoName reports whether Pulumi has made the name up. Not every provider marks that.
 func isAutoName(r *stack.Resource, name resource.PropertyValue) bool {
 	inputs := r.Inputs.Map()
 	marked := !values.Get(inputs, resource.PropertyPath{"metadata", "annotations", "pulumi.com/autonamed"}).IsNull()
 	for key, v := range inputs {
-		defaulted := values.Equal(v, name) && values.Defaulted(inputs, resource.PropertyPath{string(key)})
+		defaulted := values.Equal(v, name) && values.IsProviderDefault(inputs, resource.PropertyPath{string(key)})
 		marked = marked || defaulted
 	}
 	suffix, named := strings.CutPrefix(name.StringValue(), r.URN.Name())
@@ -100,15 +94,14 @@ func isAutoName(r *stack.Resource, name resource.PropertyValue) bool {
 
 var randomSuffix = regexp.MustCompile(`^[-_]?[0-9a-f]{7,8}$`)
 
-// cloudNameNotes warns of each alias under which the object gets another name too.
-func (a *assessor) cloudNameNotes() (notes []report.Line) {
+func (a *assessor) notesOnRenamedObjects() (notes []report.Line) {
 	for _, s := range a.steps {
-		if changes := s.Op == opUpdate || s.Op == opReplace; !changes || s.object().urn == s.URN {
+		if changes := s.Op == opUpdate || s.Op == opReplace; !changes || s.oldObject().urn == s.URN {
 			continue
 		}
 		if input := changedCloudName(s.Old, s.New); input != "" {
 			notes = append(notes, report.Say("%s takes over the object of %s, with all that is in it, and its name in the cloud changes too (%s).",
-				s.URN.Name(), s.object().urn.Name(), input))
+				s.URN.Name(), s.oldObject().urn.Name(), input))
 		}
 	}
 	return notes
@@ -119,7 +112,7 @@ func (p *Preview) findRenames(changes []*change) {
 	if !slices.ContainsFunc(changes, func(c *change) bool { return c.Action == opDelete }) {
 		return
 	}
-	deleted, created, byName := map[tokens.Type][]candidate{}, map[tokens.Type][]candidate{}, map[string][]*stack.Resource{}
+	deleted, created, byName := map[tokens.Type][]renameCandidate{}, map[tokens.Type][]renameCandidate{}, map[string][]*stack.Resource{}
 	for _, s := range p.steps {
 		switch token := s.URN.Type(); s.Op {
 		case opDelete:
@@ -148,10 +141,10 @@ func (p *Preview) findRenames(changes []*change) {
 
 // likeness scores a deleted and a created resource as one that was renamed, or returns 0. pairs is how many there are to
 // choose from.
-func likeness(old, now candidate, pairs int) float64 {
+func likeness(old, now renameCandidate, pairs int) float64 {
 	moved := old.URN.Name() == now.URN.Name()
 	// Any two dynamic resources have one type, and most of their inputs in common.
-	onlyByName := pairs > maxPairs || stack.IsDynamic(old.URN)
+	onlyByName := pairs > maxPairsBeforeNamesOnly || stack.IsDynamic(old.URN)
 	if onlyByName && !moved {
 		return 0
 	}
@@ -169,7 +162,7 @@ func likeness(old, now candidate, pairs int) float64 {
 	return float64(2*shared+1)/float64(len(old.values)+len(now.values)+1) + levenshtein.Similarity(old.URN.Name(), now.URN.Name(), nil)/1e6
 }
 
-func pair(deleted, created []candidate, became map[resource.URN]resource.URN, taken map[resource.URN]bool) {
+func pair(deleted, created []renameCandidate, became map[resource.URN]resource.URN, taken map[resource.URN]bool) {
 	type match struct {
 		from, to resource.URN
 		score    float64
@@ -203,8 +196,7 @@ func pair(deleted, created []candidate, became map[resource.URN]resource.URN, ta
 	}
 }
 
-// splits yields each way to read a value of --rename, since a name may have a = of its own.
-func splits(text string) (all [][2]string) {
+func splitsAtEachEquals(text string) (all [][2]string) {
 	for i := range len(text) {
 		if text[i] == '=' {
 			all = append(all, [2]string{text[:i], text[i+1:]})
@@ -220,7 +212,7 @@ func isCalled(urn resource.URN, name string) bool { return string(urn) == name |
 func Aliases(texts []string, stored []*stack.Resource) (map[string][]resource.URN, error) {
 	aliases := map[string][]resource.URN{}
 	for _, text := range texts {
-		for _, split := range splits(text) {
+		for _, split := range splitsAtEachEquals(text) {
 			for _, r := range stored {
 				if r.Delete || !isCalled(r.URN, split[0]) {
 					continue
@@ -239,13 +231,13 @@ func (p *Preview) Renamed(texts []string) (renames []Rename, err error) {
 	for _, text := range texts {
 		var fits []Rename
 		fault := "fits nothing: it takes OLD=NEW, where this run would delete OLD and create NEW"
-		for _, split := range splits(text) {
+		for _, split := range splitsAtEachEquals(text) {
 			var from, to resource.URN
 			for _, s := range p.steps {
-				isOld, isNew := isCalled(s.object().urn, split[0]), isCalled(s.URN, split[1])
+				isOld, isNew := isCalled(s.oldObject().urn, split[0]), isCalled(s.URN, split[1])
 				switch {
-				case isOld && isNew && s.object().urn != s.URN:
-					fits = append(fits, Rename{From: s.object().urn, To: s.URN})
+				case isOld && isNew && s.oldObject().urn != s.URN:
+					fits = append(fits, Rename{From: s.oldObject().urn, To: s.URN})
 				case isOld && s.Op == opDelete:
 					from = s.URN
 				case isNew && s.Op == opCreate:
@@ -272,10 +264,8 @@ func (p *Preview) Renamed(texts []string) (renames []Rename, err error) {
 	return renames, err
 }
 
-// An orphan is a rule that matches a resource now, and would match none after the run.
-type orphan struct {
-	Rule string `json:"rule"`
-	// From is the resource that it matches, and To the name that an alias gives it.
+type orphanedRule struct {
+	Rule string       `json:"rule"`
 	From resource.URN `json:"from"`
 	To   resource.URN `json:"to"`
 
@@ -283,42 +273,42 @@ type orphan struct {
 }
 
 // orphans lists the rules that a rename would leave with nothing to guard. Only the stream has every resource.
-func (a *assessor) orphans() []orphan {
+func (a *assessor) orphans() []orphanedRule {
 	renamed := slices.DeleteFunc(slices.Clone(a.steps), func(s *step) bool {
-		return s.object().urn == s.URN || a.accepting.Assess(loss.Question{Resource: s.renamed()}).Named
+		return s.oldObject().urn == s.URN || a.reportJudge.Assess(loss.Question{Resource: s.renamed()}).AllowedByPerson
 	})
-	if !a.stream || len(renamed) == 0 {
+	if !a.listsEveryResource || len(renamed) == 0 {
 		return nil
 	}
 	done := map[*rules.Rule]bool{}
 	for _, s := range a.steps {
 		if s.Op != opRefresh && !strings.HasPrefix(string(s.Op), opDelete) && !strings.HasPrefix(string(s.Op), "discard") {
-			for _, r := range a.judge.Rules.Own(s.URN) {
+			for _, r := range a.judge.Rules.OwnRulesFor(s.URN) {
 				done[r] = true
 			}
 		}
 	}
-	var found []orphan
+	var found []orphanedRule
 	for _, s := range renamed {
-		for _, r := range a.judge.Rules.Own(s.object().urn) {
+		for _, r := range a.judge.Rules.OwnRulesFor(s.oldObject().urn) {
 			if !done[r] && !r.Allows() {
 				done[r] = true
-				found = append(found, orphan{r.String(), s.object().urn, s.URN, strings.HasPrefix(r.Resource.Pattern(), resource.URNPrefix+string(s.URN.Stack()))})
+				found = append(found, orphanedRule{r.String(), s.oldObject().urn, s.URN, strings.HasPrefix(r.Resource.Pattern(), resource.URNPrefix+string(s.URN.Stack()))})
 			}
 		}
 	}
 	return found
 }
 
-func (n names) orphanItem(o orphan) report.Item {
-	pattern := n.selector(o.To)
+func (n urnByUniqueName) orphanItem(o orphanedRule) report.Item {
+	pattern := n.shortestSelector(o.To)
 	if o.namesStack {
 		pattern = rules.Escape(string(o.To))
 	}
 	return report.Item{
 		Level: report.Blocking, Title: report.Say("%s", o.Rule),
-		Details:  []report.Line{report.Say("it matches %s, which becomes %s", label(o.From), label(o.To))},
-		Remedies: []explain.Remedy{{Effect: "to keep it in force, give it the new name", Setting: "resource: " + explain.Quoted(pattern)}},
+		Details:  []report.Line{report.Say("it matches %s, which becomes %s", typeAndName(o.From), typeAndName(o.To))},
+		Remedies: []explain.Remedy{{Effect: "to keep it in force, give it the new name", Setting: "resource: " + explain.DoubleQuoted(pattern)}},
 	}
 }
 

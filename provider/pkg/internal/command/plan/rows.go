@@ -47,16 +47,15 @@ var sparedProse = map[string]string{
 	sparedRetained: "retainOnDelete leaves it in the cloud",
 }
 
-// row is that of changes which differ only in their names and values.
-func (r *Result) row(group []*change) report.Row {
+func (r *Result) rowForAlike(group []*change) report.Row {
 	c := group[0]
 	row := report.Row{
-		Level: report.Warning, Action: c.Action, Type: shortType(c.URN), HoldsData: c.HoldsData, Guessed: c.Guessed,
-		Causes: c.causeLines(true), Details: r.details(c),
+		Level: report.Warning, Action: c.Action, Type: typeAsPeopleSay(c.URN), HoldsData: c.HoldsData, DataIsGuessed: c.Guessed,
+		Causes: c.causeLines(true), Details: r.furtherDetails(c),
 	}
 	var allowedBy []string
 	for _, other := range group {
-		row.Names = append(row.Names, r.names.shown(other.URN))
+		row.Names = append(row.Names, r.names.displayName(other.URN))
 		if other.Allowed && !slices.Contains(allowedBy, other.AllowedBy) {
 			allowedBy = append(allowedBy, other.AllowedBy)
 		}
@@ -74,7 +73,7 @@ func (r *Result) row(group []*change) report.Row {
 		row.ProtectedBy = report.Say("%s", c.ProtectedBy)
 	}
 	switch {
-	case c.unanswerable != nil:
+	case c.remediesIfUnapprovable != nil:
 		row.Level, row.Approval = report.Blocking, report.Say("refused")
 	case c.blocks():
 		row.Level, row.Approval = report.Blocking, report.Say("needs approval")
@@ -104,8 +103,7 @@ func (c *change) causeLines(withValues bool) []report.Line {
 	return lines
 }
 
-// details has what the cause and the protecting rule leave unsaid.
-func (r *Result) details(c *change) []report.Line {
+func (r *Result) furtherDetails(c *change) []report.Line {
 	var lines []report.Line
 	add := func(when bool, line report.Line) {
 		if when && !slices.ContainsFunc(lines, func(known report.Line) bool { return known.String() == line.String() }) {
@@ -118,10 +116,10 @@ func (r *Result) details(c *change) []report.Line {
 	}
 	add(c.BackedUpBy != nil, report.List("it is backed up first, by ", c.BackedUpBy))
 	add(sparedProse[c.Spared] != "", report.Say(sparedProse[c.Spared]))
-	add(c.retainedLate && c.Destroys, report.Say("its new retainOnDelete does not save it: deploy that option first, with no other edit"))
+	add(c.retainedOnlyInThisEdit && c.Destroys, report.Say("its new retainOnDelete does not save it: deploy that option first, with no other edit"))
 	add(c.mayBeInApply, report.Say("or it is made inside an apply, which a preview skips for a value that it does not know"))
-	add(c.RenamedTo != "", report.Say("it has probably become %s", r.names.shown(cmp.Or(c.RenamedTo, c.URN))))
-	for _, m := range c.said {
+	add(c.RenamedTo != "", report.Say("it has probably become %s", r.names.displayName(cmp.Or(c.RenamedTo, c.URN))))
+	for _, m := range c.guardsMessages {
 		switch {
 		case m.Outcome == rules.Deny && m.By == "":
 			add(true, report.Quote(m.Why))
@@ -146,8 +144,7 @@ func decisionLine(outcome rules.Outcome, property, why string) report.Line {
 	return report.Join(" ", report.Say(string(outcome)+" %s:", property), report.Quote(why))
 }
 
-// decided has the resources that the guard keeps, or updates in place. Those with one story share a row.
-func (r *Result) decided() report.Group {
+func (r *Result) keptOrUpdatedGroup() report.Group {
 	group := report.Group{Title: report.Say("Kept or updated in place by Holdfast")}
 	listed, byURN := map[resource.URN]bool{}, map[resource.URN]*report.Row{}
 	for _, c := range r.Changes {
@@ -159,7 +156,7 @@ func (r *Result) decided() report.Group {
 			continue
 		}
 		if byURN[d.URN] == nil {
-			byURN[d.URN] = &report.Row{Action: string(d.Outcome), Names: []string{r.names.shown(d.URN)}, Type: shortType(d.URN)}
+			byURN[d.URN] = &report.Row{Action: string(d.Outcome), Names: []string{r.names.displayName(d.URN)}, Type: typeAsPeopleSay(d.URN)}
 			rows = append(rows, byURN[d.URN])
 		}
 		row := byURN[d.URN]
@@ -180,53 +177,48 @@ func (r *Result) decided() report.Group {
 	return group
 }
 
-// names holds, for each name in the stack, the one resource that has it, or "" if several do.
-type names map[string]resource.URN
+type urnByUniqueName map[string]resource.URN
 
-// names is empty unless the preview lists every resource.
-func (p *Preview) names() names {
-	n := names{}
+// uniqueNames is empty unless the preview lists every resource.
+func (p *Preview) uniqueNames() urnByUniqueName {
+	n := urnByUniqueName{}
 	for _, s := range p.steps {
 		name := string(s.URN[strings.LastIndex(string(s.URN), resource.URNNameDelimiter)+len(resource.URNNameDelimiter):])
 		if other, taken := n[name]; taken && other != s.URN {
 			n[name] = ""
-		} else if p.stream {
+		} else if p.listsEveryResource {
 			n[name] = s.URN
 		}
 	}
 	return n
 }
 
-func (n names) isUnique(urn resource.URN) bool { return n[urn.Name()] == urn }
+func (n urnByUniqueName) isUnique(urn resource.URN) bool { return n[urn.Name()] == urn }
 
-// selector returns the shortest that names this resource alone, in any stack.
-func (n names) selector(urn resource.URN) string {
+func (n urnByUniqueName) shortestSelector(urn resource.URN) string {
 	if n.isUnique(urn) {
 		return "**::" + rules.Escape(urn.Name())
 	}
-	return explain.InAnyStack(urn)
+	return explain.SelectorInAnyStack(urn)
 }
 
-// shorten does the same for the selectors in the guard's remedies, which cannot know the rest of the stack.
-func (n names) shorten(urn resource.URN, remedies []explain.Remedy) []explain.Remedy {
+func (n urnByUniqueName) withShortestSelectors(urn resource.URN, remedies []explain.Remedy) []explain.Remedy {
 	remedies = slices.Clone(remedies)
 	for i, r := range remedies {
-		remedies[i].Setting = strings.ReplaceAll(r.Setting, explain.InAnyStack(urn), n.selector(urn))
+		remedies[i].Setting = strings.ReplaceAll(r.Setting, explain.SelectorInAnyStack(urn), n.shortestSelector(urn))
 		remedies[i].Selectors = nil
 	}
 	return remedies
 }
 
-// shown is the resource's name, after those of its parents' types if it has a namesake of its own type.
-func (n names) shown(urn resource.URN) string {
+func (n urnByUniqueName) displayName(urn resource.URN) string {
 	if parents := strings.TrimSuffix(string(urn.QualifiedType()), resource.URNTypeDelimiter+string(urn.Type())); !n.isUnique(urn) && urn.QualifiedType() != urn.Type() {
 		return urn.Name() + " (in " + parents + ")"
 	}
 	return urn.Name()
 }
 
-// shortType is a type as people say it, such as "aws rds Instance" or "kubernetes Job".
-func shortType(urn resource.URN) string {
+func typeAsPeopleSay(urn resource.URN) string {
 	parts := strings.Split(string(urn.Type()), ":")
 	if len(parts) == 3 {
 		parts[1], _, _ = strings.Cut(parts[1], "/")

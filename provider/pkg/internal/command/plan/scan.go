@@ -33,8 +33,7 @@ type scanner struct {
 	words bool // not all of them were blank
 }
 
-// each calls field for every key of every top-level object. It must decode the key's value.
-func (s *scanner) each(field func(key string, dec *json.Decoder) error, end func() error) error {
+func (s *scanner) eachTopLevelField(field func(key string, dec *json.Decoder) error, end func() error) error {
 	for {
 		found, err := s.skipText()
 		if err != nil || !found {
@@ -86,8 +85,7 @@ func readObject(dec *json.Decoder, field func(key string, dec *json.Decoder) err
 	return err
 }
 
-// readArray calls element for each element of an array, so that only one is in memory at a time.
-func readArray(dec *json.Decoder, element func() error) error {
+func streamArray(dec *json.Decoder, element func() error) error {
 	switch token, err := dec.Token(); {
 	case err != nil:
 		return err

@@ -30,7 +30,7 @@ func (a *assessor) loadStack() error {
 		if err != nil {
 			return err
 		}
-		all, a.plugins = slices.Clone(state.Resources), state.Plugins
+		all, a.plugins = slices.Clone(state.Resources), state.PluginByProvider
 	}
 	byURN := map[resource.URN][]*stack.Resource{}
 	for _, r := range all {
@@ -41,7 +41,7 @@ func (a *assessor) loadStack() error {
 		if s.Op == opCreate || isNew {
 			continue
 		}
-		urn := s.object().urn
+		urn := s.oldObject().urn
 		s.stored = a.entryOf(s, byURN[urn])
 		if s.stored == nil {
 			s.stored = a.entryFrom(s)
@@ -73,7 +73,7 @@ func (a *assessor) entryOf(s *step, named []*stack.Resource) *stack.Resource {
 	if at < 0 {
 		at = slices.IndexFunc(named, func(r *stack.Resource) bool {
 			// What has left the program and is deleted first looks like an old half, except in its refresh.
-			onlyRefreshed := a.latest[s.URN] == s && r.ID == s.Old.ID
+			onlyRefreshed := a.decidingStep[s.URN] == s && r.ID == s.Old.ID
 			mayBeCurrent := a.State != nil || !a.isOfOldHalf(s) || onlyRefreshed
 			return !r.Delete && mayBeCurrent
 		})
@@ -87,8 +87,8 @@ func (a *assessor) entryOf(s *step, named []*stack.Resource) *stack.Resource {
 // entryFrom returns the step's old state as it was before the preview, which sets some of its flags as it goes.
 func (a *assessor) entryFrom(s *step) *stack.Resource {
 	r := *s.Old
-	r.URN, r.Delete, r.PendingReplacement = s.object().urn, a.isOfOldHalf(s), false
-	if !a.stream {
+	r.URN, r.Delete, r.PendingReplacement = s.oldObject().urn, a.isOfOldHalf(s), false
+	if !a.listsEveryResource {
 		return &r
 	}
 	// A view, such as a resource inside a Terraform module, is real but looks like a component.
@@ -105,15 +105,15 @@ func isTakenAlong(c cause) bool { return c.Kind == kindTakenAlong }
 
 func (c *change) ends() bool { return c.Action == opReplace || c.Action == opDelete }
 
-// followObjects takes the stack through the steps as the update will, and asks at each deletion what its Delete would. That
+// simulateDeletions takes the stack through the steps as the update will, and asks at each deletion what its Delete would. That
 // adds what the cloud deletes along with a resource, whatever the plan has for it.
-func (a *assessor) followObjects() {
-	a.ending = map[*stack.Resource]*change{}
-	going := stack.Going{}
+func (a *assessor) simulateDeletions() {
+	a.replaceOrDeleteOf = map[*stack.Resource]*change{}
+	going := stack.DoomedIDs{}
 	var last []*change
 	for _, c := range a.changes {
 		if c.ends() {
-			a.ending[c.stored] = c
+			a.replaceOrDeleteOf[c.stored] = c
 		}
 		if c.ends() && c.Destroys {
 			c.stored.Fate, last = stack.Goes, append(last, c)
@@ -127,19 +127,19 @@ func (a *assessor) followObjects() {
 		a.stack.Plan(provider, going)
 	}
 	for _, s := range a.steps {
-		switch c := a.ending[s.stored]; {
+		switch c := a.replaceOrDeleteOf[s.stored]; {
 		case s.creates():
 			a.stack.Plan(new(*s.New), going)
 		case s.Op == opUpdate:
 			a.stack.Apply(s.asUpdate())
 		case c != nil && c.DeleteFirst && c.stored.Fate == stack.Goes && s.Op != opRefresh:
-			a.follow(c)
+			a.judgeDeletion(c)
 			c.stored.Fate = stack.Gone
 		}
 	}
 	for _, c := range last {
 		if !c.DeleteFirst {
-			a.follow(c)
+			a.judgeDeletion(c)
 		}
 	}
 }
@@ -154,28 +154,28 @@ func (s *step) asUpdate() stack.Step {
 	return stack.Step{Op: stack.Update, URN: s.stored.URN, ID: s.stored.ID, At: time.Now(), Inputs: s.New.Inputs, Outputs: stack.PropertiesOf(outputs)}
 }
 
-func (a *assessor) follow(c *change) {
+func (a *assessor) judgeDeletion(c *change) {
 	d := a.judge.Deletion(a.stack, c.stored, c.DeleteFirst, nil)
 	// The Delete can decrypt a secret. And without the export, the providers' configurations are not all known.
-	if d.Doubted != "" && !d.Sealed && a.State != nil {
-		m := explain.Whole(c.URN).MaybeSameObject(d.Doubted, c.leftover)
-		c.unanswerable, c.said, c.Refusals = m.Remedies, append(c.said, m), append(c.Refusals, m.Why)
+	if d.PossibleHeir != "" && !d.NeedsSecrets && a.State != nil {
+		m := explain.WholeResource(c.URN).MaybeSameObject(d.PossibleHeir, c.leftover)
+		c.remediesIfUnapprovable, c.guardsMessages, c.Refusals = m.Remedies, append(c.guardsMessages, m), append(c.Refusals, m.Why)
 	}
-	for _, l := range d.Contents {
+	for _, l := range d.LostContents {
 		if !l.External {
-			a.take(l, c.URN)
+			a.addTakenAlong(l, c.URN)
 		}
 	}
 }
 
-// take lists a resource as lost with another. retainOnDelete does not save it from that.
-func (a *assessor) take(l stack.Link, parent resource.URN) {
-	c := a.ending[l.Resource]
+// addTakenAlong lists a resource as lost with another. retainOnDelete does not save it from that.
+func (a *assessor) addTakenAlong(l stack.Link, parent resource.URN) {
+	c := a.replaceOrDeleteOf[l.Resource]
 	switch {
 	case c == nil:
 		c = a.add(opDelete, cmp.Or(l.Alias, l.URN), l.Resource)
-		c.leftover, c.stays, a.ending[l.Resource] = l.Delete, !l.Delete, c
-	case slices.ContainsFunc(c.Causes, isTakenAlong), c.URN == parent, c.Destroys && l.In == nil:
+		c.leftover, c.keptOnlyInState, a.replaceOrDeleteOf[l.Resource] = l.Delete, !l.Delete, c
+	case slices.ContainsFunc(c.Causes, isTakenAlong), c.URN == parent, c.Destroys && l.Container == nil:
 		return // It is listed so already, or is a twin that goes in any case.
 	case c.Destroys && slices.ContainsFunc(c.Causes, func(own cause) bool { return own.path != nil || own.Parent == parent }):
 		return // An approval of its own causes covers it.
@@ -189,8 +189,8 @@ func (a *assessor) take(l stack.Link, parent resource.URN) {
 // for want of an input or of its provider's configuration. It counts as one all the same if a person has named it, if
 // nothing would stop it in the update, or if the component has made another child of that type, which may be its new name.
 func (a *assessor) isUnreached(s *step) bool {
-	found := a.accepting.Assess(loss.Question{Resource: s.Old})
-	if found.Named || !a.isHeld(s) || a.created[child{s.Old.Parent, s.URN.Type()}] {
+	found := a.reportJudge.Assess(loss.Question{Resource: s.Old})
+	if found.AllowedByPerson || !a.updateWouldStopALoss(s) || a.created[childrenOfType{s.Old.Parent, s.URN.Type()}] {
 		return false
 	}
 	provider, _ := providers.ParseReference(s.Old.Provider) // A component has none.
@@ -201,19 +201,19 @@ func (a *assessor) isUnreached(s *step) bool {
 		if !r.Parent.IsValid() {
 			break
 		}
-		lacksProvider := unconfigured && a.isMadeByPackage(r)
-		incomplete := lacksProvider || a.unknownInputs[r.Parent]
+		lacksProvider := unconfigured && a.hasPackageComponentParent(r)
+		incomplete := lacksProvider || a.componentsWithUnknownInputs[r.Parent]
 		if incomplete && !a.deleted[r.Parent] {
 			return true
 		}
-		r = a.stepOf(r.Parent).Old
+		r = a.stepOrEmpty(r.Parent).Old
 	}
 	return false
 }
 
-// markApplies notes the removals that may be of resources which the program makes in an apply. YAML has none, and a preview
+// markMaybeInsideApply notes the removals that may be of resources which the program makes in an apply. YAML has none, and a preview
 // that changes nothing else knows every value.
-func (a *assessor) markApplies() {
+func (a *assessor) markMaybeInsideApply() {
 	renamed := map[resource.URN]bool{}
 	for _, c := range a.changes {
 		renamed[c.RenamedTo] = true
@@ -230,34 +230,33 @@ func (a *assessor) markApplies() {
 	}
 }
 
-// applyNotes has a way on for those, which approves no loss.
-func (a *assessor) applyNotes(res *Result) []report.Line {
+func (a *assessor) notesOnMaybeInsideApply(res *Result) []report.Line {
 	var flags []string
 	for _, c := range res.Changes {
 		if c.mayBeInApply && c.blocks() {
-			flags = append(flags, "--exclude "+explain.Shell(string(c.URN)))
+			flags = append(flags, "--exclude "+explain.ShellQuote(string(c.URN)))
 		}
 	}
 	if flags == nil {
 		return nil
 	}
-	return []report.Line{report.Join(" ", report.Say("If it is made inside an apply, leave it as it is for this run:"), report.Words(flags))}
+	return []report.Line{report.Join(" ", report.Say("If it is made inside an apply, leave it as it is for this run:"), report.Pasteable(flags))}
 }
 
-// Managing returns the plugins of the providers that manage a resource in the preview. It asks for the state only if one
+// PluginsManagingResources returns the plugins of the providers that manage a resource in the preview. It asks for the state only if one
 // of those has no step, as in a targeted destroy.
-func (p *Preview) Managing(state func() (pulumi.State, error)) ([]project.Plugin, error) {
+func (p *Preview) PluginsManagingResources(state func() (pulumi.State, error)) ([]project.Plugin, error) {
 	used, found := map[resource.URN]bool{}, map[project.Plugin]bool{}
 	for _, s := range p.steps {
 		for _, r := range []*stack.Resource{s.Old, s.New} {
-			if provider, err := providers.ParseReference(r.Provider); err == nil && r.Managed() {
+			if provider, err := providers.ParseReference(r.Provider); err == nil && r.IsManagedObject() {
 				used[provider.URN()] = true
 			}
 		}
 	}
 	for urn := range used {
-		shown, err := pulumi.StateOf(slices.DeleteFunc(slices.Clone(p.providers[urn]), func(r *stack.Resource) bool { return r.Inputs.JSON == nil }))
-		plugins := shown.Used()
+		shown, err := pulumi.StateOf(slices.DeleteFunc(slices.Clone(p.providers[urn]), func(r *stack.Resource) bool { return r.Inputs.RawJSON == nil }))
+		plugins := shown.AllPlugins()
 		if len(shown.Resources) == 0 {
 			shown, err = state()
 			plugins = shown.Managing()

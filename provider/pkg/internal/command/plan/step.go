@@ -47,8 +47,7 @@ type step struct {
 	Diffs        []string                `json:"diffReasons"`
 	DetailedDiff map[string]propertyDiff `json:"detailedDiff"`
 
-	// wipes are the properties of an update that are declared destructive.
-	wipes []rules.Wipe
+	declaredWipes []rules.Wipe
 	// stored is the entry of the stack that it starts from. The steps change that, and leave Old as it is.
 	stored *stack.Resource
 }
@@ -59,8 +58,7 @@ type propertyDiff struct {
 
 func (d propertyDiff) replaces() bool { return strings.HasSuffix(string(d.Kind), "-replace") }
 
-// An event is a step in the words of the stream.
-type event struct {
+type streamEvent struct {
 	Metadata struct {
 		apitype.StepEventMetadata
 		Old *stack.Resource `json:"old"`
@@ -68,7 +66,7 @@ type event struct {
 	} `json:"metadata"`
 }
 
-func (e event) step() *step {
+func (e streamEvent) step() *step {
 	m := e.Metadata
 	s := &step{Op: m.Op, URN: resource.URN(m.URN), Old: m.Old, New: m.New, Keys: m.Keys, Diffs: m.Diffs, DetailedDiff: map[string]propertyDiff{}}
 	for path, diff := range m.DetailedDiff {
@@ -83,11 +81,11 @@ func (s *step) creates() bool {
 	return kind == opCreate || kind == "import" || s.Op == opReadReplacement || firstRead
 }
 
-// relinquishes reports whether the program has come to only read an object that it has managed.
-func (s *step) relinquishes() bool { return s.Op == "read" && s.Old.URN != "" && s.Old.Managed() }
+func (s *step) turnsManagedIntoRead() bool {
+	return s.Op == "read" && s.Old.URN != "" && s.Old.IsManagedObject()
+}
 
-// isCloudResource is false of components, providers and what is only read.
-func (s *step) isCloudResource() bool {
+func (s *step) isManagedObject() bool {
 	component := func(of *stack.Resource) bool { return !of.Custom && of.ID == "" && of.ViewOf == "" }
 	return !component(s.Old) && !component(s.New) && !s.New.External && !providers.IsProviderType(s.URN.Type())
 }
@@ -98,8 +96,7 @@ type object struct {
 	id  string
 }
 
-// object returns what the step starts from. Under an alias, that has another URN than the step.
-func (s *step) object() object {
+func (s *step) oldObject() object {
 	if s.Old.URN == "" {
 		return object{s.URN, s.Old.ID}
 	}

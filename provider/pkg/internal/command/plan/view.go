@@ -21,14 +21,14 @@ func (r *Result) Report(command string, showValues bool) report.Report {
 		for i := range c.Causes {
 			c.Causes[i].Old, c.Causes[i].New = "", ""
 			if showValues {
-				c.Causes[i].Old, c.Causes[i].New = c.Causes[i].old, c.Causes[i].new
+				c.Causes[i].Old, c.Causes[i].New = c.Causes[i].oldToShow, c.Causes[i].newToShow
 			}
 		}
 	}
 	orphans := report.Section{Title: "Rules that would match nothing", Items: slice.Map(r.Orphans, r.names.orphanItem)}
-	groups := slices.Concat([]report.Group{{Rows: r.atRisk()}, r.decided()}, r.brief())
+	groups := slices.Concat([]report.Group{{Rows: r.rowsAtRisk()}, r.keptOrUpdatedGroup()}, r.briefGroups())
 	return report.Report{
-		Command: command, Status: r.Status, Summary: r.summary(), Groups: groups, Sections: []report.Section{orphans}, Notes: r.Notes, Data: r,
+		Command: command, Status: r.Status, Summary: r.summary(), Groups: groups, Sections: []report.Section{orphans}, Notes: r.Notes, ForJSON: r,
 	}
 }
 
@@ -40,7 +40,7 @@ func (r *Result) summary() report.Line {
 		}
 	}
 	none := " None holds data"
-	if slices.ContainsFunc(r.Changes, func(c *change) bool { return c.Destroys && !class.HasList(c.Type) }) {
+	if slices.ContainsFunc(r.Changes, func(c *change) bool { return c.Destroys && !class.ProviderHasList(c.Type) }) {
 		none = " None is known to hold data"
 	}
 	data := report.Tally(r.Changes, func(c *change) bool { return c.HoldsData })
@@ -72,23 +72,24 @@ func (r *Result) summary() report.Line {
 		text += fmt.Sprintf(" %d would lose %s protection.", unprotected, verb(unprotected, "its", "their"))
 	}
 	if refused > 0 {
-		text += " " + report.Count(refused, "other change") + verb(refused, " is", " are") + " refused."
+		text += " " + report.CountWithNoun(refused, "other change") + verb(refused, " is", " are") + " refused."
 	}
 	if len(r.Orphans) > 0 {
-		text += " " + report.Count(len(r.Orphans), "rule") + " would match nothing."
+		text += " " + report.CountWithNoun(len(r.Orphans), "rule") + " would match nothing."
 	}
 	return report.Say("%s: "+text, cmp.Or(string(r.Stack), "This stack"))
 }
 
 func (c *change) isBrief() bool {
 	harmless := !c.blocks() && !c.Allowed
-	return c.routine || harmless
+	return c.needsNoSecondLook || harmless
 }
 
-func (c *change) weight() int { return stack.Rank(c.HoldsData, c.ProtectedBy != "", c.blocks()) }
+func (c *change) weight() int {
+	return stack.RankByPreferences(c.HoldsData, c.ProtectedBy != "", c.blocks())
+}
 
-// atRisk has a row for each set of resources with one cause, and under it those that go with them.
-func (r *Result) atRisk() []report.Row {
+func (r *Result) rowsAtRisk() []report.Row {
 	listed := slices.DeleteFunc(slices.Clone(r.Changes), (*change).isBrief)
 	byURN, followers := map[resource.URN]*change{}, map[*change][]*change{}
 	for _, c := range listed {
@@ -99,10 +100,10 @@ func (r *Result) atRisk() []report.Row {
 	var leaders []*change
 	for _, c := range listed {
 		leader := c
-		for steps := 0; byURN[leader.follows()] != nil && leader.RenamedTo == "" && steps <= len(listed); steps++ {
-			leader = byURN[leader.follows()]
+		for steps := 0; byURN[leader.leader()] != nil && leader.RenamedTo == "" && steps <= len(listed); steps++ {
+			leader = byURN[leader.leader()]
 		}
-		inCycle := byURN[leader.follows()] != nil && leader.RenamedTo == ""
+		inCycle := byURN[leader.leader()] != nil && leader.RenamedTo == ""
 		if leader == c || inCycle {
 			leaders = append(leaders, c)
 		} else {
@@ -113,11 +114,11 @@ func (r *Result) atRisk() []report.Row {
 	slices.SortStableFunc(leaders, func(a, b *change) int { return cmp.Or(weight(b)-weight(a), b.weight()-a.weight()) })
 	var rows []report.Row
 	for _, group := range r.alike(leaders, func(c *change) bool { return followers[c] == nil }) {
-		row, with := r.row(group), followers[group[0]]
+		row, with := r.rowForAlike(group), followers[group[0]]
 		slices.SortStableFunc(with, func(a, b *change) int { return b.weight() - a.weight() })
 		for _, others := range r.alike(with, func(*change) bool { return true }) {
-			row.With = append(row.With, r.row(others))
-			row.With[len(row.With)-1].Causes = []report.Line{report.Say("goes with %s", others[0].follows().Name())}
+			row.Followers = append(row.Followers, r.rowForAlike(others))
+			row.Followers[len(row.Followers)-1].Causes = []report.Line{report.Say("goes with %s", others[0].leader().Name())}
 		}
 		row.Remedies = r.remediesOf(group, with)
 		rows = append(rows, row)
@@ -128,8 +129,8 @@ func (r *Result) atRisk() []report.Row {
 func (r *Result) alike(changes []*change, mayJoin func(*change) bool) (groups [][]*change) {
 	places := map[string]int{}
 	for _, c := range changes {
-		key := fmt.Sprint(c.Action, c.Type, c.ProtectedBy, c.Allowed, c.RenamedTo, c.unanswerable != nil, r.details(c), c.causeLines(false), c.follows())
-		if at, ok := places[key]; ok && mayJoin(c) && c.unanswerable == nil {
+		key := fmt.Sprint(c.Action, c.Type, c.ProtectedBy, c.Allowed, c.RenamedTo, c.remediesIfUnapprovable != nil, r.furtherDetails(c), c.causeLines(false), c.leader())
+		if at, ok := places[key]; ok && mayJoin(c) && c.remediesIfUnapprovable == nil {
 			groups[at] = append(groups[at], c)
 			continue
 		}
@@ -144,7 +145,7 @@ func (r *Result) alike(changes []*change, mayJoin func(*change) bool) (groups []
 // remediesOf gives one approval for a row and all that goes with it. The way to keep a resource is the first one's.
 func (r *Result) remediesOf(group, with []*change) []explain.Remedy {
 	all := slices.Concat(group, with)
-	if at := slices.IndexFunc(all, func(c *change) bool { return c.unanswerable != nil }); at >= 0 {
+	if at := slices.IndexFunc(all, func(c *change) bool { return c.remediesIfUnapprovable != nil }); at >= 0 {
 		return all[at].Remedies
 	}
 	open := slices.DeleteFunc(all, func(c *change) bool { return !c.needsApproval() })
@@ -153,7 +154,7 @@ func (r *Result) remediesOf(group, with []*change) []explain.Remedy {
 	}
 	remedies := slices.Clone(open[0].Remedies)
 	for i, remedy := range remedies {
-		if explain.Allows(remedy) {
+		if explain.LetsResourceGo(remedy) {
 			remedies[i] = r.goAhead(open...)
 		} else if len(group) > 1 && remedy.Setting != "" {
 			remedies[i].Effect = "for each like the first, " + remedy.Effect
@@ -162,8 +163,7 @@ func (r *Result) remediesOf(group, with []*change) []explain.Remedy {
 	return remedies
 }
 
-// brief has what needs no second look: a group for each rule that allows something, and one for what only leaves the state.
-func (r *Result) brief() []report.Group {
+func (r *Result) briefGroups() []report.Group {
 	var groups []report.Group
 	for _, c := range r.Changes {
 		// A component or a provider that comes and goes is nothing to a reviewer.
@@ -171,7 +171,7 @@ func (r *Result) brief() []report.Group {
 			continue
 		}
 		title := report.Say("Only in the state, not in the cloud")
-		if c.routine {
+		if c.needsNoSecondLook {
 			title = report.Say("Routine, allowed by %s", c.AllowedBy)
 		}
 		if c.AllowedBy == byDestroy {
@@ -185,11 +185,11 @@ func (r *Result) brief() []report.Group {
 		}
 		at := slices.IndexFunc(groups, func(g report.Group) bool { return g.Title.String() == title.String() })
 		if at < 0 {
-			at, groups = len(groups), append(groups, report.Group{Title: title, Brief: true})
+			at, groups = len(groups), append(groups, report.Group{Title: title, OneLinePerRow: true})
 		}
-		row := r.row([]*change{c})
+		row := r.rowForAlike([]*change{c})
 		row.Level = report.Info
-		if c.routine {
+		if c.needsNoSecondLook {
 			row.Details = nil
 		}
 		groups[at].Rows = append(groups[at].Rows, row)

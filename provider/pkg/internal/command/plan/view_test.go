@@ -42,7 +42,7 @@ func stepAs(op, token, name string, old, now obj, fields ...obj) obj {
 	urn := urnAs(token, name)
 	all := obj{
 		"urn": urn, "old.urn": urn, "new.urn": urn, "old.inputs": old, "old.outputs": old, "new.inputs": now,
-		"old.protect": op != "create" && (class.Data(token) || strings.Contains(token, "$")),
+		"old.protect": op != "create" && (class.HoldsData(token) || strings.Contains(token, "$")),
 	}
 	for _, more := range fields {
 		all = with(all, more)
@@ -257,7 +257,7 @@ func TestWhatIsGoneNeedsNoApproval(t *testing.T) {
 		with(decided("a", "deny", "size", "no."), obj{"urn": urnAs(database, "a")}),
 	})
 	assert.Equal(t, []any{report.Passed, 1, 0, true}, []any{res.Status, res.Created, res.Destroyed, res.IgnoresProtect()})
-	assert.False(t, res.Request().Approved[resource.URN(urnAs(database, "a"))][0].Destroys)
+	assert.False(t, res.UpdateRequest().Approved[resource.URN(urnAs(database, "a"))][0].Destroys)
 }
 
 func TestARenameIsOfferedOnlyForTheSameObject(t *testing.T) {
@@ -273,7 +273,7 @@ func TestARenameIsOfferedOnlyForTheSameObject(t *testing.T) {
 		"another value that the ID is":    {obj{"label": "first"}, obj{"label": "second"}, false},
 	} {
 		res := previewed(t, own, []obj{stepAs("create", database, "new", nil, c.after), stepAs("delete", database, "old", c.before, nil, obj{"old.id": "first"})})
-		assert.Equal(t, c.renamed, len(res.Renames()) == 1, name)
+		assert.Equal(t, c.renamed, len(res.LikelyRenames()) == 1, name)
 	}
 
 	aliased := stepAs("update", database, "new", obj{"name": "acme"}, obj{"name": "globex"}, obj{"old.urn": urnAs(database, "old")})

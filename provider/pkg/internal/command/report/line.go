@@ -19,8 +19,7 @@ func List(prose string, names []string) Line {
 	return Line{prose + strings.TrimSuffix(strings.Repeat("%s, ", len(names)), ", "), names}
 }
 
-// Words returns a line of texts that are each to be pasted whole.
-func Words(texts []string) Line {
+func Pasteable(texts []string) Line {
 	return Line{strings.TrimSuffix(strings.Repeat("%s ", len(texts)), " "), texts}
 }
 
@@ -43,8 +42,7 @@ func Join(separator string, lines ...Line) Line {
 
 func (l Line) IsZero() bool { return l.format == "" }
 
-// words splits the line where it may be broken.
-func (l Line) words() []string {
+func (l Line) breakableWords() []string {
 	sentences, i := strings.Split(l.format, "%s")[1:], -1
 	words := strings.Split(l.render(func(name string) string {
 		i++

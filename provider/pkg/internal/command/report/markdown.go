@@ -15,14 +15,12 @@ import (
 // maxMarkdown leaves room for a few lines of the user's own in a GitHub comment, which holds 65,536 characters.
 const maxMarkdown = 60_000
 
-// A comment takes blocks for as long as they fit, and counts the rest.
-type comment struct {
+type boundedComment struct {
 	strings.Builder
 	omitted int
 }
 
-// add writes a block below its heading, which it uses up.
-func (c *comment) add(heading *string, block string) {
+func (c *boundedComment) addIfItFits(heading *string, block string) {
 	if c.omitted > 0 || c.Len()+len(*heading)+len(block) > maxMarkdown {
 		c.omitted++
 		return
@@ -31,8 +29,7 @@ func (c *comment) add(heading *string, block string) {
 	*heading = ""
 }
 
-// fold writes the blocks that fill adds under a summary that opens on a click.
-func (c *comment) fold(summary, start string, fill func(heading *string)) {
+func (c *boundedComment) addFolded(summary, start string, fill func(heading *string)) {
 	heading := "\n<details><summary>" + summary + "</summary>\n\n" + start
 	fill(&heading)
 	if heading == "" {
@@ -41,7 +38,7 @@ func (c *comment) fold(summary, start string, fill func(heading *string)) {
 }
 
 func (r Report) writeMarkdown(out output) {
-	var c comment
+	var c boundedComment
 	c.WriteString("### ")
 	if r.Groups == nil {
 		c.WriteString(r.Command + ": ")
@@ -49,32 +46,32 @@ func (r Report) writeMarkdown(out output) {
 	c.WriteString(r.Summary.render(codeSpan) + "\n")
 	table := "\n" + tableHead()
 	for _, group := range r.Groups {
-		if !group.Brief {
+		if !group.OneLinePerRow {
 			c.rows(&table, group.Rows)
 		}
 	}
 	for _, note := range r.Notes {
-		c.add(new(""), "\n> "+note.render(codeSpan)+"\n")
+		c.addIfItFits(new(""), "\n> "+note.render(codeSpan)+"\n")
 	}
 	for _, section := range r.Sections {
 		heading := "\n#### " + section.Title + "\n\n"
 		for _, item := range section.Items {
-			c.add(&heading, item.markdown())
+			c.addIfItFits(&heading, item.markdown())
 		}
 	}
-	c.fold("Details, and what to do", "", func(heading *string) {
+	c.addFolded("Details, and what to do", "", func(heading *string) {
 		for _, group := range r.Groups {
 			for _, row := range group.Rows {
 				if len(row.Details)+len(row.Remedies) > 0 {
-					c.add(heading, Item{Title: List("", row.Names), Details: row.Details, Remedies: row.Remedies}.markdown())
+					c.addIfItFits(heading, Item{Title: List("", row.Names), Details: row.Details, Remedies: row.Remedies}.markdown())
 				}
 			}
 		}
 	})
 	for _, group := range r.Groups {
-		if group.Brief {
+		if group.OneLinePerRow {
 			title := group.Title.render(func(name string) string { return "<code>" + html.EscapeString(prose.Printable(name)) + "</code>" })
-			c.fold(title+" ("+strconv.Itoa(len(group.Rows))+")", tableHead(), func(heading *string) { c.rows(heading, group.Rows) })
+			c.addFolded(title+" ("+strconv.Itoa(len(group.Rows))+")", tableHead(), func(heading *string) { c.rows(heading, group.Rows) })
 		}
 	}
 	if c.omitted > 0 {
@@ -91,20 +88,19 @@ func tableHead() string {
 	return head + "\n|" + strings.Repeat("---|", len(columns)) + "\n"
 }
 
-// namesInARow keeps a large group from being a block that fits nowhere.
-const namesInARow = 100
+const maxNamesInRow = 100
 
-func (c *comment) rows(heading *string, rows []Row) {
+func (c *boundedComment) rows(heading *string, rows []Row) {
 	for _, row := range rows {
-		for row.Names = range slices.Chunk(row.Names, namesInARow) {
+		for row.Names = range slices.Chunk(row.Names, maxNamesInRow) {
 			line := "|"
 			for _, column := range columns {
 				// A bar ends a cell even in a code span.
 				line += " " + column.cell(row).render(func(name string) string { return codeSpan(strings.ReplaceAll(name, "|", `\x7c`)) }) + " |"
 			}
-			c.add(heading, line+"\n")
+			c.addIfItFits(heading, line+"\n")
 		}
-		c.rows(heading, row.With)
+		c.rows(heading, row.Followers)
 	}
 }
 

@@ -46,18 +46,15 @@ const (
 )
 
 type Report struct {
-	Command string // such as "holdfast check"
-	Status  Status
-	Summary Line
-	// Groups are the table of a report about resources, which starts with its summary.
+	Command  string // such as "holdfast check"
+	Status   Status
+	Summary  Line
 	Groups   []Group
 	Sections []Section
 	Notes    []Line
-	// Data is the same report for programs. The JSON format writes nothing else.
-	Data any
+	ForJSON  any
 }
 
-// A Section is a list of items. An empty one is left out.
 type Section struct {
 	Title string
 	Items []Item
@@ -77,7 +74,6 @@ func remedyLine(r explain.Remedy) Line {
 	return Say(r.Effect+": %s", r.Setting)
 }
 
-// A ListError has several parts, each of which is a note in the report of the failure.
 type ListError struct {
 	Summary string
 	Items   []string
@@ -87,15 +83,14 @@ func (e ListError) Error() string {
 	return strings.Join(append([]string{e.Summary}, e.Items...), "\n  - ")
 }
 
-// Failure returns the report of a command that reached no verdict.
-func Failure(command string, err error) Report {
+func OfFailure(command string, err error) Report {
 	lines := strings.Split(err.Error(), "\n")
 	if list, ok := errors.AsType[ListError](err); ok {
 		lines = append(lines[:1], list.Items...)
 	}
 	r := Report{Command: command, Status: Failed, Summary: Say("no verdict: %s", lines[0])}
 	r.Notes = slice.Map(lines[1:], func(line string) Line { return Say("%s", line) })
-	r.Data = struct {
+	r.ForJSON = struct {
 		Status Status `json:"status"`
 		Error  string `json:"error"`
 	}{Failed, err.Error()}
@@ -106,15 +101,13 @@ func Tally[T any](all []T, counts func(T) bool) int {
 	return len(all) - len(slices.DeleteFunc(slices.Clone(all), counts))
 }
 
-// Count returns "1 resource", "2 resources" and so on.
-func Count(n int, noun string) string {
+func CountWithNoun(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
 }
 
-// A Format is a way to write a report. It serves as the value of a flag.
 type Format string
 
 const (
@@ -142,7 +135,7 @@ func (*Format) Type() string { return "FORMAT" }
 
 func (r Report) Write(w io.Writer, format Format) error {
 	if format == JSON {
-		return writeJSON(w, r.Data)
+		return writeJSON(w, r.ForJSON)
 	}
 	out := output{bufio.NewWriter(w), IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 	switch format {
@@ -190,7 +183,6 @@ func writeJSON(w io.Writer, data any) error {
 	return err
 }
 
-// An AllowList holds the selectors of --allow, and remembers which of them were of use.
 type AllowList struct {
 	Selectors rules.Selectors
 	used      []bool
@@ -212,26 +204,23 @@ func ParseAllowList(texts []string) (*AllowList, error) {
 	return list, nil
 }
 
-// Use notes that the selectors among these have allowed something.
-func (l *AllowList) Use(selectors rules.Selectors) {
+func (l *AllowList) MarkUsed(selectors rules.Selectors) {
 	for i, s := range l.Selectors {
 		l.used[i] = l.used[i] || slices.ContainsFunc(selectors, func(other rules.Selector) bool { return other.String() == s.String() })
 	}
 }
 
-// Allows reports whether a selector covers the path, or with nil the resource as a whole, and notes those that do.
-func (l *AllowList) Allows(urn resource.URN, path resource.PropertyPath) bool {
+func (l *AllowList) AllowsAndMarksUsed(urn resource.URN, path resource.PropertyPath) bool {
 	covering := slices.DeleteFunc(slices.Clone(l.Selectors), func(s rules.Selector) bool { return !s.Covers(urn, path) })
-	l.Use(covering)
+	l.MarkUsed(covering)
 	return len(covering) > 0
 }
 
-// Notes names the selectors that have allowed nothing: they are mistyped, or left from an earlier change.
-func (l *AllowList) Notes() []Line {
+func (l *AllowList) NotesOnUnused() []Line {
 	var notes []Line
 	for i, s := range l.Selectors {
 		if !l.used[i] {
-			notes = append(notes, Say("%s allowed nothing.", "--allow "+explain.Shell(s.String())))
+			notes = append(notes, Say("%s allowed nothing.", "--allow "+explain.ShellQuote(s.String())))
 		}
 	}
 	return notes

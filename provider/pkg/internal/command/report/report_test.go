@@ -33,7 +33,7 @@ func written(t *testing.T, r Report, format Format) string {
 func reportOn(name string) Report {
 	line := Say("before %s after %s", name, "end")
 	return Report{
-		Command: "holdfast check", Status: Blocked, Summary: line, Notes: []Line{line}, Data: name,
+		Command: "holdfast check", Status: Blocked, Summary: line, Notes: []Line{line}, ForJSON: name,
 		Sections: []Section{{"Title", []Item{{Blocking, line, []Line{line}, []explain.Remedy{{Effect: "do", Setting: name}}}}}},
 	}
 }
@@ -88,9 +88,9 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 func TestUnusedSelectorsAreNamed(t *testing.T) {
 	list, err := ParseAllowList([]string{"**::a", "**::b"})
 	require.NoError(t, err)
-	assert.True(t, list.Allows("urn:pulumi:s::p::x:y:Z::a", nil))
-	require.Len(t, list.Notes(), 1)
-	assert.Equal(t, "--allow '**::b' allowed nothing.", list.Notes()[0].String())
+	assert.True(t, list.AllowsAndMarksUsed("urn:pulumi:s::p::x:y:Z::a", nil))
+	require.Len(t, list.NotesOnUnused(), 1)
+	assert.Equal(t, "--allow '**::b' allowed nothing.", list.NotesOnUnused()[0].String())
 }
 
 func TestAllowRefusesAList(t *testing.T) {
@@ -101,7 +101,7 @@ func TestAllowRefusesAList(t *testing.T) {
 func TestANameStaysInItsCell(t *testing.T) {
 	for _, name := range hostile {
 		row := Row{Action: "delete", Names: []string{name}, Type: name, Causes: []Line{Quote(name)}, Details: []Line{Quote(strings.Repeat(name+" ", 30))}}
-		r := Report{Summary: Say("%s", name), Groups: []Group{{Rows: []Row{row}}, {Title: Say("by %s", name), Brief: true, Rows: []Row{row}}}}
+		r := Report{Summary: Say("%s", name), Groups: []Group{{Rows: []Row{row}}, {Title: Say("by %s", name), OneLinePerRow: true, Rows: []Row{row}}}}
 		var page bytes.Buffer
 		require.NoError(t, goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(written(t, r, Markdown)), &page))
 		assert.Equal(t, 2*len(columns), strings.Count(page.String(), "<td>"), page.String())

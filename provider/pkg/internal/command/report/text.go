@@ -58,19 +58,19 @@ func (g Group) writeText(out output) {
 		names, types = max(names, min(24, columnsOf(List("", row.Names).String()))), max(types, min(30, columnsOf(prose.Printable(row.Type))))
 	}
 	for i, row := range g.Rows {
-		if i == 0 || !g.Brief {
+		if i == 0 || !g.OneLinePerRow {
 			out.line()
 		}
 		if i == 0 && !g.Title.IsZero() {
 			out.paragraph("  ", "  ", g.Title)
 		}
 		start := "  " + out.paint(row.Level, fmt.Sprintf("%-8s", row.Action)) + " "
-		if g.Brief {
+		if g.OneLinePerRow {
 			start += pad(List("", row.Names).String(), names) + "  " + pad(prose.Printable(row.Type), types) + "  "
 			out.paragraph(start, indent, Join("; ", row.body()...))
 			continue
 		}
-		out.paragraph(start, indent, Join("  ", List("", row.Names), Say("%s", row.Type), row.standing()))
+		out.paragraph(start, indent, Join("  ", List("", row.Names), Say("%s", row.Type), row.dataProtectionAndApproval()))
 		for _, line := range row.body() {
 			out.paragraph(indent, indent+"  ", line)
 		}
@@ -78,7 +78,6 @@ func (g Group) writeText(out output) {
 	}
 }
 
-// An output takes lines. Its writer keeps the first error for Flush.
 type output struct {
 	w      *bufio.Writer
 	colour bool
@@ -93,7 +92,9 @@ func (o output) paint(level Level, text string) string {
 	return map[Level]string{Warning: "\x1b[33m", Blocking: "\x1b[1;31m"}[level] + text + "\x1b[0m"
 }
 
-func (o output) paragraph(start, hang string, line Line) { o.wrap(start, hang, line.words(), "") }
+func (o output) paragraph(start, hang string, line Line) {
+	o.wrap(start, hang, line.breakableWords(), "")
+}
 
 // remedies never breaks what is to be pasted, but between two flags.
 func (o output) remedies(start string, remedies []explain.Remedy) {
@@ -137,28 +138,23 @@ var noPaint = strings.NewReplacer("\x1b[33m", "", "\x1b[1;31m", "", "\x1b[0m", "
 
 func columnsOf(text string) int { return uniseg.StringWidth(noPaint.Replace(text)) }
 
-// A Group is a list of rows. A brief one gives each a single line.
 type Group struct {
-	Title Line
-	Brief bool
-	Rows  []Row
+	Title         Line
+	OneLinePerRow bool
+	Rows          []Row
 }
 
-// A Row is what happens to one resource, or to several for one cause.
 type Row struct {
-	Level  Level
-	Action string
-	Names  []string
-	Type   string
-	// HoldsData is set if data would be lost, and Guessed if that is not sure.
-	HoldsData, Guessed bool
-	Causes             []Line
-	// ProtectedBy names the rule, if there is one. Approval says who allowed the change, or that nobody has.
-	ProtectedBy, Approval Line
-	// With are the resources that go because this one does.
-	With     []Row
-	Details  []Line
-	Remedies []explain.Remedy
+	Level                    Level
+	Action                   string
+	Names                    []string
+	Type                     string
+	HoldsData, DataIsGuessed bool
+	Causes                   []Line
+	ProtectedBy, Approval    Line
+	Followers                []Row
+	Details                  []Line
+	Remedies                 []explain.Remedy
 }
 
 // columns are those of the table in Markdown. The other formats have a row's [Row.title] and [Row.body].
@@ -177,7 +173,7 @@ var columns = []struct {
 
 func (r Row) data(sure string) Line {
 	switch {
-	case r.Guessed:
+	case r.DataIsGuessed:
 		return Say("may hold data")
 	case r.HoldsData:
 		return Say(sure)
@@ -185,8 +181,7 @@ func (r Row) data(sure string) Line {
 	return Line{}
 }
 
-// standing is what a reviewer must know of the row before all else.
-func (r Row) standing() Line {
+func (r Row) dataProtectionAndApproval() Line {
 	var protected Line
 	if !r.ProtectedBy.IsZero() {
 		protected = Join(" ", Say("protected by"), r.ProtectedBy)
@@ -198,13 +193,13 @@ func (r Row) standing() Line {
 }
 
 func (r Row) title() Line {
-	return Join("  ", Say(r.Action), List("", r.Names), Say("%s", r.Type), r.standing())
+	return Join("  ", Say(r.Action), List("", r.Names), Say("%s", r.Type), r.dataProtectionAndApproval())
 }
 
 func (r Row) body() []Line {
 	lines := slices.Concat(r.Causes, r.Details)
-	for _, other := range r.With {
-		lines = append(lines, Join("", List("takes with it: ", other.Names), Say(" ("), Join(", ", Say("%s", other.Type), other.standing()), Say(")")))
+	for _, other := range r.Followers {
+		lines = append(lines, Join("", List("takes with it: ", other.Names), Say(" ("), Join(", ", Say("%s", other.Type), other.dataProtectionAndApproval()), Say(")")))
 	}
 	return lines
 }

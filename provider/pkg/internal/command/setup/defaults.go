@@ -35,8 +35,7 @@ func (d defaultRule) is(r rules.Rule) bool {
 	return r.Resource.Pattern() == d.class && r.Then == d.then && r.Property == nil && !r.Conditional()
 }
 
-// withDefaults returns a rules file with the default rules that it lacks at its end, and every other byte as it was.
-func withDefaults(file string) (string, error) {
+func appendMissingDefaults(file string) (string, error) {
 	before, err := rules.Parse(project.RulesFile, []byte(file))
 	if err != nil {
 		return "", err
@@ -138,7 +137,7 @@ func summary(own rules.Rules) []string {
 			}
 		}
 		if others > 0 {
-			parts = append(parts, "what is selected by "+report.Count(others, string(d.then)+" rule")+" of yours")
+			parts = append(parts, "what is selected by "+report.CountWithNoun(others, string(d.then)+" rule")+" of yours")
 		}
 		if parts == nil {
 			return start + otherwise

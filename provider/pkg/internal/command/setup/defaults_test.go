@@ -41,10 +41,10 @@ func TestTheDefaultRulesGoLastAndAllElseStays(t *testing.T) {
 		`{"rules": []}`: `{"rules": [` + flowRules + `]}`,
 		"rules:\n- {resource: holdfast:routine, then: allow}\n": "rules:\n- {resource: holdfast:routine, then: allow}\n- resource: holdfast:data\n  then: protect\n",
 	} {
-		after, err := withDefaults(before)
+		after, err := appendMissingDefaults(before)
 		require.NoError(t, err, before)
 		assert.Equal(t, want, after)
-		again, err := withDefaults(after)
+		again, err := appendMissingDefaults(after)
 		require.NoError(t, err, after)
 		assert.Equal(t, after, again)
 	}

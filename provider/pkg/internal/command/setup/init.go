@@ -46,21 +46,21 @@ func Init(p *project.Project, named []project.Plugin) (*Plan, error) {
 // returns their names. It plans nothing else, and nothing at all for a project that init has not set up.
 func NewProviders(p *project.Project) (*Plan, []string, error) {
 	s, err := newSurvey(p)
-	notSetUp := len(p.Shims()) == 0 && !p.ListsProgramShim()
+	notSetUp := len(p.ListedShims()) == 0 && !p.ListsProgramShim()
 	if err != nil || notSetUp {
 		return nil, nil, err
 	}
-	if s.used, err = s.cli.ProgramPlugins(); err != nil {
+	if s.usedPlugins, err = s.cli.ProgramPlugins(); err != nil {
 		return nil, nil, err
 	}
-	s.used = slices.DeleteFunc(s.used, func(plugin project.Plugin) bool {
+	s.usedPlugins = slices.DeleteFunc(s.usedPlugins, func(plugin project.Plugin) bool {
 		route, _ := plugins.AccessOf(p, plugin)
-		return route != plugins.Direct || !s.canShim(plugin)
+		return route != plugins.UnguardedOnPathOrInCache || !s.canShim(plugin)
 	})
-	if len(s.used) == 0 {
+	if len(s.usedPlugins) == 0 {
 		return nil, nil, nil
 	}
-	names := slice.Map(s.used, func(plugin project.Plugin) string { return plugin.Name })
+	names := slice.Map(s.usedPlugins, func(plugin project.Plugin) string { return plugin.Name })
 	runtime := ""
 	if p.ListsProgramShim() {
 		runtime = p.Runtime
@@ -82,23 +82,23 @@ func (s *survey) plan(named []project.Plugin, runtime string) (*Plan, error) {
 	}
 	plan.want(p.ShimFiles("", shims)...)
 	// A YAML program asks each provider for its schema, also one that it gains later.
-	needsCopy := runtime == "yaml" || slices.ContainsFunc(slices.Concat(providers, s.used), project.Plugin.ReadsEntries)
+	needsCopy := runtime == "yaml" || slices.ContainsFunc(slices.Concat(providers, s.usedPlugins), project.Plugin.ReadsEntriesFromOwnFolder)
 	if folder := p.ProgramFolder(); folder != "" && needsCopy {
 		plan.want(p.ShimFiles(folder, shims)...)
 		s.note("%s has a copy of the shims, since terraform-provider looks for them in the program's folder; "+
 			"commit it, and keep your build from removing it", folder+project.ShimFolder)
 	}
-	if len(p.Shims()) == 0 && !p.ListsProgramShim() {
+	if len(p.ListedShims()) == 0 && !p.ListsProgramShim() {
 		s.note("run `pulumi import` and `pulumi package` in the project's own folder from now on, and give `pulumi convert` " +
 			"an --out outside it: in a subfolder they look for the shims there, and fail")
 	}
-	plan.Notes, plan.Unguarded = s.notes, s.unguarded
+	plan.Notes, plan.LeavesProviderUnguarded = s.notes, s.unguarded
 	return plan, nil
 }
 
 // addRules adds the default rules along with the program's shim, and never again: the user may take one out.
 func (p *Plan) addRules(lost bool) error {
-	e, err := readForEdit(p.path(project.RulesFile))
+	e, err := readOrEmpty(p.path(project.RulesFile))
 	if err != nil {
 		return err
 	}
@@ -106,30 +106,28 @@ func (p *Plan) addRules(lost bool) error {
 	lost = lost && os.Getenv(rules.RulesVariable) == ""
 	holdsNothing := lost && !strings.Contains(e.before, "#")
 	if e.before == "" || holdsNothing {
-		e.after, err = withDefaults(newRulesFile)
+		e.after, err = appendMissingDefaults(newRulesFile)
 	} else if first || lost {
-		e.after, err = withDefaults(e.before)
+		e.after, err = appendMissingDefaults(e.before)
 	}
 	if err != nil {
 		return err
 	}
 	// The rules come first: a shim without them stops the run.
-	p.edits = append([]edit{e}, p.edits...)
+	p.edits = append([]userFileEdit{e}, p.edits...)
 	own, err := rules.Parse(project.RulesFile, []byte(e.after))
 	p.Summary = summary(own)
 	return err
 }
 
-// A survey finds out which plugins a project uses.
 type survey struct {
 	project *project.Project
 	cli     pulumi.CLI
 	exempt  project.Exemptions
 
-	// used has them all, and managing those that manage a resource in some stack.
-	used, managing []project.Plugin
-	notes          []report.Line
-	unguarded      bool
+	usedPlugins, pluginsManagingResources []project.Plugin
+	notes                                 []report.Line
+	unguarded                             bool
 }
 
 func newSurvey(p *project.Project) (*survey, error) {
@@ -159,7 +157,7 @@ func (s *survey) look() error {
 		asking     sync.WaitGroup
 		programErr error
 	)
-	asking.Go(func() { s.used, programErr = s.cli.ProgramPlugins() })
+	asking.Go(func() { s.usedPlugins, programErr = s.cli.ProgramPlugins() })
 	states, stateErrs := s.cli.States(stacks)
 	asking.Wait()
 
@@ -175,7 +173,7 @@ func (s *survey) look() error {
 	}
 
 	for _, state := range states {
-		s.used, s.managing = append(s.used, state.Used()...), append(s.managing, state.Managing()...)
+		s.usedPlugins, s.pluginsManagingResources = append(s.usedPlugins, state.AllPlugins()...), append(s.pluginsManagingResources, state.Managing()...)
 	}
 	return nil
 }
@@ -186,11 +184,11 @@ func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
 		key := project.Plugin{Name: p.Name, Version: p.Version}
 		servers[key] = cmp.Or(p.Server, servers[key])
 	}
-	for _, p := range s.project.Shims() {
+	for _, p := range s.project.ListedShims() {
 		add(p)
 	}
-	chosen := slices.Concat(s.project.Shims(), named)
-	for _, p := range slices.Concat(named, s.used) {
+	chosen := slices.Concat(s.project.ListedShims(), named)
+	for _, p := range slices.Concat(named, s.usedPlugins) {
 		installed, err := pulumi.Installed(p.Name)
 		if err != nil {
 			return nil, err
@@ -200,7 +198,7 @@ func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
 		}
 		add(project.Plugin{Name: p.Name})
 		// What one machine happens to have installed must not change what the team has chosen.
-		if p.Version == "" && project.Highest(chosen, p.Name).Version == "" {
+		if p.Version == "" && project.HighestNamed(chosen, p.Name).Version == "" {
 			if p, err = s.withVersion(p, installed); err != nil {
 				return nil, err
 			}
@@ -213,24 +211,23 @@ func (s *survey) shims(named []project.Plugin) ([]project.Plugin, error) {
 	for i, p := range shims {
 		shims[i].Server = servers[p]
 		versioned := i > 0 && shims[i-1].Name == p.Name
-		if p.Version == "" && !versioned && !plugins.IsUncached(p.Name) {
+		if p.Version == "" && !versioned && !plugins.IsOnPathOrBesideCLI(p.Name) {
 			return nil, errors.New("no version of " + p.Name + " is asked for or installed; name one, as in: holdfast init " + p.Name + "@1.2.3")
 		}
 	}
-	s.noteDefaults(shims)
+	s.noteUnversionedRequests(shims)
 	return shims, nil
 }
 
-// noteDefaults says what the requests with no version get, where that is news or may not work elsewhere.
-func (s *survey) noteDefaults(shims []project.Plugin) {
-	for _, p := range s.used {
-		switch first := project.Highest(shims, p.Name); {
+func (s *survey) noteUnversionedRequests(shims []project.Plugin) {
+	for _, p := range s.usedPlugins {
+		switch first := project.HighestNamed(shims, p.Name); {
 		case p.Version != "" || first.Version == "":
-		case first.IsOwn():
+		case first.IsHoldfastPlugin():
 			s.note("%s is asked for with no version, and gets %s: that is Holdfast's own plugin, which every machine must then "+
 				"have installed. To avoid that, list only official versions: holdfast init --undo; holdfast init %s@VERSION",
 				p.Name, first.Version, p.Name)
-		case first.Version != project.Highest(s.project.Shims(), p.Name).Version:
+		case first.Version != project.HighestNamed(s.project.ListedShims(), p.Name).Version:
 			s.note("%s is asked for with no version, and from now on gets %s on every machine", p.Name, first.Version)
 		}
 	}
@@ -240,13 +237,13 @@ func (s *survey) noteDefaults(shims []project.Plugin) {
 func (s *survey) canShim(p project.Plugin) bool {
 	route, _ := plugins.AccessOf(s.project, p)
 	at := slices.IndexFunc(s.project.Entries, func(e project.Entry) bool { return e.Name == p.Name && !e.NamesShim() })
-	manages := slices.ContainsFunc(s.managing, func(other project.Plugin) bool { return other.Name == p.Name })
+	manages := slices.ContainsFunc(s.pluginsManagingResources, func(other project.Plugin) bool { return other.Name == p.Name })
 	switch {
 	case s.exempt[p.Name]:
 		s.leaveOut("%s is exempt, and stays unguarded", p.Name)
-	case at < 0 && route != plugins.FromSource:
+	case at < 0 && route != plugins.UnguardedSourceCode:
 		return true
-	case !manages || route == plugins.BuiltIn:
+	case !manages || route == plugins.GuardBuiltIn:
 	case at >= 0:
 		s.leaveOut("%s is left as it is, since the project gives its path under %s", p.Name, s.project.Entries[at].Key)
 	default:
@@ -258,7 +255,7 @@ func (s *survey) canShim(p project.Plugin) bool {
 // withVersion gives a request with no version the one that Pulumi would take now: the highest that is
 // installed, or else the latest. The first entry answers such requests, so it must not be a lower one.
 func (s *survey) withVersion(p project.Plugin, installed map[project.Plugin]string) (_ project.Plugin, err error) {
-	if plugins.IsUncached(p.Name) {
+	if plugins.IsOnPathOrBesideCLI(p.Name) {
 		return p, nil
 	}
 	_, listed := s.project.EntryFor(p)
@@ -273,8 +270,8 @@ func (s *survey) withVersion(p project.Plugin, installed map[project.Plugin]stri
 	// Holdfast's own plugin stands in for any other where it is installed. Listed, it would be needed everywhere.
 	all := slices.Collect(maps.Keys(installed))
 	official := func(plugins []project.Plugin) string {
-		return project.Highest(slices.DeleteFunc(slices.Clone(plugins), project.Plugin.IsOwn), p.Name).Version
+		return project.HighestNamed(slices.DeleteFunc(slices.Clone(plugins), project.Plugin.IsHoldfastPlugin), p.Name).Version
 	}
-	p.Version = cmp.Or(official(all), official(s.used), project.Highest(all, p.Name).Version)
+	p.Version = cmp.Or(official(all), official(s.usedPlugins), project.HighestNamed(all, p.Name).Version)
 	return p, nil
 }

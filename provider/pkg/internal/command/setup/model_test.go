@@ -42,7 +42,7 @@ func TestModel(t *testing.T) {
 	t.Setenv("PATH", "")
 	for _, name := range names { // What Pulumi would start without a shim.
 		dir := filepath.Join(home, "plugins", "resource-"+name+"-v"+versions[0])
-		require.NoError(t, writeFile(filepath.Join(dir, project.ProgramPrefix+name), project.File{Executable: true}))
+		require.NoError(t, writeFile(filepath.Join(dir, project.ProviderProgramPrefix+name), project.File{Executable: true}))
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		h := history{t: t, root: root, seen: map[project.Plugin]bool{}}
@@ -77,11 +77,11 @@ func (h history) plugins(label string, least int) []project.Plugin {
 }
 
 func (h history) init() {
-	s, named := &survey{project: h.project(), used: h.plugins("used", 1)}, h.plugins("named", 0)
+	s, named := &survey{project: h.project(), usedPlugins: h.plugins("used", 1)}, h.plugins("named", 0)
 	plan, err := s.plan(named, "yaml")
 	require.NoError(h.t, err)
 	require.NoError(h.t, plan.Apply())
-	for _, p := range append(named, s.used...) {
+	for _, p := range append(named, s.usedPlugins...) {
 		h.seen[p] = true
 	}
 	require.True(h.t, h.isGuardedOrStops(), "after init, Pulumi stops at a missing shim")

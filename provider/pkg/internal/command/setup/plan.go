@@ -20,34 +20,28 @@ import (
 )
 
 type Plan struct {
-	// Notes say what the plan leaves out.
-	Notes []report.Line
-	// Unguarded is set if that includes a provider.
-	Unguarded bool
-	// Summary says what is protected afterwards, and what passes unasked.
-	Summary []string
+	Notes                   []report.Line
+	LeavesProviderUnguarded bool
+	Summary                 []string
 
 	project       *project.Project
-	edits         []edit
+	edits         []userFileEdit
 	write, remove []project.File
 }
 
-// An edit changes a file that is the user's.
-type edit struct{ file, before, after string }
+type userFileEdit struct{ file, before, after string }
 
-// readForEdit takes a missing file for an empty one.
-func readForEdit(file string) (edit, error) {
+func readOrEmpty(file string) (userFileEdit, error) {
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return edit{file, string(text), string(text)}, err
+	return userFileEdit{file, string(text), string(text)}, err
 }
 
-func (e edit) changes() bool { return e.before != e.after }
+func (e userFileEdit) changes() bool { return e.before != e.after }
 
-// apply keeps the file's mode, and any link to it.
-func (e edit) apply() error {
+func (e userFileEdit) applyThroughLinks() error {
 	file, err := filepath.EvalSymlinks(e.file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return writeFile(e.file, project.File{Text: e.after})
@@ -61,14 +55,14 @@ func (e edit) apply() error {
 }
 
 func newPlan(p *project.Project, shims project.Shims) (*Plan, error) {
-	e, err := readForEdit(p.File)
+	e, err := readOrEmpty(p.File)
 	if err != nil {
 		return nil, err
 	}
 	if e.after, err = project.WithShims(e.before, shims); err != nil {
 		return nil, fmt.Errorf("cannot edit %s: %w", p.File, err)
 	}
-	return &Plan{project: p, edits: []edit{e}}, nil
+	return &Plan{project: p, edits: []userFileEdit{e}}, nil
 }
 
 // Undo plans to take the shims out. The rules stay, since they are the user's.
@@ -79,7 +73,7 @@ func Undo(p *project.Project) (*Plan, error) {
 	}
 	for _, folder := range slices.Compact([]string{"", p.ProgramFolder()}) {
 		// By the folders, so that an undo that was interrupted can be finished.
-		plan.remove = append(plan.remove, p.ShimFiles(folder, p.ShimsIn(folder))...)
+		plan.remove = append(plan.remove, p.ShimFiles(folder, p.ShimsOnDisk(folder))...)
 	}
 	plan.remove = slices.DeleteFunc(plan.remove, func(f project.File) bool { return !plan.exists(f.Path) })
 	if plan.exists(project.RulesFile) {
@@ -111,13 +105,13 @@ func (p *Plan) want(files ...project.File) {
 }
 
 func (p *Plan) Empty() bool {
-	return !slices.ContainsFunc(p.edits, edit.changes) && len(p.write)+len(p.remove) == 0
+	return !slices.ContainsFunc(p.edits, userFileEdit.changes) && len(p.write)+len(p.remove) == 0
 }
 
 // Apply makes the changes. Each file is replaced in one step, and the project never names a shim that is not there.
 func (p *Plan) Apply() error {
 	for _, e := range p.edits {
-		if now, err := readForEdit(e.file); err != nil || now.before != e.before {
+		if now, err := readOrEmpty(e.file); err != nil || now.before != e.before {
 			return errors.Join(err, fmt.Errorf("%s has changed meanwhile; try again", e.file))
 		}
 	}
@@ -130,7 +124,7 @@ func (p *Plan) Apply() error {
 		if !e.changes() {
 			continue
 		}
-		if err := e.apply(); err != nil {
+		if err := e.applyThroughLinks(); err != nil {
 			return err
 		}
 	}
@@ -158,7 +152,6 @@ func writeFile(path string, f project.File) error {
 	return os.Chmod(path, 0o644)
 }
 
-// String shows the plan, as it is safe to in a terminal.
 func (p *Plan) String() string {
 	var b strings.Builder
 	section := func(title string, lines []string) {

@@ -25,25 +25,19 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// findings is the report for programs.
-type findings struct {
-	Status    report.Status `json:"status"`
-	Providers []provider    `json:"providers"`
-	Rules     []rule        `json:"rules"`
-	Resources []recorded    `json:"resources"`
-	Data      []holder      `json:"data,omitempty"`
-	// Unstored are the resources that a rule protects, and that lack Pulumi's protect option. stores is set if an update
-	// would add it.
-	Unstored []resource.URN `json:"unstored,omitempty"`
-	stores   bool
-	// ProgramShimError says why a plain `pulumi` cannot run the program.
-	ProgramShimError string `json:"programShimError,omitempty"`
-	// ProgramError says why the providers are only those of the state.
-	ProgramError string        `json:"programError,omitempty"`
-	Notes        []report.Line `json:"notes,omitempty"`
+type statusJSON struct {
+	Status           report.Status   `json:"status"`
+	Providers        []provider      `json:"providers"`
+	Rules            []rule          `json:"rules"`
+	Resources        []recordSummary `json:"resources"`
+	Data             []dataHolder    `json:"data,omitempty"`
+	Unstored         []resource.URN  `json:"unstored,omitempty"`
+	updateWouldStore bool
+	ProgramShimError string        `json:"programShimError,omitempty"`
+	ProgramError     string        `json:"programError,omitempty"`
+	Notes            []report.Line `json:"notes,omitempty"`
 }
 
-// Status reports on a stack, or with "" on the selected one.
 func Status(p *project.Project, name string, builtIn *rules.Catalog) (report.Report, error) {
 	cli := pulumi.New("", p.Root())
 	var (
@@ -53,7 +47,7 @@ func Status(p *project.Project, name string, builtIn *rules.Catalog) (report.Rep
 		programErr, stateErr error
 	)
 	asking.Go(func() { program, programErr = cli.ProgramPlugins() })
-	asking.Go(func() { state, stateErr = cli.State(name) })
+	asking.Go(func() { state, stateErr = cli.StateWithoutSecrets(name) })
 	own, rulesErr := project.Rules(p.Root())
 	exempt, exemptErr := project.ReadExemptions(own.Exempt, nil)
 	asking.Wait()
@@ -61,7 +55,7 @@ func Status(p *project.Project, name string, builtIn *rules.Catalog) (report.Rep
 		return report.Report{}, err
 	}
 
-	f := findings{Providers: providers(p, append(program, state.Used()...), state.Managing(), exempt), Resources: records(state.Resources)}
+	f := statusJSON{Providers: providers(p, append(program, state.AllPlugins()...), state.Managing(), exempt), Resources: records(state.Resources)}
 	if err := f.checkSettings(state.Resources); err != nil {
 		return report.Report{}, err
 	}
@@ -80,13 +74,13 @@ func Status(p *project.Project, name string, builtIn *rules.Catalog) (report.Rep
 }
 
 // checkSettings reads the variables as each guard will, under its plugin's name or its package's.
-func (f *findings) checkSettings(resources []*stack.Resource) error {
+func (f *statusJSON) checkSettings(resources []*stack.Resource) error {
 	names := map[string]bool{"": true}
 	for _, p := range f.Providers {
 		names[p.Name] = true
 	}
 	for _, r := range resources {
-		names[rules.Package(r.URN.Type())] = true
+		names[rules.PackageOf(r.URN.Type())] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		if _, err := rules.ReadSettings(name, os.Getenv); err != nil {
@@ -99,7 +93,7 @@ func (f *findings) checkSettings(resources []*stack.Resource) error {
 	return nil
 }
 
-func (f *findings) exempt() map[string]bool {
+func (f *statusJSON) exempt() map[string]bool {
 	names := map[string]bool{}
 	for _, p := range f.Providers {
 		names[p.Name] = names[p.Name] || p.State == exempted
@@ -109,7 +103,7 @@ func (f *findings) exempt() map[string]bool {
 
 // checkStackNames finds the rules that name a stack which is not there, as after `pulumi stack rename`. An allow rule that
 // matches nothing costs nothing.
-func (f *findings) checkStackNames(own rules.Rules, cli pulumi.CLI) {
+func (f *statusJSON) checkStackNames(own rules.Rules, cli pulumi.CLI) {
 	stacks := sync.OnceValues(cli.Stacks)
 	for i, r := range own.All() {
 		rest, isURN := strings.CutPrefix(r.Resource.Pattern(), resource.URNPrefix)
@@ -123,7 +117,7 @@ func (f *findings) checkStackNames(own rules.Rules, cli pulumi.CLI) {
 	}
 }
 
-func (f *findings) otherStacks(cli pulumi.CLI, own pulumi.State) []*stack.Resource {
+func (f *statusJSON) otherStacks(cli pulumi.CLI, own pulumi.State) []*stack.Resource {
 	stacks, err := cli.Stacks()
 	if err != nil {
 		f.Notes = append(f.Notes, report.Say("a rule may match in another stack: %s", err.Error()))
@@ -142,25 +136,22 @@ func (f *findings) otherStacks(cli pulumi.CLI, own pulumi.State) []*stack.Resour
 	return resources
 }
 
-// A guarding is what a plain `pulumi` does with a provider.
-type guarding string
+type plainPulumiGuarding string
 
 const (
-	guarded   guarding = "guarded"
-	exempted  guarding = "exempt"
-	unguarded guarding = "unguarded"
-	stops     guarding = "stops"
-	// needsNoGuard is for one that no shim can stand in for, and that has only components.
-	needsNoGuard guarding = "components"
+	guarded      plainPulumiGuarding = "guarded"
+	exempted     plainPulumiGuarding = "exempt"
+	unguarded    plainPulumiGuarding = "unguarded"
+	stops        plainPulumiGuarding = "stops"
+	needsNoGuard plainPulumiGuarding = "components"
 )
 
 type provider struct {
-	Name    string      `json:"name"`
-	Version string      `json:"version,omitempty"`
-	State   guarding    `json:"state"`
-	Detail  report.Line `json:"detail"`
-	// Runs says which plugin this machine starts, for a provider that has two.
-	Runs string `json:"runs,omitempty"`
+	Name    string              `json:"name"`
+	Version string              `json:"version,omitempty"`
+	State   plainPulumiGuarding `json:"state"`
+	Detail  report.Line         `json:"detail"`
+	Runs    string              `json:"runs,omitempty"`
 }
 
 const (
@@ -175,7 +166,7 @@ func providers(p *project.Project, used, managing []project.Plugin, exempt proje
 	found := []provider{}
 	for _, plugin := range slices.CompactFunc(used, func(a, b project.Plugin) bool { return a.Compare(b) == 0 }) {
 		route, e := plugins.AccessOf(p, plugin)
-		runs := whichRuns(plugin, route, e)
+		runs := ownOrOfficialPlugin(plugin, route, e)
 		// No exemption takes the guard out of Holdfast's own plugin.
 		state, detail := guardingOf(p, plugin, route, e, exempt[plugin.Name] && runs != ownPlugin)
 		manages := slices.ContainsFunc(managing, func(other project.Plugin) bool { return other.Name == plugin.Name })
@@ -187,41 +178,40 @@ func providers(p *project.Project, used, managing []project.Plugin, exempt proje
 	return found
 }
 
-// whichRuns returns "" where there is no choice, or it is not Holdfast's to make.
-func whichRuns(plugin project.Plugin, route plugins.Access, e project.Entry) string {
+func ownOrOfficialPlugin(plugin project.Plugin, route plugins.Access, e project.Entry) string {
 	switch {
-	case !plugin.HasStandIn() || !route.Guarded():
+	case !plugin.HasHoldfastPlugin() || !route.Guarded():
 		return ""
-	case route == plugins.BuiltIn:
+	case route == plugins.GuardBuiltIn:
 		return ownPlugin
 	}
-	path, _ := plugins.Locate(project.Plugin{Name: plugin.Name, Version: cmp.Or(plugin.Version, e.Version)})
-	asksForOwn := plugin.IsOwn() || e.IsOwn()
+	path, _ := plugins.LocateInstalled(project.Plugin{Name: plugin.Name, Version: cmp.Or(plugin.Version, e.Version)})
+	asksForOwn := plugin.IsHoldfastPlugin() || e.IsHoldfastPlugin()
 	if willInstall := path == "" && asksForOwn; willInstall || project.HasGuardBuiltIn(path) {
 		return ownPlugin
 	}
 	return officialPlugin
 }
 
-func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access, e project.Entry, exempt bool) (guarding, report.Line) {
+func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access, e project.Entry, exempt bool) (plainPulumiGuarding, report.Line) {
 	switch {
-	case route != plugins.Attach && plugin.ReadsEntries() && p.LacksCopy():
+	case route != plugins.AttachedForDebugging && plugin.ReadsEntriesFromOwnFolder() && p.LacksCopy():
 		return stops, report.Say("it looks for the shims in the program's folder, %s, which lacks them; run `holdfast init`", p.ProgramFolder())
-	case route == plugins.BuiltIn:
+	case route == plugins.GuardBuiltIn:
 		return guarded, report.Say("it has the guard built in")
 	case route == plugins.BrokenShim:
 		return stops, report.Say("its shim is missing or damaged; run `holdfast init`")
-	case route == plugins.Shim && !p.FindsCommand():
+	case route == plugins.ThroughShim && !p.FindsCommand():
 		return stops, report.Say("its shim finds no holdfast on PATH or among the project's packages")
 	case exempt:
 		return exempted, report.Say("it is exempt")
-	case route == plugins.Attach:
+	case route == plugins.AttachedForDebugging:
 		return unguarded, report.Say("PULUMI_DEBUG_PROVIDERS attaches to it directly; unset that variable")
-	case route == plugins.Shim:
+	case route == plugins.ThroughShim:
 		return guarded, report.Say("by the shim in %s", project.ShimFolder+"/"+e.String())
 	case isSource(route, e):
 		return unguarded, report.Say("it is source code that a language host runs, which cannot be guarded; exempt it in holdfast.yaml")
-	case route == plugins.ByPath:
+	case route == plugins.UnguardedByProjectPath:
 		return unguarded, report.Say("the project gives its path under %s; remove that entry and run `holdfast init`, or exempt it in holdfast.yaml", e.Key)
 	case p.HasProgramShim():
 		return unguarded, report.Say("a plain `pulumi` obeys only protect for it; run `holdfast init`, or exempt it in holdfast.yaml")
@@ -230,25 +220,21 @@ func guardingOf(p *project.Project, plugin project.Plugin, route plugins.Access,
 }
 
 func isSource(route plugins.Access, e project.Entry) bool {
-	inFolder := route == plugins.ByPath && project.IsSource(e.Dir, e.Name)
-	return route == plugins.FromSource || inFolder
+	inFolder := route == plugins.UnguardedByProjectPath && project.IsSourceFolder(e.Dir, e.Name)
+	return route == plugins.UnguardedSourceCode || inFolder
 }
 
-// A holder is a resource that holdfast:data selects.
-type holder struct {
-	URN resource.URN `json:"urn"`
-	// ProtectedBy is a rule's place, or the option's name, or "".
-	ProtectedBy string `json:"protectedBy,omitempty"`
-	// AllowedBy is the place of the rule that lets it go.
-	AllowedBy string `json:"allowedBy,omitempty"`
-	// BackedUpBy has the places of the rules that back it up.
-	BackedUpBy []string `json:"backedUpBy,omitempty"`
+type dataHolder struct {
+	URN         resource.URN `json:"urn"`
+	ProtectedBy string       `json:"protectedBy,omitempty"`
+	AllowedBy   string       `json:"allowedBy,omitempty"`
+	BackedUpBy  []string     `json:"backedUpBy,omitempty"`
 }
 
 // checkProtection goes by the rules alone: what this shell allows is for one run.
-func (f *findings) checkProtection(judge loss.Judge, resources []*stack.Resource) {
+func (f *statusJSON) checkProtection(judge loss.Judge, resources []*stack.Resource) {
 	for _, r := range resources {
-		if !r.Managed() || r.Delete {
+		if !r.IsManagedObject() || r.Delete {
 			continue
 		}
 		if !r.Protect && judge.OptionRule(r.URN) != nil {
@@ -258,20 +244,19 @@ func (f *findings) checkProtection(judge loss.Judge, resources []*stack.Resource
 			continue
 		}
 		found := judge.Assess(loss.Question{Resource: r})
-		h := holder{URN: r.URN, ProtectedBy: found.ProtectedBy}
+		h := dataHolder{URN: r.URN, ProtectedBy: found.ProtectedBy}
 		if found.Allowed() {
-			h = holder{URN: r.URN, AllowedBy: found.AllowedBy}
+			h = dataHolder{URN: r.URN, AllowedBy: found.AllowedBy}
 		} else if found.ProtectedBy == loss.ByProgram {
 			h.ProtectedBy = "protect: true"
 		}
-		h.BackedUpBy = slice.Map(found.Backups, func(r *rules.Rule) string { return r.Source })
+		h.BackedUpBy = slice.Map(found.BackupRules, func(r *rules.Rule) string { return r.Source })
 		f.Data = append(f.Data, h)
 	}
 }
 
-// checkProgramShim says what keeps a plain `pulumi` from storing the protect option.
-func (f *findings) checkProgramShim(p *project.Project) {
-	f.stores = p.ListsProgramShim()
+func (f *statusJSON) checkProgramShim(p *project.Project) {
+	f.updateWouldStore = p.ListsProgramShim()
 	switch {
 	case p.Runtime == "":
 	case !p.ListsProgramShim():
@@ -284,7 +269,7 @@ func (f *findings) checkProgramShim(p *project.Project) {
 	}
 }
 
-func (f findings) dataItems() []report.Item {
+func (f statusJSON) dataItems() []report.Item {
 	var unprotected, others []report.Item
 	for _, h := range f.Data {
 		item := report.Item{Level: report.Warning, Title: report.Say("not protected")}
@@ -306,14 +291,13 @@ func (f findings) dataItems() []report.Item {
 	return shortened(append(unprotected, others...))
 }
 
-func (f findings) unstoredItems() []report.Item {
+func (f statusJSON) unstoredItems() []report.Item {
 	return shortened(slice.Map(f.Unstored, func(urn resource.URN) report.Item {
 		return report.Item{Level: report.Warning, Title: report.Say("%s (%s)", urn.Name(), string(urn.Type()))}
 	}))
 }
 
-// recorded is what a resource's record says of its properties.
-type recorded struct {
+type recordSummary struct {
 	URN resource.URN `json:"urn"`
 	// Kept properties differ from their inputs, and are known to be the cloud's answer to them.
 	Kept []string `json:"kept,omitempty"`
@@ -321,8 +305,8 @@ type recorded struct {
 	Unproven []string `json:"unproven,omitempty"`
 }
 
-func records(resources []*stack.Resource) []recorded {
-	found := []recorded{}
+func records(resources []*stack.Resource) []recordSummary {
+	found := []recordSummary{}
 	for _, r := range resources {
 		// Decoding all the outputs would take most of the command's time.
 		var outputs struct {
@@ -330,13 +314,13 @@ func records(resources []*stack.Resource) []recorded {
 				Record map[string]any `json:"holdfast"`
 			} `json:"__pulumi_raw_state_delta"`
 		}
-		if json.Unmarshal(r.Outputs.JSON, &outputs) != nil || outputs.Delta.Record == nil {
+		if json.Unmarshal(r.Outputs.RawJSON, &outputs) != nil || outputs.Delta.Record == nil {
 			continue
 		}
 		stored := record.Open(nil, resource.NewPropertyMapFromMap(map[string]any{
 			string(values.DeltaKey): map[string]any{"holdfast": outputs.Delta.Record},
 		})).Record
-		if item := (recorded{r.URN, stored.Listed(record.Settled), stored.Listed(record.Absent)}); len(item.Kept)+len(item.Unproven) > 0 {
+		if item := (recordSummary{r.URN, stored.PathsWith(record.Settled), stored.PathsWith(record.Absent)}); len(item.Kept)+len(item.Unproven) > 0 {
 			found = append(found, item)
 		}
 	}

@@ -12,10 +12,9 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
-// maxListed keeps the text to what can be seen at a glance. The JSON has all.
-const maxListed = 20
+const maxListedInText = 20
 
-func (f findings) report() report.Report {
+func (f statusJSON) report() report.Report {
 	r := report.Report{Command: "holdfast status", Notes: slices.Clone(f.Notes)}
 	providers, rules := slice.Map(f.Providers, provider.item), slice.Map(f.Rules, rule.item)
 	r.Sections = []report.Section{
@@ -23,19 +22,19 @@ func (f findings) report() report.Report {
 		{Title: "Rules", Items: rules},
 		{Title: "Holds data", Items: f.dataItems()},
 		{Title: "Protected by a rule, but not yet in the state: the next update after `holdfast init` stores that", Items: f.unstoredItems()},
-		{Title: "Stored differently by the cloud, and left alone", Items: f.listed(report.Info, func(r recorded) []string { return r.Kept })},
-		{Title: "Unproven", Items: f.listed(report.Warning, func(r recorded) []string { return r.Unproven })},
+		{Title: "Stored differently by the cloud, and left alone", Items: f.listed(report.Info, func(r recordSummary) []string { return r.Kept })},
+		{Title: "Unproven", Items: f.listed(report.Warning, func(r recordSummary) []string { return r.Unproven })},
 	}
 
 	var faults []string
 	if n := report.Tally(providers, blocks); n > 0 {
-		faults = append(faults, report.Count(n, "provider")+" not guarded")
+		faults = append(faults, report.CountWithNoun(n, "provider")+" not guarded")
 	}
 	if n := report.Tally(rules, blocks); n > 0 {
-		faults = append(faults, report.Count(n, "rule")+" misspelt")
+		faults = append(faults, report.CountWithNoun(n, "rule")+" misspelt")
 	}
-	if f.stores && len(f.Unstored) > 0 {
-		faults = append(faults, report.Count(len(f.Unstored), "resource")+" not yet protected in the state; run `holdfast up`")
+	if f.updateWouldStore && len(f.Unstored) > 0 {
+		faults = append(faults, report.CountWithNoun(len(f.Unstored), "resource")+" not yet protected in the state; run `holdfast up`")
 	}
 	if f.ProgramShimError != "" {
 		faults = append(faults, f.ProgramShimError)
@@ -48,20 +47,20 @@ func (f findings) report() report.Report {
 	if len(faults) == 0 {
 		f.Status, r.Summary = report.Passed, f.allWell()
 	}
-	r.Status, r.Data = f.Status, f
+	r.Status, r.ForJSON = f.Status, f
 	return r
 }
 
-func (f findings) allWell() report.Line {
-	count := map[guarding]int{}
+func (f statusJSON) allWell() report.Line {
+	count := map[plainPulumiGuarding]int{}
 	for _, p := range f.Providers {
 		count[p.State]++
 	}
-	text := report.Count(count[guarded], "provider") + " guarded, "
+	text := report.CountWithNoun(count[guarded], "provider") + " guarded, "
 	if count[exempted] > 0 {
 		text += fmt.Sprintf("%d exempt, ", count[exempted])
 	}
-	return report.Say(text + report.Count(len(f.Rules), "rule"))
+	return report.Say(text + report.CountWithNoun(len(f.Rules), "rule"))
 }
 
 func blocks(item report.Item) bool { return item.Level == report.Blocking }
@@ -91,7 +90,7 @@ func (r rule) item() report.Item {
 	case r.UnknownStack != "" && r.Nearest == "":
 		detail := report.Say("there is no stack %s; if it was renamed, give the rule the new name", r.UnknownStack)
 		return report.Item{Level: report.Blocking, Title: title("matches nothing"), Details: []report.Line{detail}}
-	case r.fails():
+	case r.looksMisspelt():
 		return report.Item{Level: report.Blocking, Title: title("matches nothing"), Details: []report.Line{report.Say("did you mean %s?", r.Nearest)}}
 	case r.Matches == 0 && r.Exempt > 0:
 		note := report.Say("note: it names only resources of an exempt provider; guard the provider, or remove the rule")
@@ -103,12 +102,12 @@ func (r rule) item() report.Item {
 	if r.Matches > len(names) {
 		names = append(names, "...")
 	}
-	item := report.Item{Title: title(report.Count(r.Matches, "resource")), Details: []report.Line{report.List("", names)}}
+	item := report.Item{Title: title(report.CountWithNoun(r.Matches, "resource")), Details: []report.Line{report.List("", names)}}
 	warn := func(prose string, names ...string) {
 		item.Level, item.Details = report.Warning, append(item.Details, report.Say("note: "+prose, names...))
 	}
 	if r.Exempt > 0 {
-		warn("it does nothing for " + report.Count(r.Exempt, "other resource") + ", whose provider is exempt")
+		warn("it does nothing for " + report.CountWithNoun(r.Exempt, "other resource") + ", whose provider is exempt")
 	}
 	if r.NearestProperty != "" {
 		warn("none of them has the property %s; did you mean %s?", r.UnseenProperty, r.NearestProperty)
@@ -118,7 +117,7 @@ func (r rule) item() report.Item {
 	return item
 }
 
-func (f findings) listed(level report.Level, properties func(recorded) []string) []report.Item {
+func (f statusJSON) listed(level report.Level, properties func(recordSummary) []string) []report.Item {
 	var items []report.Item
 	for _, r := range f.Resources {
 		if paths := properties(r); len(paths) > 0 {
@@ -129,8 +128,8 @@ func (f findings) listed(level report.Level, properties func(recorded) []string)
 }
 
 func shortened(items []report.Item) []report.Item {
-	if more := len(items) - maxListed; more > 0 {
-		items = append(items[:maxListed], report.Item{Level: items[maxListed].Level, Title: report.Say(fmt.Sprintf("and %d more, which --format json lists", more))})
+	if more := len(items) - maxListedInText; more > 0 {
+		items = append(items[:maxListedInText], report.Item{Level: items[maxListedInText].Level, Title: report.Say(fmt.Sprintf("and %d more, which --format json lists", more))})
 	}
 	return items
 }

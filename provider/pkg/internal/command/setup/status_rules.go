@@ -26,24 +26,19 @@ type rule struct {
 	Selector string        `json:"selector"`
 	Then     rules.Outcome `json:"then"`
 	// Matches leaves out the resources of exempt providers, which Exempt counts.
-	Matches int `json:"matches"`
-	Exempt  int `json:"exempt,omitempty"`
-	// Examples are the first URNs that it matches.
-	Examples []string `json:"examples"`
-	// OtherStack is set for a rule that matches only in another of the project's stacks.
-	OtherStack bool   `json:"otherStack,omitempty"`
-	Nearest    string `json:"nearest,omitempty"`
-	// UnknownStack is the one that it names, if the backend has none of that name.
-	UnknownStack string `json:"unknownStack,omitempty"`
+	Matches      int      `json:"matches"`
+	Exempt       int      `json:"exempt,omitempty"`
+	Examples     []string `json:"examples"`
+	OtherStack   bool     `json:"otherStack,omitempty"`
+	Nearest      string   `json:"nearest,omitempty"`
+	UnknownStack string   `json:"unknownStack,omitempty"`
 	// UnseenProperty is the rule's property, if no resource that it matches has it. It may be one that none has set.
 	UnseenProperty  string `json:"unseenProperty,omitempty"`
 	NearestProperty string `json:"nearestProperty,omitempty"`
 }
 
-// fails is for a rule that looks like a misspelling. One that just matches nothing may be for what is yet to come.
-func (r rule) fails() bool { return r.Nearest != "" || r.UnknownStack != "" }
+func (r rule) looksMisspelt() bool { return r.Nearest != "" || r.UnknownStack != "" }
 
-// matchRules asks for the other stacks' resources only if a rule matches none of this one's.
 func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt map[string]bool, setsOption bool, others func() []*stack.Resource) []rule {
 	var (
 		found       = make([]rule, len(own.All()))
@@ -56,14 +51,14 @@ func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt 
 	for i, r := range own.All() {
 		f := rule{Source: r.Source, Selector: r.Resource.WithProperty(r.Property).String(), Then: r.Then, Examples: []string{}}
 		reached := slices.DeleteFunc(slices.Clone(here[i]), func(res *stack.Resource) bool {
-			needsGuard := !setsOption || r.NeedsProvider()
-			return exempt[state.Plugins[res.Provider].Name] && needsGuard
+			needsGuard := !setsOption || r.NeedsGuardedProvider()
+			return exempt[state.PluginByProvider[res.Provider].Name] && needsGuard
 		})
 		f.Matches, f.Exempt = len(reached), len(here[i])-len(reached)
 		for _, res := range reached[:min(len(reached), maxExamples)] {
 			f.Examples = append(f.Examples, string(res.URN))
 		}
-		f.UnseenProperty, f.NearestProperty = unseen(r.Property, reached, properties)
+		f.UnseenProperty, f.NearestProperty = missingKeyAndNearest(r.Property, reached, properties)
 
 		if len(here[i]) == 0 && !r.Resource.IsClass() {
 			if known == nil {
@@ -87,7 +82,7 @@ func matches(own rules.Rules, index *rules.Index, resources []*stack.Resource) [
 	found := make([][]*stack.Resource, len(own.All()))
 	for _, res := range resources {
 		if res.Custom && !res.External {
-			for _, r := range index.Own(res.URN) {
+			for _, r := range index.OwnRulesFor(res.URN) {
 				found[r.Order] = append(found[r.Order], res)
 			}
 		}
@@ -96,7 +91,7 @@ func matches(own rules.Rules, index *rules.Index, resources []*stack.Resource) [
 }
 
 func propertyNames(r *stack.Resource) (names []string) {
-	for _, part := range [][]byte{r.Inputs.JSON, r.Outputs.JSON} {
+	for _, part := range [][]byte{r.Inputs.RawJSON, r.Outputs.RawJSON} {
 		var some map[string]json.RawMessage
 		_, _ = json.Parse(part, &some, json.DontCopyRawMessage) // Either may be missing.
 		names = slices.AppendSeq(names, maps.Keys(some))
@@ -104,8 +99,7 @@ func propertyNames(r *stack.Resource) (names []string) {
 	return names
 }
 
-// unseen returns the path's first key if none of the resources has it, and the nearest that one has.
-func unseen(path resource.PropertyPath, resources []*stack.Resource, properties func(*stack.Resource) []string) (key, nearest string) {
+func missingKeyAndNearest(path resource.PropertyPath, resources []*stack.Resource, properties func(*stack.Resource) []string) (key, nearest string) {
 	if len(path) > 0 {
 		key, _ = path[0].(string)
 	}
@@ -141,7 +135,7 @@ func namesOf(resources []*stack.Resource) *knownNames {
 		token := string(r.URN.Type())
 		stacks[string(r.URN.Stack())], types[token] = true, true
 		middles[string(r.URN.Project())], middles[string(r.URN.QualifiedType())] = true, true
-		types[rules.ShortType(token)] = true
+		types[rules.TypeAsCLIShows(token)] = true
 	}
 	n.stacks, n.middles, n.types = slices.Sorted(maps.Keys(stacks)), slices.Sorted(maps.Keys(middles)), slices.Sorted(maps.Keys(types))
 	return &n

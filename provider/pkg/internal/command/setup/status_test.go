@@ -34,7 +34,7 @@ func disk(name string, record map[string]any) map[string]any {
 	}
 }
 
-func statusOf(t testing.TB, data []byte, text string) findings {
+func statusOf(t testing.TB, data []byte, text string) statusJSON {
 	resources, err := stack.Decode(data)
 	require.NoError(t, err)
 	state, err := pulumi.StateOf(resources)
@@ -45,8 +45,8 @@ func statusOf(t testing.TB, data []byte, text string) findings {
 		return []*stack.Resource{{URN: "urn:pulumi:prod::app::acme:block/disk:Disk::something", Custom: true}}
 	}
 	judge := loss.NewJudge(own, nil, nil)
-	f := findings{
-		Providers: providers(&project.Project{}, state.Used(), state.Managing(), nil),
+	f := statusJSON{
+		Providers: providers(&project.Project{}, state.AllPlugins(), state.Managing(), nil),
 		Rules:     matchRules(own, judge.Rules, state, map[string]bool{"exempt": true}, false, others),
 		Resources: records(state.Resources),
 	}
@@ -158,11 +158,11 @@ func BenchmarkStatus(b *testing.B) {
 func TestAConditionOnASecretIsNotJudgedByItsCiphertext(t *testing.T) {
 	sealed := disk("a", nil)
 	sealed["outputs"] = map[string]any{"tier": map[string]any{resource.SigKey: resource.SecretSig, "ciphertext": "v1:abc"}}
-	for rules, want := range map[string]holder{
+	for rules, want := range map[string]dataHolder{
 		`{resource: "**::a", when: "olds.tier == 'prod'", then: protect}`:                                   {ProtectedBy: "holdfast.yaml:1"},
 		`{resource: "**::a", when: "olds.tier != 'prod'", then: allow}, {resource: "**::a", then: protect}`: {ProtectedBy: "holdfast.yaml:1"},
 	} {
 		want.URN = prefix + "acme:block/disk:Disk::a"
-		assert.Equal(t, []holder{want}, statusOf(t, export(t, sealed), "rules: ["+rules+"]").Data, rules)
+		assert.Equal(t, []dataHolder{want}, statusOf(t, export(t, sealed), "rules: ["+rules+"]").Data, rules)
 	}
 }

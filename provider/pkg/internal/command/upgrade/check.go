@@ -18,10 +18,8 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// maxFindings is far above what any two real versions give.
 const maxFindings = 200_000
 
-// A result is the report for programs. It is documented in docs/commands.md.
 type result struct {
 	Status   report.Status `json:"status"`
 	Provider string        `json:"provider"`
@@ -68,8 +66,8 @@ func Check(from, to *Schema, state *State, allow *report.AllowList) (report.Repo
 		Status: report.Passed, Provider: from.name, From: from.version, To: to.version,
 		Findings: []*finding{}, Renamed: []rename{}, hasState: state != nil,
 	}
-	c := comparison{old: from, new: to, nodes: map[[2]string]*node{}, oldMarks: from.marksReplacements()}
-	successors := to.successors()
+	c := comparison{old: from, new: to, nodes: map[[2]string]*node{}, oldMarksReplacements: from.marksReplacements()}
+	successors := to.typesByFormerToken()
 	for _, token := range slices.Sorted(maps.Keys(from.resources)) {
 		newToken := token
 		if _, stays := to.resources[token]; !stays {
@@ -78,7 +76,7 @@ func Check(from, to *Schema, state *State, allow *report.AllowList) (report.Repo
 				res.Renamed = append(res.Renamed, rename{token, newToken})
 			}
 		}
-		res.Findings = append(res.Findings, c.findings(token, newToken, state)...)
+		res.Findings = append(res.Findings, c.findingsForType(token, newToken, state)...)
 		if len(res.Findings) > maxFindings {
 			return report.Report{}, fmt.Errorf("the schemas differ in more than the limit of %d places", maxFindings)
 		}
@@ -89,18 +87,17 @@ func Check(from, to *Schema, state *State, allow *report.AllowList) (report.Repo
 			res.Status, f.Remedies = report.Blocked, f.remedies()
 		}
 	}
-	res.Notes = slices.Concat(sameSchema(from, to), state.notes(from), allow.Notes(), blindSpots(from, to))
+	res.Notes = slices.Concat(noteIfSameSchema(from, to), state.notesIfNotDescribed(from), allow.NotesOnUnused(), blindSpots(from, to))
 	return res.report(), nil
 }
 
-// findings compares one resource type with what becomes of it, which is nothing if newToken is empty.
-func (c *comparison) findings(token, newToken string, state *State) []*finding {
+func (c *comparison) findingsForType(token, newToken string, state *State) []*finding {
 	root := &node{changes: []*change{{kind: kindTypeRemoved}}}
 	if newToken != "" {
-		root = c.resource(token, newToken)
+		root = c.compareResources(token, newToken)
 	}
 	var findings []*finding
-	for _, v := range reach(root) {
+	for _, v := range breadthFirst(root) {
 		for _, ch := range v.node.changes {
 			f := &finding{
 				Kind: ch.kind, Type: token, Elsewhere: v.shared, Replaces: ch.replaces,
@@ -137,13 +134,12 @@ func (f *finding) judge(allow *report.AllowList) {
 		urns = []resource.URN{resource.URN("urn:pulumi:*::*::" + f.Type + "::*")}
 	}
 	for _, urn := range urns {
-		f.Blocks = !allow.Allows(urn, f.path) || f.Blocks
+		f.Blocks = !allow.AllowsAndMarksUsed(urn, f.path) || f.Blocks
 	}
 	f.Allowed = len(urns) > 0 && !f.Blocks
 }
 
-// notes warns of a state that the old schema does not describe, since nothing could then be found in it.
-func (s *State) notes(from *Schema) []report.Line {
+func (s *State) notesIfNotDescribed(from *Schema) []report.Line {
 	if s == nil {
 		return nil
 	}
@@ -165,8 +161,8 @@ func (s *State) notes(from *Schema) []report.Line {
 	return nil
 }
 
-// sameSchema warns of a pass that means nothing. The CLI takes a plugin on PATH whatever version it is asked for.
-func sameSchema(from, to *Schema) []report.Line {
+// noteIfSameSchema warns of a pass that means nothing. The CLI takes a plugin on PATH whatever version it is asked for.
+func noteIfSameSchema(from, to *Schema) []report.Line {
 	if !reflect.DeepEqual(from, to) {
 		return nil
 	}
@@ -209,7 +205,7 @@ var sections = []struct{ kind, title string }{
 }
 
 func (r result) report() report.Report {
-	out := report.Report{Command: "holdfast upgrade", Status: r.Status, Summary: r.summary(), Notes: r.Notes, Data: r}
+	out := report.Report{Command: "holdfast upgrade", Status: r.Status, Summary: r.summary(), Notes: r.Notes, ForJSON: r}
 	// What blocks comes first, since a long report is cut short in a comment.
 	for _, blocks := range []bool{true, false} {
 		for _, s := range sections {
@@ -242,9 +238,9 @@ func (r result) summary() report.Line {
 	if len(r.Findings) == 0 {
 		return report.Say("the schemas of %s show no change that puts a resource at risk", r.Provider)
 	}
-	prose := fmt.Sprintf("%s in the schema of %%s, %d blocking", report.Count(len(r.Findings), "risky change"), blocking)
+	prose := fmt.Sprintf("%s in the schema of %%s, %d blocking", report.CountWithNoun(len(r.Findings), "risky change"), blocking)
 	if r.hasState {
-		prose += "; " + report.Count(len(concerned), "resource") + " concerned"
+		prose += "; " + report.CountWithNoun(len(concerned), "resource") + " concerned"
 	}
 	return report.Say(prose, r.Provider)
 }
@@ -285,17 +281,16 @@ func (f *finding) remedies() []explain.Remedy {
 		if f.Kind != kindInputRemoved {
 			guarded = f.selector(f.newType)
 		}
-		if !f.isConfiguration() {
+		if !f.isProviderConfiguration() {
 			remedies = append(remedies, explain.Remedy{
-				Effect: "to fail instead of replacing", Setting: "PROVIDER_DENY_REPLACEMENTS=" + explain.Shell(guarded),
+				Effect: "to fail instead of replacing", Setting: "PROVIDER_DENY_REPLACEMENTS=" + explain.ShellQuote(guarded),
 			})
 		}
 	}
-	return append(remedies, explain.Remedy{Effect: "to accept it", Setting: "--allow " + explain.Shell(f.selector(f.Type))})
+	return append(remedies, explain.Remedy{Effect: "to accept it", Setting: "--allow " + explain.ShellQuote(f.selector(f.Type))})
 }
 
-// isConfiguration reports whether the property is the provider's own, whose diff the guard leaves alone.
-func (f *finding) isConfiguration() bool {
+func (f *finding) isProviderConfiguration() bool {
 	return strings.HasPrefix(f.Type, providerPrefix)
 }
 

@@ -57,7 +57,7 @@ func compared(t *testing.T, before, after, exported string, allow ...string) res
 	require.NoError(t, err)
 	found, err := Check(from, to, state, list)
 	require.NoError(t, err)
-	return found.Data.(result)
+	return found.ForJSON.(result)
 }
 
 // brief describes the findings, each with the names of the resources concerned.

@@ -26,11 +26,10 @@ const (
 // Types are shared and can be recursive, so nodes form a graph: its paths are too many to list.
 type node struct {
 	changes []*change
-	edges   []edge
+	edges   []propertyEdge
 }
 
-// An edge leads from a property to the object that it holds.
-type edge struct {
+type propertyEdge struct {
 	name  string
 	depth int  // lists and maps in between
 	added bool // the old version has no such object here
@@ -47,21 +46,18 @@ type change struct {
 }
 
 type comparison struct {
-	old, new *Schema
-	nodes    map[[2]string]*node
-	// oldMarks is unset for a schema from before Pulumi said which inputs replace.
-	oldMarks bool
+	old, new             *Schema
+	nodes                map[[2]string]*node
+	oldMarksReplacements bool
 }
 
-// resource compares the inputs of two resources, and every type that they reach.
-func (c *comparison) resource(oldToken, newToken string) *node {
+func (c *comparison) compareResources(oldToken, newToken string) *node {
 	root := new(node)
 	c.fill(root, c.old.resources[oldToken].Inputs, c.new.resources[newToken].Inputs, false)
 	return root
 }
 
-// object returns the node for two nested types. The old token is empty if the object is new.
-func (c *comparison) object(oldToken, newToken string) *node {
+func (c *comparison) compareObjectTypes(oldToken, newToken string) *node {
 	key := [2]string{oldToken, newToken}
 	if c.nodes[key] == nil {
 		c.nodes[key] = new(node)
@@ -75,7 +71,7 @@ func (c *comparison) fill(n *node, olds, news map[string]*propertySpec, added bo
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		was, is := olds[name], news[name]
-		before, after := c.old.leaves(was, nil), c.new.leaves(is, nil)
+		before, after := c.old.leavesOf(was, nil), c.new.leavesOf(is, nil)
 		add := func(ch change) {
 			ch.name, ch.replaces = name, is.replaces()
 			n.changes = append(n.changes, &ch)
@@ -85,7 +81,7 @@ func (c *comparison) fill(n *node, olds, news map[string]*propertySpec, added bo
 			add(change{kind: kindInputRemoved})
 		case is.replaces() && was == nil:
 			add(change{kind: kindNewReplaces})
-		case is.replaces() && !was.replaces() && c.oldMarks:
+		case is.replaces() && !was.replaces() && c.oldMarksReplacements:
 			add(change{kind: kindNowReplaces})
 		}
 		if is == nil {
@@ -98,29 +94,28 @@ func (c *comparison) fill(n *node, olds, news map[string]*propertySpec, added bo
 		if ch := c.compareEnums(before, after, is.Secret); len(ch.values) > 0 {
 			add(ch)
 		}
-		if is.replaces() && slices.ContainsFunc(before, func(l leaf) bool { return !slices.ContainsFunc(after, l.fits) }) {
+		if is.replaces() && slices.ContainsFunc(before, func(l innermostType) bool { return !slices.ContainsFunc(after, l.isCompatibleWith) }) {
 			add(change{kind: kindRetyped, from: describe(before), to: describe(after)})
 		}
-		n.edges = append(n.edges, c.edges(name, before, after)...)
+		n.edges = append(n.edges, c.pairObjects(name, before, after)...)
 	}
 }
 
-// edges pairs each object that a property can now hold with the one that it held before.
-func (c *comparison) edges(name string, before, after []leaf) []edge {
-	objects := func(s *Schema, leaves []leaf) []leaf {
-		return slices.DeleteFunc(slices.Clone(leaves), func(l leaf) bool { return len(s.types[l.token].Properties) == 0 })
+func (c *comparison) pairObjects(name string, before, after []innermostType) []propertyEdge {
+	objects := func(s *Schema, leaves []innermostType) []innermostType {
+		return slices.DeleteFunc(slices.Clone(leaves), func(l innermostType) bool { return len(s.types[l.token].Properties) == 0 })
 	}
 	before, after = objects(c.old, before), objects(c.new, after)
-	var edges []edge
+	var edges []propertyEdge
 	for _, is := range after {
-		i := slices.IndexFunc(before, func(l leaf) bool { return l.token == is.token })
+		i := slices.IndexFunc(before, func(l innermostType) bool { return l.token == is.token })
 		if i < 0 && len(before) == 1 && len(after) == 1 {
 			i = 0 // A nested type's token is not in the state, so renaming it changes nothing.
 		}
 		if i < 0 {
-			edges = append(edges, edge{name, len(is.within), true, c.object("", is.token)})
+			edges = append(edges, propertyEdge{name, len(is.within), true, c.compareObjectTypes("", is.token)})
 		} else {
-			edges = append(edges, edge{name, len(is.within), false, c.object(before[i].token, is.token)})
+			edges = append(edges, propertyEdge{name, len(is.within), false, c.compareObjectTypes(before[i].token, is.token)})
 		}
 	}
 	return edges
@@ -149,17 +144,17 @@ func (p *propertySpec) defaultValue() any {
 func (p *propertySpec) describeDefault() string {
 	sources := slice.Map(p.DefaultInfo.Environment, func(variable string) string { return "$" + variable })
 	if value := p.defaultValue(); value != nil {
-		sources = append(sources, values.JSON(value))
+		sources = append(sources, values.UnescapedJSON(value))
 	}
 	return cmp.Or(strings.Join(sources, " or "), "none")
 }
 
 // compareEnums finds nothing where the property is no longer an enum, since it then takes any value.
-func (c *comparison) compareEnums(before, after []leaf, secret bool) change {
+func (c *comparison) compareEnums(before, after []innermostType, secret bool) change {
 	ch, listed := change{kind: kindEnumRemoved}, map[string]bool{}
 	for _, l := range after {
 		for _, member := range c.new.types[l.token].Enum {
-			listed[values.JSON(member.Value)] = true
+			listed[values.UnescapedJSON(member.Value)] = true
 		}
 	}
 	if len(listed) == 0 {
@@ -167,7 +162,7 @@ func (c *comparison) compareEnums(before, after []leaf, secret bool) change {
 	}
 	for _, l := range before {
 		for _, member := range c.old.types[l.token].Enum {
-			if text := values.JSON(member.Value); !listed[text] {
+			if text := values.UnescapedJSON(member.Value); !listed[text] {
 				listed[text], ch.values = true, append(ch.values, member.Value)
 				if !secret {
 					ch.removed = append(ch.removed, text)
@@ -178,22 +173,20 @@ func (c *comparison) compareEnums(before, after []leaf, secret bool) change {
 	return ch
 }
 
-func describe(leaves []leaf) string {
-	names := slice.Map(leaves, leaf.String)
+func describe(leaves []innermostType) string {
+	names := slice.Map(leaves, innermostType.String)
 	slices.Sort(names)
 	return strings.Join(slices.Compact(names), " or ")
 }
 
-// A visit is a node, and the shortest way to it.
 type visit struct {
 	node   *node
 	from   *visit
-	by     edge
+	by     propertyEdge
 	shared bool // there is another way
 }
 
-// reach lists each node at or below the root once, nearest first.
-func reach(root *node) []*visit {
+func breadthFirst(root *node) []*visit {
 	visits := []*visit{{node: root}}
 	seen := map[*node]*visit{root: visits[0]}
 	for i := 0; i < len(visits); i++ {

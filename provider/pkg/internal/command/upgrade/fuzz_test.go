@@ -30,7 +30,7 @@ func FuzzUpgrade(f *testing.F) {
 		}
 		found, err := Check(from, to, state, &report.AllowList{})
 		if err != nil {
-			found = report.Failure("holdfast upgrade", err)
+			found = report.OfFailure("holdfast upgrade", err)
 		}
 		for _, format := range report.Formats() {
 			var out bytes.Buffer

@@ -19,7 +19,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// A Schema is the part of a Pulumi package schema that describes inputs.
 type Schema struct {
 	name, version string
 	resources     map[string]resourceSpec // the provider is one of them
@@ -117,8 +116,7 @@ func (p *propertySpec) replaces() bool {
 	return p != nil && (p.ReplaceOnChanges || p.WillReplaceOnChanges)
 }
 
-// successors maps each former type token to the type that claims it in an alias.
-func (s *Schema) successors() map[string]string {
+func (s *Schema) typesByFormerToken() map[string]string {
 	found := map[string]string{}
 	for _, token := range slices.Backward(slices.Sorted(maps.Keys(s.resources))) {
 		for _, former := range s.resources[token].Aliases {
@@ -128,26 +126,24 @@ func (s *Schema) successors() map[string]string {
 	return found
 }
 
-// A leaf is one thing that a property can hold, inside some lists and maps.
-type leaf struct {
+type innermostType struct {
 	within []string // "list" or "map", outermost first
 	token  string   // of a type in this schema, if it is one
 	kind   string   // string, number, boolean, object or any
 }
 
-// leaves has one entry, or one for each member of a union.
-func (s *Schema) leaves(p *propertySpec, within []string) []leaf {
+func (s *Schema) leavesOf(p *propertySpec, within []string) []innermostType {
 	switch {
 	case p == nil:
 		return nil
 	case len(p.OneOf) > 0:
-		return slices.Concat(slice.Map(p.OneOf, func(member *propertySpec) []leaf { return s.leaves(member, within) })...)
+		return slices.Concat(slice.Map(p.OneOf, func(member *propertySpec) []innermostType { return s.leavesOf(member, within) })...)
 	case p.Items != nil:
-		return s.leaves(p.Items, append(slices.Clip(within), "list"))
+		return s.leavesOf(p.Items, append(slices.Clip(within), "list"))
 	case p.AdditionalProperties != nil:
-		return s.leaves(p.AdditionalProperties, append(slices.Clip(within), "map"))
+		return s.leavesOf(p.AdditionalProperties, append(slices.Clip(within), "map"))
 	}
-	l := leaf{within: within, kind: cmp.Or(p.Type, "any")}
+	l := innermostType{within: within, kind: cmp.Or(p.Type, "any")}
 	if p.Ref != "" {
 		token, local := strings.CutPrefix(p.Ref, "#/types/")
 		if unescaped, err := url.PathUnescape(token); err == nil {
@@ -161,20 +157,19 @@ func (s *Schema) leaves(p *propertySpec, within []string) []leaf {
 	if l.kind == "integer" {
 		l.kind = "number"
 	}
-	return []leaf{l}
+	return []innermostType{l}
 }
 
-func (l leaf) String() string {
+func (l innermostType) String() string {
 	return strings.Join(append(slices.Clip(l.within), l.kind), " of ")
 }
 
-// fits reports whether a value of the leaf may also be one of the other.
-func (l leaf) fits(other leaf) bool {
+func (l innermostType) isCompatibleWith(other innermostType) bool {
 	a, b := l.String(), other.String()
 	return a == b || l.takesAny(b) || other.takesAny(a)
 }
 
-func (l leaf) takesAny(spelled string) bool {
+func (l innermostType) takesAny(spelled string) bool {
 	return l.kind == "any" && strings.HasPrefix(spelled, strings.TrimSuffix(l.String(), "any"))
 }
 
@@ -235,7 +230,7 @@ func (found concerns) value(n *node, v resource.PropertyValue, depth int, isInpu
 	case v.IsObject() && depth == 0:
 		found.object(n, v.ObjectValue(), isInput)
 	case v.IsArray() || v.IsObject(): // The latter is a map, or else an object that has become a list of them.
-		for _, step := range values.Steps(v) {
+		for _, step := range values.KeysAndIndexes(v) {
 			found.value(n, values.Child(v, step), max(depth-1, 0), isInput)
 		}
 	default:
@@ -245,7 +240,7 @@ func (found concerns) value(n *node, v resource.PropertyValue, depth int, isInpu
 }
 
 func (found concerns) all(n *node) {
-	for _, v := range reach(n) {
+	for _, v := range breadthFirst(n) {
 		for _, ch := range v.node.changes {
 			found[ch] = true
 		}
@@ -257,10 +252,10 @@ func (ch *change) concerns(object resource.PropertyMap, isInput bool) bool {
 	switch ch.kind {
 	case kindDefaultChanged:
 		// The bridge lists what it filled in. An SDK's default looks as if the program had set it.
-		return isInput && (value.IsNull() || values.Defaulted(object, resource.PropertyPath{ch.name}) ||
-			ch.oldDefault != nil && holds(value, []any{ch.oldDefault}))
+		return isInput && (value.IsNull() || values.IsProviderDefault(object, resource.PropertyPath{ch.name}) ||
+			ch.oldDefault != nil && mayHoldAny(value, []any{ch.oldDefault}))
 	case kindEnumRemoved:
-		return holds(value, ch.values)
+		return mayHoldAny(value, ch.values)
 	case kindRetyped, kindInputRemoved:
 		return !value.IsNull()
 	}
@@ -268,8 +263,7 @@ func (ch *change) concerns(object resource.PropertyMap, isInput bool) bool {
 	return true
 }
 
-// holds reports whether a value is or contains one of the scalars, or is a secret that might.
-func holds(value resource.PropertyValue, scalars []any) bool {
+func mayHoldAny(value resource.PropertyValue, scalars []any) bool {
 	for _, v := range values.Leaves(value) {
 		// As text, because a provider's configuration is stored as strings.
 		if v.IsSecret() || slices.ContainsFunc(scalars, func(scalar any) bool { return fmt.Sprint(scalar) == fmt.Sprint(v.V) }) {

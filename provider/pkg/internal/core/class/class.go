@@ -14,8 +14,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
-// Data reports whether deleting a resource of the type loses data, or a key that data depends on.
-func Data(token string) bool {
+func HoldsData(token string) bool {
 	t, ok := parseToken(token)
 	if !ok {
 		return false
@@ -23,33 +22,31 @@ func Data(token string) bool {
 	if section, ok := listed(t); ok {
 		return section == DataList
 	}
-	return namesStore(t) || Guessed(token)
+	return nameSuggestsStore(t) || IsOnlyGuessed(token)
 }
 
-// Guessed reports whether Data selects the type only because its provider has no list. A Kubernetes custom resource, a
+// IsOnlyGuessed reports whether HoldsData selects the type only because its provider has no list. A Kubernetes custom resource, a
 // dynamic resource and a Terraform module, whose parts are judged one by one, are never guessed.
-func Guessed(token string) bool {
+func IsOnlyGuessed(token string) bool {
 	t, ok := parseToken(token)
 	exempt := strings.Contains(t.module, ".") || t.pkg == "pulumi-nodejs" || t.pkg == "pulumi-python" ||
 		strings.HasSuffix(token, ":index:Module")
-	return ok && !exempt && !HasList(token) && !namesNothing(t) && !namesStore(t)
+	return ok && !exempt && !ProviderHasList(token) && !namesNothing(t) && !nameSuggestsStore(t)
 }
 
-// Routine reports whether the type holds nothing, and is replaced or dropped in an ordinary release. It goes by the
+// IsRoutine reports whether the type holds nothing, and is replaced or dropped in an ordinary release. It goes by the
 // lists alone, since a wrong guess here would approve a loss.
-func Routine(token string) bool {
+func IsRoutine(token string) bool {
 	t, ok := parseToken(token)
 	section, _ := listed(t)
 	return ok && section == RoutineList
 }
 
-// HasList reports whether somebody has sorted the types of this one's provider.
-func HasList(token string) bool {
+func ProviderHasList(token string) bool {
 	t, ok := parseToken(token)
 	return ok && slices.Contains(Providers(), Family(t.pkg))
 }
 
-// A typeToken is a type's token, without the version or file name that follows a slash in its module.
 type typeToken struct{ pkg, module, name string }
 
 // parseToken refuses Pulumi's own types, such as a provider's, which stand for no object.
@@ -93,10 +90,9 @@ var patterns = sync.OnceValues(func() (store, lookalike *regexp.Regexp) {
 		regexp.MustCompile(lookalikes)
 })
 
-// namesStore is the cautious reading of a type that is on no list.
-func namesStore(t typeToken) bool {
+func nameSuggestsStore(t typeToken) bool {
 	store, lookalike := patterns()
-	text := words(t.module + " " + t.name)
+	text := splitWords(t.module + " " + t.name)
 	return store.MatchString(text) && !lookalike.MatchString(text)
 }
 
@@ -110,7 +106,7 @@ var harmless = sync.OnceValues(func() ([]string, *regexp.Regexp) {
 // namesNothing joins the last words of a name, since Loadbalancer and LoadBalancer, or Acls and ACLs, split differently.
 func namesNothing(t typeToken) bool {
 	known, tail := harmless()
-	name := strings.Fields(tail.ReplaceAllString(words(t.module+" "+t.name), ""))
+	name := strings.Fields(tail.ReplaceAllString(splitWords(t.module+" "+t.name), ""))
 	var forms []string
 	for i := range name {
 		end := strings.Join(name[i:], "")
@@ -125,8 +121,7 @@ func namesNothing(t typeToken) bool {
 
 var wordStart = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll})|([^\p{Lu} ])(\p{Lu})`)
 
-// words turns MongoDBCluster into "mongo db cluster".
-func words(name string) string {
+func splitWords(name string) string {
 	for range 2 { // Two starts may overlap.
 		name = wordStart.ReplaceAllString(name, "$1$3 $2$4")
 	}
@@ -166,8 +161,7 @@ func Providers() []string {
 	return slice.Map(found, func(file fs.DirEntry) string { return strings.TrimSuffix(file.Name(), ".txt") })
 }
 
-// Types returns the tokens in one section of a package's list, as the CLI shows them.
-func Types(pkg, section string) []string {
+func TypesIn(pkg, section string) []string {
 	var tokens []string
 	for t, in := range entries(Family(pkg)) {
 		// Pulumi's packages for Azure and Google have no module index.

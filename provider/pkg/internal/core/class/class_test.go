@@ -11,9 +11,9 @@ import (
 
 func classOf(token string) string {
 	switch {
-	case Data(token):
+	case HoldsData(token):
 		return DataList
-	case Routine(token):
+	case IsRoutine(token):
 		return RoutineList
 	}
 	return NeitherList
@@ -72,14 +72,14 @@ func TestATypeOfAProviderWithNoListHoldsDataUnlessItsNameSaysOtherwise(t *testin
 		"Zip", "RoleEngine", "Pipeline", "KeyRing", "Hosting", "ServerLegacy", "ModuleStore", "V2",
 	} {
 		token := "acme:index:" + name
-		assert.True(t, Guessed(token), token)
-		assert.True(t, Data(token), token)
+		assert.True(t, IsOnlyGuessed(token), token)
+		assert.True(t, HoldsData(token), token)
 	}
 	for _, name := range []string{
 		"VolumeAttachment", "RuleV2", "Rulev2", "RuleV1Beta1", "Rules", "Addresses", "Policies", "BucketACL", "BucketACLs",
 		"APIKey", "Apikey", "SecurityGroup", "ReservedIPv6", "TemplateFromFile", "RoleLegacy", "IdpGithub", "Alarmtemplates",
 	} {
-		assert.False(t, Data("acme:index:"+name), name)
+		assert.False(t, HoldsData("acme:index:"+name), name)
 	}
 }
 
@@ -97,15 +97,15 @@ func TestWhatIsNeverGuessed(t *testing.T) {
 		"pulumi:pulumi:StackReference":    false,
 		"bucket:index:Module":             false,
 	} {
-		assert.False(t, Guessed(token), token)
-		assert.Equal(t, data, Data(token), token)
+		assert.False(t, IsOnlyGuessed(token), token)
+		assert.Equal(t, data, HoldsData(token), token)
 	}
 }
 
 func TestEveryHarmlessWordCanMatch(t *testing.T) {
 	endings, _ := harmless()
 	for _, word := range endings {
-		assert.False(t, Data("acme:index:"+strings.Trim(word, "*")), word)
+		assert.False(t, HoldsData("acme:index:"+strings.Trim(word, "*")), word)
 	}
 }
 
@@ -117,9 +117,9 @@ func TestEveryEntryGetsTheClassOfItsSection(t *testing.T) {
 			assert.Contains(t, []string{DataList, RoutineList, NeitherList}, section, token)
 			assert.Regexp(t, `^[\w-]+:[\w.-]+:\w+$`, token)
 			assert.Equal(t, section, classOf(token), token)
-			assert.False(t, Data(token) && Routine(token), token)
+			assert.False(t, HoldsData(token) && IsRoutine(token), token)
 			if section == NeitherList {
-				assert.True(t, namesStore(entry), "%s needs no entry", token)
+				assert.True(t, nameSuggestsStore(entry), "%s needs no entry", token)
 			}
 		}
 	}
@@ -136,12 +136,12 @@ func measure(t *testing.T, file string, hasList bool) (found, wrong float64) {
 			continue
 		}
 		token, label, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		assert.Equal(t, hasList, HasList(token), token)
+		assert.Equal(t, hasList, ProviderHasList(token), token)
 		all[label]++
-		if Data(token) {
+		if HoldsData(token) {
 			selected[label]++
 		}
-		assert.False(t, label == "data" && Routine(token), token)
+		assert.False(t, label == "data" && IsRoutine(token), token)
 	}
 	require.Len(t, all, 2)
 	t.Logf("%s: selected %v of %v", file, selected, all)

@@ -25,7 +25,6 @@ import (
 )
 
 const (
-	// MaxBytes is the limit on an expression.
 	MaxBytes = 4096
 	maxCost  = 1_000_000
 )
@@ -99,7 +98,7 @@ func (c *Condition) Eval(before, after resource.PropertyValue, olds, news resour
 	result, _, err := program.Eval(variables)
 	if err != nil {
 		return false, fmt.Errorf("the condition failed: %s (old has the type %s, and new %s)",
-			failure(err), kindOf(in.variables["old"]), kindOf(in.variables["new"]))
+			failureWithoutValues(err), kindOf(in.variables["old"]), kindOf(in.variables["new"]))
 	}
 	if types.IsUnknown(result) {
 		return false, ErrUnknown
@@ -111,8 +110,7 @@ func (c *Condition) Eval(before, after resource.PropertyValue, olds, news resour
 	return bool(holds), nil
 }
 
-// failure says what went wrong in words of our own, since CEL's quote keys and values.
-func failure(err error) string {
+func failureWithoutValues(err error) string {
 	if errors.As(err, new(interpreter.EvalCancelledError)) {
 		return fmt.Sprintf("it went past the cost limit of %d; use fewer nested loops, or a helper", maxCost)
 	}
@@ -170,7 +168,7 @@ var environment = sync.OnceValue(func() *cel.Env {
 				return types.Bool(helper(helperArgument(a), helperArgument(b)))
 			}))))
 	}
-	env, err := cel.NewEnv(append(options, functions...)...)
+	env, err := cel.NewEnv(append(options, dataLossFunctions...)...)
 	contract.AssertNoErrorf(err, "setting up CEL")
 	return env
 })
@@ -194,7 +192,7 @@ func describeIssues(text string, issues []*cel.Error) string {
 		m := undeclaredName.FindStringSubmatch(issue.Message)
 		if m == nil { // what follows a syntax error is mostly its echo
 			parts = append(parts, fmt.Sprintf("%s (at %d:%d of the expression)%s",
-				issue.Message, issue.Location.Line(), issue.Location.Column()+1, suggestOperator(text, issue.Message)))
+				issue.Message, issue.Location.Line(), issue.Location.Column()+1, hintForForeignSyntax(text, issue.Message)))
 			break
 		}
 		names := append([]string{"old", "new", "olds", "news", "has", "null", "true", "false"},
@@ -208,8 +206,7 @@ func describeIssues(text string, issues []*cel.Error) string {
 	return strings.Join(slices.Compact(parts), "; ")
 }
 
-// suggestOperator recognises the habits of other languages, and of word processors.
-func suggestOperator(text, message string) string {
+func hintForForeignSyntax(text, message string) string {
 	if !strings.HasPrefix(message, "Syntax error") {
 		return ""
 	}
@@ -232,7 +229,6 @@ func suggestOperator(text, message string) string {
 // is chosen only at run time. CEL would charge 1 for either, however long the arguments.
 type callCost struct{}
 
-// CallCost returns nil to leave a call to CEL's own estimate.
 func (callCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *uint64 {
 	chargedByCEL := overload != "" || function == "size"
 	if helpers[function] == nil && function != "parse" && chargedByCEL {
@@ -251,8 +247,7 @@ func (callCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *
 	return &cost
 }
 
-// HelperFor names a helper by which two different texts are the same, or returns "".
-func HelperFor(a, b resource.PropertyValue) string {
+func HelperThatEquates(a, b resource.PropertyValue) string {
 	if a.IsString() && b.IsString() && a.V != b.V {
 		for _, name := range []string{"sameCIDR", "sameTime", "sameName", "sameSize", "sameJSON", "samePairs"} {
 			if helpers[name](a.V, b.V) {

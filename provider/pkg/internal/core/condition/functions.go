@@ -14,13 +14,12 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
 )
 
-// functions are for telling whether a change loses data.
-var functions = []cel.EnvOption{
+var dataLossFunctions = []cel.EnvOption{
 	cel.Function("shorter", cel.Overload("shorter", []*cel.Type{cel.DynType, cel.DynType}, cel.BoolType, cel.BinaryBinding(shorter))),
 	cel.Function("parse", cel.Overload("parse", []*cel.Type{cel.DynType}, cel.DynType, cel.UnaryBinding(parse))),
 	cel.Function("holdsData", cel.Overload("holdsData", []*cel.Type{cel.StringType}, cel.BoolType, cel.UnaryBinding(func(token ref.Val) ref.Val {
 		text, _ := token.Value().(string)
-		return types.Bool(class.Data(text))
+		return types.Bool(class.HoldsData(text))
 	}))),
 }
 
@@ -38,8 +37,8 @@ func parse(value ref.Val) ref.Val {
 }
 
 func shorter(a, b ref.Val) ref.Val {
-	first, firstOK := amount(a)
-	second, secondOK := amount(b)
+	first, firstOK := numberOrSeconds(a)
+	second, secondOK := numberOrSeconds(b)
 	return types.Bool(firstOK && secondOK && first < second)
 }
 
@@ -50,8 +49,7 @@ var (
 	timePart  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+(?:\.\d+)?)(ms|mo|[smhdwy])`) })
 )
 
-// amount returns a number, or the seconds of a duration such as 36h, 7d or P1DT12H.
-func amount(value ref.Val) (float64, bool) {
+func numberOrSeconds(value ref.Val) (float64, bool) {
 	if number, ok := value.ConvertToType(types.DoubleType).(types.Double); ok {
 		return float64(number), true
 	}

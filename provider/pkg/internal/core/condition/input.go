@@ -95,9 +95,9 @@ func kindOf(value any) string {
 	return strings.TrimSuffix(types.DefaultTypeAdapter.NativeToValue(value).Type().TypeName(), "_type")
 }
 
-// Reads returns the paths that the condition spells out. Each starts with its variable, as
+// PathsRead returns the paths that the condition spells out. Each starts with its variable, as
 // news.disks[*].label does.
-func (c *Condition) Reads() []resource.PropertyPath {
+func (c *Condition) PathsRead() []resource.PropertyPath {
 	paths, _ := c.check() // one that does not compile is reported elsewhere, and reads nothing
 	return paths
 }
@@ -124,7 +124,7 @@ func (r *pathReader) read(e ast.Expr, variables map[string]resource.PropertyPath
 		loop, inner := e.AsComprehension(), maps.Clone(variables)
 		delete(inner, loop.IterVar())
 		if over := r.read(loop.IterRange(), variables); over != nil {
-			inner[loop.IterVar()] = values.Below(over, values.Wildcard)
+			inner[loop.IterVar()] = values.Appended(over, values.Wildcard)
 		}
 		r.read(loop.LoopStep(), inner)
 		return nil
@@ -132,12 +132,12 @@ func (r *pathReader) read(e ast.Expr, variables map[string]resource.PropertyPath
 		switch args := e.AsCall().Args(); e.AsCall().FunctionName() {
 		case operators.Index:
 			r.read(args[1], variables)
-			return r.note(r.read(args[0], variables), stepOf(args[1]))
+			return r.note(r.read(args[0], variables), keyOrWildcard(args[1]))
 		case operators.In:
 			r.read(args[0], variables)
 			// Only olds and news are sure to be maps. In a list, the left side is a value and no key.
 			if in := r.read(args[1], variables); len(in) == 1 && (in[0] == "olds" || in[0] == "news") {
-				r.note(in, stepOf(args[0]))
+				r.note(in, keyOrWildcard(args[0]))
 			}
 			return nil
 		}
@@ -154,13 +154,12 @@ func (r *pathReader) note(parent resource.PropertyPath, step any) resource.Prope
 	if parent == nil {
 		return nil
 	}
-	path := values.Below(parent, step)
+	path := values.Appended(parent, step)
 	r.found = append(r.found, path)
 	return path
 }
 
-// stepOf takes an index, and a key that is known only at run time, for any.
-func stepOf(e ast.Expr) any {
+func keyOrWildcard(e ast.Expr) any {
 	if key, ok := e.AsLiteral().(types.String); ok {
 		return string(key)
 	}

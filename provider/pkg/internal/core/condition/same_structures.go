@@ -135,7 +135,7 @@ func collectPairs(separator string, fields []string) (pairs, bool) {
 
 // sameSet reports whether two lists hold the same items in any order. Repeats count, and so does the
 // order of a list inside an item.
-func sameSet(a, b any) bool { return by(spellSet, a, b) }
+func sameSet(a, b any) bool { return equalWhenParsed(spellSet, a, b) }
 
 // spellSet uses Go's syntax, since JSON's merges broken Unicode.
 func spellSet(value any) (string, bool) {

@@ -14,7 +14,7 @@ import (
 
 // sameCIDR reports whether two texts name one address and prefix length. A bare address stands for
 // itself alone. Host bits count, since 10.0.0.5/24 may be an interface's address.
-func sameCIDR(a, b any) bool { return by(parseCIDR, a, b) }
+func sameCIDR(a, b any) bool { return equalWhenParsed(parseCIDR, a, b) }
 
 func parseCIDR(value any) (netip.Prefix, bool) {
 	text, _ := value.(string)
@@ -26,8 +26,7 @@ func parseCIDR(value any) (netip.Prefix, bool) {
 	return prefix, err == nil
 }
 
-// sameName reports whether two names differ only in case and spaces, as "West Europe" and "westeurope" do.
-func sameName(a, b any) bool { return by(parseName, a, b) }
+func sameName(a, b any) bool { return equalWhenParsed(parseName, a, b) }
 
 func parseName(value any) (string, bool) {
 	text, _ := value.(string)
@@ -46,7 +45,7 @@ func parseName(value any) (string, bool) {
 
 // sameTime reports whether two RFC 3339 timestamps name one instant. A time with no offset names no
 // instant, so it equals only the same clock reading with no offset.
-func sameTime(a, b any) bool { return by(parseTime, a, b) }
+func sameTime(a, b any) bool { return equalWhenParsed(parseTime, a, b) }
 
 type instant struct {
 	seconds  int64
@@ -73,9 +72,8 @@ func parseTime(value any) (instant, bool) {
 	return instant{t.Unix(), strings.TrimRight(m[3], "0"), m[4] != "" || m[5] != ""}, err == nil
 }
 
-func sameSize(a, b any) bool { return by(parseSize, a, b) }
+func sameSize(a, b any) bool { return equalWhenParsed(parseSize, a, b) }
 
-// A size can be compared only with others on its scale.
 type size struct {
 	scale  string
 	amount string // an exact fraction, in the scale's smallest unit
@@ -118,8 +116,7 @@ func parseSize(value any) (size, bool) {
 	return size{"bytes", amount.RatString()}, true
 }
 
-// by compares two values through a parser whose results are equal only if the meanings are.
-func by[T comparable](parse func(any) (T, bool), a, b any) bool {
+func equalWhenParsed[T comparable](parse func(any) (T, bool), a, b any) bool {
 	x, okA := parse(a)
 	y, okB := parse(b)
 	return okA && okB && x == y

@@ -10,24 +10,23 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// isUnnamed reports whether the cause stands for a replacement that no property explains. It is never dropped.
-func isUnnamed(c values.Difference) bool { return c.Path[0] == values.MetaKey }
+func namesNoProperty(c values.Difference) bool { return c.Path[0] == values.MetaKey }
 
 // causes asks the provider, and returns the causes that are not decided yet. If the only ones left have
 // been dropped to no effect, it returns the draft with which to try again.
 func (d draft) causes(ctx context.Context) ([]values.Difference, *draft, error) {
-	a, err := d.asker.ask(ctx, d.question(d.verdicts...))
+	a, err := d.asker.ask(ctx, d.questionWithout(d.verdicts...))
 	if err != nil {
 		return nil, nil, err
 	}
-	if a.rejection != nil {
+	if a.rejectedOurQuestion != nil {
 		return d.causesTogether(ctx)
 	}
 	paths, err := d.causePaths(ctx, a)
-	if open := d.open(slices.Concat(paths, d.blankChanges(a))); err != nil || len(open) > 0 || !a.Replace {
+	if open := d.open(slices.Concat(paths, d.updatesOfUnresolvedValues(a))); err != nil || len(open) > 0 || !a.Replace {
 		return open, nil, err
 	}
-	if whole := d.reordered(paths); whole != nil {
+	if whole := d.listsTheCloudReorders(paths); whole != nil {
 		return whole, nil, nil
 	}
 	if next := d.reopen(paths); next != nil {
@@ -41,19 +40,19 @@ func (d draft) causes(ctx context.Context) ([]values.Difference, *draft, error) 
 }
 
 func (d draft) open(paths []resource.PropertyPath) []values.Difference {
-	return slices.DeleteFunc(d.deepest(paths), func(c values.Difference) bool { return d.isDecided(c.Path) })
+	return slices.DeleteFunc(d.deepestDifferences(paths), func(c values.Difference) bool { return d.isDecided(c.Path) })
 }
 
 // reopen deals with the drops whose causes the provider still names: it has them ignored where that is
 // allowed, and otherwise withdraws them. It returns nil if there are none.
 func (d draft) reopen(paths []resource.PropertyPath) *draft {
-	named, changed := d.deepest(paths), false
+	named, changed := d.deepestDifferences(paths), false
 	var drops []drop
 	for _, one := range d.drops {
 		if slices.ContainsFunc(named, func(c values.Difference) bool { return values.Overlap(c.Path, one.cause.Path) }) {
 			changed = true
 			if one.ignore || !one.mayIgnore {
-				d.stayed = append(slices.Clip(d.stayed), one.cause.Path)
+				d.undroppable = append(slices.Clip(d.undroppable), one.cause.Path)
 				continue
 			}
 			one.ignore = true
@@ -66,17 +65,16 @@ func (d draft) reopen(paths []resource.PropertyPath) *draft {
 	return new(d.withDrops(drops))
 }
 
-// blankChanges lists the plain updates that would only write back a value that Read could not
+// updatesOfUnresolvedValues lists the plain updates that would only write back a value that Read could not
 // resolve. They count as causes, because such an update can rebuild a server.
-func (d draft) blankChanges(a Answer) []resource.PropertyPath {
+func (d draft) updatesOfUnresolvedValues(a Answer) []resource.PropertyPath {
 	return slices.DeleteFunc(slices.Clone(a.Changes), func(path resource.PropertyPath) bool {
 		c := d.at(path)
-		return !d.wentBlank(c) || d.hasStayed(c)
+		return !d.wentBlank(c) || d.isUndroppable(c)
 	})
 }
 
-// deepest turns the provider's paths, which may name a whole block or set, into the deepest ones that differ.
-func (d draft) deepest(paths []resource.PropertyPath) []values.Difference {
+func (d draft) deepestDifferences(paths []resource.PropertyPath) []values.Difference {
 	var all []values.Difference
 	seen := map[string]bool{}
 	for _, path := range paths {
@@ -111,8 +109,7 @@ func withoutServerFilled(all []values.Difference) []values.Difference {
 	return slices.DeleteFunc(slices.Clone(all), func(c values.Difference) bool { return neverSet(c) && explained[c.Path[0]] })
 }
 
-// blameOrder puts a list that the program reordered in place of the values in it that are as they were.
-func (d draft) blameOrder(causes []values.Difference) []values.Difference {
+func (d draft) blameReorderedLists(causes []values.Difference) []values.Difference {
 	var blamed []values.Difference
 	for _, c := range causes {
 		_, whole := values.Deepest(c.Path, d.differences)
@@ -127,9 +124,7 @@ func (d draft) blameOrder(causes []values.Difference) []values.Difference {
 	return blamed
 }
 
-// reordered returns the lists that the provider still objects to because the cloud stores them in
-// another order than the unchanged program has.
-func (d draft) reordered(paths []resource.PropertyPath) []values.Difference {
+func (d draft) listsTheCloudReorders(paths []resource.PropertyPath) []values.Difference {
 	for _, path := range paths {
 		if _, whole := values.Deepest(path, d.differences); whole != nil && whole.Unedited && !d.isDecided(whole.Path) {
 			return []values.Difference{d.innermost(*whole)}
@@ -142,7 +137,7 @@ func (d draft) reordered(paths []resource.PropertyPath) []values.Difference {
 // comes first because whole may be a set, whose order means nothing.
 func (d draft) innermost(whole values.Difference) values.Difference {
 	for _, c := range slices.Backward(d.differences) {
-		if c.Shuffled && c.Unedited && values.Within(c.Path, whole.Path) && !d.isDecided(c.Path) {
+		if c.StoredInOtherOrder && c.Unedited && values.Within(c.Path, whole.Path) && !d.isDecided(c.Path) {
 			return c
 		}
 	}
@@ -160,7 +155,7 @@ func (d draft) causePaths(ctx context.Context, a Answer) ([]resource.PropertyPat
 	if !a.Replace || slices.ContainsFunc(a.Causes, solid) {
 		return a.Causes, nil
 	}
-	paths, err := d.tryEachChange(ctx, a)
+	paths, err := d.changesThatReplaceAlone(ctx, a)
 	switch {
 	case len(paths) > 0:
 		return paths, err
@@ -170,16 +165,15 @@ func (d draft) causePaths(ctx context.Context, a Answer) ([]resource.PropertyPat
 	return []resource.PropertyPath{{values.MetaKey}}, err
 }
 
-// tryEachChange returns the changes that ask for a replacement with all the others ignored.
-func (d draft) tryEachChange(ctx context.Context, a Answer) ([]resource.PropertyPath, error) {
+func (d draft) changesThatReplaceAlone(ctx context.Context, a Answer) ([]resource.PropertyPath, error) {
 	stillReplaces := func(only resource.PropertyPath) (bool, error) {
-		q := d.question(d.verdicts...)
+		q := d.questionWithout(d.verdicts...)
 		for _, other := range a.Changes {
 			switch {
 			case only == nil || other[0] != only[0]:
-				q.Ignore = append(q.Ignore, other[:1])
+				q.AlsoIgnore = append(q.AlsoIgnore, other[:1])
 			case !slices.Equal(other, only):
-				q.Ignore = append(q.Ignore, other)
+				q.AlsoIgnore = append(q.AlsoIgnore, other)
 			}
 		}
 		again, err := d.asker.ask(ctx, q)
@@ -213,7 +207,7 @@ func (d draft) hiddenBehind(ctx context.Context, a Answer) ([]resource.PropertyP
 	if !d.state.Provider.BlursCauses || len(a.Causes) == 0 || !slices.ContainsFunc(a.Changes, func(path resource.PropertyPath) bool { return !named(path) }) {
 		return nil, nil
 	}
-	paths, err := d.tryEachChange(ctx, a)
+	paths, err := d.changesThatReplaceAlone(ctx, a)
 	return slices.DeleteFunc(paths, named), err
 }
 
@@ -224,11 +218,11 @@ func (d draft) hiddenBehind(ctx context.Context, a Answer) ([]resource.PropertyP
 // so that the next question has those that go together.
 func (d draft) causesTogether(ctx context.Context) ([]values.Difference, *draft, error) {
 	for _, asked := range []draft{d.withDrops(d.drops), d.withDrops(nil)} {
-		a, err := d.asker.ask(ctx, asked.question())
+		a, err := d.asker.ask(ctx, asked.questionWithout())
 		if err != nil {
 			return nil, nil, err
 		}
-		if a.rejection == nil {
+		if a.rejectedOurQuestion == nil {
 			paths, err := asked.causePaths(ctx, a)
 			return d.open(paths), nil, err
 		}
@@ -239,29 +233,27 @@ func (d draft) causesTogether(ctx context.Context) ([]values.Difference, *draft,
 // withdrawRejected returns nil if the provider takes the drops. Otherwise there is no reason to drop
 // those that it rejects, and their causes are real.
 func (d draft) withdrawRejected(ctx context.Context) (*draft, error) {
-	if a, err := d.asker.ask(ctx, d.question()); err != nil || a.rejection == nil || len(d.drops) == 0 {
+	if a, err := d.asker.ask(ctx, d.questionWithout()); err != nil || a.rejectedOurQuestion == nil || len(d.drops) == 0 {
 		return nil, err
 	}
 	next := d.withDrops(nil)
 	for _, one := range d.drops {
 		with := next.alsoDropping(one)
-		switch a, err := d.asker.ask(ctx, with.question()); {
+		switch a, err := d.asker.ask(ctx, with.questionWithout()); {
 		case err != nil:
 			return nil, err
-		case a.rejection == nil:
+		case a.rejectedOurQuestion == nil:
 			next = with
 		default:
-			next.stayed = append(slices.Clip(next.stayed), one.cause.Path)
+			next.undroppable = append(slices.Clip(next.undroppable), one.cause.Path)
 		}
 	}
 	return &next, nil
 }
 
-// unlessRejected returns the draft that begins again from another state, or this one if the provider will
-// not compare the program with that.
-func (d draft) unlessRejected(ctx context.Context, next draft) (*draft, error) {
-	a, err := d.asker.ask(ctx, next.question())
-	if a.rejection != nil {
+func (d draft) restartUnlessRejected(ctx context.Context, next draft) (*draft, error) {
+	a, err := d.asker.ask(ctx, next.questionWithout())
+	if a.rejectedOurQuestion != nil {
 		return &d, nil
 	}
 	return &next, err

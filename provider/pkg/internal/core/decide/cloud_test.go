@@ -54,9 +54,9 @@ func (c *cloud) Diff(_ context.Context, q decide.Question) (decide.Answer, error
 		olds = q.State.Outputs
 	}
 	var a decide.Answer
-	for _, key := range values.Steps(resource.NewProperty(olds), resource.NewProperty(q.News)) {
+	for _, key := range values.KeysAndIndexes(resource.NewProperty(olds), resource.NewProperty(q.News)) {
 		path := resource.PropertyPath{key}
-		ignored := slices.ContainsFunc(q.Ignore, func(other resource.PropertyPath) bool { return other[0] == key })
+		ignored := slices.ContainsFunc(q.AlsoIgnore, func(other resource.PropertyPath) bool { return other[0] == key })
 		if ignored || key == values.DeltaKey || values.Equal(values.Get(olds, path), values.Get(q.News, path)) {
 			continue
 		}

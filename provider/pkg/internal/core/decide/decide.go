@@ -21,15 +21,15 @@ import (
 func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider Provider) (Plan, error) {
 	d, err := p.newDraft(r, first, provider).through(ctx,
 		// First the reasons why a cause is no change,
-		dropping(draft.unchanged),
-		dropping(draft.same),
-		draft.readLive, // stale and address
+		stageDropping(draft.unchanged),
+		stageDropping(draft.same),
+		draft.readLiveAndRestart, // stale and address
 		draft.grown,
 		draft.adopt,
 		// then the verdicts on what is real.
-		dropping(draft.keep),
-		dropping(draft.unproven),
-		judging(draft.update, draft.deny, draft.replace),
+		stageDropping(draft.keep),
+		stageDropping(draft.unproven),
+		stageJudging(draft.update, draft.deny, draft.replace),
 	)
 	if err != nil {
 		return Plan{}, err
@@ -38,7 +38,7 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 	if d, err = d.refuseUnconfirmable(ctx).keepUpdates(ctx); err != nil {
 		return Plan{}, err
 	}
-	plan, err := d.conclude(ctx)
+	plan, err := d.toPlan(ctx)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -47,7 +47,7 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 		return Plan{}, err
 	}
 	// For the resource as a whole, one deny wins over everything, and otherwise one replace.
-	return d.adoptingAlone(d.withWipes(plan, first, wipes).overruledBy(rules.Deny, rules.Replace))
+	return d.adoptingAlone(d.withWipes(plan, first, wipes).onlyFirstOutcomeOf(rules.Deny, rules.Replace))
 }
 
 // ForRefresh drops only the causes that the record shows to be no change. It is for the diff that a
@@ -55,19 +55,18 @@ func (p *Policy) Decide(ctx context.Context, r Resource, first Answer, provider 
 func (p *Policy) ForRefresh(ctx context.Context, r Resource, first Answer, provider Provider) (Answer, error) {
 	d := p.newDraft(r, first, provider)
 	d.rules = nil
-	d, err := d.through(ctx, dropping(draft.unchanged))
+	d, err := d.through(ctx, stageDropping(draft.unchanged))
 	if err != nil {
 		return Answer{}, err
 	}
-	return d.asker.ask(ctx, d.question())
+	return d.asker.ask(ctx, d.questionWithout())
 }
 
 // A stage is given the causes that are still open. If it can do something about them, it returns the next
 // draft, and otherwise nil.
 type stage func(d draft, ctx context.Context, causes []values.Difference) (*draft, error)
 
-// dropping makes a stage of a test that says how to drop one cause, or returns nil.
-func dropping(test func(draft, values.Difference) (*drop, error)) stage {
+func stageDropping(test func(draft, values.Difference) (*drop, error)) stage {
 	return func(d draft, _ context.Context, causes []values.Difference) (*draft, error) {
 		var drops []drop
 		for _, c := range causes {
@@ -109,7 +108,7 @@ func (d draft) through(ctx context.Context, stages ...stage) (draft, error) {
 // A draft is the decision about one resource, as far as it has come. It is a value: a stage returns
 // another, and changes nothing that this one holds.
 type draft struct {
-	start
+	draftInputs
 
 	// state is the stored state or a fresher one, and differences are where the program departs from it.
 	state       record.State
@@ -117,22 +116,20 @@ type draft struct {
 
 	drops    []drop
 	verdicts []verdict
-	// stayed holds the causes that the provider went on naming when they were dropped. They are real.
-	stayed []resource.PropertyPath
+	// undroppable holds the causes that the provider went on naming when they were dropped. They are real.
+	undroppable []resource.PropertyPath
 
 	live    liveRead
 	adopted []values.Difference
 }
 
-// A start is what a decision starts from. It is the same in every draft.
-type start struct {
+type draftInputs struct {
 	*Policy
 	Resource
 	rules []*rules.Rule
 	asker *asker
 }
 
-// A drop takes a cause out of the question for good.
 type drop struct {
 	cause   values.Difference
 	message explain.Message
@@ -145,13 +142,11 @@ type drop struct {
 
 // A verdict is for a real cause. That is set aside only to see what lies behind it.
 type verdict struct {
-	cause   values.Difference
-	message explain.Message
-	// For an update in place, about describes the cause, and by names what asked for it.
-	about explain.Cause
-	by    string
-	// recipe is the rule whose command makes that update, if the provider does not.
-	recipe *rules.Rule
+	cause       values.Difference
+	message     explain.Message
+	about       explain.Cause
+	requestedBy string
+	recipe      *rules.Rule
 }
 
 func causesOf(verdicts []verdict) []values.Difference {
@@ -162,20 +157,19 @@ func pathsOf(verdicts []verdict) []resource.PropertyPath {
 	return slice.Map(verdicts, func(v verdict) resource.PropertyPath { return v.cause.Path })
 }
 
-// draftOf returns a draft that begins from the state, and has no provider to ask.
-func (p *Policy) draftOf(r Resource, s record.State) draft {
-	return draft{start: start{Policy: p, Resource: r, rules: p.Judge.Rules.Of(r.URN)}}.from(s)
+func (p *Policy) draftWithoutProvider(r Resource, s record.State) draft {
+	return draft{draftInputs: draftInputs{Policy: p, Resource: r, rules: p.Judge.Rules.RulesFor(r.URN)}}.from(s)
 }
 
 func (p *Policy) newDraft(r Resource, first Answer, provider Provider) draft {
-	d := p.draftOf(r, r.State)
-	d.asker = &asker{Provider: provider, questions: []Question{d.question()}, answers: []Answer{first}}
+	d := p.draftWithoutProvider(r, r.State)
+	d.asker = &asker{Provider: provider, questions: []Question{d.questionWithout()}, answers: []Answer{first}}
 	return d
 }
 
 func (d draft) from(s record.State) draft {
 	d.state, d.differences = s, values.Differences(d.State.Inputs, s.Outputs, d.News)
-	d.drops, d.verdicts, d.stayed = nil, nil, nil
+	d.drops, d.verdicts, d.undroppable = nil, nil, nil
 	return d
 }
 
@@ -195,14 +189,14 @@ func (d draft) isDecided(path resource.PropertyPath) bool {
 		slices.ContainsFunc(d.verdicts, func(v verdict) bool { return values.Within(path, v.cause.Path) })
 }
 
-func (d draft) hasStayed(c values.Difference) bool {
-	return slices.ContainsFunc(d.stayed, func(path resource.PropertyPath) bool { return slices.Equal(path, c.Path) })
+func (d draft) isUndroppable(c values.Difference) bool {
+	return slices.ContainsFunc(d.undroppable, func(path resource.PropertyPath) bool { return slices.Equal(path, c.Path) })
 }
 
 func (d draft) at(path resource.PropertyPath) values.Difference {
-	return values.At(d.State.Inputs, d.state.Outputs, d.News, path)
+	return values.DifferenceAt(d.State.Inputs, d.state.Outputs, d.News, path)
 }
 
 func (d draft) matcher() rules.Matcher {
-	return rules.Matcher{Rules: d.rules, Inputs: d.State.Inputs, Olds: d.state.Outputs, News: d.News, InSet: d.inSet(d.URN)}
+	return rules.Matcher{Rules: d.rules, Inputs: d.State.Inputs, Olds: d.state.Outputs, News: d.News, InSet: d.inSetOrNil(d.URN)}
 }

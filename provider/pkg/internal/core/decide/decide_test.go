@@ -154,7 +154,7 @@ func TestConfirm(t *testing.T) {
 	for reported, want := range map[string]string{"zone=b": "", "zone=a": "does not send", "zone=B": "its own spelling"} {
 		fresh := s.resource().State
 		fresh.Outputs = properties(reported)
-		failures, err := policy(t, hatch, "").Confirm(t.Context(), s.resource(), plan, fresh, cloud)
+		failures, err := policy(t, hatch, "").UnconfirmedUpdates(t.Context(), s.resource(), plan, fresh, cloud)
 		require.NoError(t, err)
 		if want == "" {
 			assert.Empty(t, failures)

@@ -16,10 +16,10 @@ func anyKeeps(matching []*rules.Rule) bool {
 	return slices.ContainsFunc(matching, func(r *rules.Rule) bool { return r.Then == rules.Keep })
 }
 
-// keeping is the one test of whether a keep rule holds for a difference. It returns the path of all that
+// keptPath is the one test of whether a keep rule holds for a difference. It returns the path of all that
 // the rule names around it, or nil.
-func keeping(m rules.Matcher, urn resource.URN, c values.Difference) (resource.PropertyPath, explain.Message, error) {
-	r, err := m.Verdict(c)
+func keptPath(m rules.Matcher, urn resource.URN, c values.Difference) (resource.PropertyPath, explain.Message, error) {
+	r, err := m.FirstVerdictRule(c)
 	if err != nil || !r.Is(rules.Keep) {
 		return nil, explain.Message{}, err
 	}
@@ -34,11 +34,11 @@ func keeping(m rules.Matcher, urn resource.URN, c values.Difference) (resource.P
 // returns, and the change must be there again when the rule is gone. Check is not given the outputs,
 // so here a condition sees the stored inputs as old and olds.
 func (p *Policy) Keep(urn resource.URN, was, news resource.PropertyMap) (resource.PropertyMap, []explain.Message, error) {
-	m, kept := rules.Matcher{Rules: p.Judge.Rules.Of(urn), Olds: was, News: news, InSet: p.inSet(urn)}, news
+	m, kept := rules.Matcher{Rules: p.Judge.Rules.RulesFor(urn), Olds: was, News: news, InSet: p.inSetOrNil(urn)}, news
 	var messages []explain.Message
 	var restored []resource.PropertyPath
 	for _, c := range withMembers(values.Differences(was, was, news)) {
-		path, message, err := keeping(m, urn, c)
+		path, message, err := keptPath(m, urn, c)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -73,9 +73,9 @@ func withMembers(all []values.Difference) []values.Difference {
 		if !keyed || holdsNoMembers || c.New.IsComputed() {
 			continue
 		}
-		for _, step := range values.Steps(c.OldOutput, c.New) {
+		for _, step := range values.KeysAndIndexes(c.OldOutput, c.New) {
 			all = append(all, values.Difference{
-				Path: values.Below(c.Path, step), OutputPath: values.Below(c.OutputPath, step),
+				Path: values.Appended(c.Path, step), OutputPath: values.Appended(c.OutputPath, step),
 				OldOutput: values.Plain(values.Child(c.OldOutput, step)), New: values.Plain(values.Child(c.New, step)),
 			})
 		}
@@ -83,27 +83,26 @@ func withMembers(all []values.Difference) []values.Difference {
 	return all
 }
 
-// kept returns the path around c that Check has kept in this run, or else that m keeps, or nil.
-func (d draft) kept(m rules.Matcher, c values.Difference) (resource.PropertyPath, explain.Message, error) {
-	for _, message := range d.Kept {
+func (d draft) keptByCheckOrRule(m rules.Matcher, c values.Difference) (resource.PropertyPath, explain.Message, error) {
+	for _, message := range d.KeptByCheck {
 		path := values.ProviderPath(message.Property)
 		if !values.Within(c.Path, path) {
 			continue
 		}
 		// An unknown may turn out to be the stored input. Check then keeps nothing, and m alone decides.
 		if message.Tentative {
-			if anyway, _, err := keeping(m, d.URN, c); anyway == nil {
+			if anyway, _, err := keptPath(m, d.URN, c); anyway == nil {
 				return nil, explain.Message{}, err
 			}
 		}
 		return path, message, nil
 	}
-	return keeping(m, d.URN, c)
+	return keptPath(m, d.URN, c)
 }
 
 func (d draft) keep(c values.Difference) (*drop, error) {
-	path, message, err := d.kept(d.matcher(), c)
-	if path == nil || d.hasStayed(c) {
+	path, message, err := d.keptByCheckOrRule(d.matcher(), c)
+	if path == nil || d.isUndroppable(c) {
 		return nil, err
 	}
 	message.Property = values.PathString(c.Path)
@@ -117,18 +116,18 @@ func (d draft) keepUpdates(ctx context.Context) (draft, error) {
 		slices.ContainsFunc(d.verdicts, func(v verdict) bool { return v.message.Outcome != rules.Update }) {
 		return d, nil
 	}
-	before, err := d.asker.ask(ctx, d.question())
+	before, err := d.asker.ask(ctx, d.questionWithout())
 	if err != nil {
 		return d, err
 	}
 	// A condition is about the inputs and has had its say in Check, so it is not asked again.
 	m := d.matcher().WithoutKeepConditions()
-	for _, c := range withMembers(slices.Concat(d.differences, d.deepest(before.Changes))) {
+	for _, c := range withMembers(slices.Concat(d.differences, d.deepestDifferences(before.Changes))) {
 		// The provider's indexes in a set are not ours, so only the array is to be gone by.
 		if d.isDecided(c.Path) || !before.touches(values.Unindexed(c.Path)) {
 			continue
 		}
-		path, message, err := d.kept(m, c)
+		path, message, err := d.keptByCheckOrRule(m, c)
 		if path != nil && !values.Indexed(path) {
 			c = d.at(path)
 		}
@@ -138,7 +137,7 @@ func (d draft) keepUpdates(ctx context.Context) (draft, error) {
 		case values.Indexed(c.Path):
 			d, err = d.keepInElement(ctx, drop{cause: c, message: message})
 		default:
-			d, err = d.keepWhole(ctx, drop{cause: c, message: message}, before)
+			d, err = d.keepOutsideArray(ctx, drop{cause: c, message: message}, before)
 		}
 		if err != nil {
 			return d, err
@@ -150,17 +149,17 @@ func (d draft) keepUpdates(ctx context.Context) (draft, error) {
 // refuseByPosition is for an unedited list that the cloud seems to store in another order. Its elements are paired by
 // their values here and by position in the provider, which may therefore be about to overwrite a kept value after all.
 func (d draft) refuseByPosition(ctx context.Context, m rules.Matcher) (draft, error) {
-	after, err := d.asker.ask(ctx, d.question())
+	after, err := d.asker.ask(ctx, d.questionWithout())
 	if err != nil || m.InSet == nil {
 		return d, err
 	}
 	for _, path := range after.Changes {
 		if !values.Indexed(path) || m.InSet(path) || d.isDecided(path) || !slices.ContainsFunc(d.differences, func(c values.Difference) bool {
-			return c.Shuffled && c.Unedited && values.Within(path, c.Path)
+			return c.StoredInOtherOrder && c.Unedited && values.Within(path, c.Path)
 		}) {
 			continue
 		}
-		if kept, _, err := d.kept(m, d.at(path)); err != nil {
+		if kept, _, err := d.keptByCheckOrRule(m, d.at(path)); err != nil {
 			return d, err
 		} else if kept != nil {
 			d = d.cannotKeep(drop{cause: d.at(path)})
@@ -169,24 +168,22 @@ func (d draft) refuseByPosition(ctx context.Context, m rules.Matcher) (draft, er
 	return d, nil
 }
 
-// alsoDropping adds a drop of a plain update, which has no bearing on the verdicts.
 func (d draft) alsoDropping(one drop) draft {
 	d.drops = append(slices.Clip(d.drops), one)
 	return d
 }
 
-// keepWhole keeps a value outside any array, of which the provider can say whether it still changes.
-func (d draft) keepWhole(ctx context.Context, one drop, before Answer) (draft, error) {
+func (d draft) keepOutsideArray(ctx context.Context, one drop, before Answer) (draft, error) {
 	c := one.cause
 	for _, one.ignore = range []bool{false, true} {
 		next := d.alsoDropping(one)
-		after, err := d.asker.ask(ctx, next.question())
+		after, err := d.asker.ask(ctx, next.questionWithout())
 		worse := after.Replace && !before.Replace
-		if stays := after.rejection == nil && !after.touches(c.Path) && !worse; stays || err != nil {
+		if stays := after.rejectedOurQuestion == nil && !after.touches(c.Path) && !worse; stays || err != nil {
 			return next, err
 		}
 		// The provider changes it of its own accord, as it does a version number,
-		own := c.Unset() && !c.OldOutput.IsNull() && !c.OldOutput.IsArray() && !c.OldOutput.IsObject()
+		own := c.StaysUnset() && !c.OldOutput.IsNull() && !c.OldOutput.IsArray() && !c.OldOutput.IsObject()
 		// or the bridge lists a map that is empty on both sides, as it may beside any other change.
 		phantom := one.ignore && values.Empty(c.OldOutput) && values.Empty(c.New)
 		if own || phantom {
@@ -197,7 +194,7 @@ func (d draft) keepWhole(ctx context.Context, one drop, before Answer) (draft, e
 }
 
 func (d draft) cannotKeep(one drop) draft {
-	if d.plainUpdate(one.cause.Path).Named {
+	if d.plainUpdate(one.cause.Path).AllowedByPerson {
 		return d
 	}
 	one.message = d.about(one.cause).CannotKeepUpdate()
@@ -207,7 +204,7 @@ func (d draft) cannotKeep(one drop) draft {
 // keepInElement keeps a value in an array whose other values may have to change. The provider's
 // answer cannot show that this one stays, so it is asked whether it takes its outputs for inputs at all.
 func (d draft) keepInElement(ctx context.Context, one drop) (draft, error) {
-	array, q := values.Unindexed(one.cause.Path), d.question()
+	array, q := values.Unindexed(one.cause.Path), d.questionWithout()
 	q.News = values.Set(q.News, array, values.Get(d.state.Outputs, array))
 	echo, err := d.asker.ask(ctx, q)
 	switch {

@@ -18,14 +18,12 @@ import (
 type liveRead struct {
 	done, gone, unreadable bool
 	// suspects are the causes that were open at the time, and addressed the locators that it tried.
-	suspects, addressed []values.Difference
-	// emptied are the unknowns for which the state had a value, and the cloud has none.
-	emptied []values.Difference
+	suspects, addressed    []values.Difference
+	unknownsEmptiedInCloud []values.Difference
 }
 
-// readLive makes that Read, and begins again from what it shows.
-func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft, error) {
-	if d.live.done || !d.Settings.Live {
+func (d draft) readLiveAndRestart(ctx context.Context, causes []values.Difference) (*draft, error) {
+	if d.live.done || !d.Settings.MayReadCloud {
 		return nil, nil
 	}
 	from, seen := d.state, liveRead{done: true}
@@ -36,7 +34,7 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 		switch {
 		case err != nil:
 			return nil, err
-		case ok && d.declared.Addressable(d.URN, d.State.Inputs, c):
+		case ok && d.declared.IsSameObjectAtNewLocator(d.URN, d.State.Inputs, c):
 			seen.addressed, from = append(seen.addressed, c), from.Edit(c.OutputPath, c.New)
 		case ok && !d.declared.IsLocator(d.URN, c.Path) && (values.Equal(c.OldOutput, c.New) || !d.declared.NeverStale(d.URN, d.News)):
 			seen.suspects = append(seen.suspects, c)
@@ -69,14 +67,14 @@ func (d draft) readLive(ctx context.Context, causes []values.Difference) (*draft
 	// Read copies an empty locator from the provider's configuration, which says nothing of where the
 	// object is. And a replace rule is not to be talked out of its property.
 	for _, c := range fixed {
-		if !isUnnamed(c) && !c.New.ContainsUnknowns() && !values.Equal(c.OldOutput, values.Get(fresh.Outputs, c.OutputPath)) {
+		if !namesNoProperty(c) && !c.New.ContainsUnknowns() && !values.Equal(c.OldOutput, values.Get(fresh.Outputs, c.OutputPath)) {
 			fresh = fresh.PutBack(d.state, c.OutputPath)
 		}
 	}
-	seen.emptied = d.emptiedIn(fresh)
+	seen.unknownsEmptiedInCloud = d.emptiedIn(fresh)
 	next := d.from(d.AfterRead(d.URN, from, withMentioned(fresh, seen.suspects)))
 	d.live, next.live = liveRead{done: true}, seen
-	return d.unlessRejected(ctx, next)
+	return d.restartUnlessRejected(ctx, next)
 }
 
 func (d draft) emptiedIn(fresh record.State) (emptied []values.Difference) {
@@ -105,7 +103,7 @@ func withMentioned(fresh record.State, causes []values.Difference) record.State 
 // only hands back the state that it is given. It finds out by giving it one with the new values.
 func (d draft) refuseUnconfirmable(ctx context.Context) draft {
 	forced := func(v verdict) bool {
-		return v.message.Outcome == rules.Update && !v.cause.New.IsNull() && !v.cause.New.ContainsUnknowns() && !isUnnamed(v.cause)
+		return v.message.Outcome == rules.Update && !v.cause.New.IsNull() && !v.cause.New.ContainsUnknowns() && !namesNoProperty(v.cause)
 	}
 	if d.state.Provider.ReadsOverOutputs || d.live.suspects == nil || !slices.ContainsFunc(d.verdicts, forced) ||
 		!values.Equal(resource.NewProperty(d.State.Outputs), resource.NewProperty(d.state.Outputs)) {
@@ -126,8 +124,8 @@ func (d draft) refuseUnconfirmable(ctx context.Context) draft {
 	for i, v := range d.verdicts {
 		if forced(v) {
 			v.about.Obstacle = rules.Unreadable
-			v.message = v.about.Obstructed(v.by)
-			d.verdicts[i] = d.afterAllowing(v)
+			v.message = v.about.Obstructed(v.requestedBy)
+			d.verdicts[i] = d.withPersonsApproval(v)
 		}
 	}
 	return d
@@ -140,7 +138,7 @@ func (d draft) wipes(ctx context.Context, plan Plan) ([]rules.Wipe, error) {
 		return nil, nil
 	}
 	outputs, news := d.state.Outputs, d.News
-	if d.Settings.Live && d.declared.ComparesValues(d.URN, plan.Answer.Changes) {
+	if d.Settings.MayReadCloud && d.declared.WipeDependsOnValues(d.URN, plan.Answer.Changes) {
 		live, found, err := d.asker.Read(ctx, d.state)
 		if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 			return nil, fmt.Errorf("could not read the resource to see whether its update deletes data, so it was not touched: %w", err)
@@ -149,30 +147,30 @@ func (d draft) wipes(ctx context.Context, plan Plan) ([]rules.Wipe, error) {
 			outputs = live.Outputs
 		}
 	}
-	for _, path := range d.Ignored {
+	for _, path := range d.IgnoredExactly {
 		news = values.Set(news, path, values.Get(outputs, path))
 	}
-	return d.declared.Wipes(d.URN, plan.Answer.Changes, d.State.Inputs, outputs, news), nil
+	return d.declared.WipesAmong(d.URN, plan.Answer.Changes, d.State.Inputs, outputs, news), nil
 }
 
 // withWipes warns of updates that wipe data. It refuses one of a protected resource, one that would ride
 // along with a forced update, and one that only our own look at the cloud brought about.
 func (d draft) withWipes(plan Plan, first Answer, wipes []rules.Wipe) Plan {
-	inPlace := slices.DeleteFunc(slices.Clone(d.verdicts), func(v verdict) bool { return v.by == "" })
+	inPlace := slices.DeleteFunc(slices.Clone(d.verdicts), func(v verdict) bool { return v.requestedBy == "" })
 	for _, w := range wipes {
-		if w.Unknown {
+		if w.DependsOnUnknown {
 			continue // The update will know.
 		}
 		about := explain.Wipe{Cause: explain.Cause{URN: d.URN, Path: w.Path}, Reason: w.Reason}
 		message := about.Destructive()
 		switch a := d.Assess(d.Resource, loss.Wipe, w.Path); {
-		case a.Named:
+		case a.AllowedByPerson:
 		case a.Refused && a.Protected():
 			message = about.Protected(a.Rule)
 		case a.Refused:
-			message = about.Unapproved()
+			message = about.NotInReport()
 		case !first.touches(w.Path):
-			message = about.Uncovered()
+			message = about.UncoveredByLiveRead()
 		case len(inPlace) > 0:
 			message = about.Beside(causesOf(inPlace))
 		}

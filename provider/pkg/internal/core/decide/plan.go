@@ -14,28 +14,23 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A Resource is one resource as the engine presents it: what is stored, and what the program asks for.
 type Resource struct {
-	URN   resource.URN
-	ID    string
-	State record.State
-	News  resource.PropertyMap
-	// Ignored has the paths in its ignoreChanges option that have no wildcard.
-	Ignored []resource.PropertyPath
+	URN            resource.URN
+	ID             string
+	State          record.State
+	News           resource.PropertyMap
+	IgnoredExactly []resource.PropertyPath
 
-	// Kept is what [Policy.Keep] decided for it in this run, which the provider's answer no longer shows.
-	Kept []explain.Message
+	KeptByCheck []explain.Message
 }
 
 type Plan struct {
 	Messages []explain.Message
 	// Question is the engine's own with the dropped causes taken out, and Answer the provider's to it.
-	Question Question
-	Answer   Answer
-	// Rewritten lists the paths at which the stored state is out of date, and must be written.
-	Rewritten []resource.PropertyPath
-	// Promoted lists the plain updates that a rule turns into a replacement.
-	Promoted []resource.PropertyPath
+	Question          Question
+	Answer            Answer
+	StalePaths        []resource.PropertyPath
+	PromotedToReplace []resource.PropertyPath
 
 	forced  []verdict
 	adopted []values.Difference
@@ -45,14 +40,12 @@ func (p Plan) Has(outcome rules.Outcome) bool {
 	return slices.ContainsFunc(p.Messages, func(m explain.Message) bool { return m.Outcome == outcome })
 }
 
-// Adopts reports whether the state holds values that the user vouched for and no Read has seen.
-func (p Plan) Adopts() bool { return len(p.adopted) > 0 }
+func (p Plan) HasUnconfirmedAdoptions() bool { return len(p.adopted) > 0 }
 
 func (p Plan) Forced() []resource.PropertyPath { return pathsOf(p.forced) }
 
 func (p Plan) ForcedCauses() []values.Difference { return causesOf(p.forced) }
 
-// Describe names the update for a message, with the properties that it forces.
 func (p Plan) Describe() string {
 	if len(p.forced) == 0 {
 		return "the update"
@@ -60,34 +53,30 @@ func (p Plan) Describe() string {
 	return "the update in place of " + explain.Names(causesOf(p.forced))
 }
 
-// RefuseCascade turns the updates in place into refusals, for a resource that the engine is about to
-// delete along with one that it depends on.
-func (p Plan) RefuseCascade() []explain.Message {
+func (p Plan) InPlaceRefusedForCascade() []explain.Message {
 	var refused []explain.Message
 	for _, v := range p.forced {
 		if v.cause.New.ContainsUnknowns() {
-			refused = append(refused, v.about.InCascade())
+			refused = append(refused, v.about.InPlaceInCascade())
 		}
 	}
 	return refused
 }
 
-// RefuseStock turns the updates in place into refusals, for a stock SDKv2 plugin that plans a replacement whatever it is sent.
-func (p Plan) RefuseStock() []explain.Message {
+func (p Plan) InPlaceRefusedByStockPlugin() []explain.Message {
 	return slice.Map(p.forced, func(v verdict) explain.Message {
 		v.about.Obstacle = rules.Stock
-		return v.about.Obstructed(v.by)
+		return v.about.Obstructed(v.requestedBy)
 	})
 }
 
-// conclude turns what was decided about single causes into the plan for the resource.
-func (d draft) conclude(ctx context.Context) (Plan, error) {
-	answer, err := d.asker.ask(ctx, d.question())
+func (d draft) toPlan(ctx context.Context) (Plan, error) {
+	answer, err := d.asker.ask(ctx, d.questionWithout())
 	if err != nil {
 		return Plan{}, err
 	}
-	if answer.rejection != nil {
-		return Plan{}, fmt.Errorf("the provider rejects the program's inputs with the kept values in them: %w", answer.rejection)
+	if answer.rejectedOurQuestion != nil {
+		return Plan{}, fmt.Errorf("the provider rejects the program's inputs with the kept values in them: %w", answer.rejectedOurQuestion)
 	}
 	// An adoption that left the state as it was comes back as unchanged, which would say it twice.
 	told := d
@@ -95,7 +84,7 @@ func (d draft) conclude(ctx context.Context) (Plan, error) {
 		return one.message.Outcome == rules.Unchanged &&
 			slices.ContainsFunc(d.adopted, func(c values.Difference) bool { return values.Within(one.cause.Path, c.Path) })
 	})
-	plan := told.withRewrites(Plan{Question: d.question(), Answer: answer})
+	plan := told.withReasonsForFresherState(Plan{Question: d.questionWithout(), Answer: answer})
 	for _, one := range told.drops {
 		plan.Messages = append(plan.Messages, one.message)
 		// The engine stores an edited input even if nothing is updated, and only an update can write the record.
@@ -103,7 +92,7 @@ func (d draft) conclude(ctx context.Context) (Plan, error) {
 			var was bool
 			plan.Question.State.Record, was = plan.Question.State.Record.Unsettle(c.OutputPath)
 			if was {
-				plan.Rewritten = append(plan.Rewritten, c.Path)
+				plan.StalePaths = append(plan.StalePaths, c.Path)
 			}
 		}
 	}
@@ -113,7 +102,7 @@ func (d draft) conclude(ctx context.Context) (Plan, error) {
 			plan.forced = append(plan.forced, v)
 		}
 	}
-	for _, c := range withoutServerFilled(d.deepest(answer.Changes)) {
+	for _, c := range withoutServerFilled(d.deepestDifferences(answer.Changes)) {
 		if plan, err = told.withPlainUpdate(plan, c); err != nil {
 			return Plan{}, err
 		}
@@ -121,19 +110,17 @@ func (d draft) conclude(ctx context.Context) (Plan, error) {
 	return d.withPassedOver(plan), nil
 }
 
-// overruledBy leaves only the messages of the first outcome that the plan has: what was to be kept or updated goes too.
-func (p Plan) overruledBy(outcomes ...rules.Outcome) Plan {
+func (p Plan) onlyFirstOutcomeOf(outcomes ...rules.Outcome) Plan {
 	if at := slices.IndexFunc(outcomes, p.Has); at >= 0 {
 		p.Messages = slices.DeleteFunc(p.Messages, func(m explain.Message) bool { return m.Outcome != outcomes[at] })
 	}
-	p.Messages = explain.Joined(p.Messages)
+	p.Messages = explain.RemediesOnLastMessage(p.Messages)
 	return p
 }
 
-// withRewrites gives a reason to each cause that went when the state was replaced by a fresher one.
-func (d draft) withRewrites(plan Plan) Plan {
+func (d draft) withReasonsForFresherState(plan Plan) Plan {
 	add := func(c values.Difference, m explain.Message) {
-		plan.Messages, plan.Rewritten = append(plan.Messages, m), append(plan.Rewritten, c.Path)
+		plan.Messages, plan.StalePaths = append(plan.Messages, m), append(plan.StalePaths, c.Path)
 	}
 	decided := d.decided()
 	cameBack := func(c values.Difference) bool {
@@ -145,11 +132,11 @@ func (d draft) withRewrites(plan Plan) Plan {
 	for _, c := range d.adopted {
 		// A verdict on the array around it, which may be for another element, leaves the value in the state.
 		if !slices.ContainsFunc(decided, func(path resource.PropertyPath) bool { return values.Within(path, c.Path) }) {
-			add(c, d.about(c).Adopted(contradicted(c)))
+			add(c, d.about(c).Adopted(editsReportedValue(c)))
 			plan.adopted = append(plan.adopted, c)
 		}
 	}
-	remaining := d.deepest(plan.Answer.Changes)
+	remaining := d.deepestDifferences(plan.Answer.Changes)
 	for _, c := range d.live.suspects {
 		adopted := slices.ContainsFunc(d.adopted, func(a values.Difference) bool { return values.Overlap(a.Path, c.Path) })
 		// One that is still the same change was only blamed for another cause's sake.
@@ -170,12 +157,12 @@ func (d draft) withPlainUpdate(plan Plan, c values.Difference) (Plan, error) {
 	r, err := d.rule(c)
 	switch {
 	case err != nil:
-	case r.Is(rules.Deny) && !d.plainUpdate(c.Path).Named:
+	case r.Is(rules.Deny) && !d.plainUpdate(c.Path).AllowedByPerson:
 		plan.Messages = append(plan.Messages, d.about(c).DeniedUpdate(r))
 	case r.Is(rules.Replace) && !d.Settings.Hatch.Covers(d.URN, c.Path):
 		var v verdict
 		v, err = d.firstVerdict(c, draft.deny, draft.replace)
-		plan.Messages, plan.Promoted = append(plan.Messages, v.message), append(plan.Promoted, c.Path)
+		plan.Messages, plan.PromotedToReplace = append(plan.Messages, v.message), append(plan.PromotedToReplace, c.Path)
 	}
 	return plan, err
 }

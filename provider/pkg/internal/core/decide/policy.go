@@ -17,18 +17,15 @@ import (
 )
 
 type Config struct {
-	// Provider is the package name, such as azure-native.
 	Provider     string
 	Declarations rules.Declarations
 	// HasUpdate reports whether a bridged type has an Update at all. Its first call may be slow.
 	HasUpdate func(token string) bool
 	// InSet reports whether a type's output lies in a set, which a Pulumi schema does not say. It may be nil.
-	InSet    func(token string, path resource.PropertyPath) bool
-	Settings rules.Settings
-	Rules    rules.Rules
-	// Judge goes by the same rules and settings.
-	Judge loss.Judge
-	// FindCommand returns an error if a recipe's command cannot be run from dir.
+	InSet       func(token string, path resource.PropertyPath) bool
+	Settings    rules.Settings
+	Rules       rules.Rules
+	Judge       loss.Judge
 	FindCommand func(dir, program string) (string, error)
 	// Schema returns the provider's Pulumi schema. It is called only if there are names to check.
 	// If it returns nothing, names go unchecked.
@@ -41,53 +38,48 @@ type Config struct {
 // It is safe for concurrent use.
 type Policy struct {
 	Settings rules.Settings
-	// Dir is the folder of the project that has the rules, or "" if there are none.
-	Dir   string
-	Judge loss.Judge
+	RulesDir string
+	Judge    loss.Judge
 
 	config   Config
 	declared rules.Declarations
 	schema   rules.SchemaChecker
 }
 
-// New checks the variables and the rules against the provider's schema.
 func New(config Config) (*Policy, error) {
 	s, own := config.Settings, config.Rules
 	p := &Policy{
-		Settings: s, Dir: own.Dir, config: config, declared: config.Declarations,
+		Settings: s, RulesDir: own.Dir, config: config, declared: config.Declarations,
 		Judge: config.Judge, schema: rules.NewSchemaChecker(config.Provider, config.Schema, config.Stored),
 	}
 	return p, p.schema.Check(own, s.Scopes())
 }
 
-// Check reports a rule or selector that names a property which this resource lacks, and whether any
-// keep rule applies to the resource.
-func (p *Policy) Check(urn resource.URN) (keeps bool, err error) {
-	matching := p.Judge.Rules.Of(urn)
+func (p *Policy) CheckResourceRules(urn resource.URN) (keeps bool, err error) {
+	matching := p.Judge.Rules.RulesFor(urn)
 	return anyKeeps(matching), p.schema.CheckResource(urn, matching, p.Settings.Scopes())
 }
 
-// CheckTypes reports a rule or selector whose type is misspelt, before the resource is replaced or deleted.
-func (p *Policy) CheckTypes(urn resource.URN) error { return p.schema.CheckTypes(urn) }
+func (p *Policy) RefuseMisspeltTypes(urn resource.URN) error {
+	return p.schema.RefuseMisspeltTypes(urn)
+}
 
 func (p *Policy) SecretInputs(urn resource.URN) ([]string, error) {
 	return p.schema.SecretInputs(string(urn.Type()))
 }
 
-// NeedsDecision reports whether there can be anything to decide about the provider's answer.
 func (p *Policy) NeedsDecision(urn resource.URN, first Answer) bool {
-	matching := p.Judge.Rules.Of(urn)
+	matching := p.Judge.Rules.RulesFor(urn)
 	passesOver := func(r *rules.Rule) bool { return r.Warn && !r.Conditional() }
 	judgesUpdates := func(r *rules.Rule) bool { return r.Then != rules.Same && !r.Allows() && r.Property != nil }
 	needed := first.Replace || slices.ContainsFunc(matching, passesOver)
 	if needed || len(first.Changes) == 0 {
 		return needed
 	}
-	return p.declared.Watches(urn) || slices.ContainsFunc(matching, judgesUpdates)
+	return p.declared.JudgesPlainUpdates(urn) || slices.ContainsFunc(matching, judgesUpdates)
 }
 
-// inSet returns the test for a path that lies in a set, or nil without the provider's own schema.
-func (p *Policy) inSet(urn resource.URN) func(resource.PropertyPath) bool {
+func (p *Policy) inSetOrNil(urn resource.URN) func(resource.PropertyPath) bool {
 	if p.config.InSet == nil {
 		return nil
 	}
@@ -99,15 +91,15 @@ func (p *Policy) inSet(urn resource.URN) func(resource.PropertyPath) bool {
 // into another account.
 func (p *Policy) KeepProvider(r Resource, first Answer) ([]explain.Message, error) {
 	names := func(s rules.Selector) bool {
-		return s.NamesOne() || strings.Contains(s.Pattern(), "pulumi:providers:")
+		return s.EndsInExactName() || strings.Contains(s.Pattern(), "pulumi:providers:")
 	}
-	m := rules.Matcher{Olds: r.State.Outputs, News: r.News, Rules: slices.DeleteFunc(p.Judge.Rules.Of(r.URN), func(r *rules.Rule) bool {
+	m := rules.Matcher{Olds: r.State.Outputs, News: r.News, Rules: slices.DeleteFunc(p.Judge.Rules.RulesFor(r.URN), func(r *rules.Rule) bool {
 		return !names(r.Resource) || r.Run != nil
 	})}
 	var messages []explain.Message
 	for _, path := range first.Causes {
-		c := values.At(r.State.Inputs, r.State.Outputs, r.News, path)
-		rule, err := m.Verdict(c)
+		c := values.DifferenceAt(r.State.Inputs, r.State.Outputs, r.News, path)
+		rule, err := m.FirstVerdictRule(c)
 		by := p.Settings.Hatch.Variable
 		switch {
 		case err != nil || r.News.ContainsUnknowns(): // The engine would not let its resources be confirmed.
@@ -123,19 +115,18 @@ func (p *Policy) KeepProvider(r Resource, first Answer) ([]explain.Message, erro
 	return messages, nil
 }
 
-// Reaches returns an error unless the very object that is stored answers a Read.
-func (p *Policy) Reaches(ctx context.Context, r Resource, provider Provider) error {
+func (p *Policy) CheckSameObjectAnswers(ctx context.Context, r Resource, provider Provider) error {
 	fresh, found, err := provider.Read(ctx, r.State)
 	uidIn := func(s record.State) string {
 		return stack.New(nil, time.Time{}, p.Judge.Rules.Catalog).UID(stack.Resource{URN: r.URN}.With(nil, s.Outputs))
 	}
 	switch {
 	case err != nil:
-		return explain.Elsewhere(r.URN, "it could not be read ("+err.Error()+")")
+		return explain.ProviderDoesNotReach(r.URN, "it could not be read ("+err.Error()+")")
 	case !found:
-		return explain.Elsewhere(r.URN, "nothing answers to its ID there")
+		return explain.ProviderDoesNotReach(r.URN, "nothing answers to its ID there")
 	case uidIn(r.State) != "" && uidIn(r.State) != uidIn(fresh):
-		return explain.Elsewhere(r.URN, "another object answers to its ID there")
+		return explain.ProviderDoesNotReach(r.URN, "another object answers to its ID there")
 	}
 	return nil
 }

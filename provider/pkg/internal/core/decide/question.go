@@ -12,8 +12,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// question is the engine's own without the dropped causes, and without those that are set aside.
-func (d draft) question(aside ...verdict) Question {
+func (d draft) questionWithout(aside ...verdict) Question {
 	type edit struct {
 		cause         values.Difference
 		input, ignore bool
@@ -32,26 +31,26 @@ func (d draft) question(aside ...verdict) Question {
 	var edited []resource.PropertyPath
 	for _, e := range edits {
 		c := e.cause
-		if isUnnamed(c) {
+		if namesNoProperty(c) {
 			continue
 		}
 		v := values.Get(d.state.Outputs, c.OutputPath)
 		if e.input {
-			v = d.storedInput(c)
+			v = d.storedInputWithSecrecy(c)
 		}
 		q.News, edited = values.Set(q.News, c.Path, v), append(edited, c.Path)
 		if values.IsElement(c.Path) && v.IsNull() {
 			continue // a new element, which is left out
 		}
 		if e.ignore && !values.Get(d.state.Outputs, c.Path[:len(c.Path)-1]).IsNull() {
-			q.Ignore = append(q.Ignore, c.Path)
+			q.AlsoIgnore = append(q.AlsoIgnore, c.Path)
 			if v.IsNull() && c.OldOutput.IsNull() && d.state.Provider.IgnoresOnlyGiven {
-				q.News = values.Mention(values.Set(q.News, c.Path, values.Get(d.News, c.Path)), c.Path)
+				q.News = values.WithKeyAt(values.Set(q.News, c.Path, values.Get(d.News, c.Path)), c.Path)
 			}
 		}
 	}
 	q.News = values.CloseGaps(q.News, edited)
-	for _, c := range d.live.emptied {
+	for _, c := range d.live.unknownsEmptiedInCloud {
 		// The SDK overlooks an unknown in the place of an empty value.
 		if values.Get(q.News, c.Path).ContainsUnknowns() {
 			q.State = q.State.Edit(c.OutputPath, values.Get(d.State.Outputs, c.OutputPath))
@@ -60,8 +59,7 @@ func (d draft) question(aside ...verdict) Question {
 	return q
 }
 
-// storedInput is as secret as the property that it lies in.
-func (d draft) storedInput(c values.Difference) resource.PropertyValue {
+func (d draft) storedInputWithSecrecy(c values.Difference) resource.PropertyValue {
 	if values.Get(d.State.Inputs, c.Path[:1]).ContainsSecrets() && !c.OldInput.IsNull() {
 		return resource.MakeSecret(c.OldInput)
 	}
@@ -72,7 +70,7 @@ func (d draft) storedInput(c values.Difference) resource.PropertyValue {
 // of whichever stored element has the same index. An edit there still shows by its new value, but a loss has none.
 // https://github.com/pulumi/pulumi-terraform-bridge/blob/v3.133.0/pkg/tfbridge/diff.go#L288
 func (d draft) ignoringHidesMore(c values.Difference) bool {
-	inList := d.config.InSet != nil && !d.inSet(d.URN)(c.Path)
+	inList := d.config.InSet != nil && !d.inSetOrNil(d.URN)(c.Path)
 	if !values.Indexed(c.Path) || inList {
 		return false
 	}
@@ -84,13 +82,12 @@ func (d draft) ignoringHidesMore(c values.Difference) bool {
 	}
 	// An unknown may turn out to be no edit, and the preview must show what the update would then come to.
 	return c.New.ContainsUnknowns() || slices.ContainsFunc(d.differences, func(other values.Difference) bool {
-		shrunk := other.OldOutput.IsArray() && !other.Shuffled
+		shrunk := other.OldOutput.IsArray() && !other.StoredInOtherOrder
 		lost := values.Empty(other.New) || shrunk
 		return lost && values.Touches(field, other.Path) && !d.isDecided(other.Path)
 	})
 }
 
-// A Provider is what a decision may ask of the provider, about one resource.
 type Provider interface {
 	Diff(ctx context.Context, q Question) (Answer, error)
 	// Read looks at the cloud. That the resource is gone is an answer, not an error. If the provider has
@@ -100,25 +97,20 @@ type Provider interface {
 	Planned(ctx context.Context, news resource.PropertyMap) (resource.PropertyMap, error)
 }
 
-// A Question asks a provider what it would do to get from a state to new inputs.
 type Question struct {
-	State record.State
-	News  resource.PropertyMap
-	// Ignore lists paths to pass over, besides those that the user ignores.
-	Ignore []resource.PropertyPath
+	State      record.State
+	News       resource.PropertyMap
+	AlsoIgnore []resource.PropertyPath
 }
 
 type Answer struct {
 	// Replace is set if the provider asks for a replacement. Causes is empty if it does not say why.
-	Replace bool
-	Causes  []resource.PropertyPath
-	// Changes lists every path that differs, the causes included.
-	Changes []resource.PropertyPath
-	// Source is the response as the provider gave it.
-	Source any
+	Replace  bool
+	Causes   []resource.PropertyPath
+	Changes  []resource.PropertyPath
+	Response any
 
-	// rejection is set if the provider would not answer a question that we made up.
-	rejection error
+	rejectedOurQuestion error
 }
 
 func (a Answer) touches(path resource.PropertyPath) bool {
@@ -143,7 +135,7 @@ func (a *asker) ask(ctx context.Context, q Question) (Answer, error) {
 	if err != nil && len(a.questions) > 0 {
 		// If it still answers the engine's own question, it was ours that it minded.
 		if _, again := a.Diff(ctx, a.questions[0]); again == nil {
-			answer, err = Answer{Replace: true, rejection: err}, nil
+			answer, err = Answer{Replace: true, rejectedOurQuestion: err}, nil
 		}
 	}
 	if err == nil {

@@ -13,20 +13,18 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// mayHaveReason reports whether a reason, or unproven, may apply to the cause at all.
 func (d draft) mayHaveReason(c values.Difference) (bool, error) {
-	if isUnnamed(c) || c.New.ContainsUnknowns() {
+	if namesNoProperty(c) || c.New.ContainsUnknowns() {
 		return false, nil
 	}
 	r, err := d.rule(c)
 	return err == nil && !r.Is(rules.Replace), err
 }
 
-func (d draft) rule(c values.Difference) (*rules.Rule, error) { return d.matcher().Verdict(c) }
+func (d draft) rule(c values.Difference) (*rules.Rule, error) { return d.matcher().FirstVerdictRule(c) }
 
-// droppable is mayHaveReason, for a cause that has not stayed through being dropped.
 func (d draft) droppable(c values.Difference) (bool, error) {
-	if d.hasStayed(c) {
+	if d.isUndroppable(c) {
 		return false, nil
 	}
 	return d.mayHaveReason(c)
@@ -35,7 +33,7 @@ func (d draft) droppable(c values.Difference) (bool, error) {
 // wentBlank reports whether Read could not resolve a value that the program still sets. A refresh by
 // the stock provider blanks the stored input too.
 func (d draft) wentBlank(c values.Difference) bool {
-	return !d.live.gone && !c.OldOutput.IsNull() && d.declared.IsBlank(d.URN, c.Path, c.OldOutput) && !values.Empty(c.New) &&
+	return !d.live.gone && !c.OldOutput.IsNull() && d.declared.IsUnresolvedValue(d.URN, c.Path, c.OldOutput) && !values.Empty(c.New) &&
 		(c.Unedited || c.OldInput.IsString() && values.Equal(c.OldInput, c.OldOutput))
 }
 
@@ -53,7 +51,7 @@ func (d draft) unchanged(c values.Difference) (*drop, error) {
 	same, err := d.matcher().Same(c)
 	switch about := d.about(c); {
 	case blank:
-		found.message = about.Blank()
+		found.message = about.NamesDeletedThing()
 	case c.New.IsNull():
 		found.message = about.ServerFilled()
 	case same != nil && same.Warn && err == nil:
@@ -74,20 +72,20 @@ func (d draft) unchanged(c values.Difference) (*drop, error) {
 // must show that the program's own elements are all there, and that it lets the cloud fill a list that is not set.
 func (d draft) grown(ctx context.Context, causes []values.Difference) (*draft, error) {
 	for _, c := range causes {
-		hasMore := c.Unedited && c.Shrinks() && !values.Indexed(c.Path) && !values.Empty(c.New)
+		hasMore := c.Unedited && c.HasMoreOutputElements() && !values.Indexed(c.Path) && !values.Empty(c.New)
 		unmoved := d.state.Record.Of(c.OutputPath) == record.Accepted
 		if !hasMore || unmoved || !d.state.Provider.DiffsOutputs || d.live.gone {
 			continue
 		}
-		only, unset := d.question(), d.question()
-		only.State = only.State.Edit(c.OutputPath, c.Counterparts())
+		only, unset := d.questionWithout(), d.questionWithout()
+		only.State = only.State.Edit(c.OutputPath, c.OutputElementsAlsoInNew())
 		unset.News = values.Set(unset.News, c.Path, resource.NewNullProperty())
 		harmless, err := d.droppable(c)
 		for _, q := range []Question{unset, only} {
 			if harmless && err == nil {
 				var a Answer
 				a, err = d.asker.ask(ctx, q)
-				harmless = a.rejection == nil && !a.touches(c.Path)
+				harmless = a.rejectedOurQuestion == nil && !a.touches(c.Path)
 			}
 		}
 		if harmless || err != nil {
@@ -120,7 +118,7 @@ func (d draft) sameBy(r *rules.Rule, c values.Difference) explain.Message {
 // and a provider that compares inputs then has nothing more to say.
 func (d draft) withPassedOver(plan Plan) Plan {
 	for _, c := range d.differences {
-		if d.state.Provider.DiffsOutputs || !c.Unedited || c.Unset() || d.isDecided(c.Path) || plan.Answer.touches(c.Path) {
+		if d.state.Provider.DiffsOutputs || !c.Unedited || c.StaysUnset() || d.isDecided(c.Path) || plan.Answer.touches(c.Path) {
 			continue
 		}
 		if r, err := d.matcher().Same(c); err == nil && r != nil && r.Warn {
@@ -137,7 +135,7 @@ func (d draft) unproven(c values.Difference) (*drop, error) {
 		return nil, err
 	}
 	if d.wentBlank(c) {
-		return &drop{cause: c, message: d.about(c).UnprovenBlank()}, nil
+		return &drop{cause: c, message: d.about(c).ErasedByStockRefresh()}, nil
 	}
 	// A scalar that is missing from an array leaves the array, and that is the output.
 	missingScalar := values.IsElement(c.OutputPath) && !c.New.IsObject()
@@ -147,13 +145,13 @@ func (d draft) unproven(c values.Difference) (*drop, error) {
 	switch d.state.Record.Of(c.OutputPath) {
 	case record.Absent:
 		// A default that never matches the output is how some providers ask to look at a file again.
-		if len(c.Path) == 1 && values.Defaulted(d.News, c.Path) {
+		if len(c.Path) == 1 && values.IsProviderDefault(d.News, c.Path) {
 			return nil, nil
 		}
 	case record.Accepted:
 		// The provider once had no objection to this very input and output. Unless it has merely begun
 		// to mind a value that the server fills in, what it minds now lies outside them.
-		if !c.Unset() {
+		if !c.StaysUnset() {
 			return nil, nil
 		}
 	default:
@@ -182,7 +180,7 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 			continue
 		}
 		adopted, next.Record = append(adopted, c), withAdopted(next.Record, c.OutputPath, c)
-		if d.mayAddress(c) && !contradicted(c) && !values.Empty(c.OldOutput) {
+		if d.mayIdentifyObject(c) && !editsReportedValue(c) && !values.Empty(c.OldOutput) {
 			continue // only respelled: the state must go on pointing where it does
 		}
 		if planned == nil {
@@ -208,11 +206,10 @@ func (d draft) adopt(ctx context.Context, causes []values.Difference) (*draft, e
 	return new(d.from(next)), nil
 }
 
-// mayAdopt reports whether the user vouches for the value, and the state would go on pointing at the same object.
 func (d draft) mayAdopt(ctx context.Context, c values.Difference) (bool, error) {
 	ok, err := d.mayHaveReason(c)
 	switch {
-	case err != nil || !ok || d.live.gone || !d.Settings.Adopt.Covers(d.URN, c.Path) || d.pointsElsewhere(c):
+	case err != nil || !ok || d.live.gone || !d.Settings.Adopt.Covers(d.URN, c.Path) || d.adoptionAimsAtOtherObject(c):
 		return false, err
 	case d.readdresses(c):
 		return d.sameObjectUnder(ctx, c)
@@ -220,30 +217,29 @@ func (d draft) mayAdopt(ctx context.Context, c values.Difference) (bool, error) 
 	return true, nil
 }
 
-// contradicted reports whether an adoption is of an edit over a value that the cloud may go on reporting.
-func contradicted(c values.Difference) bool { return !c.Unedited && !values.Empty(c.OldOutput) }
+func editsReportedValue(c values.Difference) bool { return !c.Unedited && !values.Empty(c.OldOutput) }
 
 // withAdopted does not settle what is contradicted. That is how a real change looks, so it stays
 // unproven until the user has seen the warning and adopts it again.
 func withAdopted(r record.Record, path resource.PropertyPath, adopted values.Difference) record.Record {
-	if contradicted(adopted) {
-		return r.With(path, record.Absent)
+	if editsReportedValue(adopted) {
+		return r.WithStatus(path, record.Absent)
 	}
 	return r.Adopt(path)
 }
 
-// mayAddress reports whether the provider finds the object by this property, or its name suggests so.
-func (d draft) mayAddress(c values.Difference) bool {
+func (d draft) mayIdentifyObject(c values.Difference) bool {
 	return d.declared.IsLocator(d.URN, c.Path) || d.declared.IsIdentity(d.URN, d.ID, c)
 }
 
-func (d draft) readdresses(c values.Difference) bool { return d.mayAddress(c) && contradicted(c) }
+func (d draft) readdresses(c values.Difference) bool {
+	return d.mayIdentifyObject(c) && editsReportedValue(c)
+}
 
-// pointsElsewhere reports whether adopting the value is known to aim the state at another object.
-func (d draft) pointsElsewhere(c values.Difference) bool {
+func (d draft) adoptionAimsAtOtherObject(c values.Difference) bool {
 	obstacle := d.declared.Obstacle(d.URN, d.ID, c)
 	addresses := obstacle == rules.Locator || obstacle == rules.Identity
-	return contradicted(c) && addresses
+	return editsReportedValue(c) && addresses
 }
 
 // sameObjectUnder settles a guess from a property's name, by reading with the new value. The object is the same if the
@@ -262,17 +258,17 @@ func (d draft) sameObjectUnder(ctx context.Context, c values.Difference) (bool, 
 // adoptingAlone keeps an update away from an adoption. Many providers send the whole object, or a whole set, and the
 // adopted value would go with it. To send the old one instead would undo what the user vouches for.
 func (d draft) adoptingAlone(plan Plan) (Plan, error) {
-	if !plan.Adopts() || plan.Has(rules.Replace) || plan.Has(rules.Deny) {
+	if !plan.HasUnconfirmedAdoptions() || plan.Has(rules.Replace) || plan.Has(rules.Deny) {
 		return plan, nil
 	}
-	others := withoutServerFilled(d.deepest(plan.Answer.Changes))
+	others := withoutServerFilled(d.deepestDifferences(plan.Answer.Changes))
 	// What the program did not edit, the user cannot undo. It can wait, if the provider will find it again.
 	canWait := d.state.Provider.DiffsOutputs && len(plan.forced) == 0 && !plan.Has(rules.Destructive)
 	for _, c := range others {
-		newDefault := c.OldInput.IsNull() && values.Defaulted(d.News, c.Path)
+		newDefault := c.OldInput.IsNull() && values.IsProviderDefault(d.News, c.Path)
 		edited := !c.Unedited && !newDefault
 		if !canWait || edited {
-			return Plan{}, explain.AdoptedBeside(d.URN, plan.adopted, others)
+			return Plan{}, explain.AdoptionBesideUpdate(d.URN, plan.adopted, others)
 		}
 		plan.Messages = append(plan.Messages, d.about(c).Postponed())
 	}

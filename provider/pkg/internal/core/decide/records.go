@@ -17,15 +17,15 @@ import (
 func (p *Policy) Created(ctx context.Context, r Resource, first Answer, provider Provider) (_ record.Record, warnings []explain.Message, err error) {
 	settled := record.New(record.Accepted)
 	_, err = p.newDraft(r, first, provider).through(ctx,
-		dropping(func(d draft, c values.Difference) (*drop, error) {
-			if isUnnamed(c) || d.hasStayed(c) {
+		stageDropping(func(d draft, c values.Difference) (*drop, error) {
+			if namesNoProperty(c) || d.isUndroppable(c) {
 				return nil, nil
 			}
 			if same, err := d.matcher().Same(c); err == nil && same != nil && same.Warn && same.Conditional() {
 				warnings = append(warnings, d.sameBy(same, c))
 			}
 			// Dropped as a later run will drop it, so that the same causes come to light behind it.
-			settled = settled.With(c.OutputPath, record.Settled)
+			settled = settled.WithStatus(c.OutputPath, record.Settled)
 			return &drop{cause: c, mayIgnore: c.OldOutput.IsNull()}, nil
 		}),
 		func(d draft, _ context.Context, causes []values.Difference) (*draft, error) {
@@ -41,8 +41,7 @@ func (p Plan) Updated(r Resource, outputs resource.PropertyMap, succeeded bool) 
 	return p.settle(r, p.Question.State.AfterUpdate(outputs), succeeded)
 }
 
-// ReadBack is [Plan.Updated] for outputs that come from a Read after the update.
-func (p *Policy) ReadBack(r Resource, plan Plan, outputs resource.PropertyMap, succeeded bool) record.State {
+func (p *Policy) UpdatedAndReadBack(r Resource, plan Plan, outputs resource.PropertyMap, succeeded bool) record.State {
 	next, _ := p.afterRead(r.URN, plan.Question.State, outputs)
 	return plan.settle(r, next, succeeded)
 }
@@ -54,7 +53,7 @@ func (p Plan) settle(r Resource, next record.State, succeeded bool) record.State
 	outputs := next.Outputs
 	// A block that this update added starts afresh, as after a Create.
 	for _, path := range values.AddedBlocks(r.State.Inputs, outputs, r.News) {
-		next.Record = next.Record.With(path, record.Accepted)
+		next.Record = next.Record.WithStatus(path, record.Accepted)
 	}
 	for _, c := range values.Differences(r.State.Inputs, outputs, r.News) {
 		// What had moved before the update is not the cloud's answer to it.
@@ -64,8 +63,8 @@ func (p Plan) settle(r Resource, next record.State, succeeded bool) record.State
 		if !arrays && !values.Equal(c.OldInput, c.New) {
 			next.Record, _ = next.Record.Unsettle(c.OutputPath)
 		}
-		if c.Added && c.Unset() && !drifted {
-			next.Record = next.Record.With(c.OutputPath, record.Settled)
+		if c.InAddedBlock && c.StaysUnset() && !drifted {
+			next.Record = next.Record.WithStatus(c.OutputPath, record.Settled)
 		}
 		for _, adopted := range p.adopted {
 			if values.Within(c.Path, adopted.Path) {
@@ -84,7 +83,7 @@ func (p *Policy) Refreshed(urn resource.URN, before, after record.State) record.
 	next, moved := p.afterRead(urn, before, after.Outputs)
 	next.Inputs = before.Inputs
 	for _, c := range values.Differences(before.Inputs, after.Outputs, before.Inputs) {
-		if c.Shuffled || c.Shrinks() || c.New.IsNull() || p.declared.IsBlank(urn, c.Path, c.OldOutput) ||
+		if c.StoredInOtherOrder || c.HasMoreOutputElements() || c.New.IsNull() || p.declared.IsUnresolvedValue(urn, c.Path, c.OldOutput) ||
 			!slices.ContainsFunc(moved, func(path resource.PropertyPath) bool { return values.Overlap(path, c.OutputPath) }) {
 			continue
 		}
@@ -98,7 +97,7 @@ func (p *Policy) Refreshed(urn resource.URN, before, after record.State) record.
 	// All that needs no keeping stays as the provider gave it, with its marks on secrets and defaults.
 	kept := next.Inputs
 	next.Inputs = after.Inputs
-	for _, step := range values.Steps(resource.NewProperty(kept)) {
+	for _, step := range values.KeysAndIndexes(resource.NewProperty(kept)) {
 		if path := (resource.PropertyPath{step}); !values.Equal(values.Get(kept, path), values.Get(after.Inputs, path)) {
 			next.Inputs = values.Restore(next.Inputs, kept, path)
 			if values.Get(after.Outputs, path).ContainsSecrets() {
@@ -131,8 +130,8 @@ func (p *Policy) AfterRead(urn resource.URN, before, read record.State) record.S
 // NeedsReadBack reports whether a successful update cannot be taken at its word: if it was forced, or
 // if an ignored value changed all the same, as a null that has a default does.
 func (p Plan) NeedsReadBack(outputs resource.PropertyMap) bool {
-	return len(p.forced) > 0 || slices.ContainsFunc(p.Question.Ignore, func(path resource.PropertyPath) bool {
-		return !values.Alike(values.Get(p.Question.State.Outputs, path), values.Get(outputs, path))
+	return len(p.forced) > 0 || slices.ContainsFunc(p.Question.AlsoIgnore, func(path resource.PropertyPath) bool {
+		return !values.EqualOrBothEmpty(values.Get(p.Question.State.Outputs, path), values.Get(outputs, path))
 	})
 }
 
@@ -147,7 +146,7 @@ func (p Plan) ReadBackFrom(updated record.State, succeeded bool) record.State {
 	if succeeded {
 		paths = p.Forced()
 	}
-	for _, path := range slices.Concat(paths, p.Question.Ignore) {
+	for _, path := range slices.Concat(paths, p.Question.AlsoIgnore) {
 		path = values.Unindexed(path)
 		if len(path) == 1 || !succeeded {
 			updated = updated.Revert(old, path[0])
@@ -158,17 +157,16 @@ func (p Plan) ReadBackFrom(updated record.State, succeeded bool) record.State {
 	return updated
 }
 
-// Confirm explains each forced update that the fresh outputs do not bear out.
-func (p *Policy) Confirm(ctx context.Context, r Resource, plan Plan, fresh record.State, provider Provider) ([]string, error) {
+func (p *Policy) UnconfirmedUpdates(ctx context.Context, r Resource, plan Plan, fresh record.State, provider Provider) ([]string, error) {
 	// The provider may compare inputs, so it is given the new ones and the outputs have to speak.
 	fresh.Inputs = plan.Question.News
-	d := p.draftOf(r, fresh)
+	d := p.draftWithoutProvider(r, fresh)
 	d.asker = &asker{Provider: provider}
-	d, err := d.through(ctx, dropping(draft.unchanged), dropping(draft.same), dropping(draft.keep), dropping(draft.unproven))
+	d, err := d.through(ctx, stageDropping(draft.unchanged), stageDropping(draft.same), stageDropping(draft.keep), stageDropping(draft.unproven))
 	if err != nil {
 		return nil, err
 	}
-	answer, err := d.asker.ask(ctx, d.question())
+	answer, err := d.asker.ask(ctx, d.questionWithout())
 	if err != nil {
 		return nil, err
 	}
@@ -179,29 +177,29 @@ func (p *Policy) Confirm(ctx context.Context, r Resource, plan Plan, fresh recor
 			return nil, err
 		}
 		if now := values.Get(fresh.Outputs, v.cause.OutputPath); !confirmed {
-			failures = append(failures, v.about.Unconfirmed(!values.Alike(now, v.cause.OldOutput) && !values.Empty(now)))
+			failures = append(failures, v.about.Unconfirmed(!values.EqualOrBothEmpty(now, v.cause.OldOutput) && !values.Empty(now)))
 		}
 	}
 	return failures, nil
 }
 
 func (d draft) confirmed(forced values.Difference, answer Answer) (bool, error) {
-	if isUnnamed(forced) {
+	if namesNoProperty(forced) {
 		return !answer.Replace, nil
 	}
 	near := func(c values.Difference) bool { return values.Overlap(c.Path, forced.Path) }
-	filledIn := func(c values.Difference) bool { return c.Unset() && len(c.Path) > len(forced.Path) }
+	filledIn := func(c values.Difference) bool { return c.StaysUnset() && len(c.Path) > len(forced.Path) }
 	if d.state.Provider.DiffsOutputs {
 		// The provider knows best which forms are equal, as with a hash. But it also takes an empty
 		// output for a match where it has no way to read one, so the output must have moved.
-		open := slices.DeleteFunc(d.deepest(answer.Changes), func(c values.Difference) bool { return d.isDecided(c.Path) || filledIn(c) })
+		open := slices.DeleteFunc(d.deepestDifferences(answer.Changes), func(c values.Difference) bool { return d.isDecided(c.Path) || filledIn(c) })
 		top := values.Unindexed(forced.Path)
-		moved := len(top) < len(forced.Path) || !values.Alike(forced.OldOutput, values.Get(d.state.Outputs, top))
+		moved := len(top) < len(forced.Path) || !values.EqualOrBothEmpty(forced.OldOutput, values.Get(d.state.Outputs, top))
 		visible := moved || !slices.ContainsFunc(d.differences, near)
 		return !slices.ContainsFunc(open, near) && visible, nil
 	}
 	for _, c := range d.differences {
-		if !near(c) || c.Shuffled || filledIn(c) {
+		if !near(c) || c.StoredInOtherOrder || filledIn(c) {
 			continue
 		}
 		if r, err := d.matcher().Same(c); r == nil || err != nil {
@@ -218,7 +216,7 @@ func (d draft) confirmed(forced values.Difference, answer Answer) (bool, error) 
 // back is a change of its own, which would replace the resource.
 func (p Plan) PartlyApplied(fresh record.State) []string {
 	applied := slices.DeleteFunc(causesOf(p.forced), func(c values.Difference) bool {
-		return values.Alike(c.OldOutput, values.Get(fresh.Outputs, c.OutputPath))
+		return values.EqualOrBothEmpty(c.OldOutput, values.Get(fresh.Outputs, c.OutputPath))
 	})
 	if len(applied) == 0 {
 		return nil

@@ -20,17 +20,16 @@ func (p *Policy) Assess(r Resource, kind loss.Loss, causes ...resource.PropertyP
 }
 
 func (d draft) replacement(cause resource.PropertyPath) loss.Assessment {
-	return d.Assess(d.Resource, loss.Ending, cause)
+	return d.Assess(d.Resource, loss.ReplaceOrRemove, cause)
 }
 
 func (d draft) plainUpdate(path resource.PropertyPath) loss.Assessment {
 	return d.Assess(d.Resource, loss.Update, path)
 }
 
-// Allowing returns the policy as it would be if a person had allowed everything.
-func (p *Policy) Allowing() *Policy {
+func (p *Policy) WithAllAllowed() *Policy {
 	open := *p
-	open.Judge.Open = true
+	open.Judge.AllowAll = true
 	return &open
 }
 
@@ -38,9 +37,9 @@ func (p *Policy) Allowing() *Policy {
 // because its provider, or one in its replaceWith, is deleted first. The engine asks no provider about that.
 func (p *Policy) RefuseFollower(r Resource) []explain.Message {
 	r.News = r.State.Inputs
-	d := p.draftOf(r, r.State)
-	if by := d.forbidsAnyReplacement(); by != "" && !d.replacement(nil).Named {
-		return []explain.Message{explain.Whole(r.URN).ReplacedByEngine(explain.ByFollowing, by, explain.Cause{})}
+	d := p.draftWithoutProvider(r, r.State)
+	if by := d.whatForbidsAnyReplacement(); by != "" && !d.replacement(nil).AllowedByPerson {
+		return []explain.Message{explain.WholeResource(r.URN).ReplacedByEngine(explain.ByFollowing, by, explain.Cause{})}
 	}
 	return nil
 }
@@ -54,8 +53,8 @@ func (p *Policy) RefuseKeptReference(r Resource, plan Plan) []explain.Message {
 		if m.Outcome != rules.Keep || !values.Get(r.News, path[:1]).ContainsUnknowns() {
 			continue
 		}
-		if a := p.Assess(r, loss.Update, path); a.Protected() && !a.Named {
-			refusals = append(refusals, explain.Cause{URN: r.URN, Path: path}.KeptReference(a.Rule))
+		if a := p.Assess(r, loss.Update, path); a.Protected() && !a.AllowedByPerson {
+			refusals = append(refusals, explain.Cause{URN: r.URN, Path: path}.KeptValueOfDoomed(a.Rule))
 		}
 	}
 	return refusals
@@ -64,33 +63,29 @@ func (p *Policy) RefuseKeptReference(r Resource, plan Plan) []explain.Message {
 // RefuseMissing is for a resource that the refresh before an update cannot find. Pulumi would drop it from the state
 // and create an empty one, although the old one may only have been moved, or be out of this provider's sight.
 func (p *Policy) RefuseMissing(r Resource) []explain.Message {
-	if a := p.Assess(r, loss.Ending); a.Protected() && !a.Named {
-		return []explain.Message{explain.Whole(r.URN).NotFound(a.Rule)}
+	if a := p.Assess(r, loss.ReplaceOrRemove); a.Protected() && !a.AllowedByPerson {
+		return []explain.Message{explain.WholeResource(r.URN).ProtectedButNotFound(a.Rule)}
 	}
 	return nil
 }
 
-// MayRefuse reports whether a setting or a rule could refuse a replacement of the resource.
-func (p *Policy) MayRefuse(urn resource.URN) bool {
+func (p *Policy) MayRefuseReplacement(urn resource.URN) bool {
 	return p.Judge.AfterReport() || p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
-		slices.ContainsFunc(p.Judge.Rules.Of(urn), func(r *rules.Rule) bool { return r.Then != rules.Same && r.Then != rules.Replace && !r.Allows() })
+		slices.ContainsFunc(p.Judge.Rules.RulesFor(urn), func(r *rules.Rule) bool { return r.Then != rules.Same && r.Then != rules.Replace && !r.Allows() })
 }
 
 // An EngineReplacement is a replacement that Pulumi decided on, without or against the provider's diff.
 type EngineReplacement struct {
 	// Resource has the stored inputs for its outputs, if the engine has not shown those.
 	Resource
-	Route explain.Route
-	// Provider is the cause for which the provider is replaced, on that route.
-	Provider explain.Cause
-	// Judged is set if the replacement as such has had its verdict, and only the program's edits are new.
-	Judged bool
+	Route         explain.Route
+	ProviderCause explain.Cause
+	CausesJudged  bool
 }
 
-// RefuseEngineReplacement returns the refusals of such a replacement, if it is forbidden and nobody has allowed it.
 func (p *Policy) RefuseEngineReplacement(u EngineReplacement) ([]explain.Message, error) {
-	d := p.draftOf(u.Resource, u.State)
-	if d.replacement(loss.Replacement).Named {
+	d := p.draftWithoutProvider(u.Resource, u.State)
+	if d.replacement(loss.AnyCause).AllowedByPerson {
 		return nil, nil
 	}
 	var refusals []explain.Message
@@ -98,35 +93,34 @@ func (p *Policy) RefuseEngineReplacement(u EngineReplacement) ([]explain.Message
 	named := len(edits) > 0 && u.Route == explain.ByOption
 	for _, c := range edits {
 		a := d.replacement(c.Path)
-		if a.Named {
+		if a.AllowedByPerson {
 			continue
 		}
 		named = named && a.Allowed()
-		by, err := d.forbidsEdit(c, u.Judged)
+		by, err := d.whatForbidsEdit(c, u.CausesJudged)
 		if err != nil {
 			return nil, err
 		}
 		if by != "" {
-			refusals = append(refusals, d.about(c).ReplacedByEngine(u.Route, by, u.Provider))
+			refusals = append(refusals, d.about(c).ReplacedByEngine(u.Route, by, u.ProviderCause))
 		}
 	}
-	if by := d.forbidsAnyReplacement(); refusals == nil && by != "" && !named && !u.Judged {
-		whole := explain.Whole(u.URN)
+	if by := d.whatForbidsAnyReplacement(); refusals == nil && by != "" && !named && !u.CausesJudged {
+		whole := explain.WholeResource(u.URN)
 		if len(edits) > 0 && u.Route == explain.ByOption {
 			whole.Path = edits[0].Path
 		}
-		refusals = append(refusals, whole.ReplacedByEngine(u.Route, by, u.Provider))
+		refusals = append(refusals, whole.ReplacedByEngine(u.Route, by, u.ProviderCause))
 	}
 	return refusals, nil
 }
 
-// forbidsEdit names what forbids that the resource be replaced with this edit, or returns "".
-func (d draft) forbidsEdit(c values.Difference, judged bool) (string, error) {
+func (d draft) whatForbidsEdit(c values.Difference, judged bool) (string, error) {
 	m := d.matcher()
 	// A rule on the whole resource is asked about an edit only for the sake of its condition.
 	m.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(r *rules.Rule) bool { return r.Property == nil && (judged || !r.Conditional()) })
-	denying, denyingErr := m.Denying(c)
-	first, err := m.Verdict(c)
+	denying, denyingErr := m.FirstDenyOrProtect(c)
+	first, err := m.FirstVerdictRule(c)
 	switch deny := d.Settings.Deny; {
 	case denyingErr != nil || err != nil:
 		return "", cmp.Or(denyingErr, err)
@@ -140,10 +134,9 @@ func (d draft) forbidsEdit(c values.Difference, judged bool) (string, error) {
 	return "", nil
 }
 
-// forbidsAnyReplacement names what forbids a replacement whatever its cause, or returns "".
-func (d draft) forbidsAnyReplacement() string {
-	a := d.replacement(loss.Replacement)
-	switch r := d.matcher().ForResource(); {
+func (d draft) whatForbidsAnyReplacement() string {
+	a := d.replacement(loss.AnyCause)
+	switch r := d.matcher().FirstRefusingWholeResource(); {
 	case r != nil && !a.Allowed():
 		return r.String()
 	case d.Settings.Deny.Covers(d.URN, nil):
@@ -152,7 +145,7 @@ func (d draft) forbidsAnyReplacement() string {
 		return d.Settings.Hatch.Variable
 	case a.Refused && d.Judge.AfterReport():
 		return "`holdfast up`, which had no approval for it"
-	case len(d.Kept) > 0:
+	case len(d.KeptByCheck) > 0:
 		return "a keep rule, which cannot hold for a resource that is deleted"
 	}
 	return ""
@@ -175,21 +168,19 @@ func (p *Policy) NamesOtherParent(r Resource, other resource.PropertyMap, differ
 	})
 }
 
-// Drops returns the warning for an update that deletes objects of a bundle, and the refusal if that is not allowed.
-func (p *Policy) Drops(r Resource, path resource.PropertyPath, members []*stack.Resource, sure bool) (explain.Message, []explain.Message) {
+func (p *Policy) JudgeChartDrops(r Resource, path resource.PropertyPath, members []*stack.Resource, sure bool) (explain.Message, []explain.Message) {
 	about := explain.Cause{URN: r.URN, Path: path}
-	drops := masked(masked(explain.Drops(members, sure), r.State.Inputs), r.News) // A chart may put a value into a name.
+	drops := withSecretsMasked(withSecretsMasked(explain.ChartDrops(members, sure), r.State.Inputs), r.News) // A chart may put a value into a name.
 	switch a := p.Assess(r, loss.Wipe, path); {
 	case a.Refused && a.Protected():
-		return about.Dropping(drops), []explain.Message{about.DropProtected(drops, a.Rule)}
+		return about.Dropping(drops), []explain.Message{about.ChartDropForbidden(drops, a.Rule)}
 	case a.Refused:
-		return about.Dropping(drops), []explain.Message{about.Unapproved()}
+		return about.Dropping(drops), []explain.Message{about.NotInReport()}
 	}
 	return about.Dropping(drops), nil
 }
 
-// masked takes the secrets of the inputs out of a text. Very short ones would only garble it.
-func masked(text string, inputs resource.PropertyMap) string {
+func withSecretsMasked(text string, inputs resource.PropertyMap) string {
 	for _, v := range values.Leaves(resource.NewProperty(inputs)) {
 		if plain := values.Plain(v); v.IsSecret() && plain.IsString() && len(plain.StringValue()) > 3 {
 			text = strings.ReplaceAll(text, plain.StringValue(), "[secret]")
@@ -198,14 +189,13 @@ func masked(text string, inputs resource.PropertyMap) string {
 	return text
 }
 
-// RefuseView returns the refusal of an update in which a provider itself deletes or replaces one of its views, or nil.
 func (p *Policy) RefuseView(view stack.Resource, replaced bool) []explain.Message {
-	view.Judged = replaced
+	view.CausesJudged = replaced
 	switch a := p.Judge.Assess(loss.Question{Resource: &view}); {
 	case a.Refused && a.Protected():
-		return []explain.Message{explain.Whole(view.URN).ViewProtected(view.ViewOf, a.Rule)}
+		return []explain.Message{explain.WholeResource(view.URN).ViewLossForbidden(view.ViewOf, a.Rule)}
 	case a.Refused:
-		return []explain.Message{explain.Whole(view.URN).Unapproved()}
+		return []explain.Message{explain.WholeResource(view.URN).NotInReport()}
 	}
 	return nil
 }

@@ -18,11 +18,11 @@ import (
 // A ruling gives a real cause its verdict, or leaves the message empty. first is the cause's first rule, or nil.
 type ruling func(d draft, v verdict, first *rules.Rule) (verdict, error)
 
-// judging makes a stage of rulings. It sets aside the updates in place first: the provider may have no objection to the rest.
-func judging(rulings ...ruling) stage {
+// stageJudging makes a stage of rulings. It sets aside the updates in place first: the provider may have no objection to the rest.
+func stageJudging(rulings ...ruling) stage {
 	return func(d draft, _ context.Context, causes []values.Difference) (*draft, error) {
 		var updates, others []verdict
-		for _, c := range d.blameOrder(withoutServerFilled(causes)) {
+		for _, c := range d.blameReorderedLists(withoutServerFilled(causes)) {
 			v, err := d.firstVerdict(c, rulings...)
 			if err != nil {
 				return nil, err
@@ -52,23 +52,21 @@ func (d draft) firstVerdict(c values.Difference, rulings ...ruling) (verdict, er
 			v, err = rule(d, v, first)
 		}
 	}
-	return d.afterAllowing(v), err
+	return d.withPersonsApproval(v), err
 }
 
-// lacksUpdate asks only where an update in place would be tried or offered.
 func (d draft) lacksUpdate(v verdict, first *rules.Rule) bool {
 	open := v.about.Obstacle == rules.NoObstacle || v.about.Obstacle == rules.Undeclared
 	routine := first == nil && !d.Settings.Hatch.Touches(d.URN, nil) && d.replacement(v.cause.Path).Allowed()
 	return open && !routine && d.state.Provider.DiffsOutputs && !d.config.HasUpdate(string(d.URN.Type()))
 }
 
-// afterAllowing replaces what would be refused if a person has allowed it, and refuses what `holdfast up` was not allowed.
-func (d draft) afterAllowing(v verdict) verdict {
+func (d draft) withPersonsApproval(v verdict) verdict {
 	switch a := d.replacement(v.cause.Path); {
-	case v.message.Outcome == rules.Deny && a.Named:
+	case v.message.Outcome == rules.Deny && a.AllowedByPerson:
 		v.message = v.about.Allowed()
 	case v.message.Outcome == rules.Replace && a.Refused && d.Judge.AfterReport():
-		v.message = v.about.Unapproved()
+		v.message = v.about.NotInReport()
 	}
 	return v
 }
@@ -84,7 +82,7 @@ func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
 			v.message = v.about.Denied(denying.String())
 			return v, nil
 		}
-		return v.inPlace(hatch.Variable, hatch.Selectors.Names(d.URN, path) || first.Is(rules.Update)), nil
+		return v.inPlace(hatch.Variable, hatch.Selectors.CoversByProperty(d.URN, path) || first.Is(rules.Update)), nil
 	case first.Is(rules.Update):
 		return v.inPlace(first.String(), true), nil
 	}
@@ -94,7 +92,7 @@ func (d draft) update(v verdict, first *rules.Rule) (verdict, error) {
 // denyingDespiteHatch returns the deny rule on the cause's property, unless the hatch names what it is open for. A
 // blanket setting must not lift a rule that was reviewed.
 func (d draft) denyingDespiteHatch(c values.Difference, first *rules.Rule) (*rules.Rule, error) {
-	if first.Is(rules.Update) || d.plainUpdate(c.Path).Named || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s rules.Selector) bool {
+	if first.Is(rules.Update) || d.plainUpdate(c.Path).AllowedByPerson || slices.ContainsFunc(d.Settings.Hatch.Selectors, func(s rules.Selector) bool {
 		last := s.Pattern()[strings.LastIndexByte(s.Pattern(), ':')+1:]
 		namesProperty := s.Property() != nil && s.Property()[0] != values.Wildcard
 		specific := namesProperty || strings.Trim(last, "*") != ""
@@ -104,12 +102,12 @@ func (d draft) denyingDespiteHatch(c values.Difference, first *rules.Rule) (*rul
 	}
 	m := d.matcher()
 	m.Rules = slices.DeleteFunc(slices.Clone(m.Rules), func(r *rules.Rule) bool { return r.Property == nil })
-	return m.Denying(c)
+	return m.FirstDenyOrProtect(c)
 }
 
 func (d draft) deny(v verdict, first *rules.Rule) (verdict, error) {
 	s, c := d.Settings, v.cause
-	denying, err := d.matcher().Denying(c)
+	denying, err := d.matcher().FirstDenyOrProtect(c)
 	switch denied := s.Deny.Touches(d.URN, c.Path); {
 	case err != nil:
 		return v, err
@@ -120,7 +118,7 @@ func (d draft) deny(v verdict, first *rules.Rule) (verdict, error) {
 	case denied:
 		v.message = v.about.Denied(s.Deny.Variable)
 	case s.Hatch.Touches(d.URN, nil):
-		v.message = v.about.BesideHatch()
+		v.message = v.about.NotCoveredByHatch()
 	case first.Is(rules.Keep):
 		v.message = v.about.CannotKeep(first)
 	case s.Adopt.Covers(d.URN, c.Path) && d.readdresses(c):
@@ -135,10 +133,10 @@ func (d draft) replace(v verdict, first *rules.Rule) (verdict, error) {
 		v.message = v.about.ReplacedBy(first)
 	case d.replacement(v.cause.Path).Allowed():
 		v.message = v.about.Replaced()
-	case d.Settings.Reporting: // The report itself stops the run.
-		v.message = v.about.Replaced(v.about.Remedies()...)
+	case d.Settings.OnlyReports: // The report itself stops the run.
+		v.message = v.about.Replaced(v.about.RemediesToKeep()...)
 	default:
-		v.message = v.about.Replaced(append(v.about.Remedies(), v.about.Deny())...)
+		v.message = v.about.Replaced(append(v.about.RemediesToKeep(), v.about.Deny())...)
 	}
 	return v, nil
 }
@@ -146,7 +144,7 @@ func (d draft) replace(v verdict, first *rules.Rule) (verdict, error) {
 // inPlace is the update verdict, or a refusal where an update is known not to work. A user who names the
 // property has said that it is not the object's name.
 func (v verdict) inPlace(by string, named bool) verdict {
-	v.by = by
+	v.requestedBy = by
 	vouched := v.about.Obstacle == rules.Undeclared && named
 	if v.about.Obstacle == rules.NoObstacle || vouched {
 		v.message = v.about.InPlace(by)
@@ -159,30 +157,27 @@ func (v verdict) inPlace(by string, named bool) verdict {
 // byRecipe is the update verdict for a rule with a command. What keeps the provider from updating is no
 // obstacle to that, but it must be able to read the result.
 func (d draft) byRecipe(v verdict, r *rules.Rule) (verdict, error) {
-	v.by = r.String()
+	v.requestedBy = r.String()
 	if d.live.unreadable {
 		v.about.Obstacle = rules.Unreadable
 	}
 	if !v.about.Obstacle.AllowsRecipe() {
-		v.message = v.about.Obstructed(v.by)
+		v.message = v.about.Obstructed(v.requestedBy)
 		return v, nil
 	}
-	if _, err := d.config.FindCommand(d.Dir, r.Run[0]); err != nil {
-		return v, prose.Errorf("%s: %v", r.Source, err)
+	if _, err := d.config.FindCommand(d.RulesDir, r.Run[0]); err != nil {
+		return v, prose.PrintableErrorf("%s: %v", r.Source, err)
 	}
 	v.recipe, v.message = r, v.about.ByRecipe(r)
 	return v, nil
 }
 
 type Recipe struct {
-	Rule *rules.Rule
-	// Path leads to the property in the inputs, and OutputPath in the outputs.
+	Rule             *rules.Rule
 	Path, OutputPath resource.PropertyPath
-	// Plan forces only the causes that the command is to do away with.
-	Plan Plan
+	OwnCauses        Plan
 }
 
-// Recipes returns the commands to run, in the order of the file: one for each value that a rule names.
 func (p Plan) Recipes() []Recipe {
 	var all []Recipe
 	for _, v := range p.forced {
@@ -194,7 +189,7 @@ func (p Plan) Recipes() []Recipe {
 		if at < 0 {
 			at, all = len(all), append(all, Recipe{v.recipe, v.cause.Path[:depth], v.cause.OutputPath[:depth], Plan{Question: p.Question}})
 		}
-		all[at].Plan.forced = append(all[at].Plan.forced, v)
+		all[at].OwnCauses.forced = append(all[at].OwnCauses.forced, v)
 	}
 	slices.SortStableFunc(all, func(a, b Recipe) int { return a.Rule.Order - b.Rule.Order })
 	return all
@@ -203,34 +198,33 @@ func (p Plan) Recipes() []Recipe {
 func (d draft) about(c values.Difference) explain.Cause {
 	first, _ := d.rule(c) // The verdict reports a rule that fails.
 	return explain.Cause{
-		URN: d.URN, Path: c.Path, Rule: first, Kind: d.kindOf(c), Obstacle: d.obstacle(c), Helper: condition.HelperFor(c.OldOutput, c.New),
-		Hatch: d.Settings.Hatch, Offline: !d.Settings.Live,
-		Unadoptable: d.readdresses(c) || first.Is(rules.Replace),
+		URN: d.URN, Path: c.Path, Rule: first, Kind: d.whyNoReasonApplies(c), Obstacle: d.obstacle(c), EquatingHelper: condition.HelperThatEquates(c.OldOutput, c.New),
+		Hatch: d.Settings.Hatch, MayNotReadCloud: !d.Settings.MayReadCloud,
+		AdoptionWouldBeRefused: d.readdresses(c) || first.Is(rules.Replace),
 	}
 }
 
-// kindOf says why no reason applies to the cause.
-func (d draft) kindOf(c values.Difference) explain.CauseKind {
+func (d draft) whyNoReasonApplies(c values.Difference) explain.CauseKind {
 	switch {
 	case d.live.gone:
 		return explain.Gone
-	case isUnnamed(c):
+	case namesNoProperty(c):
 		return explain.Unnamed
 	case c.New.ContainsUnknowns():
 		return explain.Unknown
-	case !c.OldOutput.IsNull() && d.declared.IsBlank(d.URN, c.Path, c.OldOutput):
+	case !c.OldOutput.IsNull() && d.declared.IsUnresolvedValue(d.URN, c.Path, c.OldOutput):
 		return explain.EditedOverBlank
-	case c.Shuffled && !c.Unedited:
+	case c.StoredInOtherOrder && !c.Unedited:
 		return explain.Reordered
 	case c.Unedited && d.state.Record.CreateFailed():
 		return explain.HalfCreated
 	case c.Unedited && d.state.Record.Of(c.OutputPath) == record.Moved:
 		return explain.Drifted
-	case c.OldInput.IsNull() && c.OldOutput.IsNull() && (c.New.IsNull() || values.Defaulted(d.News, c.Path)):
+	case c.OldInput.IsNull() && c.OldOutput.IsNull() && (c.New.IsNull() || values.IsProviderDefault(d.News, c.Path)):
 		return explain.AddedDefault
 	case (c.Unedited || c.OldInput.IsNull()) && isMissing(c):
 		return explain.NotInState
-	case c.Unedited && !values.Alike(c.OldOutput, c.New) && !values.Empty(c.New) && !values.Defaulted(d.News, c.Path):
+	case c.Unedited && !values.EqualOrBothEmpty(c.OldOutput, c.New) && !values.Empty(c.New) && !values.IsProviderDefault(d.News, c.Path):
 		return explain.Differs // A same rule may have let the input into the state.
 	case c.Unedited:
 		return explain.Unexplained
@@ -238,7 +232,7 @@ func (d draft) kindOf(c values.Difference) explain.CauseKind {
 		return explain.Removed
 	case d.declared.IsLocator(d.URN, c.Path):
 		return explain.Relocated
-	case values.Defaulted(d.News, c.Path):
+	case values.IsProviderDefault(d.News, c.Path):
 		return explain.NewDefault
 	case d.State.CanHoldRecord() && d.State.Record.Of(c.OutputPath) == record.Absent:
 		return explain.Differs // An import makes up the stored inputs.

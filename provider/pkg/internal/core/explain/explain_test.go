@@ -43,21 +43,21 @@ func TestOnlyTheRemediesThatCanWorkAreOffered(t *testing.T) {
 		want  string
 	}{
 		"an edit":                   {Cause{}, "advice, hatch, keep"},
-		"another spelling":          {Cause{Helper: "sameName"}, "same, advice, hatch, keep"},
+		"another spelling":          {Cause{EquatingHelper: "sameName"}, "same, advice, hatch, keep"},
 		"an immutable property":     {Cause{Obstacle: rules.Immutable}, "advice, keep"},
 		"a guess at identity":       {Cause{Obstacle: rules.MaybeIdentity}, "advice, keep"},
 		"an undeclared provider":    {Cause{Obstacle: rules.Undeclared}, "advice, hatch, keep"},
 		"a value the state lacks":   {Cause{Kind: NotInState}, "adopt, hatch, keep"},
 		"another than the imported": {Cause{Kind: Differs}, "advice, hatch, keep, adopt"},
-		"the same, of identity":     {Cause{Kind: Differs, Obstacle: rules.Identity, Unadoptable: true}, "advice, keep"},
+		"the same, of identity":     {Cause{Kind: Differs, Obstacle: rules.Identity, AdoptionWouldBeRefused: true}, "advice, keep"},
 		"an unknown":                {Cause{Kind: Unknown}, "advice, advice"},
 		"a renewal":                 {Cause{Kind: Unexplained}, ""},
 		"a resource that is gone":   {Cause{Kind: Gone}, "pulumi refresh"},
 	} {
-		assert.Equal(t, c.want, kinds(zone(c.cause).Remedies()), name)
+		assert.Equal(t, c.want, kinds(zone(c.cause).RemediesToKeep()), name)
 	}
 	assert.Contains(t, zone(Cause{}).Unconfirmed(false), rules.AdoptVariable)
-	assert.NotContains(t, zone(Cause{Unadoptable: true}).Unconfirmed(false), rules.AdoptVariable)
+	assert.NotContains(t, zone(Cause{AdoptionWouldBeRefused: true}).Unconfirmed(false), rules.AdoptVariable)
 }
 
 func TestWhatNeedsAttentionIsAWarning(t *testing.T) {
@@ -78,7 +78,7 @@ func TestWhatNeedsAttentionIsAWarning(t *testing.T) {
 		{c.Kept(rule), rules.Keep, true, "NOT applied"},
 		{c.InPlace("the hatch"), rules.Update, true, "an attempt"},
 		{c.Denied("the rule"), rules.Deny, true, rules.AllowVariable},
-		{zone(Cause{Offline: true}).Replaced(), rules.Replace, true, "the cloud was not asked"},
+		{zone(Cause{MayNotReadCloud: true}).Replaced(), rules.Replace, true, "the cloud was not asked"},
 	} {
 		text := one.message.String()
 		assert.True(t, strings.HasPrefix(text, "holdfast: "+string(one.outcome)+" zone: "), text)
@@ -108,8 +108,8 @@ func TestARuleToPasteNamesItsResourceAlone(t *testing.T) {
 		assert.True(t, sel.Covers(c.URN, c.Path), name)
 
 		index := rules.NewIndex(parsed, nil)
-		assert.Len(t, index.Of(c.URN), 1, name)
-		assert.Len(t, index.Of(resource.URN(strings.Replace(string(c.URN), "dev", "prod", 1))), 1, "it holds in each stack")
-		assert.Empty(t, index.Of(prefix+"dbxeu"), name)
+		assert.Len(t, index.RulesFor(c.URN), 1, name)
+		assert.Len(t, index.RulesFor(resource.URN(strings.Replace(string(c.URN), "dev", "prod", 1))), 1, "it holds in each stack")
+		assert.Empty(t, index.RulesFor(prefix+"dbxeu"), name)
 	}
 }

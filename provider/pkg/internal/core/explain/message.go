@@ -13,10 +13,8 @@ type Decision struct {
 	// Property is a Pulumi property path, or __meta if the provider names none.
 	Property string
 	Outcome  rules.Outcome
-	// Why explains the outcome and says what the user can do.
-	Why string
-	// Warn is set if the user should look at it.
-	Warn bool
+	Why      string
+	Warn     bool
 }
 
 func (d Decision) String() string {
@@ -29,16 +27,13 @@ func (d Decision) String() string {
 // A decision that concerns no one property, such as the refusal of a deletion, says so in words.
 const noProperty, wholeResource = "__meta", "(resource)"
 
-// Key tells a decision from the others about its resource, whatever its words.
-func (d Decision) Key() string { return string(d.Outcome) + " " + d.Property }
+func (d Decision) KeyWithoutWords() string { return string(d.Outcome) + " " + d.Property }
 
 type Remedy struct {
-	// Effect is our own prose, such as "to try an update in place".
 	Effect string `json:"effect"`
 	// Setting is what to type, if there is something: a variable, a flag or a rule.
 	Setting string `json:"setting,omitempty"`
-	// Likely is set if the cause itself points to this remedy.
-	Likely bool `json:"likely,omitempty"`
+	Likely  bool   `json:"likely,omitempty"`
 	// If it is a variable that takes selectors, these are its parts.
 	Variable  string   `json:"variable,omitempty"`
 	Selectors []string `json:"selectors,omitempty"`
@@ -49,8 +44,7 @@ type Message struct {
 	Remedies []Remedy
 	// Because and By are the parts of Why that say more than the property's name: why a cause is real, and what forbids it.
 	Because, By string
-	// Tentative is set if a value is kept that a preview does not know yet. It is no part of the text.
-	Tentative bool
+	Tentative   bool
 }
 
 const remedyMark = "  - "
@@ -89,23 +83,20 @@ func Join(remedies []Remedy) []Remedy {
 }
 
 func Assign(effect, variable string, selectors ...string) Remedy {
-	return Remedy{Effect: effect, Setting: variable + "=" + Shell(strings.Join(selectors, ",")), Variable: variable, Selectors: selectors}
+	return Remedy{Effect: effect, Setting: variable + "=" + ShellQuote(strings.Join(selectors, ",")), Variable: variable, Selectors: selectors}
 }
 
-// Likeliest returns the first remedy that gives a person something to type, or else the first.
 func Likeliest(remedies []Remedy) []Remedy {
 	at := max(0, slices.IndexFunc(remedies, func(r Remedy) bool { return r.Setting != "" }))
 	return slices.Clip(remedies[at:min(at+1, len(remedies))])
 }
 
-// Allows reports whether the remedy lets the resource go.
-func Allows(r Remedy) bool {
+func LetsResourceGo(r Remedy) bool {
 	isFlag := r.Variable == "" && r.Selectors != nil
 	return isFlag || r.Variable == rules.AllowVariable
 }
 
-// Joined moves the remedies of a resource's refusals, or of its causes of replacement, to the last of them.
-func Joined(messages []Message) []Message {
+func RemediesOnLastMessage(messages []Message) []Message {
 	var all []Remedy
 	var last *Message
 	messages = slices.Clone(messages)
@@ -118,8 +109,8 @@ func Joined(messages []Message) []Message {
 	if last != nil {
 		// What lets the resource go comes after all that would keep it.
 		all = Join(all)
-		keeps := slices.DeleteFunc(slices.Clone(all), Allows)
-		last.Remedies = append(keeps, slices.DeleteFunc(all, func(r Remedy) bool { return !Allows(r) })...)
+		keeps := slices.DeleteFunc(slices.Clone(all), LetsResourceGo)
+		last.Remedies = append(keeps, slices.DeleteFunc(all, func(r Remedy) bool { return !LetsResourceGo(r) })...)
 	}
 	return messages
 }

@@ -14,8 +14,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 )
 
-// SameObject is for a Delete that is skipped, because the object is now that of heir.
-func (c Cause) SameObject(heir resource.URN) Message {
+func (c Cause) SkippedForHeir(heir resource.URN) Message {
 	whose := string(heir) + " is"
 	if heir == c.URN {
 		whose = "Its replacement is"
@@ -24,9 +23,8 @@ func (c Cause) SameObject(heir resource.URN) Message {
 		"the old entry leaves the state.")
 }
 
-// MaybeSameObject is for a deletion that may or may not take the object of another resource with it.
 func (c Cause) MaybeSameObject(other resource.URN, superseded bool) Message {
-	name := InAnyStack(c.URN)
+	name := SelectorInAnyStack(c.URN)
 	whose := string(other)
 	if other == c.URN {
 		whose = "its replacement"
@@ -40,36 +38,32 @@ func NotDeleted(urn resource.URN, refusals []Message) error {
 	return refusal(urn, "It has not been deleted.", refusals)
 }
 
-// UnprotectedHeir is the error for a protected resource whose object would pass to one that is not.
-func UnprotectedHeir(urn, heir resource.URN) error {
-	c := Whole(urn)
+func HeirIsUnprotected(urn, heir resource.URN) error {
+	c := WholeResource(urn)
 	return NotDeleted(urn, []Message{c.say(rules.Deny,
 		"the resource is protected, and would leave its object to "+string(heir)+", which is not.",
-		Remedy{Effect: "to protect that too, add the rule", Setting: "{resource: " + Quoted(InAnyStack(heir)) + ", then: protect}"},
+		Remedy{Effect: "to protect that too, add the rule", Setting: "{resource: " + DoubleQuoted(SelectorInAnyStack(heir)) + ", then: protect}"},
 		c.Allow("to hand it over unprotected, run once with"))})
 }
 
-// NotHandedOver is the error for an object that could not be brought into line with the resource that it passes to.
-func NotHandedOver(urn, heir resource.URN, why string) error {
-	c := Whole(urn)
+func HandOverFailed(urn, heir resource.URN, why string) error {
+	c := WholeResource(urn)
 	return NotDeleted(urn, []Message{c.say(rules.Deny,
 		string(heir)+" is the same object, which could not be handed over to it: "+strings.Join(strings.Fields(why), " "), c.Forget(heir == urn))})
 }
 
-// TakesAlong is for a deletion that would cost resources which nobody has named.
-// It comes first if it is to make way for a replacement.
-func TakesAlong(r *stack.Resource, first bool, lost []stack.Link) Message {
-	c, selectors := Whole(r.URN), []string{InAnyStack(r.URN)}
+func WouldTakeAlong(r *stack.Resource, first bool, lost []stack.Link) Message {
+	c, selectors := WholeResource(r.URN), []string{SelectorInAnyStack(r.URN)}
 	var names []string
 	for _, l := range lost {
 		how := "which nobody has named"
-		if l.Stands {
+		if l.StandsForPart {
 			how = "which stays in the stack"
 		}
 		if !l.Sure {
 			how += "; Holdfast cannot tell whether it lies in this one"
 		}
-		names, selectors = append(names, fmt.Sprintf("%s (%s, %s)", l.URN.Name(), l.URN.Type().Name(), how)), append(selectors, InAnyStack(l.URN))
+		names, selectors = append(names, fmt.Sprintf("%s (%s, %s)", l.URN.Name(), l.URN.Type().Name(), how)), append(selectors, SelectorInAnyStack(l.URN))
 	}
 	keep := c.Forget(r.Delete)
 	if first {
@@ -86,26 +80,24 @@ func few(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// NoState is the error for a Delete that cannot be judged.
-func NoState(urn resource.URN, cause error) error {
-	return NotDeleted(urn, []Message{Whole(urn).say(rules.Deny,
+func CannotJudgeDelete(urn resource.URN, cause error) error {
+	return NotDeleted(urn, []Message{WholeResource(urn).say(rules.Deny,
 		"Holdfast needs the stack's state and this run's steps to see what would go with the resource, and "+strings.Join(strings.Fields(cause.Error()), " "))})
 }
 
-// Blind warns that a plugin which was started by hand deletes without the state.
-func Blind(cause error) string {
+func WarningOfNoState(cause error) string {
 	return prose.Printable("holdfast: cannot see what a deletion takes with it, since this plugin was not started in the project's " +
 		"folder with its variables: " + cause.Error())
 }
 
-// Unheld is the error of a run that would lose protected resources of which no guard is asked, or nil if there are none.
+// ProtectedWithNoGuard is the error of a run that would lose protected resources of which no guard is asked, or nil if there are none.
 // allowed is what the person has named so far.
-func Unheld(resources []*stack.Resource, why, command string, allowed rules.Selectors) error {
+func ProtectedWithNoGuard(resources []*stack.Resource, why, command string, allowed rules.Selectors) error {
 	if len(resources) == 0 {
 		return nil
 	}
 	names := slice.Map(resources, func(r *stack.Resource) string { return r.URN.Name() })
-	selectors := append(slice.Map(allowed, rules.Selector.String), slice.Map(resources, func(r *stack.Resource) string { return InAnyStack(r.URN) })...)
+	selectors := append(slice.Map(allowed, rules.Selector.String), slice.Map(resources, func(r *stack.Resource) string { return SelectorInAnyStack(r.URN) })...)
 	preview := "holdfast preview"
 	if command == "destroy" {
 		preview = "holdfast destroy --preview-only"
@@ -117,17 +109,15 @@ func Unheld(resources []*stack.Resource, why, command string, allowed rules.Sele
 		}))
 }
 
-// HeldByOption warns of a replacement that the guard lets through, and that the engine will refuse.
-const HeldByOption = "holdfast: this replacement is allowed, but a plain `pulumi` stops at the protect option that a rule has set. " +
+const WarningOfProtectOption = "holdfast: this replacement is allowed, but a plain `pulumi` stops at the protect option that a rule has set. " +
 	"Use `holdfast up`, or add --ignore-protect to this one command."
 
-// PastOption rewrites the way to let a resource go, for one that has that option. flags are those that shape the plan.
-func PastOption(refusals []Message, flags []string) []Message {
-	command := append([]string{"holdfast up"}, slice.Map(flags, Shell)...)
-	refusals = Joined(refusals)
+func WithHoldfastUpRemedy(refusals []Message, flags []string) []Message {
+	command := append([]string{"holdfast up"}, slice.Map(flags, ShellQuote)...)
+	refusals = RemediesOnLastMessage(refusals)
 	for _, m := range refusals {
 		for i, r := range m.Remedies {
-			if Allows(r) {
+			if LetsResourceGo(r) {
 				m.Remedies[i] = Remedy{Effect: "to let it happen, run", Setting: strings.Join(slices.Concat(command, AllowFlags(r.Selectors)), " "), Selectors: r.Selectors}
 			}
 		}
@@ -136,11 +126,10 @@ func PastOption(refusals []Message, flags []string) []Message {
 }
 
 func AllowFlags(selectors []string) []string {
-	return slice.Map(selectors, func(s string) string { return prose.Printable("--allow " + Shell(s)) })
+	return slice.Map(selectors, func(s string) string { return prose.Printable("--allow " + ShellQuote(s)) })
 }
 
-// Drops says which objects an update takes out of a Helm release.
-func Drops(members []*stack.Resource, sure bool) string {
+func ChartDrops(members []*stack.Resource, sure bool) string {
 	names := slices.Compact(slice.Map(members, func(m *stack.Resource) string { return fmt.Sprintf("the %s %s", m.URN.Type().Name(), m.URN.Name()) }))
 	if sure {
 		return "Helm would delete " + few(names) + ", which the chart no longer has"
@@ -154,26 +143,22 @@ func (c Cause) Dropping(drops string) Message {
 	return m
 }
 
-// DropProtected is for such an update that a rule forbids.
-func (c Cause) DropProtected(drops string, by fmt.Stringer) Message {
-	return c.forbid(drops, by.String(),
+func (c Cause) ChartDropForbidden(drops string, by fmt.Stringer) Message {
+	return c.refuseAsForbiddenBy(drops, by.String(),
 		Remedy{Effect: "to keep it, annotate the object with", Setting: "helm.sh/resource-policy=keep"})
 }
 
-// ViewProtected is for a view that the update of its owner would delete or replace.
-func (c Cause) ViewProtected(owner resource.URN, by fmt.Stringer) Message {
-	return c.forbid("the update of "+owner.Name()+" would destroy this part of it", by.String(),
+func (c Cause) ViewLossForbidden(owner resource.URN, by fmt.Stringer) Message {
+	return c.refuseAsForbiddenBy("the update of "+owner.Name()+" would destroy this part of it", by.String(),
 		undo)
 }
 
-// ProviderKept is for a change of a provider's configuration that no longer replaces the provider.
 func (c Cause) ProviderKept(by string) Message {
 	return c.say(rules.Update, "keeping the provider and all that it manages, as "+by+" asks. The run stops unless each "+
 		"of its resources answers under the new configuration.")
 }
 
-// Elsewhere is the error for a resource that does not.
-func Elsewhere(urn resource.URN, why string) error {
+func ProviderDoesNotReach(urn resource.URN, why string) error {
 	return errors.New(prose.Printable("the provider's new configuration does not reach " + string(urn) + ": " + why +
 		". The resource was not touched. Undo the change to the provider, or stop asking for its update in place."))
 }

@@ -13,19 +13,17 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// Refused is the first line of an error that lists refusals.
-func Refused(urn resource.URN) string {
+func StoppedAt(urn resource.URN) string {
 	return prose.Printable("Holdfast stopped the run at " + string(urn))
 }
 
-// Refusal returns that error. It names the resource, because the engine shows a Diff's error on the stack
+// Refusal names the resource, because the engine shows a Diff's error on the stack
 // or on the parent.
 func Refusal(urn resource.URN, refusals []Message) error {
 	return refusal(urn, "This run has not touched the resource.", refusals)
 }
 
-// LateRefusal is [Refusal] for a resource that the engine has already decided to delete along with another.
-func LateRefusal(urn resource.URN, refusals []Message) error {
+func RefusalAfterCascade(urn resource.URN, refusals []Message) error {
 	return refusal(urn, "Pulumi deletes it along with a resource that it depends on, before it shows what the program now "+
 		"asks of it. If this is a preview, nothing is deleted. An update with --skip-preview has already deleted it, and the next "+
 		"run that passes creates it again.", refusals)
@@ -33,9 +31,9 @@ func LateRefusal(urn resource.URN, refusals []Message) error {
 
 // refusal fits five lines: the resource, two causes, the likeliest way to keep it, and the way to let it go.
 func refusal(urn resource.URN, fate string, refusals []Message) error {
-	lines := []string{Refused(urn) + ". " + fate}
+	lines := []string{StoppedAt(urn) + ". " + fate}
 	var remedies []Remedy
-	for i, m := range Joined(refusals) {
+	for i, m := range RemediesOnLastMessage(refusals) {
 		remedies = append(remedies, m.Remedies...)
 		if i < 2 {
 			lines = append(lines, m.Decision.String())
@@ -43,11 +41,10 @@ func refusal(urn resource.URN, fate string, refusals []Message) error {
 			lines[2] += prose.Printable(" Also refused: " + m.Property + ".")
 		}
 	}
-	return errors.New(strings.Join(lines, "\n") + RemedyLines(TwoOf(remedies)))
+	return errors.New(strings.Join(lines, "\n") + RemedyLines(LikeliestAndLast(remedies)))
 }
 
-// TwoOf returns the likeliest of the remedies and the last, which is the one that lets the resource go if any does.
-func TwoOf(remedies []Remedy) []Remedy {
+func LikeliestAndLast(remedies []Remedy) []Remedy {
 	if len(remedies) <= 2 {
 		return remedies
 	}
@@ -61,15 +58,14 @@ func (c Cause) refuse(why string, remedies ...Remedy) Message {
 	return c.say(rules.Deny, why, append(remedies, c.Allow(LetItHappen))...)
 }
 
-// forbid is refuse for what a rule or a variable forbids.
-func (c Cause) forbid(what, by string, remedies ...Remedy) Message {
+func (c Cause) refuseAsForbiddenBy(what, by string, remedies ...Remedy) Message {
 	m := c.refuse(what+". That is forbidden by "+by+".", remedies...)
 	m.By = by
 	return m
 }
 
 func (c Cause) Denied(by string) Message {
-	return c.forbid("the resource would be replaced, "+c.because(), by, c.Remedies()...)
+	return c.refuseAsForbiddenBy("the resource would be replaced, "+c.because(), by, c.RemediesToKeep()...)
 }
 
 func (c Cause) DeniedRule(asking fmt.Stringer, by string) Message {
@@ -79,66 +75,57 @@ func (c Cause) DeniedRule(asking fmt.Stringer, by string) Message {
 
 func (c Cause) DeniedUpdate(by fmt.Stringer) Message {
 	c.Obstacle = rules.NoUpdate // the hatch has no say in a plain update
-	return c.refuse("this change is forbidden by "+by.String()+".", c.Remedies()...)
+	return c.refuse("this change is forbidden by "+by.String()+".", c.RemediesToKeep()...)
 }
 
-// Protected is for a deletion that a rule or Pulumi's option forbids. A superseded resource is the old half of a replacement.
-func (c Cause) Protected(by string, superseded bool) Message {
+func (c Cause) DeletionForbidden(by string, superseded bool) Message {
 	if superseded {
 		return c.refuse("the old half of a replacement would be deleted. That is forbidden by "+by+".",
 			c.Forget(true))
 	}
 	return c.refuse("the resource would be deleted. That is forbidden by "+by+".",
-		Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + Shell(string(c.URN))})
+		Remedy{Effect: "to keep it, leave it in the program, and out of a destroy with", Setting: "--exclude " + ShellQuote(string(c.URN))})
 }
 
-// ProtectedFromReplacement is for a replacement that only the protect option would have stopped.
 func (c Cause) ProtectedFromReplacement(by string) Message {
-	return c.forbid("the resource would be replaced", by)
+	return c.refuseAsForbiddenBy("the resource would be replaced", by)
 }
 
-// NotFound is for a protected resource that a refresh cannot find, and that the update would create anew.
-func (c Cause) NotFound(by fmt.Stringer) Message {
-	return c.forbid("the cloud does not find the resource, and an empty one would take its place", by.String(),
+func (c Cause) ProtectedButNotFound(by fmt.Stringer) Message {
+	return c.refuseAsForbiddenBy("the cloud does not find the resource, and an empty one would take its place", by.String(),
 		Remedy{Effect: "if it was moved, or the provider looks in the wrong place, put that right"})
 }
 
-// KeptReference is for a protected resource whose kept value comes from one that is about to be deleted.
-func (c Cause) KeptReference(by fmt.Stringer) Message {
+func (c Cause) KeptValueOfDoomed(by fmt.Stringer) Message {
 	return c.refuse("a keep rule leaves this value, but it comes from a resource that is about to be deleted, and the cloud "+
-		"may delete this one with it. That is forbidden by "+by.String()+".", UndoOther)
+		"may delete this one with it. That is forbidden by "+by.String()+".", UndoLeadersChange)
 }
 
-// Unapproved is for a loss that the preview of `holdfast up` did not show.
-func (c Cause) Unapproved() Message {
+func (c Cause) NotInReport() Message {
 	return c.refuse("the resource or its data would be destroyed, which `holdfast up` had no approval for. Something has " +
 		"changed since its preview, or was not known then. The next report will show what.")
 }
 
-// UseTheCommand is the way past a backup rule.
-var UseTheCommand = Remedy{Effect: "to make the backup and go ahead, use", Setting: "holdfast up (or holdfast destroy)"}
+var UseHoldfastForBackup = Remedy{Effect: "to make the backup and go ahead, use", Setting: "holdfast up (or holdfast destroy)"}
 
-// NoBackup is for a loss that a plain `pulumi` would bring about, and that must be backed up first.
-func NoBackup(urn resource.URN, by fmt.Stringer) Message {
-	return Whole(urn).say(rules.Deny, urn.Name()+" would lose its data. That needs a backup first, by "+by.String()+
-		", and a plain `pulumi` cannot make one in time.", UseTheCommand)
+func NeedsBackupFirst(urn resource.URN, by fmt.Stringer) Message {
+	return WholeResource(urn).say(rules.Deny, urn.Name()+" would lose its data. That needs a backup first, by "+by.String()+
+		", and a plain `pulumi` cannot make one in time.", UseHoldfastForBackup)
 }
 
-// BesideHatch is for a cause on a resource of which the hatch covers only other properties.
-func (c Cause) BesideHatch() Message {
+func (c Cause) NotCoveredByHatch() Message {
 	return c.refuse("the resource would be replaced, "+c.because()+". "+c.Hatch.Variable+" covers only other properties of this resource.",
-		c.Remedies()...)
+		c.RemediesToKeep()...)
 }
 
 func (c Cause) Obstructed(by string) Message {
-	remedies := c.Remedies()
+	remedies := c.RemediesToKeep()
 	if remedies != nil && c.Obstacle.AllowsRecipe() {
 		remedies = slices.Insert(remedies, 0, c.recipe())
 	}
 	return c.refuse(by+" asks for an update in place, but "+string(c.Obstacle)+".", remedies...)
 }
 
-// A Route is a way in which Pulumi comes to replace a resource without its provider asking for that.
 type Route string
 
 const (
@@ -152,7 +139,7 @@ const (
 // ReplacedByEngine is for a replacement that Pulumi decides on, and that by forbids. provider is the URN of the provider
 // that is replaced, with the key of its configuration that asks for that.
 func (c Cause) ReplacedByEngine(route Route, by string, provider Cause) Message {
-	remedy := UndoOther
+	remedy := UndoLeadersChange
 	switch {
 	case route == ByOption:
 		remedy = DropReplaceOnChanges
@@ -161,11 +148,10 @@ func (c Cause) ReplacedByEngine(route Route, by string, provider Cause) Message 
 	case route == ByProvider && provider.Path != nil:
 		remedy = provider.rule("if the provider still reaches the same objects, add the rule", "then: update")
 	}
-	return c.forbid("the resource would be replaced, "+string(route), by, remedy)
+	return c.refuseAsForbiddenBy("the resource would be replaced, "+string(route), by, remedy)
 }
 
-// InCascade is for an update in place of a resource that would be deleted along with one that it depends on.
-func (c Cause) InCascade() Message {
+func (c Cause) InPlaceInCascade() Message {
 	return c.refuse("this value comes from a resource that is about to be deleted before its replacement is made, so it "+
 		"cannot be updated in place, and this resource would be deleted with it.",
 		createFirst)
@@ -181,15 +167,14 @@ func (c Cause) CannotKeepUpdate() Message {
 
 func (c Cause) CannotAdopt() Message {
 	return c.refuse(rules.AdoptVariable+" covers this property, but the provider finds the object by it, so the state "+
-		"would point at another object.", c.Remedies()...)
+		"would point at another object.", c.RemediesToKeep()...)
 }
 
 func (c Wipe) Protected(by fmt.Stringer) Message {
-	return c.forbid(c.wipes(), by.String(), undo, c.Keep())
+	return c.refuseAsForbiddenBy(c.wipes(), by.String(), undo, c.Keep())
 }
 
-// Uncovered is for a destructive update that only Holdfast's own look at the cloud brought about.
-func (c Wipe) Uncovered() Message {
+func (c Wipe) UncoveredByLiveRead() Message {
 	return c.refuse("the cloud has another value than the program, and "+c.wipes()+".",
 		followCloud)
 }
@@ -199,8 +184,6 @@ func (c Wipe) Beside(forced []values.Difference) Message {
 		undo, c.Keep())
 }
 
-// Unconfirmed is for a forced update that the cloud does not bear out. It is respelled if the cloud
-// reports a third value.
 func (c Cause) Unconfirmed(respelled bool) string {
 	why := "Either the provider does not send this property, or it cannot read it back. Look in the cloud: if it was applied, undoing the edit will not take it back."
 	if respelled {

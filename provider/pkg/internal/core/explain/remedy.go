@@ -17,29 +17,23 @@ import (
 
 // A Cause is what a message may know of one cause, or with no path, of a whole resource. It holds no value.
 type Cause struct {
-	URN      resource.URN
-	Path     resource.PropertyPath
-	Kind     CauseKind
-	Obstacle rules.Obstacle
-	// Helper names the function of a condition by which the old and the new value are the same, if one does.
-	Helper string
-	// Hatch is the hatch as it is set for this provider.
-	Hatch rules.Scope
+	URN            resource.URN
+	Path           resource.PropertyPath
+	Kind           CauseKind
+	Obstacle       rules.Obstacle
+	EquatingHelper string
+	Hatch          rules.Scope
 	// Rule is the one that already gives the cause a verdict, or nil. Only the first that matches counts.
-	Rule *rules.Rule
-	// Offline is set if the cloud may not be read.
-	Offline bool
-	// Unadoptable is set if an adoption of the value would be refused.
-	Unadoptable bool
+	Rule                   *rules.Rule
+	MayNotReadCloud        bool
+	AdoptionWouldBeRefused bool
 }
 
-// Whole is the cause of a message about no property in particular.
-func Whole(urn resource.URN) Cause {
+func WholeResource(urn resource.URN) Cause {
 	return Cause{URN: urn, Path: resource.PropertyPath{values.MetaKey}}
 }
 
-// Remedies lists the ways to keep the resource that fit the cause, the likeliest first.
-func (c Cause) Remedies() []Remedy {
+func (c Cause) RemediesToKeep() []Remedy {
 	switch {
 	case c.Kind == Gone:
 		return []Remedy{{Effect: "to have it created again, first run", Setting: "pulumi refresh"}}
@@ -47,7 +41,7 @@ func (c Cause) Remedies() []Remedy {
 		return nil
 	}
 	var all []Remedy
-	if c.Helper != "" {
+	if c.EquatingHelper != "" {
 		all = append(all, c.same())
 	}
 	switch c.Kind {
@@ -59,7 +53,7 @@ func (c Cause) Remedies() []Remedy {
 		all = append(all, followCloud)
 	case Unknown:
 		// To keep the value would leave the resource attached to one that may be about to go.
-		return append(all, UndoOther, Remedy{Effect: "to learn the value, first deploy what it comes from, with --target"})
+		return append(all, UndoLeadersChange, Remedy{Effect: "to learn the value, first deploy what it comes from, with --target"})
 	default:
 		all = append(all, undo)
 	}
@@ -78,19 +72,17 @@ func (c Cause) Remedies() []Remedy {
 }
 
 var (
-	undo        = Remedy{Effect: "if the edit was not meant, undo it"}
-	followCloud = Remedy{Effect: "if the cloud's value is right, put it in the program"}
-	createFirst = Remedy{Effect: "to let the other resource be created first, turn off its deleteBeforeReplace option"}
-	// UndoOther is for a resource that goes because of another, or of an option.
-	UndoOther = Remedy{Effect: "to prevent it, undo the change that sets it off"}
-	// DropReplaceOnChanges is for a cause that only that option gives.
+	undo                 = Remedy{Effect: "if the edit was not meant, undo it"}
+	followCloud          = Remedy{Effect: "if the cloud's value is right, put it in the program"}
+	createFirst          = Remedy{Effect: "to let the other resource be created first, turn off its deleteBeforeReplace option"}
+	UndoLeadersChange    = Remedy{Effect: "to prevent it, undo the change that sets it off"}
 	DropReplaceOnChanges = Remedy{Effect: "to prevent it, take the property out of the replaceOnChanges option"}
 )
 
 const ifAlreadyThere = "only if the resource already has this value, as after an import, run once with"
 
 func (c Cause) same() Remedy {
-	r := c.rule("if both values mean the same, add the rule", "when: "+Quoted(c.Helper+"(old, new)")+", then: same")
+	r := c.rule("if both values mean the same, add the rule", "when: "+DoubleQuoted(c.EquatingHelper+"(old, new)")+", then: same")
 	r.Likely = true
 	return r
 }
@@ -102,7 +94,7 @@ func (c Cause) hatch() Remedy {
 }
 
 func (c Cause) Allow(effect string) Remedy {
-	return Assign(effect, rules.AllowVariable, InAnyStack(c.URN))
+	return Assign(effect, rules.AllowVariable, SelectorInAnyStack(c.URN))
 }
 
 func (c Cause) Keep() Remedy {
@@ -118,12 +110,12 @@ func (c Cause) Adopt(effect string) Remedy {
 }
 
 func (c Cause) Deny() Remedy {
-	return Assign("to stop the run instead", rules.DenyVariable, InAnyStack(c.URN))
+	return Assign("to stop the run instead", rules.DenyVariable, SelectorInAnyStack(c.URN))
 }
 
 // Forget takes the entry out of the state. The old half of a replacement shares its URN, so Pulumi asks which is meant.
 func (c Cause) Forget(superseded bool) Remedy {
-	r := Remedy{Effect: "to leave it in the cloud and manage it no longer, run", Setting: "pulumi state delete --force " + Shell(string(c.URN))}
+	r := Remedy{Effect: "to leave it in the cloud and manage it no longer, run", Setting: "pulumi state delete --force " + ShellQuote(string(c.URN))}
 	if superseded {
 		r.Effect = "to leave it in the cloud and manage it no longer, pick the entry that is pending deletion in"
 	}
@@ -132,7 +124,7 @@ func (c Cause) Forget(superseded bool) Remedy {
 
 // replace spells out the URN, since a pattern could take a namesake with it.
 func (c Cause) replace() Remedy {
-	return Remedy{Effect: "to replace it on purpose", Setting: "pulumi up --replace " + Shell(string(c.URN))}
+	return Remedy{Effect: "to replace it on purpose", Setting: "pulumi up --replace " + ShellQuote(string(c.URN))}
 }
 
 func (c Cause) rule(effect, rest string) Remedy {
@@ -141,15 +133,15 @@ func (c Cause) rule(effect, rest string) Remedy {
 	}
 	return Remedy{
 		Effect:  effect,
-		Setting: fmt.Sprintf("{resource: %s, %s}", Quoted(c.Selector()), rest),
+		Setting: fmt.Sprintf("{resource: %s, %s}", DoubleQuoted(c.Selector()), rest),
 	}
 }
 
 func (c Cause) Selector() string {
 	if property := Property(c.Path); property != "" {
-		return InAnyStack(c.URN) + "#" + property
+		return SelectorInAnyStack(c.URN) + "#" + property
 	}
-	return InAnyStack(c.URN)
+	return SelectorInAnyStack(c.URN)
 }
 
 func (c Cause) say(outcome rules.Outcome, why string, remedies ...Remedy) Message {
@@ -161,8 +153,7 @@ func (c Cause) say(outcome rules.Outcome, why string, remedies ...Remedy) Messag
 	return m
 }
 
-// note is say for what needs no attention.
-func (c Cause) note(outcome rules.Outcome, why string) Message {
+func (c Cause) sayWithoutWarning(outcome rules.Outcome, why string) Message {
 	m := c.say(outcome, why)
 	m.Warn = false
 	return m
@@ -191,11 +182,11 @@ func Alias(runtime string, from, to resource.URN) Remedy {
 	if !known {
 		return Remedy{Effect: "if it was renamed, give the new one an alias to the old", Likely: true}
 	}
-	parts := []string{fmt.Sprintf(syntax.name, Quoted(from.Name()))}
+	parts := []string{fmt.Sprintf(syntax.name, DoubleQuoted(from.Name()))}
 	// An old parent may be gone, so its type goes before the resource's own, as it does in a URN.
 	if to.QualifiedType() != from.QualifiedType() {
 		if to.Type() != from.QualifiedType() {
-			parts = append(parts, fmt.Sprintf(syntax.token, Quoted(string(from.QualifiedType()))))
+			parts = append(parts, fmt.Sprintf(syntax.token, DoubleQuoted(string(from.QualifiedType()))))
 		}
 		if to.Type() != to.QualifiedType() {
 			parts = append(parts, syntax.noParent)
@@ -204,11 +195,9 @@ func Alias(runtime string, from, to resource.URN) Remedy {
 	return Remedy{Effect: "if it was renamed, give the new one", Setting: fmt.Sprintf(syntax.option, strings.Join(parts, ", ")), Likely: true}
 }
 
-// maxProperty keeps a suggested property well inside the limit on one.
-const maxProperty = 2000
+const maxSuggestedPropertyBytes = 2000
 
-// InAnyStack is the selector of one resource that can be pasted: it names no stack, and no namesake.
-func InAnyStack(urn resource.URN) string {
+func SelectorInAnyStack(urn resource.URN) string {
 	return "**::" + rules.Escape(string(urn.QualifiedType())) + "::" + rules.Escape(urn.Name())
 }
 
@@ -220,19 +209,17 @@ func Property(path resource.PropertyPath) string {
 		name, isName := key.(string)
 		size += 2*len(name) + len("[9999999999]")
 		needsEscape := name == "" || rules.Escape(name+".") != name+"." || strings.ContainsAny(name, `\"`)
-		if unspellable := isName && name != "*" && needsEscape; unspellable || size > maxProperty {
+		if unspellable := isName && name != "*" && needsEscape; unspellable || size > maxSuggestedPropertyBytes {
 			return values.PathString(path[:i])
 		}
 	}
 	return values.PathString(path)
 }
 
-// Shell quotes text as one word of a POSIX shell.
-func Shell(text string) string {
+func ShellQuote(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-// Quoted returns text as a double-quoted string of YAML, Go or Python.
-func Quoted(text string) string {
+func DoubleQuoted(text string) string {
 	return strings.ReplaceAll(strconv.QuoteToGraphic(text), "${", `$\x7b`)
 }

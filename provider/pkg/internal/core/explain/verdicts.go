@@ -16,11 +16,11 @@ import (
 )
 
 func (c Cause) ServerFilled() Message {
-	return c.note(rules.Unchanged, "not replacing. The program has never set this value; the cloud filled it in.")
+	return c.sayWithoutWarning(rules.Unchanged, "not replacing. The program has never set this value; the cloud filled it in.")
 }
 
 func (c Cause) Respelled() Message {
-	return c.note(rules.Unchanged, "not replacing. The program has not changed this value, and the cloud has "+
+	return c.sayWithoutWarning(rules.Unchanged, "not replacing. The program has not changed this value, and the cloud has "+
 		"always stored it in this other form.")
 }
 
@@ -28,13 +28,12 @@ func (c Cause) Respelled() Message {
 func (c Cause) Unreported(adopted bool) Message {
 	const why = "not replacing. The program has not changed this value, and the cloud reports none, as when it was "
 	if adopted {
-		return c.note(rules.Unchanged, why+"adopted.")
+		return c.sayWithoutWarning(rules.Unchanged, why+"adopted.")
 	}
 	return c.say(rules.Unchanged, why+"first deployed.", c.Adopt("if the value has the effect that you want, end this warning with one run under"))
 }
 
-// Blank is unchanged, for a value that names something which has been deleted.
-func (c Cause) Blank() Message {
+func (c Cause) NamesDeletedThing() Message {
 	return c.say(rules.Unchanged, "leaving this as it is. The program has not changed this value, but the cloud no longer "+
 		"knows what it names, which has probably been deleted. Take care with a new value: the provider may replace or "+
 		"rebuild the resource for it, so preview that under "+rules.DenyVariable+"=true.")
@@ -47,7 +46,7 @@ func (c Cause) Grown() Message {
 }
 
 func (c Cause) Same(by fmt.Stringer) Message {
-	return c.note(rules.Same, "not replacing. The stored and the new value mean the same, by "+by.String()+".")
+	return c.sayWithoutWarning(rules.Same, "not replacing. The stored and the new value mean the same, by "+by.String()+".")
 }
 
 func (c Cause) PassedOver(by fmt.Stringer, conditional bool) Message {
@@ -59,7 +58,7 @@ func (c Cause) PassedOver(by fmt.Stringer, conditional bool) Message {
 }
 
 func (c Cause) Stale() Message {
-	return c.note(rules.Stale, "not replacing. The cloud already has the value that the program asks for; only the "+
+	return c.sayWithoutWarning(rules.Stale, "not replacing. The cloud already has the value that the program asks for; only the "+
 		"state is brought up to date.")
 }
 
@@ -68,10 +67,9 @@ func (c Cause) Address(global bool) Message {
 	if global {
 		why = "this type of resource is global"
 	}
-	return c.note(rules.Address, "not replacing. This value only says where to look, and the same object answers there ("+why+").")
+	return c.sayWithoutWarning(rules.Address, "not replacing. This value only says where to look, and the same object answers there ("+why+").")
 }
 
-// Adopted is for a value that the user vouches for. It is contradicted if the state has another.
 func (c Cause) Adopted(contradicted bool) Message {
 	doubt := "which Holdfast cannot confirm."
 	if contradicted {
@@ -82,7 +80,7 @@ func (c Cause) Adopted(contradicted bool) Message {
 }
 
 func (c Cause) adoption(effect string) []Remedy {
-	if c.Unadoptable {
+	if c.AdoptionWouldBeRefused {
 		return nil
 	}
 	return []Remedy{c.Adopt(effect)}
@@ -92,14 +90,12 @@ func (c Cause) Postponed() Message {
 	return c.say(rules.Keep, "this change waits for the next run, so that the adopted value is not sent with it.")
 }
 
-// AdoptedBeside is the error for an adoption in a run that also updates the resource. No approval lifts it.
-func AdoptedBeside(urn resource.URN, adopted, others []values.Difference) error {
+func AdoptionBesideUpdate(urn resource.URN, adopted, others []values.Difference) error {
 	return errors.New(rules.AdoptVariable + " is to send nothing for " + Names(adopted) + " of " + prose.Printable(string(urn)) +
 		", but the update of " + Names(others) + " may send it along. The resource was not touched. Adopt in a run of its own: " +
 		"until then, undo the other change or name it in ignoreChanges.")
 }
 
-// A CauseKind says why a cause is real.
 type CauseKind string
 
 const (
@@ -121,7 +117,7 @@ const (
 )
 
 func (c Cause) because() string {
-	if c.Offline && !slices.Contains([]CauseKind{Unknown, Unnamed, Gone}, c.Kind) {
+	if c.MayNotReadCloud && !slices.Contains([]CauseKind{Unknown, Unnamed, Gone}, c.Kind) {
 		return "because " + string(cmp.Or(c.Kind, Edited)) + " (" + rules.LiveVariable + " is off, so the cloud was not asked)"
 	}
 	return "because " + string(cmp.Or(c.Kind, Edited))
@@ -142,7 +138,7 @@ func (c Cause) Kept(by fmt.Stringer) Message {
 // state has room for the record.
 func (c Cause) Unproven(adoptable bool) Message {
 	settle := c.Adopt("if the cloud's value is right, run once with")
-	if !adoptable && c.Helper != "" {
+	if !adoptable && c.EquatingHelper != "" {
 		settle = c.same()
 	} else if !adoptable {
 		settle = followCloud
@@ -151,8 +147,7 @@ func (c Cause) Unproven(adoptable bool) Message {
 		"and Holdfast has no record of whether it always did.", settle, c.replace())
 }
 
-// UnprovenBlank is for a value that a refresh without Holdfast has erased from the inputs.
-func (c Cause) UnprovenBlank() Message {
+func (c Cause) ErasedByStockRefresh() Message {
 	return c.say(rules.Unproven, "leaving this as it is. The cloud no longer knows what the old value named, and a "+
 		"refresh has erased it, so Holdfast cannot tell whether the program changed it. This warning stays until the value "+
 		"names something that exists.", c.replace())
@@ -182,7 +177,6 @@ func (c Cause) ReplacedBy(rule fmt.Stringer) Message {
 	return m
 }
 
-// A Wipe is a cause that an update applies by deleting data. Reason says which, or is empty.
 type Wipe struct {
 	Cause
 	Reason string

@@ -18,18 +18,15 @@ import (
 
 // A Judge holds all that protects resources in one run, and all that lets them go.
 type Judge struct {
-	Rules *rules.Index
-	// Allow has the selectors of HOLDFAST_ALLOW and --allow.
-	Allow    rules.Selectors
-	Approved Approvals
-	// DestroysAll is set if the run is to leave nothing of the stack.
+	Rules       *rules.Index
+	Allow       rules.Selectors
+	Approved    Approvals
 	DestroysAll bool
-	// Open allows everything, in order to see what a refused change would come to.
-	Open bool
+	AllowAll    bool
 }
 
 func NewJudge(own rules.Rules, catalog *rules.Catalog, allow rules.Selectors) Judge {
-	return Judge{Rules: rules.NewIndex(own, catalog), Allow: catalog.WithClasses(allow)}
+	return Judge{Rules: rules.NewIndex(own, catalog), Allow: catalog.WithDeclaredData(allow)}
 }
 
 // AfterReport is true in the update of `holdfast up` or `holdfast destroy`, where every loss needs an approval or a rule.
@@ -40,21 +37,20 @@ type Loss int
 const (
 	// Destruction is the deletion of its object in the cloud.
 	Destruction Loss = iota
-	// Ending is its replacement, or its removal from the stack. Either may leave the object in the cloud.
-	Ending
+	// ReplaceOrRemove is its replacement, or its removal from the stack. Either may leave the object in the cloud.
+	ReplaceOrRemove
 	// Update is one that a rule forbids, and Wipe one that deletes data. Each has one cause.
 	Update
 	Wipe
 )
 
-// Replacement stands for a replacement that no property causes, such as one for a taint. As a selector's property, it
+// AnyCause stands for a replacement that no property causes, such as one for a taint. As a selector's property, it
 // allows any replacement.
-var Replacement = resource.PropertyPath{values.Wildcard}
+var AnyCause = resource.PropertyPath{values.Wildcard}
 
 type Question struct {
 	*stack.Resource
 	Loss Loss
-	// News are the program's inputs, or nil if it has none.
 	News resource.PropertyMap
 	// Causes are the properties that bring the loss about. A nil one, like none at all, stands for a deletion.
 	Causes []resource.PropertyPath
@@ -65,12 +61,11 @@ type Assessment struct {
 	// resource has, or "".
 	Rule        *rules.Rule
 	ProtectedBy string
-	// Backups are the rules whose commands must run before the loss.
-	Backups []*rules.Rule
-	// Named is set if a person has allowed the loss for this run, which lifts every refusal. Selectors are those of
+	BackupRules []*rules.Rule
+	// AllowedByPerson is set if a person has allowed the loss for this run, which lifts every refusal. Selectors are those of
 	// [Judge.Allow] that count for the resource.
-	Named     bool
-	Selectors rules.Selectors
+	AllowedByPerson bool
+	Selectors       rules.Selectors
 	// AllowedBy is what allows the first cause if all are allowed, by a person or by a rule, and otherwise "".
 	AllowedBy string
 	// Refused is set if it is not allowed, and has to be.
@@ -87,8 +82,7 @@ func (a Assessment) Protected() bool { return a.ProtectedBy != "" }
 
 func (a Assessment) Allowed() bool { return a.AllowedBy != "" }
 
-// Forbidding names what protects the resource, for a sentence.
-func (a Assessment) Forbidding() string {
+func (a Assessment) ProtectorText() string {
 	if a.Rule != nil {
 		return a.Rule.String()
 	}
@@ -97,15 +91,15 @@ func (a Assessment) Forbidding() string {
 
 func (j Judge) Assess(q Question) (a Assessment) {
 	protecting := j.protecting(q)
-	if at := slices.IndexFunc(protecting, (*rules.Rule).LacksBackup); at >= 0 && q.Loss != Update && !j.Open {
+	if at := slices.IndexFunc(protecting, (*rules.Rule).IsUnrunnableBackup); at >= 0 && q.Loss != Update && !j.AllowAll {
 		return Assessment{Rule: protecting[at], ProtectedBy: protecting[at].Source, Refused: true}
 	}
-	a.Backups = j.backups(q)
+	a.BackupRules = j.backupRules(q)
 	if protecting == nil && j.ruleBehindOption(q.Resource) != nil {
 		protecting = []*rules.Rule{j.ruleBehindOption(q.Resource)}
 	}
 	switch {
-	case q.Protect && !q.ProtectedByRule():
+	case q.Protect && !q.HasProtectMark():
 		a.ProtectedBy = ByProgram
 	case protecting != nil:
 		a.Rule, a.ProtectedBy = protecting[0], protecting[0].Source
@@ -118,11 +112,11 @@ func (j Judge) Assess(q Question) (a Assessment) {
 		informed := one.Protected || !a.Protected()
 		return informed && one.grants(q)
 	})
-	if j.Open || approved {
-		a.Named, a.AllowedBy = true, "your answer"
+	if j.AllowAll || approved {
+		a.AllowedByPerson, a.AllowedBy = true, "your answer"
 		return a
 	}
-	a.Refused = j.AfterReport() && a.Backups != nil
+	a.Refused = j.AfterReport() && a.BackupRules != nil
 	if a.Refused {
 		return a // Only what the report showed has been backed up.
 	}
@@ -130,9 +124,9 @@ func (j Judge) Assess(q Question) (a Assessment) {
 	onlyForgets := q.Loss == Destruction && slices.ContainsFunc(approvals, func(one Approval) bool { return one.Ends && !one.Destroys })
 	reported := len(approvals) > 0 && !onlyForgets
 	if !j.AfterReport() || reported {
-		a.Selectors = j.naming(q.Resource, protecting)
+		a.Selectors = j.applicableSelectors(q.Resource, protecting)
 	}
-	a.Named, a.AllowedBy = j.allowing(q, a.Selectors)
+	a.AllowedByPerson, a.AllowedBy = j.allowedByAll(q, a.Selectors)
 	needsApproval := a.Protected() || j.AfterReport()
 	a.Refused = !a.Allowed() && needsApproval
 	return a
@@ -142,11 +136,11 @@ func (j Judge) Assess(q Question) (a Assessment) {
 // and no causes, so only a rule without them sets it or leaves it out.
 func (j Judge) OptionRule(urn resource.URN) *rules.Rule {
 	allows := func(r *rules.Rule) bool { return r.Allows() && r.Property == nil && !r.Conditional() }
-	for _, r := range rules.InForce(j.Rules.Of(urn), allows) {
+	for _, r := range rules.InForce(j.Rules.RulesFor(urn), allows) {
 		if allows(r) {
 			break
 		}
-		if r.Protects() && !r.NeedsProvider() {
+		if r.Protects() && !r.NeedsGuardedProvider() {
 			return r
 		}
 	}
@@ -154,7 +148,7 @@ func (j Judge) OptionRule(urn resource.URN) *rules.Rule {
 }
 
 func (j Judge) ruleBehindOption(r *stack.Resource) *rules.Rule {
-	if !r.Protect || !r.ProtectedByRule() {
+	if !r.Protect || !r.HasProtectMark() {
 		return nil
 	}
 	return j.OptionRule(cmp.Or(r.Alias, r.URN))
@@ -162,9 +156,9 @@ func (j Judge) ruleBehindOption(r *stack.Resource) *rules.Rule {
 
 // matcher leaves the properties undecoded unless a rule looks at them.
 func (j Judge) matcher(q Question, urn resource.URN) rules.Matcher {
-	m := rules.Matcher{Rules: j.Rules.Of(urn)}
+	m := rules.Matcher{Rules: j.Rules.RulesFor(urn)}
 	if q.Loss == Wipe {
-		m.Rules = j.Rules.OfData(urn)
+		m.Rules = j.Rules.RulesForWipe(urn)
 	}
 	if len(q.Causes) > 0 || slices.ContainsFunc(m.Rules, (*rules.Rule).Conditional) {
 		m.Inputs, m.Olds, m.News = q.Inputs.Map(), q.Outputs.Map(), q.News
@@ -189,21 +183,20 @@ func (j Judge) protecting(q Question) []*rules.Rule {
 	return all
 }
 
-// backups go by either of the resource's URNs, too.
-func (j Judge) backups(q Question) []*rules.Rule {
+func (j Judge) backupRules(q Question) []*rules.Rule {
 	if q.Loss == Update {
 		return nil
 	}
-	all := j.matcher(q, q.URN).Backups()
+	all := j.matcher(q, q.URN).FirstBackupOfEachFile()
 	if all == nil && q.Alias != "" {
-		return j.matcher(q, q.Alias).Backups()
+		return j.matcher(q, q.Alias).FirstBackupOfEachFile()
 	}
 	return all
 }
 
-// naming returns the selectors that count for the resource. For a protected one, a selector must spell out its name or
+// applicableSelectors returns the selectors that count for the resource. For a protected one, a selector must spell out its name or
 // be the rule's own: a wildcard that was written for other resources names nobody.
-func (j Judge) naming(r *stack.Resource, protecting []*rules.Rule) rules.Selectors {
+func (j Judge) applicableSelectors(r *stack.Resource, protecting []*rules.Rule) rules.Selectors {
 	matching := slices.DeleteFunc(slices.Clone(j.Allow), func(s rules.Selector) bool { return !s.Matches(r.URN) && !s.Matches(r.Alias) })
 	if protecting == nil && !r.Protect {
 		return matching
@@ -216,12 +209,12 @@ func (j Judge) naming(r *stack.Resource, protecting []*rules.Rule) rules.Selecto
 			})
 		}
 		repeatsEveryRule := slices.ContainsFunc(protecting, isSelectorOf) && !slices.ContainsFunc(protecting, staysInForce)
-		return !s.NamesOne() && !repeatsEveryRule
+		return !s.EndsInExactName() && !repeatsEveryRule
 	})
 }
 
-// allowing reports whether the selectors cover every cause. by is set if each has a selector or an allow rule.
-func (j Judge) allowing(q Question, selectors rules.Selectors) (named bool, by string) {
+// allowedByAll reports whether the selectors cover every cause. by is set if each has a selector or an allow rule.
+func (j Judge) allowedByAll(q Question, selectors rules.Selectors) (named bool, by string) {
 	causes := q.Causes
 	if len(causes) == 0 {
 		causes = []resource.PropertyPath{nil}
@@ -229,7 +222,7 @@ func (j Judge) allowing(q Question, selectors rules.Selectors) (named bool, by s
 	named = true
 	for _, cause := range slices.Backward(causes) {
 		// The verdict on a replacement has seen its causes, which the Delete of the old half is not told.
-		at := slices.IndexFunc(selectors, func(s rules.Selector) bool { return q.Judged || values.Covers(s.Property(), cause) })
+		at := slices.IndexFunc(selectors, func(s rules.Selector) bool { return q.CausesJudged || values.Covers(s.Property(), cause) })
 		if at >= 0 {
 			by = selectors[at].String()
 			continue
@@ -255,8 +248,8 @@ func (j Judge) allowRule(q Question, cause resource.PropertyPath) *rules.Rule {
 	switch {
 	case unaccounted:
 		return nil
-	case q.Judged:
-		return m.AllowingSome()
+	case q.CausesJudged:
+		return m.AllowingAnyCause()
 	}
 	return m.Allowing(cause)
 }
@@ -264,21 +257,20 @@ func (j Judge) allowRule(q Question, cause resource.PropertyPath) *rules.Rule {
 // DeclaredDistinct reports whether a person has said that the resource is another object than one with the same ID. To
 // allow its replacement does not say that, or a second try of the same command would delete the new object.
 func (j Judge) DeclaredDistinct(r *stack.Resource) bool {
-	return j.Allow.Names(r.URN, rules.IDPath) || j.Allow.Names(r.Alias, rules.IDPath)
+	return j.Allow.CoversByProperty(r.URN, rules.IDPath) || j.Allow.CoversByProperty(r.Alias, rules.IDPath)
 }
 
-// Exposed returns the resources that nobody has named, and that only Pulumi's protect option would hold: those for which
+// HeldOnlyByProtectOption returns the resources that nobody has named, and that only Pulumi's protect option would hold: those for which
 // unheld says so. A run with --ignore-protect must not go on while there are any.
-func (j Judge) Exposed(s *stack.Stack, unheld func(*stack.Resource) bool) []*stack.Resource {
+func (j Judge) HeldOnlyByProtectOption(s *stack.Stack, unheld func(*stack.Resource) bool) []*stack.Resource {
 	return slices.DeleteFunc(slices.Clone(s.All()), func(r *stack.Resource) bool {
-		safe := !r.Protect || !r.Managed() || r.Fate == stack.Gone || r.Object.New
-		return safe || !unheld(r) || j.Assess(Question{Resource: r, Loss: Ending}).Allowed()
+		safe := !r.Protect || !r.IsManagedObject() || r.Fate == stack.Gone || r.Object.New
+		return safe || !unheld(r) || j.Assess(Question{Resource: r, Loss: ReplaceOrRemove}).Allowed()
 	})
 }
 
-// LacksBackup returns the backup rule for whose sake this run cannot let the resource go, or nil.
-func (j Judge) LacksBackup(r *stack.Resource) *rules.Rule {
-	if found := j.Assess(Question{Resource: r}); found.Rule.LacksBackup() {
+func (j Judge) BlockingBackupRule(r *stack.Resource) *rules.Rule {
+	if found := j.Assess(Question{Resource: r}); found.Rule.IsUnrunnableBackup() {
 		return found.Rule
 	}
 	return nil
@@ -296,12 +288,11 @@ type Approval struct {
 	// Ends is set if the resource may be replaced or leave the stack, and Destroys if its object may go with it.
 	Ends, Destroys bool
 	// Updates are the top-level properties that may be updated against a rule, or in a way that wipes data.
-	Updates []string
-	// Protected is set if the report knew that the resource is.
+	Updates   []string
 	Protected bool
 }
 
-// isOf takes a resource that is not from the stack for the current one of its URN, which [Approvals.Check] has verified.
+// isOf takes a resource that is not from the stack for the current one of its URN, which [Approvals.CheckSameObjects] has verified.
 func (a Approval) isOf(r *stack.Resource) bool {
 	if r.Object == (stack.Object{}) {
 		return !a.Leftover && !a.Object.New
@@ -312,7 +303,7 @@ func (a Approval) isOf(r *stack.Resource) bool {
 
 func (a Approval) grants(q Question) bool {
 	switch q.Loss {
-	case Ending:
+	case ReplaceOrRemove:
 		return a.Ends
 	case Update, Wipe:
 		listed := len(q.Causes[0]) > 0 && slices.Contains(a.Updates, q.Causes[0][:1].String())
@@ -325,13 +316,12 @@ func (all Approvals) of(r *stack.Resource) []Approval {
 	return slices.DeleteFunc(slices.Concat(all[r.URN], all[r.Alias]), func(a Approval) bool { return !a.isOf(r) })
 }
 
-// Check returns an error if a URN has come to stand for another object than the one that was approved.
-func (all Approvals) Check(s *stack.Stack) error {
+func (all Approvals) CheckSameObjects(s *stack.Stack) error {
 	for _, urn := range slices.Sorted(maps.Keys(all)) {
-		r := s.Current(urn)
+		r := s.CurrentEntry(urn)
 		stored := slices.ContainsFunc(all[urn], func(a Approval) bool { return !a.Leftover && !a.Object.New })
 		if r != nil && !r.Object.New && stored && len(all.of(r)) == 0 {
-			return prose.Errorf("%s is not the object that the report showed, so nothing was changed; run the command again", urn)
+			return prose.PrintableErrorf("%s is not the object that the report showed, so nothing was changed; run the command again", urn)
 		}
 	}
 	return nil

@@ -70,7 +70,7 @@ func TestWhoMayDestroyWhat(t *testing.T) {
 	} {
 		g, got := judgeOf(t, c.rules, c.allow), ""
 		allows := func(cause resource.PropertyPath) bool { return g.Assess(ask(db, cause)).Allowed() }
-		for i, holds := range []bool{g.Assess(ask(db)).Protected(), g.OptionRule(dbURN) != nil, allows(nil), allows(resource.PropertyPath{"size"}), allows(Replacement)} {
+		for i, holds := range []bool{g.Assess(ask(db)).Protected(), g.OptionRule(dbURN) != nil, allows(nil), allows(resource.PropertyPath{"size"}), allows(AnyCause)} {
 			if holds {
 				got += "PBDSA"[i : i+1]
 			}
@@ -80,7 +80,7 @@ func TestWhoMayDestroyWhat(t *testing.T) {
 }
 
 func TestAnAllowRuleLiftsNoOtherRefusal(t *testing.T) {
-	assert.False(t, judgeOf(t, allowStack, "").Assess(ask(db)).Named)
+	assert.False(t, judgeOf(t, allowStack, "").Assess(ask(db)).AllowedByPerson)
 }
 
 func TestOneEditCannotUnprotectAndDestroy(t *testing.T) {
@@ -123,6 +123,6 @@ func TestAnApprovalIsOfOneObjectAndOneLoss(t *testing.T) {
 		c.approval.Object = object
 		j.Approved = Approvals{dbURN: {c.approval}}
 		assert.Equal(t, c.goes, !j.Deletion(s, s.All()[0], false, nil).Refused, name)
-		assert.Equal(t, c.starts, j.Approved.Check(s) == nil, name)
+		assert.Equal(t, c.starts, j.Approved.CheckSameObjects(s) == nil, name)
 	}
 }

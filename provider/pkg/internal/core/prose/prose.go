@@ -19,8 +19,7 @@ func Hint(word string, names []string) string {
 	return ""
 }
 
-// HintOrList falls back on naming every choice, if there are few.
-func HintOrList(word string, names []string) string {
+func HintOrChoices(word string, names []string) string {
 	hint := Hint(word, names)
 	if hint == "" && 0 < len(names) && len(names) <= 40 {
 		return "; the choices are " + strings.Join(names, ", ")
@@ -72,7 +71,6 @@ func Printable(text string) string {
 	return b.String()
 }
 
-// Errorf is for an error with a user's text in it.
-func Errorf(format string, args ...any) error {
+func PrintableErrorf(format string, args ...any) error {
 	return errors.New(Printable(fmt.Sprintf(format, args...)))
 }

@@ -33,7 +33,7 @@ func TestVersionOneOpensWholeAndIsWrittenBackTheSame(t *testing.T) {
 		path, _ := parseStored(text)
 		assert.Equal(t, want, s.Record.Of(path), text)
 	}
-	written, err := json.Marshal(s.Stored().Mappable()[values.DeltaKey])
+	written, err := json.Marshal(s.OutputsWithRecord().Mappable()[values.DeltaKey])
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"obj": {}, "holdfast": `+versionOne+`}`, string(written))
 }
@@ -54,22 +54,22 @@ func TestANewerOrBrokenRecordIsAbsent(t *testing.T) {
 
 func TestAMoveIsNeverLostInStorage(t *testing.T) {
 	odd := resource.PropertyPath{"tags", `ends in \`}
-	r := New(Accepted).With(resource.PropertyPath{"tags"}, Settled).With(odd, Moved)
-	assert.Equal(t, Moved, parseRecord(r.value()).Of(odd))
+	r := New(Accepted).WithStatus(resource.PropertyPath{"tags"}, Settled).WithStatus(odd, Moved)
+	assert.Equal(t, Moved, parseOrAbsent(r.value()).Of(odd))
 
 	for i := range maxMarks + 1 {
 		r.put(resource.PropertyPath{fmt.Sprint("p", i)}, Moved)
 	}
-	assert.Equal(t, Absent, parseRecord(r.value()).Of(odd), "past the limit, nothing passes as settled")
+	assert.Equal(t, Absent, parseOrAbsent(r.value()).Of(odd), "past the limit, nothing passes as settled")
 }
 
 func TestAFullRecordGivesUpOnlyItsLargestProperty(t *testing.T) {
 	for last, want := range map[Status]Status{Settled: Settled, Moved: Absent} {
-		r := New(Accepted).With(resource.PropertyPath{"zone"}, Moved).With(resource.PropertyPath{"tags", "first"}, last)
+		r := New(Accepted).WithStatus(resource.PropertyPath{"zone"}, Moved).WithStatus(resource.PropertyPath{"tags", "first"}, last)
 		for i := range maxMarks {
 			r.put(resource.PropertyPath{"tags", fmt.Sprint(i)}, Settled)
 		}
-		r = parseRecord(r.value())
+		r = parseOrAbsent(r.value())
 		assert.Equal(t, []Status{want, Moved, Accepted},
 			[]Status{r.Of(resource.PropertyPath{"tags", "7"}), r.Of(resource.PropertyPath{"zone"}), r.Of(resource.PropertyPath{"name"})})
 	}
@@ -86,7 +86,7 @@ func FuzzRecord(f *testing.F) {
 		if !ok {
 			return
 		}
-		again := parseRecord(s.Record.value())
+		again := parseOrAbsent(s.Record.value())
 		for _, m := range s.Record.entries {
 			// A map's key can be any text, but a property's name is one that Pulumi can print.
 			if s.Record.Of(m.path) == Moved && storable(entry{path: m.path[:1]}) != "" {

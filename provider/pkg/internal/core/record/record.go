@@ -9,7 +9,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A Status is what the record says of an output.
 type Status int
 
 const (
@@ -32,10 +31,9 @@ type Record struct {
 }
 
 type entry struct {
-	path   resource.PropertyPath
-	status Status
-	// adopted is set if it was the user who settled it.
-	adopted bool
+	path          resource.PropertyPath
+	status        Status
+	settledByUser bool
 }
 
 func New(base Status) Record { return Record{base: base} }
@@ -56,30 +54,29 @@ func (r Record) Of(path resource.PropertyPath) Status {
 
 func (r Record) CreateFailed() bool { return r.base == Moved }
 
-// With returns the record with a new status for path and all below it.
-func (r Record) With(path resource.PropertyPath, status Status) Record {
+func (r Record) WithStatus(path resource.PropertyPath, status Status) Record {
 	r.entries = slices.Clone(r.entries)
 	r.put(path, status)
 	return r
 }
 
 func (r Record) Adopt(path resource.PropertyPath) Record {
-	r = r.With(path, Settled)
+	r = r.WithStatus(path, Settled)
 	if last := len(r.entries) - 1; last >= 0 && r.entries[last].status == Settled {
-		r.entries[last].adopted = true
+		r.entries[last].settledByUser = true
 	}
 	return r
 }
 
 func (r Record) Adopted(path resource.PropertyPath) bool {
-	return r.Of(path) == Settled && slices.ContainsFunc(r.entries, func(m entry) bool { return m.adopted && values.Within(path, m.path) })
+	return r.Of(path) == Settled && slices.ContainsFunc(r.entries, func(m entry) bool { return m.settledByUser && values.Within(path, m.path) })
 }
 
 // Unsettle returns the record with nothing settled at or below path, and whether anything was. What is settled
 // holds only for the input that earned it.
 func (r Record) Unsettle(path resource.PropertyPath) (Record, bool) {
 	if r.Of(path) == Settled {
-		return r.With(path, Absent), true
+		return r.WithStatus(path, Absent), true
 	}
 	found := false
 	r.entries = slices.Clone(r.entries)
@@ -125,8 +122,7 @@ func (r *Record) coarsen() {
 	r.entries = append(r.entries, entry{path: most, status: status})
 }
 
-// follow carries the entries over to outputs in which the elements of a set may have changed places.
-func (r Record) follow(before, after resource.PropertyMap) Record {
+func (r Record) followingSetElements(before, after resource.PropertyMap) Record {
 	followed := Record{base: r.base, read: r.read}
 	pairs := map[string][]int{}
 	for _, m := range r.entries {
@@ -150,14 +146,13 @@ func (r Record) follow(before, after resource.PropertyMap) Record {
 			from, to = values.Child(from, step), values.Child(to, path[i])
 		}
 		if !gone {
-			followed.entries = append(followed.entries, entry{path, m.status, m.adopted})
+			followed.entries = append(followed.entries, entry{path, m.status, m.settledByUser})
 		}
 	}
 	return followed
 }
 
-// Listed returns the paths that the record names with this status, in order.
-func (r Record) Listed(status Status) []string {
+func (r Record) PathsWith(status Status) []string {
 	var paths []string
 	for _, m := range r.entries {
 		if m.status == status {
@@ -211,7 +206,7 @@ func (r Record) value() resource.PropertyValue {
 	for status, name := range listNames {
 		list(name, func(m entry) bool { return m.status == status })
 	}
-	list(adoptedName, func(m entry) bool { return m.adopted })
+	list(adoptedName, func(m entry) bool { return m.settledByUser })
 	return resource.NewPropertyValue(stored)
 }
 
@@ -229,8 +224,7 @@ func storable(m entry) string {
 	return ""
 }
 
-// parseRecord treats a record of a newer or broken format as absent.
-func parseRecord(v resource.PropertyValue) Record {
+func parseOrAbsent(v resource.PropertyValue) Record {
 	if !values.Equal(values.Child(v, "version"), resource.NewProperty(float64(formatVersion))) {
 		return Record{}
 	}
@@ -245,7 +239,7 @@ func parseRecord(v resource.PropertyValue) Record {
 		return Record{}
 	}
 	adopted, listed := map[string]bool{}, values.Child(v, adoptedName)
-	for _, step := range values.Steps(listed) {
+	for _, step := range values.KeysAndIndexes(listed) {
 		if item := values.Plain(values.Child(listed, step)); item.IsString() {
 			adopted[item.StringValue()] = true
 		}

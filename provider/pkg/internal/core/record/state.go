@@ -8,12 +8,10 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A State is one resource's stored inputs and outputs, with the record that goes with them.
 type State struct {
 	Inputs, Outputs resource.PropertyMap
 	Record          Record
-	// Provider is how the provider that wrote it behaves.
-	Provider Behaviour
+	Provider        Behaviour
 }
 
 // A Behaviour is what a decision must know of a provider to put its questions. The zero value assumes the least.
@@ -30,7 +28,7 @@ type Behaviour struct {
 }
 
 func Open(inputs, outputs resource.PropertyMap) State {
-	return State{Inputs: inputs, Outputs: outputs, Record: parseRecord(values.Get(outputs, recordPath))}
+	return State{Inputs: inputs, Outputs: outputs, Record: parseOrAbsent(values.Get(outputs, recordPath))}
 }
 
 // CanHoldRecord reports whether the outputs have the one safe place for the record: a stock bridge ignores
@@ -40,8 +38,7 @@ func (s State) CanHoldRecord() bool {
 	return values.Plain(s.Outputs[values.DeltaKey]).IsObject()
 }
 
-// Stored returns the outputs with the record in them, where there is room for it.
-func (s State) Stored() resource.PropertyMap {
+func (s State) OutputsWithRecord() resource.PropertyMap {
 	if !s.CanHoldRecord() {
 		return s.Outputs
 	}
@@ -79,10 +76,9 @@ func (s State) Revert(old State, key any) State {
 	return s
 }
 
-// AfterUpdate returns the state with an update's outputs, and a record that says what moved.
 func (s State) AfterUpdate(outputs resource.PropertyMap) State {
-	next := State{s.Inputs, outputs, s.Record.follow(s.Outputs, outputs), s.Provider}
-	moves(s.Outputs, outputs, func(m move) {
+	next := State{s.Inputs, outputs, s.Record.followingSetElements(s.Outputs, outputs), s.Provider}
+	moves(s.Outputs, outputs, func(m movedOutput) {
 		next.Record.put(m.to, Moved)
 		// A block that is new may only echo the plan: see AfterRead.
 		if after := values.Plain(values.Get(outputs, m.to)); len(m.to) > 1 || after.IsArray() || after.IsObject() {
@@ -99,7 +95,7 @@ func (s State) AfterUpdate(outputs resource.PropertyMap) State {
 // record then says nothing. inSet reports whether a path of the old outputs lies in a set.
 // See normalizeNullValues in https://github.com/pulumi/terraform-plugin-sdk/blob/5525259d096b/helper/schema/grpc_provider.go#L2385
 func (s State) AfterRead(outputs resource.PropertyMap, inSet func(resource.PropertyPath) bool) (State, []resource.PropertyPath) {
-	next := State{s.Inputs, outputs, s.Record.follow(s.Outputs, outputs), s.Provider}
+	next := State{s.Inputs, outputs, s.Record.followingSetElements(s.Outputs, outputs), s.Provider}
 	var moved []resource.PropertyPath
 	var own []values.Difference
 	if !s.Record.read {
@@ -107,9 +103,11 @@ func (s State) AfterRead(outputs resource.PropertyMap, inSet func(resource.Prope
 	}
 	echoed := func(from resource.PropertyPath) bool {
 		return !s.Record.read && len(from) > 1 && s.Record.Of(from) != Moved && inSet(from) &&
-			!slices.ContainsFunc(own, func(d values.Difference) bool { return values.Within(d.OutputPath, from[:len(from)-1]) && !d.Shuffled })
+			!slices.ContainsFunc(own, func(d values.Difference) bool {
+				return values.Within(d.OutputPath, from[:len(from)-1]) && !d.StoredInOtherOrder
+			})
 	}
-	moves(s.Outputs, outputs, func(m move) {
+	moves(s.Outputs, outputs, func(m movedOutput) {
 		array := m.to[:len(m.to)-1]
 		switch {
 		case !m.element && echoed(m.from):
@@ -125,34 +123,33 @@ func (s State) AfterRead(outputs resource.PropertyMap, inSet func(resource.Prope
 	return next, moved
 }
 
-// A move is an output that changed, by its paths before and after.
-type move struct {
+type movedOutput struct {
 	from, to resource.PropertyPath
 	// element is set if a scalar came, went or changed places. Then from is the array's first place.
 	// A block that does so has no from: that is taken for drift even at the first Read.
 	element bool
 }
 
-func moves(before, after resource.PropertyMap, report func(move)) {
-	for _, step := range values.Steps(resource.NewProperty(before)) {
+func moves(before, after resource.PropertyMap, report func(movedOutput)) {
+	for _, step := range values.KeysAndIndexes(resource.NewProperty(before)) {
 		// The bridge stores every property, if only as null. One that is missing before is new in this
 		// version of the provider, and nothing is known of its past.
-		if name, _ := step.(string); !values.Internal(name) {
+		if name, _ := step.(string); !values.IsProvidersOwnKey(name) {
 			path := resource.PropertyPath{step}
-			movesBelow(move{from: path, to: path}, before[resource.PropertyKey(name)], after[resource.PropertyKey(name)], report)
+			movesBelow(movedOutput{from: path, to: path}, before[resource.PropertyKey(name)], after[resource.PropertyKey(name)], report)
 		}
 	}
 }
 
-func movesBelow(at move, before, after resource.PropertyValue, report func(move)) {
+func movesBelow(at movedOutput, before, after resource.PropertyValue, report func(movedOutput)) {
 	before, after = values.Plain(before), values.Plain(after)
 	descend := func(from, to any) {
-		movesBelow(move{from: values.Below(at.from, from), to: values.Below(at.to, to)}, values.Child(before, from), values.Child(after, to), report)
+		movesBelow(movedOutput{from: values.Appended(at.from, from), to: values.Appended(at.to, to)}, values.Child(before, from), values.Child(after, to), report)
 	}
 	switch {
-	case values.Alike(before, after):
+	case values.EqualOrBothEmpty(before, after):
 	case before.IsObject() && after.IsObject():
-		for _, step := range values.Steps(before, after) {
+		for _, step := range values.KeysAndIndexes(before, after) {
 			descend(step, step)
 		}
 	case before.IsArray() && after.IsArray():
@@ -160,11 +157,11 @@ func movesBelow(at move, before, after resource.PropertyValue, report func(move)
 		blocks := slices.ContainsFunc(slices.Concat(before.ArrayValue(), after.ArrayValue()), func(v resource.PropertyValue) bool {
 			return values.Plain(v).IsObject()
 		})
-		element := func(j int) move {
+		element := func(j int) movedOutput {
 			if blocks {
-				return move{to: values.Below(at.to, j)}
+				return movedOutput{to: values.Appended(at.to, j)}
 			}
-			return move{values.Below(at.from, 0), values.Below(at.to, j), true}
+			return movedOutput{values.Appended(at.from, 0), values.Appended(at.to, j), true}
 		}
 		for j := range length {
 			if i := slices.Index(pairs, j); i >= 0 {

@@ -22,8 +22,7 @@ type Catalog struct {
 
 func NewCatalog(load func(pkg string) (Declarations, error)) *Catalog { return &Catalog{load: load} }
 
-// BuiltIn returns the catalog of declarations files. file returns nil for a package that has none.
-func BuiltIn(file func(pkg string) []byte) *Catalog {
+func CatalogOfFiles(file func(pkg string) []byte) *Catalog {
 	if file == nil {
 		return nil
 	}
@@ -47,52 +46,45 @@ func (c *Catalog) For(pkg string) (Declarations, error) {
 
 // Of returns those of a resource's package. It has none where they are faulty, since that stops the package's own guard.
 func (c *Catalog) Of(urn resource.URN) Declarations {
-	declared, _ := c.For(Package(urn.Type()))
+	declared, _ := c.For(PackageOf(urn.Type()))
 	return declared
 }
 
-// Package returns the package that a type belongs to, or that it is the provider of.
-func Package(token tokens.Type) string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(string(token), providerTypes), ":")
+func PackageOf(token tokens.Type) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(string(token), providerTypePrefix), ":")
 	return name
 }
 
 func (c *Catalog) HoldsData(urn resource.URN) bool { return c.Of(urn).HoldsData(urn) }
 
-// Guesses reports whether that is only because its provider has no list.
-func (c *Catalog) Guesses(urn resource.URN) bool {
-	return class.Guessed(string(urn.Type())) && !c.declaresData(string(urn.Type()))
+func (c *Catalog) OnlyGuessesData(urn resource.URN) bool {
+	return class.IsOnlyGuessed(string(urn.Type())) && !c.declaresData(string(urn.Type()))
 }
 
-// WithClasses returns the selectors with each package's holdsData in their classes.
-func (c *Catalog) WithClasses(list Selectors) Selectors {
-	return slice.Map(list, func(s Selector) Selector { return s.WithData(c.declaresData) })
+func (c *Catalog) WithDeclaredData(list Selectors) Selectors {
+	return slice.Map(list, func(s Selector) Selector { return s.WithDeclaredData(c.declaresData) })
 }
 
 func (c *Catalog) declaresData(token string) bool {
-	declared, _ := c.For(Package(tokens.Type(token))) // as in [Catalog.Of]
+	declared, _ := c.For(PackageOf(tokens.Type(token))) // as in [Catalog.Of]
 	return slices.ContainsFunc(declared.holdsData, func(s Selector) bool { return s.MatchesType(token) })
 }
 
-// An Index finds a resource's rules without trying each selector on each resource.
 type Index struct {
-	// Catalog has the rules that follow the user's own.
 	Catalog *Catalog
 
 	own *ruleList
 }
 
-// NewIndex puts the user's rules before those that each package declares.
 func NewIndex(own Rules, catalog *Catalog) *Index {
 	return &Index{Catalog: catalog, own: newRuleList(own, catalog)}
 }
 
-func (x *Index) Of(urn resource.URN) []*Rule {
-	return append(x.Own(urn), x.Catalog.Of(urn).index.of(urn)...)
+func (x *Index) RulesFor(urn resource.URN) []*Rule {
+	return append(x.OwnRulesFor(urn), x.Catalog.Of(urn).index.of(urn)...)
 }
 
-// OfData is [Index.Of] for a change that loses data, whatever the class of the resource's type.
-func (x *Index) OfData(urn resource.URN) []*Rule {
+func (x *Index) RulesForWipe(urn resource.URN) []*Rule {
 	var all []*Rule
 	for i, r := range x.own.rules {
 		named := !r.Resource.IsClass() && r.Resource.Matches(urn)
@@ -103,8 +95,7 @@ func (x *Index) OfData(urn resource.URN) []*Rule {
 	return all
 }
 
-// Own is [Index.Of] without the declared rules.
-func (x *Index) Own(urn resource.URN) []*Rule { return x.own.of(urn) }
+func (x *Index) OwnRulesFor(urn resource.URN) []*Rule { return x.own.of(urn) }
 
 type ruleList struct {
 	rules  []Rule
@@ -120,10 +111,10 @@ func newRuleList(file Rules, catalog *Catalog) *ruleList {
 		return slices.DeleteFunc(slices.Clone(x.types), func(i int) bool { return !x.rules[i].Resource.MatchesType(string(token)) })
 	})
 	for i, r := range x.rules {
-		x.rules[i].Resource = r.Resource.WithData(catalog.declaresData)
+		x.rules[i].Resource = r.Resource.WithDeclaredData(catalog.declaresData)
 		switch pattern := r.Resource.Pattern(); {
-		case r.Resource.NamesOne():
-			x.byName[r.Resource.Name()] = append(x.byName[r.Resource.Name()], i)
+		case r.Resource.EndsInExactName():
+			x.byName[r.Resource.ExactName()] = append(x.byName[r.Resource.ExactName()], i)
 		case !strings.Contains(pattern, "**") && !strings.Contains(pattern, "::"):
 			x.types = append(x.types, i)
 		default:

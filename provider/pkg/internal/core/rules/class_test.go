@@ -9,13 +9,13 @@ import (
 )
 
 func TestAnAuthorsHoldsDataJoinsTheClassOfOneCatalog(t *testing.T) {
-	catalog := BuiltIn(func(pkg string) []byte {
+	catalog := CatalogOfFiles(func(pkg string) []byte {
 		return []byte(map[string]string{"acme": `holdsData: ["acme:index:Rule"]`, "kafka": `holdsData: ["kafka:index:Acl"]`}[pkg])
 	})
 	own, err := Parse("f", []byte(`rules: [{resource: "holdfast:data", then: protect}, {resource: "holdfast:routine", then: allow}]`))
 	require.NoError(t, err)
 	verbs := func(c *Catalog, token string) (all []Outcome) {
-		for _, r := range NewIndex(own, c).Of(resource.URN("urn:pulumi:s::p::" + token + "::a")) {
+		for _, r := range NewIndex(own, c).RulesFor(resource.URN("urn:pulumi:s::p::" + token + "::a")) {
 			all = append(all, r.Then)
 		}
 		return all

@@ -55,9 +55,8 @@ func (d Declarations) Obstacle(urn resource.URN, id string, c values.Difference)
 	return NoObstacle
 }
 
-// HoldsData reports whether deleting the resource loses something that a new one would not have.
 func (d Declarations) HoldsData(urn resource.URN) bool {
-	listed := urn.IsValid() && class.Data(string(urn.Type()))
+	listed := urn.IsValid() && class.HoldsData(string(urn.Type()))
 	return d.holdsData.Matches(urn) || listed
 }
 
@@ -69,8 +68,8 @@ func (d Declarations) TakesAlong(urn resource.URN, inputs func() resource.Proper
 	visit = func(path resource.PropertyPath, block resource.PropertyValue) {
 		var beside []string
 		flagged := false
-		for _, step := range values.Steps(block) {
-			switch v, at := values.Plain(values.Child(block, step)), values.Below(path, step); {
+		for _, step := range values.KeysAndIndexes(block) {
+			switch v, at := values.Plain(values.Child(block, step)), values.Appended(path, step); {
 			case v.IsString():
 				beside = append(beside, v.StringValue())
 			case v.IsBool():
@@ -90,8 +89,7 @@ func (d Declarations) TakesAlong(urn resource.URN, inputs func() resource.Proper
 	return texts
 }
 
-// Watches reports whether even a plain update of the resource can call for a decision.
-func (d Declarations) Watches(urn resource.URN) bool {
+func (d Declarations) JudgesPlainUpdates(urn resource.URN) bool {
 	return d.MayWipe(urn) || d.blank.Matches(urn)
 }
 
@@ -101,22 +99,20 @@ func (d Declarations) IsLocator(urn resource.URN, property resource.PropertyPath
 
 func (d Declarations) IsGlobal(urn resource.URN) bool { return d.global.Matches(urn) }
 
-// Addressable reports whether an answer at the new locator would come from the very same object.
-func (d Declarations) Addressable(urn resource.URN, inputs resource.PropertyMap, c values.Difference) bool {
+func (d Declarations) IsSameObjectAtNewLocator(urn resource.URN, inputs resource.PropertyMap, c values.Difference) bool {
 	if !d.locators.Covers(urn, c.Path) || c.New.ContainsUnknowns() {
 		return false
 	}
-	firstLocator := values.Empty(c.OldOutput) && !listedWith(d.chosenIDs, urn, inputs)
+	firstLocator := values.Empty(c.OldOutput) && !hasTypeOrSetInput(d.chosenIDs, urn, inputs)
 	return d.IsGlobal(urn) || firstLocator
 }
 
 // NeverStale reports whether the resource's replacement has a purpose beyond its new values.
 func (d Declarations) NeverStale(urn resource.URN, inputs resource.PropertyMap) bool {
-	return listedWith(d.neverStale, urn, inputs)
+	return hasTypeOrSetInput(d.neverStale, urn, inputs)
 }
 
-// listedWith reports whether the list has the resource's type, by itself or with an input that is set.
-func listedWith(list Selectors, urn resource.URN, inputs resource.PropertyMap) bool {
+func hasTypeOrSetInput(list Selectors, urn resource.URN, inputs resource.PropertyMap) bool {
 	return slices.ContainsFunc(list, func(s Selector) bool {
 		return s.Matches(urn) && (s.Property() == nil || !values.Empty(values.Get(inputs, s.Property())))
 	})
@@ -129,7 +125,6 @@ func (d Declarations) IsIdentity(urn resource.URN, id string, c values.Differenc
 	return named || guessed || d.inID(id, c)
 }
 
-// identityEntries reports whether an entry names the property, and whether one takes it in by a pattern such as *Id.
 func (d Declarations) identityEntries(urn resource.URN, property resource.PropertyPath) (named, guessed bool) {
 	name, _ := property[0].(string)
 	for _, s := range d.identity {
@@ -157,8 +152,7 @@ func IsPartOfID(id string, v resource.PropertyValue) bool {
 	return within(v.StringValue()) || within(url.PathEscape(v.StringValue()))
 }
 
-// IsBlank reports whether v is what Read leaves at a path when it cannot resolve the value.
-func (d Declarations) IsBlank(urn resource.URN, at resource.PropertyPath, v resource.PropertyValue) bool {
+func (d Declarations) IsUnresolvedValue(urn resource.URN, at resource.PropertyPath, v resource.PropertyValue) bool {
 	v = values.Plain(v)
 	placeholder := v.IsString() && slices.Contains(d.placeholders, v.StringValue())
 	blank := placeholder || values.Empty(v)
@@ -168,7 +162,7 @@ func (d Declarations) IsBlank(urn resource.URN, at resource.PropertyPath, v reso
 // Same reports whether one of the declared same rules holds for a property, given the stored outputs
 // and the checked inputs. It is for a provider's tests of its rules.
 func (d Declarations) Same(urn resource.URN, property resource.PropertyPath, olds, news resource.PropertyMap) (bool, error) {
-	r, err := Matcher{Rules: newRuleList(d.rules, nil).of(urn), Olds: olds, News: news}.Same(values.At(nil, olds, news, property))
+	r, err := Matcher{Rules: newRuleList(d.rules, nil).of(urn), Olds: olds, News: news}.Same(values.DifferenceAt(nil, olds, news, property))
 	return r != nil && err == nil, err
 }
 
@@ -206,7 +200,7 @@ func ParseDeclarations(name string, data []byte) (Declarations, error) {
 	r.declarations = true
 	fields := r.document(data, append(keys, "destructive", "identityInId", "placeholders", "rules"))
 	if field := fields["takesAlong"]; field != nil {
-		d.contains, fields["takesAlong"] = r.containments(field)
+		d.contains, fields["takesAlong"] = r.splitContainments(field)
 	}
 	for _, list := range d.lists() {
 		if field := fields[list.key]; field != nil {

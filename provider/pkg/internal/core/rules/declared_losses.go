@@ -13,13 +13,10 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A Wipe is the change of a top-level property by which an update deletes data.
 type Wipe struct {
-	Path resource.PropertyPath
-	// Reason is the declaration's, if it has one.
-	Reason string
-	// Unknown is set if that depends on a value which is not known yet.
-	Unknown bool
+	Path             resource.PropertyPath
+	Reason           string
+	DependsOnUnknown bool
 }
 
 type destructive struct {
@@ -33,15 +30,13 @@ func (d Declarations) MayWipe(urn resource.URN) bool {
 	return slices.ContainsFunc(d.destructive, func(e destructive) bool { return e.selectors.Matches(urn) })
 }
 
-// ComparesValues reports whether it depends on the values if one of the changes wipes data.
-func (d Declarations) ComparesValues(urn resource.URN, changed []resource.PropertyPath) bool {
+func (d Declarations) WipeDependsOnValues(urn resource.URN, changed []resource.PropertyPath) bool {
 	return slices.ContainsFunc(d.destructive, func(e destructive) bool {
 		return e.when != nil && slices.ContainsFunc(changed, func(path resource.PropertyPath) bool { return e.selectors.Touches(urn, path[:1]) })
 	})
 }
 
-// Wipes returns those among the changes of an update, given the stored inputs and outputs and the program's inputs.
-func (d Declarations) Wipes(urn resource.URN, changed []resource.PropertyPath, inputs, outputs, news resource.PropertyMap) []Wipe {
+func (d Declarations) WipesAmong(urn resource.URN, changed []resource.PropertyPath, inputs, outputs, news resource.PropertyMap) []Wipe {
 	var all []Wipe
 	for _, e := range d.destructive {
 		for _, s := range e.selectors {
@@ -56,28 +51,26 @@ func (d Declarations) Wipes(urn resource.URN, changed []resource.PropertyPath, i
 			if at < 0 || !s.Matches(urn) {
 				continue
 			}
-			if holds, unknown := e.holds(s.Property(), inputs, outputs, news); holds || unknown {
-				all = addWipe(all, Wipe{changed[at][:1], e.reason, !holds})
+			if holds, unknown := e.holdsOrFails(s.Property(), inputs, outputs, news); holds || unknown {
+				all = addOrConfirmWipe(all, Wipe{changed[at][:1], e.reason, !holds})
 			}
 		}
 	}
 	return all
 }
 
-// addWipe keeps one for each property, and a sure one if there is one.
-func addWipe(all []Wipe, w Wipe) []Wipe {
+func addOrConfirmWipe(all []Wipe, w Wipe) []Wipe {
 	at := slices.IndexFunc(all, func(known Wipe) bool { return known.Path[0] == w.Path[0] })
 	if at < 0 {
 		return append(all, w)
 	}
-	if all[at].Unknown && !w.Unknown {
+	if all[at].DependsOnUnknown && !w.DependsOnUnknown {
 		all[at] = w
 	}
 	return all
 }
 
-// holds takes a condition that fails for one that holds.
-func (e destructive) holds(property resource.PropertyPath, inputs, outputs, news resource.PropertyMap) (holds, unknown bool) {
+func (e destructive) holdsOrFails(property resource.PropertyPath, inputs, outputs, news resource.PropertyMap) (holdsOrFails, unknown bool) {
 	if e.when == nil {
 		return true, false
 	}
@@ -99,7 +92,6 @@ func (e destructive) holds(property resource.PropertyPath, inputs, outputs, news
 	return false, unknown
 }
 
-// destructives reads the list. An entry is a selector, or a mapping that has one or several.
 func (r *reader) destructives(list *yamlNode) []destructive {
 	var all []destructive
 	for _, item := range r.items(list, "destructive") {
@@ -115,7 +107,7 @@ func (r *reader) destructives(list *yamlNode) []destructive {
 		if selectors.kind != yamlList {
 			selectors = &yamlNode{kind: yamlList, items: []*yamlNode{selectors}}
 		}
-		e.selectors, e.reason = r.declared(declaredList{key: "destructive", inputs: true}, selectors), r.reason(fields["reason"])
+		e.selectors, e.reason = r.declared(declaredList{key: "destructive", inputs: true}, selectors), r.oneLineReason(fields["reason"])
 		if fields["when"] != nil {
 			e.when = r.condition(fields["when"])
 		}
@@ -124,8 +116,7 @@ func (r *reader) destructives(list *yamlNode) []destructive {
 	return all
 }
 
-// providerTypes starts the type of every provider's own resource, which no schema lists.
-const providerTypes = "pulumi:providers:"
+const providerTypePrefix = "pulumi:providers:"
 
 // A Containment declares that the cloud deletes the objects of one type along with an object of another.
 type Containment struct {
@@ -150,7 +141,7 @@ func (d Declarations) LocatorPaths(urn resource.URN) []resource.PropertyPath {
 }
 
 func pathsOf(list Selectors, urn resource.URN) (paths []resource.PropertyPath) {
-	provider := strings.HasPrefix(string(urn.Type()), providerTypes)
+	provider := strings.HasPrefix(string(urn.Type()), providerTypePrefix)
 	for _, s := range list {
 		if isForProvider(s) == provider && s.Matches(urn) {
 			paths = append(paths, s.Property())
@@ -159,10 +150,9 @@ func pathsOf(list Selectors, urn resource.URN) (paths []resource.PropertyPath) {
 	return paths
 }
 
-func isForProvider(s Selector) bool { return strings.HasPrefix(s.Pattern(), providerTypes) }
+func isForProvider(s Selector) bool { return strings.HasPrefix(s.Pattern(), providerTypePrefix) }
 
-// containments reads the entries of takesAlong that are mappings, and returns the list of the others.
-func (r *reader) containments(list *yamlNode) (all []*Containment, rest *yamlNode) {
+func (r *reader) splitContainments(list *yamlNode) (all []*Containment, rest *yamlNode) {
 	if list == nil || list.kind != yamlList {
 		return nil, list
 	}

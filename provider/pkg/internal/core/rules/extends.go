@@ -16,8 +16,7 @@ const maxFiles = 32
 
 type extension struct{ path, source string }
 
-// Extend returns the rules of the file at path, behind those of the files that it extends. read returns a file's text.
-func (r Rules) Extend(name, path string, read func(path string) ([]byte, error)) (Rules, error) {
+func (r Rules) WithExtendedFiles(name, path string, read func(path string) ([]byte, error)) (Rules, error) {
 	if r.extends == nil {
 		return r, nil
 	}
@@ -40,12 +39,11 @@ func (r Rules) Extend(name, path string, read func(path string) ([]byte, error))
 }
 
 type extender struct {
-	read func(path string) ([]byte, error)
-	all  Rules
-	// open has the present file and those that lead to it, and seen all so far.
-	open, seen    []string
-	exemptions    []exemption
-	bytes, values int
+	read            func(path string) ([]byte, error)
+	all             Rules
+	beingRead, seen []string
+	exemptions      []exemption
+	bytes, values   int
 }
 
 // An exemption may take the guard from the rules of its own file, and of those that extend it.
@@ -55,16 +53,16 @@ type exemption struct {
 }
 
 func (x *extender) add(name, file string, own Rules) error {
-	x.open = append(x.open, file)
+	x.beingRead = append(x.beingRead, file)
 	for _, e := range own.extends {
-		if err := x.follow(name, file, e); err != nil {
+		if err := x.addExtended(name, file, e); err != nil {
 			return err
 		}
 	}
 	for _, name := range own.Exempt {
-		x.exemptions = append(x.exemptions, exemption{name, slices.Clone(x.open)})
+		x.exemptions = append(x.exemptions, exemption{name, slices.Clone(x.beingRead)})
 	}
-	x.open = x.open[:len(x.open)-1]
+	x.beingRead = x.beingRead[:len(x.beingRead)-1]
 	for _, one := range own.list {
 		one.Order, one.file = len(x.all.list), file
 		x.all.list = append(x.all.list, one)
@@ -73,8 +71,7 @@ func (x *extender) add(name, file string, own Rules) error {
 	return nil
 }
 
-// follow adds a file that another extends, unless it is there already.
-func (x *extender) follow(fromName, fromFile string, e extension) error {
+func (x *extender) addExtended(fromName, fromFile string, e extension) error {
 	name, file := e.path, e.path
 	if !filepath.IsAbs(e.path) {
 		name, file = path.Join(path.Dir(filepath.ToSlash(fromName)), e.path), filepath.Join(filepath.Dir(fromFile), e.path)
@@ -89,13 +86,13 @@ func (x *extender) follow(fromName, fromFile string, e extension) error {
 	switch {
 	case err != nil:
 		return fault("cannot read %s, which it extends: %v", name, err)
-	case slices.Contains(x.open, file):
+	case slices.Contains(x.beingRead, file):
 		return fault("extending %s makes a circle", name)
 	case slices.Contains(x.seen, file):
 		return nil
 	case len(x.seen) == maxFiles:
 		return fault("%s is past the limit of %d files", name, maxFiles)
-	case x.bytes+len(data) > MaxBytes:
+	case x.bytes+len(data) > MaxFileBytes:
 		return fault("with %s, the files are larger than the limit of 1 MiB", name)
 	}
 	shared, err := Parse(name, data)
@@ -103,19 +100,19 @@ func (x *extender) follow(fromName, fromFile string, e extension) error {
 	switch {
 	case err != nil:
 		return err
-	case shared.Blank:
+	case shared.HasNoRulesOrExtends:
 		return fault("%s is empty; restore it. To have no rules, write `rules: []` in it", name)
-	case x.values > maxValues:
-		return fault("with %s, the files are past the limit of %d values", name, maxValues)
+	case x.values > maxExpandedValues:
+		return fault("with %s, the files are past the limit of %d values", name, maxExpandedValues)
 	}
 	for _, one := range shared.list {
-		x.findIn(filepath.Dir(file), one.Run)
+		x.anchorCommand(filepath.Dir(file), one.Run)
 	}
 	return x.add(name, file, shared)
 }
 
-// findIn points a shared command at its own folder: the program if it has a path, and each ./script that is there.
-func (x *extender) findIn(dir string, command []string) {
+// anchorCommand points a shared command at its own folder: the program if it has a path, and each ./script that is there.
+func (x *extender) anchorCommand(dir string, command []string) {
 	for i, word := range command {
 		_, err := x.read(filepath.Join(dir, word))
 		isProgram := i == 0 && filepath.Base(word) != word && !filepath.IsAbs(word)

@@ -27,6 +27,6 @@ func FuzzSelector(f *testing.F) {
 			require.IsType(t, "", s.Property()[0], "a path starts with a name")
 		}
 		index := NewIndex(Rules{list: []Rule{{Resource: s}}}, nil)
-		require.Equal(t, s.Matches(portURN), len(index.Of(portURN)) == 1)
+		require.Equal(t, s.Matches(portURN), len(index.RulesFor(portURN)) == 1)
 	})
 }

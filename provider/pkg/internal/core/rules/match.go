@@ -12,14 +12,12 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A Matcher holds one resource's rules, and the values that their conditions see.
 type Matcher struct {
 	Rules []*Rule
 	// Olds are the stored outputs, and Inputs the stored inputs. In Check, which has no outputs, Olds are the
 	// stored inputs and Inputs is nil. News are the program's inputs.
 	Inputs, Olds, News resource.PropertyMap
-	// InSet reports whether a path lies in a set. It is nil where that is not known.
-	InSet func(resource.PropertyPath) bool
+	InSet              func(resource.PropertyPath) bool
 }
 
 // Same returns the first same rule that applies to the difference, or nil. One of the user's gives way to the verdict of
@@ -34,7 +32,7 @@ func (m Matcher) Same(d values.Difference) (*Rule, error) {
 			laterAndLaxer := other.Order > r.Order && !other.cautious()
 			return other.file == "" || other.file == r.file || laterAndLaxer
 		})
-		verdict, err := others.Verdict(d)
+		verdict, err := others.FirstVerdictRule(d)
 		return verdict == nil && err == nil
 	})
 }
@@ -43,13 +41,11 @@ func (m Matcher) inForce(d values.Difference) []*Rule {
 	return InForce(m.Rules, func(r *Rule) bool { return m.allows(r, d) })
 }
 
-// Verdict returns the first rule of any other kind that names the property and applies to it.
-func (m Matcher) Verdict(d values.Difference) (*Rule, error) {
+func (m Matcher) FirstVerdictRule(d values.Difference) (*Rule, error) {
 	return m.find(d, func(r *Rule) bool { return r.Property != nil && r.Then != Same && !r.Allows() })
 }
 
-// Denying returns the first deny or protect rule for the property, or for the whole resource.
-func (m Matcher) Denying(d values.Difference) (*Rule, error) {
+func (m Matcher) FirstDenyOrProtect(d values.Difference) (*Rule, error) {
 	return m.find(d, (*Rule).refuses)
 }
 
@@ -170,16 +166,14 @@ func (m Matcher) holdsForResource(r *Rule) bool {
 	return ok
 }
 
-// ForResource returns the first deny or protect rule on the whole resource, where no property is the cause.
-func (m Matcher) ForResource() *Rule {
+func (m Matcher) FirstRefusingWholeResource() *Rule {
 	return cmp.Or(m.holding(func(r *Rule) bool { return r.Property == nil && r.refuses() })...)
 }
 
 // Protecting returns every protect rule that holds, and that no allow rule comes before.
 func (m Matcher) Protecting() []*Rule { return m.holding((*Rule).Protects) }
 
-// Backups returns the first such backup rule of each file.
-func (m Matcher) Backups() []*Rule {
+func (m Matcher) FirstBackupOfEachFile() []*Rule {
 	return slices.CompactFunc(m.holding(func(r *Rule) bool { return r.Is(Backup) }), func(a, b *Rule) bool { return a.file == b.file })
 }
 
@@ -200,7 +194,7 @@ func (m Matcher) holding(wanted func(*Rule) bool) []*Rule {
 func (m Matcher) Allowing(cause resource.PropertyPath) *Rule {
 	var d values.Difference
 	if cause != nil {
-		d = values.At(m.Inputs, m.Olds, m.News, cause)
+		d = values.DifferenceAt(m.Inputs, m.Olds, m.News, cause)
 	}
 	for _, r := range m.inForce(d) {
 		if m.allows(r, d) {
@@ -233,8 +227,8 @@ func (m Matcher) allows(r *Rule, d values.Difference) bool {
 	return ok && err == nil
 }
 
-// AllowingSome returns an allow rule for any cause at all, unless a protect rule with no condition comes before it.
-func (m Matcher) AllowingSome() *Rule {
+// AllowingAnyCause returns an allow rule for any cause at all, unless a protect rule with no condition comes before it.
+func (m Matcher) AllowingAnyCause() *Rule {
 	for _, r := range InForce(m.Rules, (*Rule).Allows) {
 		if r.Allows() {
 			return r
@@ -263,7 +257,7 @@ func (m Matcher) partOf(d values.Difference, depth int) (p part) {
 
 // below takes two items for different ones if they have no known value in common.
 func (p part) below(step any, before, after resource.PropertyValue) part {
-	next := part{values.Below(p.path, step), before, after, p.swapped}
+	next := part{values.Appended(p.path, step), before, after, p.swapped}
 	if _, item := step.(int); item && !values.Plain(before).IsNull() && !values.Plain(after).IsNull() &&
 		!values.Equal(before, after) && !values.Related(before, after) {
 		next.swapped = next.path
@@ -301,10 +295,10 @@ func differingParts(pattern resource.PropertyPath, p part) (parts []part, whole 
 		}
 		return parts, whole
 	}
-	for _, step := range values.Steps(before, after) {
+	for _, step := range values.KeysAndIndexes(before, after) {
 		if was, now := values.Child(before, step), values.Child(after, step); pattern[0] == values.Wildcard || pattern[0] == step {
 			descend(step, was, now)
-		} else if !values.Alike(was, now) {
+		} else if !values.EqualOrBothEmpty(was, now) {
 			whole = false
 		}
 	}

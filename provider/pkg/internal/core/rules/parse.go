@@ -16,8 +16,7 @@ import (
 )
 
 var (
-	// ProviderName matches the name of a provider's plugin.
-	ProviderName = regexp.MustCompile(`^[\w.-]+$`)
+	ProviderNamePattern = regexp.MustCompile(`^[\w.-]+$`)
 
 	ruleKeys     = []string{"resource", "property", "when", "then", "run", "timeout", "reason"}
 	ruleOutcomes = []string{string(Same), string(Keep), string(Update), string(Replace), string(Deny), string(Protect), string(Allow), string(Backup)}
@@ -33,11 +32,11 @@ func Parse(name string, data []byte) (Rules, error) {
 		path, _ := r.code(item, "an entry of extends")
 		rules.extends = append(rules.extends, extension{path, r.source(item.line)})
 	}
-	rules.Blank, rules.bytes, rules.values = fields["rules"] == nil && rules.extends == nil, len(data), r.weight
+	rules.HasNoRulesOrExtends, rules.bytes, rules.values = fields["rules"] == nil && rules.extends == nil, len(data), r.weight
 	for _, item := range r.items(fields["exempt"], "exempt") {
 		name, ok := r.code(item, "an entry of exempt")
 		rules.Exempt = append(rules.Exempt, name)
-		if ok && !ProviderName.MatchString(name) {
+		if ok && !ProviderNamePattern.MatchString(name) {
 			r.failf(item.line, "an entry of exempt is the name of one provider's plugin, such as aws, and %.80q is not", name)
 		}
 	}
@@ -91,7 +90,7 @@ func (r *reader) rule(n *yamlNode) Rule {
 	} else {
 		parsed.Then = r.outcome(field)
 	}
-	parsed.Reason = r.reason(fields["reason"])
+	parsed.Reason = r.oneLineReason(fields["reason"])
 	if field := fields["warn"]; field != nil {
 		parsed.Warn = r.boolean(field, "warn")
 	} else {
@@ -111,8 +110,7 @@ func (r *reader) rule(n *yamlNode) Rule {
 	return parsed
 }
 
-// reason returns it as one line, since a decision is one.
-func (r *reader) reason(n *yamlNode) string {
+func (r *reader) oneLineReason(n *yamlNode) string {
 	if n == nil || n.kind == yamlNull || !r.expect(n, yamlText, "reason") {
 		return ""
 	}
@@ -212,7 +210,7 @@ func (r *reader) condition(n *yamlNode) *condition.Condition {
 func (r *reader) outcome(n *yamlNode) Outcome {
 	text, ok := r.code(n, "then")
 	if ok && !slices.Contains(ruleOutcomes, text) {
-		r.failf(n.line, "unknown verdict %q%s", text, prose.HintOrList(text, ruleOutcomes))
+		r.failf(n.line, "unknown verdict %q%s", text, prose.HintOrChoices(text, ruleOutcomes))
 		return ""
 	}
 	return Outcome(text)

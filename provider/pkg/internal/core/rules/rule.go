@@ -59,25 +59,20 @@ const (
 	Stock         Obstacle = "this plugin plans a replacement even for a resource that has the new value, and then refuses any update"
 )
 
-// AllowsRecipe reports whether a command could make the change, and a Read confirm it.
 func (o Obstacle) AllowsRecipe() bool { return o != Missing && o != Locator && o != Unreadable }
 
 type Rule struct {
-	// Resource has no property of its own.
 	Resource Selector
 	// Property may hold wildcards. It is nil for a rule on the whole resource.
 	Property resource.PropertyPath
 	Then     Outcome
 	Reason   string
-	// Warn is set for a same rule that may pass over a real difference.
-	Warn bool
+	Warn     bool
 	// Run is the command of a recipe or a backup. Timeout is its limit, or 0 if the rule sets none.
 	Run     []string
 	Timeout time.Duration
-	// Source is the file and line.
-	Source string
-	// Order is its place in the file.
-	Order int
+	Source  string
+	Order   int
 
 	when *condition.Condition // nil if the rule always applies
 	// file is its file's path, if there are several.
@@ -88,7 +83,7 @@ type Rule struct {
 
 func (r *Rule) String() string {
 	name := "the rule at "
-	if r.LacksBackup() {
+	if r.IsUnrunnableBackup() {
 		name = "the backup rule at "
 	} else if r.Then == Protect {
 		name = "the protect rule at "
@@ -105,12 +100,11 @@ func (r *Rule) Allows() bool { return r.Is(Allow) }
 
 func (r *Rule) Protects() bool { return r.Is(Protect) }
 
-// LacksBackup reports whether it is a backup rule in a run that can make none.
-func (r *Rule) LacksBackup() bool { return r.Protects() && r.Run != nil }
+func (r *Rule) IsUnrunnableBackup() bool { return r.Protects() && r.Run != nil }
 
-// NeedsProvider reports whether only a guarded provider can obey the rule. For the others, Pulumi's protect option will do.
-func (r *Rule) NeedsProvider() bool {
-	optionWillDo := r.Protects() && !r.Conditional() && !r.LacksBackup()
+// NeedsGuardedProvider reports whether only a guarded provider can obey the rule. For the others, Pulumi's protect option will do.
+func (r *Rule) NeedsGuardedProvider() bool {
+	optionWillDo := r.Protects() && !r.Conditional() && !r.IsUnrunnableBackup()
 	return !r.Allows() && !optionWillDo
 }
 
@@ -128,17 +122,15 @@ type Rules struct {
 	// Dir is the folder of the project that has the file, or "" if there is none.
 	Dir string
 	// Exempt has the providers that may run without the guard, and NotExempt those for which shared rules forbid that.
-	Exempt, NotExempt []string
-	// Blank is set if the file lacks both the key rules and an entry of extends.
-	Blank bool
+	Exempt, NotExempt   []string
+	HasNoRulesOrExtends bool
 
 	extends []extension
 	// bytes and values count towards the limits.
 	bytes, values int
 }
 
-// Sum tells one text of the file from another.
-func (r Rules) Sum() string { return hex.EncodeToString(r.sum[:]) }
+func (r Rules) Checksum() string { return hex.EncodeToString(r.sum[:]) }
 
 func (r Rules) All() []Rule { return r.list }
 
@@ -146,13 +138,12 @@ func (r Rules) Has(outcome Outcome) bool {
 	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Then == outcome })
 }
 
-// LackBackups reports whether any of them is a backup rule in a run that can make none.
-func (r Rules) LackBackups() bool {
-	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.LacksBackup() })
+func (r Rules) HasUnrunnableBackup() bool {
+	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.IsUnrunnableBackup() })
 }
 
-// WithoutBackups is for a plain `pulumi`, which can make no backup in time. Each backup rule protects instead.
-func (r Rules) WithoutBackups() Rules {
+// BackupsAsProtect is for a plain `pulumi`, which can make no backup in time. Each backup rule protects instead.
+func (r Rules) BackupsAsProtect() Rules {
 	r.list = slices.Clone(r.list)
 	for i, one := range r.list {
 		if one.Then == Backup {

@@ -71,7 +71,6 @@ func (s *schema) forms(t *typeSchema) []*typeSchema {
 	return []*typeSchema{t}
 }
 
-// SecretInputs returns the inputs of a type that the provider's schema calls secret, in whole or in part.
 func (n SchemaChecker) SecretInputs(token string) ([]string, error) {
 	s, err := n.schema()
 	if err != nil {
@@ -104,7 +103,7 @@ func (s *schema) checkProperty(token string, path resource.PropertyPath) error {
 }
 
 func (s *schema) checkPath(subject string, tokens []string, path resource.PropertyPath) error {
-	if forms, i := s.follow(s.inputs(tokens), path); i < len(path) {
+	if forms, i := s.followPath(s.inputs(tokens), path); i < len(path) {
 		return fmt.Errorf("%s has no input property %q%s", subject, values.PathString(path), s.pathHint(tokens, forms, path, i))
 	}
 	return nil
@@ -114,8 +113,8 @@ func (s *schema) inputs(tokens []string) []*typeSchema {
 	return slice.Map(tokens, func(token string) *typeSchema { return &typeSchema{Properties: s.Resources[token].Inputs} })
 }
 
-// follow returns how many steps of the path lead somewhere, and the forms at the last of them.
-func (s *schema) follow(forms []*typeSchema, path resource.PropertyPath) ([]*typeSchema, int) {
+// followPath returns how many steps of the path lead somewhere, and the forms at the last of them.
+func (s *schema) followPath(forms []*typeSchema, path resource.PropertyPath) ([]*typeSchema, int) {
 	for i, step := range path {
 		if slices.Contains(forms, nil) {
 			break
@@ -176,7 +175,7 @@ func (s *schema) pathHint(tokens []string, forms []*typeSchema, path resource.Pr
 		if meant := prose.Nearest(key, names); meant != "" {
 			return fmt.Sprintf("; did you mean %q?", values.PathString(slices.Replace(slices.Clone(path), i, i+1, any(meant))))
 		}
-		return prose.HintOrList(key, names)
+		return prose.HintOrChoices(key, names)
 	case i == 0:
 		return ""
 	case slices.ContainsFunc(forms, func(t *typeSchema) bool { return t.Type == "array" }):

@@ -29,7 +29,7 @@ func (s *schema) selectTypes(sel Selector) (string, []string, error) {
 	if s.owns(sel.Pattern()) {
 		tokens := s.tokensWhere(sel.MatchesType)
 		if len(tokens) == 0 {
-			return "", nil, s.misspelt(sel.Pattern())
+			return "", nil, s.errorIfMisspelt(sel.Pattern())
 		}
 		return sel.Pattern(), tokens, nil
 	}
@@ -55,7 +55,7 @@ func (s *schema) selectTypes(sel Selector) (string, []string, error) {
 		case last && !open:
 			return "", nil, nil // a name that only looks like a type
 		case len(tokens) == 0:
-			return "", nil, s.misspelt(part)
+			return "", nil, s.errorIfMisspelt(part)
 		case open:
 			return "", nil, nil // ** may reach on to a child of any type
 		}
@@ -74,8 +74,7 @@ func (s *schema) tokensWhere(matches func(token string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(s.tokens), func(token string) bool { return !matches(token) })
 }
 
-// misspelt reports a pattern that matches no type, if it looks like one of them.
-func (s *schema) misspelt(pattern string) error {
+func (s *schema) errorIfMisspelt(pattern string) error {
 	module, name := moduleAndName(pattern)
 	near := func(written, meant string) bool {
 		bare := strings.ReplaceAll(written, "*", "")
@@ -96,7 +95,6 @@ func (s *schema) misspelt(pattern string) error {
 	return s.unknownType(pattern)
 }
 
-// moduleAndName returns compute and Server for shop:compute/server:Server.
 func moduleAndName(token string) (module, name string) {
 	parts := append(strings.Split(token, ":"), "", "")
 	module, _, _ = strings.Cut(parts[1], "/")
@@ -147,7 +145,7 @@ func (s *schema) checkCondition(one Rule, subject string, tokens []string) []err
 		stored = append(stored, &typeSchema{Properties: s.Resources[token].Outputs})
 	}
 	var errs []error
-	for _, read := range one.when.Reads() {
+	for _, read := range one.when.PathsRead() {
 		path, forms := read[1:], inputs
 		if read[0] == "old" || read[0] == "new" {
 			if one.Property == nil {
@@ -160,11 +158,11 @@ func (s *schema) checkCondition(one Rule, subject string, tokens []string) []err
 			forms = stored
 		}
 		// A fault further up is reported for the shorter path, which is read too.
-		forms, steps := s.follow(forms, path)
+		forms, steps := s.followPath(forms, path)
 		if steps != len(path)-1 {
 			continue
 		}
-		if _, steps := s.follow(stored, path); steps == len(path) && fromState {
+		if _, steps := s.followPath(stored, path); steps == len(path) && fromState {
 			errs = append(errs, fmt.Errorf("the condition reads %s, which is only an output; "+
 				"in a keep rule, old and olds are the stored inputs", values.PathString(read)))
 			continue
@@ -180,5 +178,5 @@ func readHint(read resource.PropertyPath, forms []*typeSchema) string {
 		return fmt.Sprintf("; %s is a list, so use an index, all() or exists()", values.PathString(read[:len(read)-1]))
 	}
 	key, _ := read[len(read)-1].(string)
-	return prose.HintOrList(key, propertyNames(forms))
+	return prose.HintOrChoices(key, propertyNames(forms))
 }

@@ -20,11 +20,10 @@ type SchemaChecker struct {
 	provider string
 	schema   func() (*schema, error)
 	stack    func(resource.URN) []resource.URN
-	types    *namedTypes
+	types    *typeFindings
 }
 
-// namedTypes is what a run has found out about the types that are named.
-type namedTypes struct {
+type typeFindings struct {
 	mu   sync.Mutex
 	seen map[string]bool
 	// open holds the selectors that no resource has borne out, and fault what was found wrong with any.
@@ -50,7 +49,7 @@ func NewSchemaChecker(provider string, fetch func() ([]byte, error), stack func(
 			return &schema{}, nil
 		}
 		return s, err
-	}), stack, &namedTypes{seen: map[string]bool{}}}
+	}), stack, &typeFindings{seen: map[string]bool{}}}
 }
 
 // Check reports the rules and selectors that name a property which their type lacks, and notes the types for later.
@@ -85,8 +84,7 @@ func namesProperty(path resource.PropertyPath) bool {
 	return slices.ContainsFunc(path, func(step any) bool { return step != values.Wildcard })
 }
 
-// CheckTypes reports each misspelt type. It is for a resource that is about to be replaced or deleted.
-func (n SchemaChecker) CheckTypes(urn resource.URN) error { return n.meet(urn, true) }
+func (n SchemaChecker) RefuseMisspeltTypes(urn resource.URN) error { return n.meet(urn, true) }
 
 // meet takes note of a resource, and looks up the open types: all, or those that may have been meant for its own.
 func (n SchemaChecker) meet(urn resource.URN, all bool) error {
@@ -136,7 +134,7 @@ func (n SchemaChecker) CheckResource(urn resource.URN, matching []*Rule, scopes 
 	found := []error{n.meet(urn, false)}
 	for _, r := range matching {
 		err := n.checkProperty(urn, r.propertySource, r.Resource.WithProperty(r.Property))
-		if err == nil && r.when != nil && r.Resource.NamesOne() {
+		if err == nil && r.when != nil && r.Resource.EndsInExactName() {
 			err = n.checkCondition(urn, r)
 		}
 		found = append(found, err)
@@ -150,7 +148,7 @@ func (n SchemaChecker) CheckResource(urn resource.URN, matching []*Rule, scopes 
 }
 
 func (n SchemaChecker) checkProperty(urn resource.URN, source string, sel Selector) error {
-	if !namesProperty(sel.Property()) || !sel.NamesOne() || !sel.Matches(urn) {
+	if !namesProperty(sel.Property()) || !sel.EndsInExactName() || !sel.Matches(urn) {
 		return nil
 	}
 	s, err := n.schema()

@@ -62,7 +62,7 @@ func TestNamesFetchTheSchemaOnlyWhereItMatters(t *testing.T) {
 				}, func(resource.URN) []resource.URN { return []resource.URN{urn("shop:storage/bucketV2:BucketV2")} })
 				err := errors.Join(check(n), n.CheckResource(urn(bucket), nil, nil), n.CheckResource(urn(c.second), nil, nil))
 				if c.ends {
-					err = errors.Join(err, n.CheckTypes(urn(bucket)))
+					err = errors.Join(err, n.RefuseMisspeltTypes(urn(bucket)))
 				}
 				assert.Equal(t, c.fetches, fetched)
 				if c.fault == "" {

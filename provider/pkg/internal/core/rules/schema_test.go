@@ -160,5 +160,5 @@ func TestSchemaChecksWhatAConditionReads(t *testing.T) {
 func checkAgainst(s *schema, own Rules, selectors ...Selector) error {
 	n := NewSchemaChecker(s.Name, nil, nil)
 	n.schema = func() (*schema, error) { return s, nil }
-	return errors.Join(n.Check(own, []Scope{{Variable: "V", Selectors: selectors}}), n.CheckTypes("urn:pulumi:s::p::other:index:Other::other"))
+	return errors.Join(n.Check(own, []Scope{{Variable: "V", Selectors: selectors}}), n.RefuseMisspeltTypes("urn:pulumi:s::p::other:index:Other::other"))
 }

@@ -23,7 +23,7 @@ const maxSelectorBytes = 64 << 10
 
 const dataClass = "holdfast:data"
 
-var classes = map[string]func(token string) bool{dataClass: class.Data, "holdfast:routine": class.Routine}
+var classes = map[string]func(token string) bool{dataClass: class.HoldsData, "holdfast:routine": class.IsRoutine}
 
 // A Selector names resources by type token or URN, with the * and ** of `pulumi --target`.
 // It may end in #property. A type may be written in full (openstack:networking/port:Port) or as
@@ -90,7 +90,7 @@ func checkPattern(pattern string) error {
 	switch {
 	case classes[pattern] != nil:
 	case colons <= 1 && !strings.Contains(pattern, "**") && likeClass:
-		return errors.New("there is no such class" + prose.HintOrList(pattern, names))
+		return errors.New("there is no such class" + prose.HintOrChoices(pattern, names))
 	case colons == 0:
 		return errors.New("it needs a type token or a URN, " + example)
 	case strings.ContainsAny(pattern[:1], "\"'`"):
@@ -107,7 +107,6 @@ func checkPattern(pattern string) error {
 	return nil
 }
 
-// Matches reports whether the selector names the resource, whatever its property.
 func (s Selector) Matches(urn resource.URN) bool {
 	if s.MatchesText(string(urn)) {
 		return true
@@ -115,8 +114,6 @@ func (s Selector) Matches(urn resource.URN) bool {
 	return !strings.Contains(s.pattern, "::") && urn.IsValid() && s.MatchesType(string(urn.Type()))
 }
 
-// Covers reports whether the selector names the resource and either no property, or the given
-// property path, or one that contains it.
 func (s Selector) Covers(urn resource.URN, property resource.PropertyPath) bool {
 	return values.Covers(s.property, property) && s.Matches(urn)
 }
@@ -137,8 +134,7 @@ func (s Selector) WithProperty(property resource.PropertyPath) Selector {
 	return s
 }
 
-// NamesOne reports whether the selector ends in a resource's name, spelled out.
-func (s Selector) NamesOne() bool {
+func (s Selector) EndsInExactName() bool {
 	at := strings.LastIndex(s.pattern, "::")
 	return at >= 0 && !strings.Contains(s.pattern[at:], "*")
 }
@@ -147,20 +143,19 @@ func (s Selector) MatchesType(token string) bool {
 	if s.class != nil {
 		return s.class(token)
 	}
-	return s.MatchesText(token) || s.MatchesText(ShortType(token))
+	return s.MatchesText(token) || s.MatchesText(TypeAsCLIShows(token))
 }
 
-// ShortType returns a type token as the CLI shows it.
-func ShortType(token string) string {
+func TypeAsCLIShows(token string) string {
 	if slash, last := strings.IndexByte(token, '/'), strings.LastIndexByte(token, ':'); 0 < slash && slash < last {
 		return token[:slash] + token[last:]
 	}
 	return token
 }
 
-// WithData returns the selector with the types that their providers declare to hold data: in holdfast:data, and out of
+// WithDeclaredData returns the selector with the types that their providers declare to hold data: in holdfast:data, and out of
 // holdfast:routine.
-func (s Selector) WithData(declared func(token string) bool) Selector {
+func (s Selector) WithDeclaredData(declared func(token string) bool) Selector {
 	if listed := classes[s.pattern]; listed != nil {
 		s.class = func(token string) bool {
 			if declared(token) {
@@ -176,15 +171,13 @@ func (s Selector) IsClass() bool { return s.class != nil }
 
 func (s Selector) IsData() bool { return s.pattern == dataClass }
 
-// SamePattern reports whether two selectors name their resources in the same words, but for how they spell a type.
 func (s Selector) SamePattern(other Selector) bool {
-	sameType := s.literal == ShortType(other.literal) || ShortType(s.literal) == other.literal
+	sameType := s.literal == TypeAsCLIShows(other.literal) || TypeAsCLIShows(s.literal) == other.literal
 	respelled := sameType && s.glob == nil && other.glob == nil
 	return respelled || s.pattern == other.pattern
 }
 
-// Name returns what follows the last colon of a selector that [Selector.NamesOne].
-func (s Selector) Name() string {
+func (s Selector) ExactName() string {
 	name := unescape(s.pattern)
 	return name[strings.LastIndexByte(name, ':')+1:]
 }
@@ -210,8 +203,7 @@ func (l Selectors) Touches(urn resource.URN, path resource.PropertyPath) bool {
 	return slices.ContainsFunc(l, func(s Selector) bool { return values.Touches(s.property, path) && s.Matches(urn) })
 }
 
-// Names reports whether a selector covers the path by its #property.
-func (l Selectors) Names(urn resource.URN, path resource.PropertyPath) bool {
+func (l Selectors) CoversByProperty(urn resource.URN, path resource.PropertyPath) bool {
 	return slices.ContainsFunc(l, func(s Selector) bool { return s.property != nil && s.Covers(urn, path) })
 }
 

@@ -67,8 +67,8 @@ func TestAnEscapedNameSelectsItselfAlone(t *testing.T) {
 	for _, name := range names {
 		s, err := ParseSelector("**::" + Escape(name))
 		require.NoError(t, err, name)
-		assert.True(t, s.NamesOne(), name)
-		assert.Equal(t, name, s.Name())
+		assert.True(t, s.EndsInExactName(), name)
+		assert.Equal(t, name, s.ExactName())
 		assert.NotContains(t, s.String(), ",")
 		for _, other := range names {
 			assert.Equal(t, name == other, s.Matches(resource.URN(prefix+other)), "%q and %q", name, other)

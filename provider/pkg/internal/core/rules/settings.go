@@ -28,11 +28,11 @@ const (
 // Settings holds the variables of one run, as they apply to one provider.
 type Settings struct {
 	Hatch, Deny, Adopt, Allow Scope
-	// Reporting is set in the preview of a command, where a refusal is only reported, and nothing may be changed.
-	Reporting bool
-	// Live is whether the cloud may be read in order to decide, and ReadTimeout the limit on each read.
-	Live        bool
-	ReadTimeout time.Duration
+	// OnlyReports is set in the preview of a command, where a refusal is only reported, and nothing may be changed.
+	OnlyReports bool
+	// MayReadCloud is whether the cloud may be read in order to decide, and ReadTimeout the limit on each read.
+	MayReadCloud bool
+	ReadTimeout  time.Duration
 }
 
 // IDPath is the property by which HOLDFAST_ALLOW says that a resource is another object than one with the same ID.
@@ -46,27 +46,23 @@ func (s Settings) Scopes() []Scope {
 
 // A Scope is the value of a variable that takes true, false or selectors.
 type Scope struct {
-	// Variable is the name under which it was found.
-	Variable string
-	// All is set for true.
-	All       bool
+	Variable  string
+	IsTrue    bool
 	Selectors Selectors
 
 	set bool
 }
 
-// Touches reports whether the scope takes in any part of the path, or with a nil path, of the resource.
 func (s Scope) Touches(urn resource.URN, path resource.PropertyPath) bool {
-	return s.All || s.Selectors.Touches(urn, path)
+	return s.IsTrue || s.Selectors.Touches(urn, path)
 }
 
 func (s Scope) Covers(urn resource.URN, path resource.PropertyPath) bool {
-	return s.All || s.Selectors.Covers(urn, path)
+	return s.IsTrue || s.Selectors.Covers(urn, path)
 }
 
-// ReadSettings returns the settings for a provider. The error names each variable that is wrong.
 func ReadSettings(provider string, getenv func(string) string) (Settings, error) {
-	s := Settings{Live: true, ReadTimeout: defaultReadTimeout}
+	s := Settings{MayReadCloud: true, ReadTimeout: defaultReadTimeout}
 	var faults []error
 	read := func(variable string, booleans bool) Scope {
 		parsed, err := parseScope(variable, getenv(variable), booleans)
@@ -85,7 +81,7 @@ func ReadSettings(provider string, getenv func(string) string) (Settings, error)
 
 	if text := strings.TrimSpace(getenv(LiveVariable)); text != "" {
 		var ok bool
-		if s.Live, ok = parseBoolean(text); !ok {
+		if s.MayReadCloud, ok = parseBoolean(text); !ok {
 			faults = append(faults, fmt.Errorf("%s must be true or false, not %.80q", LiveVariable, text))
 		}
 	}
@@ -122,7 +118,7 @@ func parseScope(variable, text string, booleans bool) (Scope, error) {
 	takes := "selectors separated by commas"
 	if booleans {
 		var ok bool
-		if s.All, ok = parseBoolean(text); ok {
+		if s.IsTrue, ok = parseBoolean(text); ok {
 			return s, nil
 		}
 		takes = "true, false or " + takes

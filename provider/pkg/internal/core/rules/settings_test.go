@@ -34,7 +34,7 @@ func TestAProvidersOwnVariableWinsUnlessEmpty(t *testing.T) {
 			DenyVariable: "true", "PULUMI_AZURE_NATIVE_DENY_REPLACEMENTS": own,
 		})
 		require.NoError(t, err)
-		assert.Equal(t, []bool{want, want}, []bool{s.Hatch.All, s.Deny.All})
+		assert.Equal(t, []bool{want, want}, []bool{s.Hatch.IsTrue, s.Deny.IsTrue})
 	}
 }
 
@@ -52,7 +52,7 @@ func TestABadSettingNamesItsVariable(t *testing.T) {
 func TestDefaultSettings(t *testing.T) {
 	s, err := settingsOf(nil)
 	require.NoError(t, err)
-	assert.True(t, s.Live)
+	assert.True(t, s.MayReadCloud)
 	assert.Equal(t, 2*time.Minute, s.ReadTimeout)
 	assert.False(t, s.Hatch.Touches(plainPortURN, nil) || s.Deny.Touches(plainPortURN, nil) || s.Adopt.Touches(plainPortURN, nil))
 }
@@ -74,10 +74,10 @@ func FuzzVariables(f *testing.F) {
 			on, boolean := parseBoolean(strings.TrimSpace(text))
 			for _, scope := range []Scope{s.Hatch, s.Deny, s.Adopt, s.Allow} {
 				given := scope.Variable == name && strings.TrimSpace(text) != ""
-				require.Equal(t, given && on, scope.All)
+				require.Equal(t, given && on, scope.IsTrue)
 				require.Equal(t, given && !boolean, len(scope.Selectors) > 0)
 			}
-			require.False(t, s.Adopt.All || s.Allow.All, "only a selector vouches or approves")
+			require.False(t, s.Adopt.IsTrue || s.Allow.IsTrue, "only a selector vouches or approves")
 		}
 	})
 }

@@ -40,8 +40,8 @@ destructive:
 	} {
 		olds, news := resource.NewPropertyMapFromMap(obj{c.key: c.old}), resource.NewPropertyMapFromMap(obj{c.key: c.new})
 		got := ""
-		for _, w := range d.Wipes("urn:pulumi:a::b::cloud:index:Log::it", []resource.PropertyPath{{c.key}}, olds, nil, news) {
-			got = map[bool]string{false: "wipe", true: "unknown"}[w.Unknown]
+		for _, w := range d.WipesAmong("urn:pulumi:a::b::cloud:index:Log::it", []resource.PropertyPath{{c.key}}, olds, nil, news) {
+			got = map[bool]string{false: "wipe", true: "unknown"}[w.DependsOnUnknown]
 		}
 		assert.Equal(t, c.want, got, "%v", c)
 	}

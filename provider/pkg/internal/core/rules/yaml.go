@@ -20,16 +20,13 @@ import (
 )
 
 const (
-	// MaxBytes is the limit on a file.
-	MaxBytes         = 1 << 20
-	maxPropertyBytes = 4096
-	// maxValues counts each alias as all that it stands for.
-	maxValues = 100_000
+	MaxFileBytes      = 1 << 20
+	maxPropertyBytes  = 4096
+	maxExpandedValues = 100_000
 )
 
-// parseYAML returns the file's only document, or nil if it is empty or cannot be read.
-func (r *reader) parseYAML(data []byte) *yaml.Node {
-	if len(data) > MaxBytes {
+func (r *reader) onlyDocument(data []byte) *yaml.Node {
+	if len(data) > MaxFileBytes {
 		r.add(0, r.name, "the file is larger than the limit of 1 MiB")
 		return nil
 	}
@@ -49,11 +46,11 @@ func (r *reader) parseYAML(data []byte) *yaml.Node {
 			r.lineStarts = append(r.lineStarts, i+1)
 		}
 	}
-	documents, err := documentsIn(r.lines)
+	documents, err := nonEmptyDocuments(r.lines)
 	if err != nil {
 		// The library names the line on which the surrounding block starts, or none.
 		line := sort.Search(len(r.lines), func(count int) bool {
-			_, earlier := documentsIn(r.lines[:count])
+			_, earlier := nonEmptyDocuments(r.lines[:count])
 			return earlier != nil && earlier.Error() == err.Error()
 		})
 		r.failf(line, "not valid YAML: %s%s", errorPrefix.ReplaceAllString(err.Error(), ""), r.syntaxHint(line))
@@ -75,8 +72,7 @@ var (
 	errorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 )
 
-// documentsIn leaves out the empty ones.
-func documentsIn(lines []string) (found []*yaml.Node, _ error) {
+func nonEmptyDocuments(lines []string) (found []*yaml.Node, _ error) {
 	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines, "\n")))
 	for {
 		var document yaml.Node
@@ -202,8 +198,7 @@ func (r *reader) failf(line int, format string, args ...any) {
 // bareTag matches the start of a value that has a bare !. The library drops that tag, which would invert a condition.
 var bareTag = regexp.MustCompile(`^(&\S+(\s+#.*)*\s+)?!`)
 
-// hasTag reports whether the value has any but !!str.
-func (r *reader) hasTag(node *yaml.Node) bool {
+func (r *reader) hasForeignTag(node *yaml.Node) bool {
 	if node.Style&yaml.TaggedStyle != 0 {
 		return node.Tag != "!!str"
 	}
@@ -222,7 +217,7 @@ func (r *reader) resolve(node *yaml.Node) *yamlNode {
 	}
 	n := &yamlNode{kind: yamlBroken, line: node.Line, weight: 1}
 	switch {
-	case r.hasTag(node):
+	case r.hasForeignTag(node):
 		r.failf(n.line, "YAML reads a leading ! as a tag; put the whole value in quotes")
 	case node.Kind == yaml.AliasNode && r.anchors[node.Alias] == nil:
 		r.failf(n.line, "the alias *%s lies inside its own anchor", node.Value)
@@ -244,9 +239,9 @@ func (r *reader) resolve(node *yaml.Node) *yamlNode {
 	if node.Anchor != "" {
 		r.anchors[node] = n
 	}
-	if n.weight > maxValues && !r.overweight {
+	if n.weight > maxExpandedValues && !r.overweight {
 		r.overweight = true
-		r.failf(n.line, "with its aliases expanded, the file is past the limit of %d values", maxValues)
+		r.failf(n.line, "with its aliases expanded, the file is past the limit of %d values", maxExpandedValues)
 	}
 	if r.overweight {
 		return &yamlNode{kind: yamlBroken, line: n.line}
@@ -282,7 +277,7 @@ func (r *reader) resolveMapping(n *yamlNode, keysAndValues []*yaml.Node) {
 		if !r.expect(other, yamlMapping, "what << merges") {
 			n.kind = yamlBroken
 		}
-		if n.weight > maxValues {
+		if n.weight > maxExpandedValues {
 			return
 		}
 		for _, entry := range other.entries {
@@ -319,7 +314,7 @@ func (r *reader) fields(entries []yamlEntry, keys []string) map[string]*yamlNode
 			found[entry.key] = entry.value
 			continue
 		}
-		r.failf(entry.line, "unknown key %q%s", entry.key, prose.HintOrList(entry.key, keys))
+		r.failf(entry.line, "unknown key %q%s", entry.key, prose.HintOrChoices(entry.key, keys))
 		if meant := prose.Nearest(entry.key, keys); meant != "" && found[meant] == nil {
 			found[meant] = entry.value
 		}
@@ -329,7 +324,7 @@ func (r *reader) fields(entries []yamlEntry, keys []string) map[string]*yamlNode
 
 // document returns the top-level values by key. Keys that start with x- are a place for anchors.
 func (r *reader) document(data []byte, keys []string) map[string]*yamlNode {
-	root := r.resolve(r.parseYAML(data))
+	root := r.resolve(r.onlyDocument(data))
 	r.weight = root.weight
 	if root.kind == yamlList {
 		r.failf(root.line, `the file is a bare list; put the line "rules:" above it`)
@@ -343,7 +338,6 @@ func (r *reader) document(data []byte, keys []string) map[string]*yamlNode {
 	}), keys)
 }
 
-// items returns a list's items. A key with nothing under it, as when all is commented out, has none.
 func (r *reader) items(n *yamlNode, key string) []*yamlNode {
 	if n == nil || n.kind == yamlNull || !r.expect(n, yamlList, key) {
 		return nil

@@ -16,17 +16,17 @@ import (
 // Inside returns all that the cloud deletes along with x, or may, however deep it lies. What is only read from the cloud
 // is left out, as are the providers and the members of bundles through which the rest is reached.
 func (s *Stack) Inside(x *Resource) []Link {
-	all, at := []Link{{Resource: x, Sure: true}}, map[key]int{x.key(): 0}
+	all, at := []Link{{Resource: x, Sure: true}}, map[entryKey]int{x.entryKey(): 0}
 	for queue := []int{0}; len(queue) > 0; queue = queue[1:] {
 		parent := all[queue[0]]
 		for _, child := range s.children(parent.Resource) {
-			child.Sure, child.In = child.Sure && parent.Sure, parent.Resource
-			innerProvider := parent.IsProvider() && parent.In != nil
+			child.Sure, child.Container = child.Sure && parent.Sure, parent.Resource
+			innerProvider := parent.IsProvider() && parent.Container != nil
 			if parent.member || innerProvider {
-				child.In = parent.In
+				child.Container = parent.Container
 			}
-			if i, seen := at[child.key()]; !seen {
-				at[child.key()], queue, all = len(all), append(queue, len(all)), append(all, child)
+			if i, seen := at[child.entryKey()]; !seen {
+				at[child.entryKey()], queue, all = len(all), append(queue, len(all)), append(all, child)
 			} else if i > 0 && child.Sure && !all[i].Sure {
 				all[i], queue = child, append(queue, i)
 			}
@@ -47,13 +47,13 @@ func (s *Stack) children(x *Resource) (found []Link) {
 		}
 	}
 	if x.IsProvider() {
-		sure(s.byProvider[x.Reference()], nil)
+		sure(s.byProvider[x.ProviderReference()], nil)
 		return found
 	}
-	sure(s.goesWith[x.URN], func(r *Resource) bool { return s.means(r, x) })
+	sure(s.viewsAndDeletedWith[x.URN], func(r *Resource) bool { return s.refersToThisHalf(r, x) })
 	sure(x.Members(), nil)
 	if x.member || x.ViewOf != "" {
-		found = append(found, s.standingFor(x)...)
+		found = append(found, s.resourcesForBundlePart(x)...)
 	}
 	declared := s.catalog.Of(x.URN)
 	for _, id := range declared.TakesAlong(x.URN, x.Inputs.Map) {
@@ -65,12 +65,11 @@ func (s *Stack) children(x *Resource) (found []Link) {
 	return found
 }
 
-// standingFor returns the resources of the stack for the same object as a part of a bundle.
-func (s *Stack) standingFor(part *Resource) (found []Link) {
+func (s *Stack) resourcesForBundlePart(part *Resource) (found []Link) {
 	if part.member {
 		for _, twin := range s.Twins(part) {
-			twin.Stands = true
-			if group(twin.URN) == group(part.URN) && !s.hasOwnPlace(twin, part) {
+			twin.StandsForPart = true
+			if group(twin.URN) == group(part.URN) && !s.hasNearerNamesake(twin, part) {
 				found = append(found, twin)
 			}
 		}
@@ -83,35 +82,33 @@ func (s *Stack) standingFor(part *Resource) (found []Link) {
 	}
 	for _, r := range s.byID[id.StringValue()] {
 		if uid := s.UID(r); r.ViewOf == "" && uid != "" && uid == s.UID(r.With(nil, part.Outputs.Map())) && !r.isSetting() {
-			found = append(found, Link{Resource: r, Sure: true, Stands: true})
+			found = append(found, Link{Resource: r, Sure: true, StandsForPart: true})
 		}
 	}
 	return found
 }
 
-// means reports whether x is what r means by its URN, which the halves of a replacement share.
-func (s *Stack) means(r, x *Resource) bool {
-	successor := s.Current(x.URN)
+func (s *Stack) refersToThisHalf(r, x *Resource) bool {
+	successor := s.CurrentEntry(x.URN)
 	return !x.Delete || r.Delete || successor == nil || r.Created.Before(successor.Created)
 }
 
 // contents are the resources that one declaration may find in a parent, by what names the parent in them.
 type contents struct {
-	by map[string][]*Resource
-	// sealed are those in which that is a secret.
-	sealed []*Resource
-	// sorted counts the resources that have been looked at, and fits has the answer for each of their types.
-	sorted int
-	fits   map[tokens.Type]bool
+	by            map[string][]*Resource
+	namedBySecret []*Resource
+	// indexedCount counts the resources that have been looked at, and fits has the answer for each of their types.
+	indexedCount int
+	fits         map[tokens.Type]bool
 }
 
-func (s *Stack) contentsOf(c *rules.Containment) *contents {
+func (s *Stack) contentsIndex(c *rules.Containment) *contents {
 	if s.contents[c] == nil {
 		s.contents[c] = &contents{by: map[string][]*Resource{}, fits: map[tokens.Type]bool{}}
 	}
 	all := s.contents[c]
-	for ; all.sorted < len(s.indexed); all.sorted++ {
-		r := s.indexed[all.sorted]
+	for ; all.indexedCount < len(s.indexedPerChange); all.indexedCount++ {
+		r := s.indexedPerChange[all.indexedCount]
 		token := r.URN.Type()
 		if _, known := all.fits[token]; !known {
 			all.fits[token] = c.Child.MatchesType(string(token))
@@ -122,10 +119,10 @@ func (s *Stack) contentsOf(c *rules.Containment) *contents {
 		var keys []string
 		if len(c.Where) == 0 {
 			keys = slice.Map(r.Dependencies, func(urn resource.URN) string { return string(urn) })
-		} else if named, known := s.namedBy(r, c.Where[0].Child); known {
+		} else if named, known := s.parentNamesAt(r, c.Where[0].Child); known {
 			keys = named
-		} else if !r.Planned { // What a preview does not know yet comes from a new parent, and not from one that goes.
-			all.sealed = append(all.sealed, r)
+		} else if !r.OnlyInPreview { // What a preview does not know yet comes from a new parent, and not from one that goes.
+			all.namedBySecret = append(all.namedBySecret, r)
 		}
 		for _, key := range keys {
 			all.by[key] = append(all.by[key], r)
@@ -134,18 +131,18 @@ func (s *Stack) contentsOf(c *rules.Containment) *contents {
 	return all
 }
 
-// namedBy returns the texts at a path that may have wildcards, and each path that one of them lies below.
-func (s *Stack) namedBy(r *Resource, pattern resource.PropertyPath) (all []string, known bool) {
+// parentNamesAt returns the texts at a path that may have wildcards, and each path that one of them lies below.
+func (s *Stack) parentNamesAt(r *Resource, pattern resource.PropertyPath) (all []string, known bool) {
 	at := slices.Index(pattern, any(values.Wildcard))
 	if at < 0 {
 		text, known := s.text(r, pattern)
-		for text = fold(text); text != ""; text = text[:max(0, strings.LastIndexByte(text, '/'))] {
+		for text = foldAzurePath(text); text != ""; text = text[:max(0, strings.LastIndexByte(text, '/'))] {
 			all = append(all, text)
 		}
 		return all, known
 	}
-	for _, step := range values.Steps(values.Get(r.Outputs.Map(), pattern[:at]), values.Get(r.Inputs.Map(), pattern[:at])) {
-		named, known := s.namedBy(r, slices.Replace(slices.Clone(pattern), at, at+1, step))
+	for _, step := range values.KeysAndIndexes(values.Get(r.Outputs.Map(), pattern[:at]), values.Get(r.Inputs.Map(), pattern[:at])) {
+		named, known := s.parentNamesAt(r, slices.Replace(slices.Clone(pattern), at, at+1, step))
 		if !known {
 			return nil, false
 		}
@@ -154,8 +151,8 @@ func (s *Stack) namedBy(r *Resource, pattern resource.PropertyPath) (all []strin
 	return all, true
 }
 
-// fold is for Azure, which ignores case in its paths and reports them in several.
-func fold(text string) string {
+// foldAzurePath is for Azure, which ignores case in its paths and reports them in several.
+func foldAzurePath(text string) string {
 	if strings.HasPrefix(text, "/") {
 		return strings.ToLower(text)
 	}
@@ -164,74 +161,73 @@ func fold(text string) string {
 
 func (s *Stack) contained(x *Resource, c *rules.Containment) (found []Link) {
 	if len(c.Where) == 0 {
-		for _, r := range s.contentsOf(c).by[string(x.URN)] {
-			if s.means(r, x) {
+		for _, r := range s.contentsIndex(c).by[string(x.URN)] {
+			if s.refersToThisHalf(r, x) {
 				found = append(found, Link{Resource: r, Sure: true})
 			}
 		}
 		return found
 	}
 	byPath := isID(c.Where[0].Parent) && isID(c.Where[0].Child)
-	borrowsID := func(r *Resource) bool { return r.name() != x.name() && x.dependsOn(r) }
+	borrowsID := func(r *Resource) bool { return r.objectKey() != x.objectKey() && x.dependsOn(r) }
 	if byPath && (x.isSetting() || slices.ContainsFunc(s.byID[x.ID], borrowsID)) {
 		return nil
 	}
-	all := s.contentsOf(c)
+	all := s.contentsIndex(c)
 	key, known := s.text(x, c.Where[0].Parent)
-	candidates := slices.Concat(all.by[fold(key)], all.sealed)
+	candidates := slices.Concat(all.by[foldAzurePath(key)], all.namedBySecret)
 	if !known {
-		candidates = slices.Concat(append(slices.Collect(maps.Values(all.by)), all.sealed)...)
+		candidates = slices.Concat(append(slices.Collect(maps.Values(all.by)), all.namedBySecret)...)
 	}
 	for _, r := range candidates {
 		same := s.matches(x, r, c)
 		// A path names its account. A name may be taken once in each.
-		if same != apart && !byPath && r.Family() == x.Family() {
-			same = min(same, s.placeOfChild(x, r))
+		if same != different && !byPath && r.Family() == x.Family() {
+			same = min(same, s.sameLocationAsChild(x, r))
 		}
-		samePath := byPath && fold(r.ID) == fold(x.ID)
-		if same != apart && r.name() != x.name() && !samePath {
-			found = append(found, Link{Resource: r, Sure: same == one})
+		samePath := byPath && foldAzurePath(r.ID) == foldAzurePath(x.ID)
+		if same != different && r.objectKey() != x.objectKey() && !samePath {
+			found = append(found, Link{Resource: r, Sure: same == sameObject})
 		}
 	}
 	return found
 }
 
-// placeOfChild says whether the two are in one account, where the stack can settle a doubt about that.
-func (s *Stack) placeOfChild(parent, child *Resource) sameness {
-	switch place := s.place(parent, child); {
+func (s *Stack) sameLocationAsChild(parent, child *Resource) sameness {
+	switch place := s.sameLocation(parent, child); {
 	case place != unsure:
 		return place
-	case s.hasOwnPlace(Link{Resource: child}, parent):
-		return apart
-	case child.dependsOn(parent) && s.means(child, parent):
-		return one
+	case s.hasNearerNamesake(Link{Resource: child}, parent):
+		return different
+	case child.dependsOn(parent) && s.refersToThisHalf(child, parent):
+		return sameObject
 	}
 	return unsure
 }
 
 func (s *Stack) matches(parent, child *Resource, c *rules.Containment) sameness {
-	same := one
+	same := sameObject
 	for _, pair := range c.Where {
 		ours, knowOurs := s.text(parent, pair.Parent)
-		theirs, knowTheirs := s.namedBy(child, pair.Child)
+		theirs, knowTheirs := s.parentNamesAt(child, pair.Child)
 		switch {
 		case knowOurs && ours == "", knowTheirs && theirs == nil:
-			return apart
+			return different
 		case !knowOurs || !knowTheirs:
 			same = unsure
-		case !slices.Contains(theirs, fold(ours)):
-			return apart
+		case !slices.Contains(theirs, foldAzurePath(ours)):
+			return different
 		}
 	}
 	return same
 }
 
-// hasOwnPlace reports whether the stack shows an unsure link to be false: where that resource is, there is another object
+// hasNearerNamesake reports whether the stack shows an unsure link to be false: where that resource is, there is another object
 // with the name of x.
-func (s *Stack) hasOwnPlace(l Link, x *Resource) bool {
-	n := s.byName[x.name()]
+func (s *Stack) hasNearerNamesake(l Link, x *Resource) bool {
+	n := s.byName[x.objectKey()]
 	return !l.Sure && n != nil && slices.ContainsFunc(n.all, func(other *Resource) bool {
-		return s.compare(other, x) == apart && s.place(other, l.Resource) == one
+		return s.compareNamesakes(other, x) == different && s.sameLocation(other, l.Resource) == sameObject
 	})
 }
 
@@ -242,11 +238,11 @@ func (r *Resource) dependsOn(other *Resource) bool { return slices.Contains(r.De
 func (r *Resource) isSetting() bool {
 	for key, v := range r.Inputs.Map() {
 		v = values.Plain(v)
-		if key != "id" && key != "name" && v.IsString() && fold(v.StringValue()) == fold(r.ID) && strings.Contains(r.ID, "/") {
+		if key != "id" && key != "name" && v.IsString() && foldAzurePath(v.StringValue()) == foldAzurePath(r.ID) && strings.Contains(r.ID, "/") {
 			return true
 		}
 	}
-	return strings.HasSuffix(r.ID, "/default") && !strings.HasSuffix(fold(r.ID), "/resourcegroups/default")
+	return strings.HasSuffix(r.ID, "/default") && !strings.HasSuffix(foldAzurePath(r.ID), "/resourcegroups/default")
 }
 
 func group(urn resource.URN) string {
@@ -271,12 +267,12 @@ func (r *Resource) Members() (members []*Resource) {
 	}
 	namespace, _ := r.text(resource.PropertyPath{"namespace"})
 	lists := r.Outputs.Map()["resourceNames"]
-	for _, step := range values.Steps(lists) {
+	for _, step := range values.KeysAndIndexes(lists) {
 		key, _ := step.(string)
 		groupKind, apiVersion, _ := strings.Cut(key, "/")
 		kind, _, _ := strings.Cut(groupKind, ".")
 		names := values.Child(lists, key)
-		for _, i := range values.Steps(names) {
+		for _, i := range values.KeysAndIndexes(names) {
 			if id := values.Plain(values.Child(names, i)); id.IsString() {
 				members = append(members, r.Member(apiVersion, kind, id.StringValue()))
 				if !strings.Contains(id.StringValue(), "/") {
@@ -305,9 +301,8 @@ func (r *Resource) Member(apiVersion, kind, id string) *Resource {
 	return member
 }
 
-// Is reports whether two members are the same object, in whichever version of its API.
-func (r *Resource) Is(other *Resource) bool {
-	return r.name() == other.name() && group(r.URN) == group(other.URN)
+func (r *Resource) IsSameMember(other *Resource) bool {
+	return r.objectKey() == other.objectKey() && group(r.URN) == group(other.URN)
 }
 
 // KubernetesID returns the ID that an object with these inputs gets, or "" if they have no name.

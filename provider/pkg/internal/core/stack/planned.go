@@ -17,20 +17,20 @@ import (
 
 // Plan puts in what a preview would create. A preview knows no new ID, so the resource gets that of the namesake among
 // those that go whose object its Create would come upon, if there is one.
-func (s *Stack) Plan(r *Resource, going Going) {
-	r.Planned = r.ID == "" || r.ID == plugin.UnknownStringValue
-	if r.Planned {
+func (s *Stack) Plan(r *Resource, going DoomedIDs) {
+	r.OnlyInPreview = r.ID == "" || r.ID == plugin.UnknownStringValue
+	if r.OnlyInPreview {
 		r.ID = plugin.UnknownStringValue
 		if !r.IsProvider() {
 			r.ID = cmp.Or(KubernetesID(r.Inputs.Map()), going.idFor(r), r.ID)
 		}
 	}
 	r.Created = time.Now()
-	s.Add(r)
+	s.AddCreated(r)
 }
 
-// Going has the IDs of the resources that go, by their kind and by the inputs that make the ID.
-type Going map[name]map[string]idInputs
+// DoomedIDs has the IDs of the resources that go, by their kind and by the inputs that make the ID.
+type DoomedIDs map[objectKey]map[string]idInputs
 
 // idInputs are the inputs of some resources, at the same paths in each.
 type idInputs struct {
@@ -39,8 +39,8 @@ type idInputs struct {
 }
 
 // Add notes a resource that goes. Where its ID has more in it than its inputs, only all of those can be said to make it.
-func (g Going) Add(r *Resource) {
-	if !r.HasChosenID() {
+func (g DoomedIDs) Add(r *Resource) {
+	if !r.IDComesFromProperty() {
 		return
 	}
 	inputs, id, rest := r.Inputs.Map(), " "+words(r.ID)+" ", strings.Fields(words(r.ID))
@@ -54,7 +54,7 @@ func (g Going) Add(r *Resource) {
 	if len(rest) > 0 {
 		paths = nil
 	}
-	kind, which := name{r.Family(), r.name().kind, ""}, fmt.Sprint(paths)
+	kind, which := objectKey{r.Family(), r.objectKey().kind, ""}, fmt.Sprint(paths)
 	if g[kind] == nil {
 		g[kind] = map[string]idInputs{}
 	}
@@ -74,8 +74,8 @@ func (in idInputs) of(r *Resource) string {
 	return fmt.Sprintf("%q", texts)
 }
 
-func (g Going) idFor(r *Resource) string {
-	all := g[name{r.Family(), r.name().kind, ""}]
+func (g DoomedIDs) idFor(r *Resource) string {
+	all := g[objectKey{r.Family(), r.objectKey().kind, ""}]
 	for _, which := range slices.Sorted(maps.Keys(all)) {
 		if id := all[which].ids[all[which].of(r)]; id != "" {
 			return id
@@ -84,9 +84,9 @@ func (g Going) idFor(r *Resource) string {
 	return ""
 }
 
-// Foresees reports whether a preview can tell as much about a planned twin of x as the update will. If their inputs
+// PreviewCanJudgeTwin reports whether a preview can tell as much about a planned twin of x as the update will. If their inputs
 // differ, the Create may fail or come upon another object. A UID or an ARN that the Create returns settles a doubt.
-func (s *Stack) Foresees(x *Resource, twin Link) bool {
+func (s *Stack) PreviewCanJudgeTwin(x *Resource, twin Link) bool {
 	if twin.Sure {
 		return s.UID(twin.Resource) != "" || values.Equal(resource.NewProperty(x.Inputs.Map()), resource.NewProperty(twin.Inputs.Map()))
 	}

@@ -28,22 +28,20 @@ const ProtectMark = "holdfast:protect"
 
 // A Resource is one entry of a stack, as an export or a preview has it. An event has only the first group of fields.
 type Resource struct {
-	URN    resource.URN `json:"urn"`
-	ID     string       `json:"id"`
-	Custom bool         `json:"custom"`
-	Parent resource.URN `json:"parent"`
-	// Provider is the URN and the ID of its provider resource.
-	Provider       string     `json:"provider"`
-	Inputs         Properties `json:"inputs"`
-	Outputs        Properties `json:"outputs"`
-	External       bool       `json:"external"`
-	Protect        bool       `json:"protect"`
-	RetainOnDelete bool       `json:"retainOnDelete"`
-	Taint          bool       `json:"taint"`
+	URN            resource.URN `json:"urn"`
+	ID             string       `json:"id"`
+	Custom         bool         `json:"custom"`
+	Parent         resource.URN `json:"parent"`
+	Provider       string       `json:"provider"`
+	Inputs         Properties   `json:"inputs"`
+	Outputs        Properties   `json:"outputs"`
+	External       bool         `json:"external"`
+	Protect        bool         `json:"protect"`
+	RetainOnDelete bool         `json:"retainOnDelete"`
+	Taint          bool         `json:"taint"`
 	// Delete is set on the old half of a replacement.
 	Delete bool `json:"delete"`
 
-	// PendingReplacement is set once it has been deleted first.
 	PendingReplacement      bool                      `json:"pendingReplacement"`
 	Created                 time.Time                 `json:"created"`
 	Dependencies            []resource.URN            `json:"dependencies"`
@@ -77,33 +75,32 @@ func (r Resource) With(inputs, outputs resource.PropertyMap) *Resource {
 	return &r
 }
 
-// A key tells an entry from every other, and is the same in its copies.
-type key struct {
+type entryKey struct {
 	urn    resource.URN
 	id     string
 	serial int
 }
 
-func (r *Resource) key() key { return key{r.URN, r.ID, r.serial} }
+func (r *Resource) entryKey() entryKey { return entryKey{r.URN, r.ID, r.serial} }
 
 func (r *Resource) IsProvider() bool { return providers.IsProviderType(r.URN.Type()) }
 
-// Managed reports whether it stands for an object that Pulumi could replace or delete.
-func (r *Resource) Managed() bool { return r.Custom && !r.External && !r.IsProvider() }
+func (r *Resource) IsManagedObject() bool { return r.Custom && !r.External && !r.IsProvider() }
 
 func (r *Resource) HasObjectToDelete() bool {
-	return r.Managed() && r.Fate != Gone && !r.RetainOnDelete
+	return r.IsManagedObject() && r.Fate != Gone && !r.RetainOnDelete
 }
 
-func (r *Resource) ProtectedByRule() bool {
+func (r *Resource) HasProtectMark() bool {
 	return slices.Contains(r.AdditionalSecretOutputs, ProtectMark)
 }
 
 // Family names the provider whose resource it is, the same in each of its packages.
-func (r *Resource) Family() string { return class.Family(rules.Package(r.URN.Type())) }
+func (r *Resource) Family() string { return class.Family(rules.PackageOf(r.URN.Type())) }
 
-// Reference is what the resources of a provider have as theirs.
-func (r *Resource) Reference() string { return string(r.URN) + resource.URNNameDelimiter + r.ID }
+func (r *Resource) ProviderReference() string {
+	return string(r.URN) + resource.URNNameDelimiter + r.ID
+}
 
 var idPath = resource.PropertyPath{"id"}
 
@@ -124,7 +121,6 @@ func (r *Resource) text(path resource.PropertyPath) (text string, known bool) {
 
 func isID(path resource.PropertyPath) bool { return len(path) == 1 && path[0] == idPath[0] }
 
-// An Export is what `pulumi stack export` prints.
 type Export struct {
 	Version    int `json:"version"`
 	Deployment *struct {
@@ -156,8 +152,7 @@ func Decode(text []byte) ([]*Resource, error) {
 
 // Properties are a resource's inputs or outputs. They are decoded when first needed, as few of them ever are.
 type Properties struct {
-	// JSON is nil unless they came as that.
-	JSON    []byte
+	RawJSON []byte
 	decoded func() resource.PropertyMap
 }
 
@@ -165,8 +160,7 @@ func PropertiesOf(m resource.PropertyMap) Properties {
 	return Properties{decoded: func() resource.PropertyMap { return m }}
 }
 
-// PropertiesIn returns the properties that a state, a preview or a provider has written as JSON.
-func PropertiesIn(text []byte) Properties {
+func PropertiesFromJSON(text []byte) Properties {
 	return Properties{text, sync.OnceValue(func() resource.PropertyMap {
 		var all map[string]any
 		_ = json.Unmarshal(text, &all) // What is no object has no properties.
@@ -174,9 +168,8 @@ func PropertiesIn(text []byte) Properties {
 	})}
 }
 
-// UnmarshalJSON keeps the text for later.
 func (p *Properties) UnmarshalJSON(text []byte) error {
-	*p = PropertiesIn(bytes.Clone(text))
+	*p = PropertiesFromJSON(bytes.Clone(text))
 	return nil
 }
 

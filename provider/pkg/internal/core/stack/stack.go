@@ -15,38 +15,34 @@ import (
 // A Stack is the resources of a state, and of the steps that have followed it. Its indexes grow with it, so that the
 // questions about all the deletions of a run take linear time together. It is not safe for concurrent use.
 type Stack struct {
-	catalog *rules.Catalog
-	// exported is when the state had been read.
-	exported time.Time
+	catalog    *rules.Catalog
+	exportedAt time.Time
 
-	all []*Resource
-	// indexed has a resource again after each change of its properties.
-	indexed    []*Resource
-	byURN      map[resource.URN][]*Resource
-	byID       map[string][]*Resource
-	byProvider map[string][]*Resource
-	byName     map[name]*namesakes
-	// goesWith has the views of a resource, and what is deletedWith it.
-	goesWith  map[resource.URN][]*Resource
-	providers map[string]*Resource
-	contents  map[*rules.Containment]*contents
-	accounts  map[string]string
+	all                 []*Resource
+	indexedPerChange    []*Resource
+	byURN               map[resource.URN][]*Resource
+	byID                map[string][]*Resource
+	byProvider          map[string][]*Resource
+	byName              map[objectKey]*namesakes
+	viewsAndDeletedWith map[resource.URN][]*Resource
+	providers           map[string]*Resource
+	contents            map[*rules.Containment]*contents
+	accounts            map[string]string
 
 	// protects has what the program itself protects, and unguarded the IDs of its resources that no guard sees, by kind.
-	protects  map[resource.URN]bool
-	unguarded map[name]map[resource.URN]string
-	// sealed is set once an answer has lacked a value.
-	sealed bool
+	protects     map[resource.URN]bool
+	unguarded    map[objectKey]map[resource.URN]string
+	missedSecret bool
 }
 
 // New indexes the resources, which are the stack's own from then on. They are those of a state that was read by then.
 func New(resources []*Resource, exported time.Time, catalog *rules.Catalog) *Stack {
 	s := &Stack{
-		catalog: catalog, exported: exported,
+		catalog: catalog, exportedAt: exported,
 		byURN: map[resource.URN][]*Resource{}, byID: map[string][]*Resource{}, byProvider: map[string][]*Resource{},
-		byName: map[name]*namesakes{}, goesWith: map[resource.URN][]*Resource{}, providers: map[string]*Resource{},
+		byName: map[objectKey]*namesakes{}, viewsAndDeletedWith: map[resource.URN][]*Resource{}, providers: map[string]*Resource{},
 		contents: map[*rules.Containment]*contents{}, accounts: map[string]string{},
-		protects: map[resource.URN]bool{}, unguarded: map[name]map[resource.URN]string{},
+		protects: map[resource.URN]bool{}, unguarded: map[objectKey]map[resource.URN]string{},
 	}
 	for _, r := range resources {
 		r.Object = Object{ID: r.ID, Created: r.Created.UnixMicro()}
@@ -64,7 +60,7 @@ func New(resources []*Resource, exported time.Time, catalog *rules.Catalog) *Sta
 // outlivedItsDeletion is for a resource that the engine has deleted first. It makes no call for one that is retained, or
 // deletedWith another, whose own Delete may then have been refused.
 func (s *Stack) outlivedItsDeletion(r *Resource) bool {
-	parent := s.Current(r.DeletedWith)
+	parent := s.CurrentEntry(r.DeletedWith)
 	parentRemains := parent != nil && parent.Fate != Gone && !parent.Created.After(r.Created)
 	return r.RetainOnDelete || parentRemains
 }
@@ -73,14 +69,14 @@ func (s *Stack) add(r *Resource) {
 	s.all, s.byURN[r.URN] = append(s.all, r), append(s.byURN[r.URN], r)
 	r.serial = len(s.all)
 	if r.IsProvider() {
-		s.providers[r.Reference()] = r
+		s.providers[r.ProviderReference()] = r
 	}
 	if r.Fate == Gone {
 		return
 	}
 	for _, parent := range []resource.URN{r.ViewOf, r.DeletedWith} {
 		if parent != "" {
-			s.goesWith[parent] = append(s.goesWith[parent], r)
+			s.viewsAndDeletedWith[parent] = append(s.viewsAndDeletedWith[parent], r)
 		}
 	}
 	if r.ID != "" {
@@ -91,11 +87,11 @@ func (s *Stack) add(r *Resource) {
 
 // index is for what goes by the resource's properties. An entry that they no longer bear out does no harm.
 func (s *Stack) index(r *Resource) {
-	s.indexed = append(s.indexed, r)
+	s.indexedPerChange = append(s.indexedPerChange, r)
 	if s.accounts[r.Provider] == "" {
 		delete(s.accounts, r.Provider)
 	}
-	for _, one := range r.names() {
+	for _, one := range r.objectKeys() {
 		if s.byName[one] == nil {
 			s.byName[one] = &namesakes{byUID: map[string][]*Resource{}, bySum: map[uint32][]*Resource{}}
 		}
@@ -105,34 +101,31 @@ func (s *Stack) index(r *Resource) {
 
 func (s *Stack) All() []*Resource { return s.all }
 
-// Named returns the entries of a URN: the resource, and its old halves.
-func (s *Stack) Named(urn resource.URN) []*Resource { return s.byURN[urn] }
+func (s *Stack) EntriesOf(urn resource.URN) []*Resource { return s.byURN[urn] }
 
-// Current returns the entry of a URN that is no old half, or nil.
-func (s *Stack) Current(urn resource.URN) *Resource {
+func (s *Stack) CurrentEntry(urn resource.URN) *Resource {
 	if at := slices.IndexFunc(s.byURN[urn], func(r *Resource) bool { return !r.Delete }); at >= 0 {
 		return s.byURN[urn][at]
 	}
 	return nil
 }
 
-// Find returns the entry that a Delete is about, or nil. A Delete does not say which half of a replacement it means.
-func (s *Stack) Find(urn resource.URN, id, provider string, outputs resource.PropertyMap) *Resource {
+// EntryForDelete returns the entry that a Delete is about, or nil. A Delete does not say which half of a replacement it means.
+func (s *Stack) EntryForDelete(urn resource.URN, id, provider string, outputs resource.PropertyMap) *Resource {
 	rank := func(r *Resource) int {
 		differs := false
 		for key, v := range r.Outputs.Map() {
-			if !v.ContainsUnknowns() && !values.Alike(v, outputs[key]) {
+			if !v.ContainsUnknowns() && !values.EqualOrBothEmpty(v, outputs[key]) {
 				differs = true
 			}
 		}
-		return Rank(r.Fate != Gone, r.Provider == provider, !differs, r.Delete)
+		return RankByPreferences(r.Fate != Gone, r.Provider == provider, !differs, r.Delete)
 	}
 	found := slices.DeleteFunc(slices.Clone(s.byURN[urn]), func(r *Resource) bool { return r.ID != id || r.Object.New })
 	return firstBest(found, rank)
 }
 
-// Rank is higher for whatever meets an earlier one of the preferences.
-func Rank(preferences ...bool) (rank int) {
+func RankByPreferences(preferences ...bool) (rank int) {
 	for _, met := range preferences {
 		rank *= 2
 		if met {
@@ -149,29 +142,27 @@ func firstBest(among []*Resource, rank func(*Resource) int) *Resource {
 	return slices.MaxFunc(among, func(a, b *Resource) int { return rank(a) - rank(b) })
 }
 
-// Sealed reports whether an answer since the last call has lacked a value, as it does that of an encrypted secret.
-func (s *Stack) Sealed() (sealed bool) {
-	sealed, s.sealed = s.sealed, false
+// TakeMissedSecret reports whether an answer since the last call has lacked a value, as it does that of an encrypted secret.
+func (s *Stack) TakeMissedSecret() (sealed bool) {
+	sealed, s.missedSecret = s.missedSecret, false
 	return sealed
 }
 
 func (s *Stack) text(r *Resource, path resource.PropertyPath) (string, bool) {
 	text, known := r.text(path)
-	s.sealed = s.sealed || !known
+	s.missedSecret = s.missedSecret || !known
 	return text, known
 }
 
-// Progress is what the steps of a run have shown of a resource.
 type Progress struct {
 	Object Object
 	Fate   Fate
-	// Alias is its other URN, if the program has renamed it.
-	Alias resource.URN
-	// Replaced is set if the program has asked for another object in its place, and Judged if the causes of that have had
+	Alias  resource.URN
+	// Replaced is set if the program has asked for another object in its place, and CausesJudged if the causes of that have had
 	// their verdict. --replace and a taint have none.
-	Replaced, Judged bool
-	// Planned is set for what a preview would create. Its ID is a guess, or unknown.
-	Planned bool
+	Replaced, CausesJudged bool
+	// OnlyInPreview is set for what a preview would create. Its ID is a guess, or unknown.
+	OnlyInPreview bool
 }
 
 type Fate int
@@ -197,9 +188,8 @@ const (
 	// Read is a refresh, or the configuration of a provider. With no NewID, it has not found the object.
 	Read Op = "read"
 	// Import is the read of an object that the program names by its ID, to manage it or only to look at it.
-	Import Op = "import"
-	Update Op = "update"
-	// Deleting is followed by Deleted or by NotDeleted.
+	Import     Op = "import"
+	Update     Op = "update"
 	Deleting   Op = "deleting"
 	Deleted    Op = "deleted"
 	NotDeleted Op = "not-deleted"
@@ -216,8 +206,7 @@ type Step struct {
 	At                  time.Time
 	ID, NewID, Provider string `json:",omitempty"`
 	// Old is set if it is about an old half, and External if Pulumi only reads the object.
-	Old, External bool `json:",omitempty"`
-	// Inputs and Outputs are set for Create, Read, Import and Update.
+	Old, External   bool       `json:",omitempty"`
 	Inputs, Outputs Properties `json:"-"`
 }
 
@@ -230,7 +219,7 @@ func (s *Stack) Apply(step Step) {
 		s.protects[step.URN] = true
 		return
 	case Unguarded:
-		kind := (&Resource{URN: step.URN}).name()
+		kind := (&Resource{URN: step.URN}).objectKey()
 		if s.unguarded[kind] == nil {
 			s.unguarded[kind] = map[resource.URN]string{}
 		}
@@ -243,9 +232,9 @@ func (s *Stack) Apply(step Step) {
 		s.create(step)
 	case r == nil:
 	case step.Op == Same:
-		r.Fate, r.Replaced, r.Judged = Stays, false, false
+		r.Fate, r.Replaced, r.CausesJudged = Stays, false, false
 	case step.Op == Replace || step.Op == Check:
-		r.Replaced, r.Judged = true, r.Judged || step.Op == Replace
+		r.Replaced, r.CausesJudged = true, r.CausesJudged || step.Op == Replace
 		if r.Fate == Stays {
 			r.Fate = Undecided
 		}
@@ -260,9 +249,8 @@ func (s *Stack) Apply(step Step) {
 	}
 }
 
-// isFrom reports whether the export has the resource only because it was made after that moment of this run.
-func (s *Stack) isFrom(r *Resource, at time.Time) bool {
-	return !r.Object.New && !r.Created.Before(at) && r.Created.Before(s.exported)
+func (s *Stack) isExportedButMadeSince(r *Resource, at time.Time) bool {
+	return !r.Object.New && !r.Created.Before(at) && r.Created.Before(s.exportedAt)
 }
 
 func (s *Stack) entryOf(step Step) *Resource {
@@ -270,14 +258,14 @@ func (s *Stack) entryOf(step Step) *Resource {
 		// To import the object of an old half makes a new resource, and the old half still gets its Delete.
 		ended := step.Op == Import && (r.Delete || r.Fate == Gone)
 		otherID := step.ID != "" && r.ID != step.ID
-		return ended || otherID || s.isFrom(r, step.At)
+		return ended || otherID || s.isExportedButMadeSince(r, step.At)
 	}
 	rank := func(r *Resource) int {
 		fitsFate := (r.Fate == Goes) == (step.Op != Deleting) // A Delete begins once, and then ends.
-		return Rank(r.Provider == step.Provider, r.Fate != Gone, r.Delete == step.Old, fitsFate)
+		return RankByPreferences(r.Provider == step.Provider, r.Fate != Gone, r.Delete == step.Old, fitsFate)
 	}
 	if step.ID == "" {
-		rank = func(r *Resource) int { return Rank(!r.Delete, r.Judged) }
+		rank = func(r *Resource) int { return RankByPreferences(!r.Delete, r.CausesJudged) }
 	}
 	r := firstBest(slices.DeleteFunc(slices.Clone(s.byURN[step.URN]), misfits), rank)
 	if compared := step.Op == Same || step.Op == Replace; r != nil || !compared {
@@ -287,7 +275,7 @@ func (s *Stack) entryOf(step Step) *Resource {
 	r = firstBest(slices.DeleteFunc(slices.Clone(s.byID[step.ID]), func(r *Resource) bool {
 		return r.Fate == Stays || r.Replaced || r.Family() != (&Resource{URN: step.URN}).Family()
 	}), func(r *Resource) int {
-		return Rank(r.URN.Type() == step.URN.Type(), !r.Delete, r.Provider == step.Provider)
+		return RankByPreferences(r.URN.Type() == step.URN.Type(), !r.Delete, r.Provider == step.Provider)
 	})
 	if r != nil {
 		r.Alias, s.byURN[step.URN] = step.URN, append(s.byURN[step.URN], r)
@@ -296,9 +284,9 @@ func (s *Stack) entryOf(step Step) *Resource {
 }
 
 func (s *Stack) create(step Step) {
-	made := s.Current(step.URN)
-	if made == nil || !s.isFrom(made, step.At) {
-		made = s.Add(&Resource{
+	made := s.CurrentEntry(step.URN)
+	if made == nil || !s.isExportedButMadeSince(made, step.At) {
+		made = s.AddCreated(&Resource{
 			URN: step.URN, ID: step.NewID, Custom: true, Provider: step.Provider, Created: step.At, External: step.External,
 			Protect: s.protects[step.URN], Inputs: step.Inputs, Outputs: step.Outputs,
 		})
@@ -311,9 +299,9 @@ func (s *Stack) create(step Step) {
 	s.update(made, step)
 }
 
-// Add puts in a resource that this run creates. What had its URN becomes an old half.
-func (s *Stack) Add(r *Resource) *Resource {
-	if old := s.Current(r.URN); old != nil {
+// AddCreated puts in a resource that this run creates. What had its URN becomes an old half.
+func (s *Stack) AddCreated(r *Resource) *Resource {
+	if old := s.CurrentEntry(r.URN); old != nil {
 		old.Delete, old.Fate = true, max(old.Fate, Goes)
 	}
 	r.Object, r.Fate = Object{New: true}, Stays
@@ -329,27 +317,24 @@ func (s *Stack) update(r *Resource, step Step) {
 	s.index(r)
 }
 
-// IsLeftover reports whether the resource is the old half of a replacement that an earlier run began.
-func (s *Stack) IsLeftover(r *Resource) bool {
-	successor := s.Current(cmp.Or(r.Alias, r.URN))
+func (s *Stack) IsOldHalfOfEarlierRun(r *Resource) bool {
+	successor := s.CurrentEntry(cmp.Or(r.Alias, r.URN))
 	begunNow := successor != nil && successor.Object.New
 	return r.Delete && !begunNow
 }
 
-// Superseded reports whether a provider with no guard is to delete the resource, since its URN has another object now.
-func (s *Stack) Superseded(r *Resource) bool {
-	id := s.unguarded[(&Resource{URN: r.URN}).name()][r.URN]
+func (s *Stack) IsSupersededUnguarded(r *Resource) bool {
+	id := s.unguarded[(&Resource{URN: r.URN}).objectKey()][r.URN]
 	otherID := id != "" && id != r.ID
 	return r.Delete || otherID
 }
 
-// UnseenTwin returns a resource that a provider with no guard may have made for the object of x in this run, or "".
-func (s *Stack) UnseenTwin(x *Resource) resource.URN {
-	kind := x.name()
+func (s *Stack) PossibleUnguardedTwin(x *Resource) resource.URN {
+	kind := x.objectKey()
 	kind.id = ""
 	for _, urn := range slices.Sorted(maps.Keys(s.unguarded[kind])) {
 		id := s.unguarded[kind][urn]
-		stored := slices.ContainsFunc(s.byURN[urn], func(r *Resource) bool { return r.key() != x.key() && (id == "" || r.ID == id) })
+		stored := slices.ContainsFunc(s.byURN[urn], func(r *Resource) bool { return r.entryKey() != x.entryKey() && (id == "" || r.ID == id) })
 		mayFit := id == "" || id == x.ID || id == x.CurrentID()
 		if !stored && mayFit {
 			return urn

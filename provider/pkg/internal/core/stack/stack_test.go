@@ -34,14 +34,14 @@ func stackOf(t *testing.T, text string) (*stack.Stack, *stack.Resource) {
 	require.NoError(t, err)
 	var resources []*stack.Resource
 	require.NoError(t, json.Unmarshal(state, &resources))
-	return stack.New(resources, time.Now(), rules.BuiltIn(declarations.For)), resources[0]
+	return stack.New(resources, time.Now(), rules.CatalogOfFiles(declarations.For)), resources[0]
 }
 
 // names marks with ? what is not sure, and with = what stands for a part of a bundle.
 func names(links []stack.Link) string {
 	var all []string
 	for _, l := range links {
-		all = append(all, map[bool]string{true: "="}[l.Stands]+l.URN.Name()+map[bool]string{false: "?"}[l.Sure])
+		all = append(all, map[bool]string{true: "="}[l.StandsForPart]+l.URN.Name()+map[bool]string{false: "?"}[l.Sure])
 	}
 	slices.Sort(all)
 	return strings.Join(all, " ")

@@ -13,26 +13,24 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// A Link ties a resource to one that is about to be deleted.
 type Link struct {
 	*Resource
 	// Sure is false where the state cannot show whether the two are in one cluster or account.
-	Sure bool
-	// In is what it lies in, for a link of [Stack.Inside].
-	In *Resource
-	// Stands is set if it does not lie in that parent, but stands for one of the objects that the parent is made of.
-	Stands bool
+	Sure      bool
+	Container *Resource
+	// StandsForPart is set if it does not lie in that parent, but stands for one of the objects that the parent is made of.
+	StandsForPart bool
 }
 
-// A name is what the resources of one object have in common. The token's module and version are no part of it: a custom
+// An objectKey is what the resources of one object have in common. The token's module and version are no part of it: a custom
 // resource is the same one under v1 and v2, and so is a Bucket that was a BucketV2.
-type name struct{ family, kind, id string }
+type objectKey struct{ family, kind, id string }
 
 var kindVersion = regexp.MustCompile(`V\d+$`)
 
-func (r *Resource) name() name {
+func (r *Resource) objectKey() objectKey {
 	token := string(r.URN.Type())
-	return name{r.Family(), kindVersion.ReplaceAllString(token[strings.LastIndexByte(token, ':')+1:], ""), r.ID}
+	return objectKey{r.Family(), kindVersion.ReplaceAllString(token[strings.LastIndexByte(token, ':')+1:], ""), r.ID}
 }
 
 // CurrentID is the ID as Terraform now has it. An update cannot change Pulumi's, so after a rename in the cloud only the
@@ -40,7 +38,7 @@ func (r *Resource) name() name {
 func (r *Resource) CurrentID() string {
 	delta, bridged := r.Outputs.Map()[values.DeltaKey]
 	key, renamed := "id", values.Child(values.Child(values.Plain(delta), "obj"), "renamed")
-	for _, step := range values.Steps(renamed) {
+	for _, step := range values.KeysAndIndexes(renamed) {
 		if values.Equal(values.Child(renamed, step), resource.NewProperty("id")) {
 			key, _ = step.(string)
 		}
@@ -51,20 +49,20 @@ func (r *Resource) CurrentID() string {
 	return r.ID
 }
 
-// names has both, since a provider's Delete may go by either.
-func (r *Resource) names() []name {
-	current := r.name()
+// objectKeys has both, since a provider's Delete may go by either.
+func (r *Resource) objectKeys() []objectKey {
+	current := r.objectKey()
 	current.id = r.CurrentID()
-	return slices.Compact([]name{current, r.name()})
+	return slices.Compact([]objectKey{current, r.objectKey()})
 }
 
 // namesakes are the resources of one name. Thousands may share a constant ID, so they have an index of their own.
 type namesakes struct {
 	all []*Resource
-	// byUID has the first sorted of them, and those without a UID under "". bySum has these again by their outputs.
-	sorted int
-	byUID  map[string][]*Resource
-	bySum  map[uint32][]*Resource
+	// byUID has the first indexedCount of them, and those without a UID under "". bySum has these again by their outputs.
+	indexedCount int
+	byUID        map[string][]*Resource
+	bySum        map[uint32][]*Resource
 }
 
 // HasNamesakes reports whether [Stack.Twins] could find any for x, whatever its outputs. pulumi-terraform-module gives
@@ -73,10 +71,10 @@ func (s *Stack) HasNamesakes(x *Resource) bool {
 	if IsDynamic(x.URN) {
 		return false
 	}
-	constantID := isModule(x.URN) && !x.HasChosenID()
-	return !constantID && slices.ContainsFunc(x.names(), func(one name) bool {
+	constantID := isModule(x.URN) && !x.IDComesFromProperty()
+	return !constantID && slices.ContainsFunc(x.objectKeys(), func(one objectKey) bool {
 		n := s.byName[one]
-		return n != nil && slices.ContainsFunc(n.all, func(r *Resource) bool { return r.key() != x.key() })
+		return n != nil && slices.ContainsFunc(n.all, func(r *Resource) bool { return r.entryKey() != x.entryKey() })
 	})
 }
 
@@ -85,36 +83,35 @@ func (s *Stack) Twins(x *Resource) (found []Link) {
 	if !s.HasNamesakes(x) {
 		return nil
 	}
-	listed := map[key]bool{x.key(): true}
-	for _, named := range x.names() {
-		for _, r := range s.candidates(x, s.byName[named]) {
-			if same := s.compare(x, r); !listed[r.key()] && same != apart {
+	listed := map[entryKey]bool{x.entryKey(): true}
+	for _, named := range x.objectKeys() {
+		for _, r := range s.possibleTwins(x, s.byName[named]) {
+			if same := s.compareNamesakes(x, r); !listed[r.entryKey()] && same != different {
 				identified := x.CurrentID() == r.CurrentID() || s.UID(x) != ""
-				listed[r.key()], found = true, append(found, Link{Resource: r, Sure: same == one && identified})
+				listed[r.entryKey()], found = true, append(found, Link{Resource: r, Sure: same == sameObject && identified})
 			}
 		}
 	}
 	return found
 }
 
-// candidates leaves out the namesakes that cannot be the object of x.
-func (s *Stack) candidates(x *Resource, n *namesakes) []*Resource {
+func (s *Stack) possibleTwins(x *Resource, n *namesakes) []*Resource {
 	if n == nil {
 		return nil
 	}
-	for ; n.sorted < len(n.all); n.sorted++ {
-		r := n.all[n.sorted]
+	for ; n.indexedCount < len(n.all); n.indexedCount++ {
+		r := n.all[n.indexedCount]
 		uid := s.UID(r)
 		n.byUID[uid] = append(n.byUID[uid], r)
 		if uid == "" {
-			n.bySum[r.sum()] = append(n.bySum[r.sum()], r)
+			n.bySum[r.outputsHash()] = append(n.bySum[r.outputsHash()], r)
 		}
 	}
 	uid, candidates := s.UID(x), n.all
 	switch {
-	case !x.HasChosenID() && !strings.ContainsAny(x.ID, "0123456789"):
+	case !x.IDComesFromProperty() && !strings.ContainsAny(x.ID, "0123456789"):
 		// Every instance may have this ID. The few types that do have only one object read the same under each resource.
-		candidates = n.bySum[x.sum()]
+		candidates = n.bySum[x.outputsHash()]
 		if uid != "" {
 			candidates = n.byUID[uid]
 		}
@@ -126,21 +123,19 @@ func (s *Stack) candidates(x *Resource, n *namesakes) []*Resource {
 
 var uuid = regexp.MustCompile(`[0-9a-f]{8}-?([0-9a-f]{4}-?){3}[0-9a-f]{12}`)
 
-// HasUUID reports whether the ID has a part that a server drew, and that no other server has.
 func (r *Resource) HasUUID() bool { return uuid.MatchString(r.ID) }
 
-// compare is for two resources of one name.
-func (s *Stack) compare(a, b *Resource) sameness {
+func (s *Stack) compareNamesakes(a, b *Resource) sameness {
 	if ours, theirs := s.UID(a), s.UID(b); ours != "" && theirs != "" {
 		return sameIf(ours == theirs)
 	}
-	switch place := s.place(a, b); {
+	switch place := s.sameLocation(a, b); {
 	case place != unsure:
 		return place
 	case a.HasUUID():
-		return one
+		return sameObject
 	case a.isRelease() && a.ImportID == "" && b.ImportID == "":
-		return apart // Helm installs under no name that is in use.
+		return different // Helm installs under no name that is in use.
 	}
 	return unsure
 }
@@ -159,17 +154,17 @@ func (s *Stack) UID(r *Resource) (uid string) {
 	return uid
 }
 
-func (r *Resource) sum() uint32 {
+func (r *Resource) outputsHash() uint32 {
 	return values.Hash(resource.NewProperty(values.WithoutInternal(r.Outputs.Map())))
 }
 
 // IsDynamic reports whether the resource is code of the user's. Its ID then proves nothing about which object it is.
 func IsDynamic(urn resource.URN) bool {
-	return strings.HasPrefix(rules.Package(urn.Type()), "pulumi-") && strings.Contains(string(urn.Type()), ":dynamic")
+	return strings.HasPrefix(rules.PackageOf(urn.Type()), "pulumi-") && strings.Contains(string(urn.Type()), ":dynamic")
 }
 
-// HasChosenID reports whether the ID is made from a property. Only then can a Create come upon an object that is there.
-func (r *Resource) HasChosenID() bool {
+// IDComesFromProperty reports whether the ID is made from a property. Only then can a Create come upon an object that is there.
+func (r *Resource) IDComesFromProperty() bool {
 	current := r.CurrentID()
 	id := " " + words(current) + " "
 	var holds func(v resource.PropertyValue) bool
@@ -178,7 +173,7 @@ func (r *Resource) HasChosenID() bool {
 		if v.IsString() {
 			return len(v.StringValue()) <= len(current) && words(v.StringValue()) != "" && strings.Contains(id, " "+words(v.StringValue())+" ")
 		}
-		return slices.ContainsFunc(values.Steps(v), func(step any) bool { return step != "id" && holds(values.Child(v, step)) })
+		return slices.ContainsFunc(values.KeysAndIndexes(v), func(step any) bool { return step != "id" && holds(values.Child(v, step)) })
 	}
 	if holds(resource.NewProperty(r.Inputs.Map())) {
 		return true
@@ -195,21 +190,21 @@ func words(text string) string {
 type sameness int
 
 const (
-	apart sameness = iota
+	different sameness = iota
 	unsure
-	one
+	sameObject
 )
 
 func sameIf(same bool) sameness {
 	if same {
-		return one
+		return sameObject
 	}
-	return apart
+	return different
 }
 
-// place says whether two resources are in the same cluster, account and region. It goes by the state alone, so that a
+// sameLocation says whether two resources are in the same cluster, account and region. It goes by the state alone, so that a
 // second try has the same answer.
-func (s *Stack) place(a, b *Resource) sameness {
+func (s *Stack) sameLocation(a, b *Resource) sameness {
 	declared := s.catalog.Of(a.URN)
 	global, located := declared.IsGlobal(a.URN) || declared.IsGlobal(b.URN), false
 	for _, path := range declared.LocatorPaths(a.URN) {
@@ -218,29 +213,29 @@ func (s *Stack) place(a, b *Resource) sameness {
 		both := ours != "" && theirs != ""
 		located = located || both
 		if !global && both && !strings.EqualFold(ours, theirs) {
-			return apart
+			return different
 		}
 	}
 	pa, pb := s.providers[a.Provider], s.providers[b.Provider]
 	switch {
 	case a.Provider == b.Provider:
-		return one
+		return sameObject
 	case pa == nil || pb == nil:
 		return unsure
 	case values.Equal(configuration(pa), configuration(pb)):
-		return one
+		return sameObject
 	}
-	region := one
+	region := sameObject
 	if !global && !located {
-		region = s.agree(pa, pb, declared.LocatorPaths(pa.URN))
+		region = s.configurationsAgree(pa, pb, declared.LocatorPaths(pa.URN))
 	}
 	if paths := declared.UIDPaths(pa.URN); len(paths) > 0 {
-		return min(region, s.agree(pa, pb, paths))
+		return min(region, s.configurationsAgree(pa, pb, paths))
 	}
 	if ours, theirs := s.account(a.Provider), s.account(b.Provider); ours != "" && theirs != "" {
 		return min(region, sameIf(ours == theirs))
 	}
-	s.sealed = s.sealed || pa.Inputs.Map().ContainsUnknowns() || pb.Inputs.Map().ContainsUnknowns()
+	s.missedSecret = s.missedSecret || pa.Inputs.Map().ContainsUnknowns() || pb.Inputs.Map().ContainsUnknowns()
 	return min(region, unsure)
 }
 
@@ -251,9 +246,9 @@ func configuration(provider *Resource) resource.PropertyValue {
 	return resource.NewProperty(config)
 }
 
-// agree compares keys of two providers' configurations. One that is not set may come from the environment.
-func (s *Stack) agree(a, b *Resource, paths []resource.PropertyPath) sameness {
-	same := one
+// configurationsAgree compares keys of two providers' configurations. One that is not set may come from the environment.
+func (s *Stack) configurationsAgree(a, b *Resource, paths []resource.PropertyPath) sameness {
+	same := sameObject
 	for _, path := range paths {
 		ours, knowOurs := s.text(a, path)
 		theirs, knowTheirs := s.text(b, path)
@@ -261,15 +256,14 @@ func (s *Stack) agree(a, b *Resource, paths []resource.PropertyPath) sameness {
 			same = min(same, unsure)
 		} else if path[0] == "host" && strings.HasPrefix(ours, "/") != strings.HasPrefix(theirs, "/") {
 			same = min(same, unsure) // A socket has no address to compare.
-		} else if host(ours) != host(theirs) {
-			return apart
+		} else if canonicalHost(ours) != canonicalHost(theirs) {
+			return different
 		}
 	}
 	return same
 }
 
-// host gives one spelling to all the ways to reach this machine.
-func host(text string) string {
+func canonicalHost(text string) string {
 	if address, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil && address.IsLoopback() {
 		return "localhost"
 	}

@@ -27,7 +27,6 @@ func Plain(v resource.PropertyValue) resource.PropertyValue {
 	}
 }
 
-// Child returns the member of v at a key or an index: null if there is none, unknown if v is.
 func Child(v resource.PropertyValue, step any) resource.PropertyValue {
 	v = Plain(v)
 	if v.IsComputed() || v.IsOutput() {
@@ -50,7 +49,7 @@ func Child(v resource.PropertyValue, step any) resource.PropertyValue {
 func Get(m resource.PropertyMap, path resource.PropertyPath) resource.PropertyValue {
 	v := resource.NewProperty(m)
 	for _, step := range path {
-		v = member(v, step)
+		v = childKeepingSecrecy(v, step)
 	}
 	return v
 }
@@ -77,8 +76,7 @@ func CloseGaps(m resource.PropertyMap, paths []resource.PropertyPath) resource.P
 	return m
 }
 
-// Mention returns m with a key at path, whose value is null if it had none.
-func Mention(m resource.PropertyMap, path resource.PropertyPath) resource.PropertyMap {
+func WithKeyAt(m resource.PropertyMap, path resource.PropertyPath) resource.PropertyMap {
 	at := path[:len(path)-1]
 	parent := Plain(Get(m, at))
 	name, isKey := path[len(path)-1].(string)
@@ -134,8 +132,7 @@ func Overlap(a, b resource.PropertyPath) bool {
 	return Within(a, b) || Within(b, a)
 }
 
-// Below returns path with one more step, in storage of its own.
-func Below(path resource.PropertyPath, step any) resource.PropertyPath {
+func Appended(path resource.PropertyPath, step any) resource.PropertyPath {
 	return append(slices.Clip(path), step)
 }
 
@@ -150,8 +147,7 @@ func Unindexed(path resource.PropertyPath) resource.PropertyPath {
 	return path
 }
 
-// Steps returns the keys or indexes that any of the values has, in order.
-func Steps(vs ...resource.PropertyValue) []any {
+func KeysAndIndexes(vs ...resource.PropertyValue) []any {
 	var keys []resource.PropertyKey
 	length := 0
 	for _, v := range vs {
@@ -182,11 +178,10 @@ func leaves(at string, v resource.PropertyValue, yield func(string, resource.Pro
 	if plain := Plain(v); !plain.IsObject() && !plain.IsArray() {
 		return yield(at, v)
 	}
-	return !slices.ContainsFunc(Steps(v), func(step any) bool { return !leaves(fmt.Sprint(at, ".", step), member(v, step), yield) })
+	return !slices.ContainsFunc(KeysAndIndexes(v), func(step any) bool { return !leaves(fmt.Sprint(at, ".", step), childKeepingSecrecy(v, step), yield) })
 }
 
-// member is [Child], but what lies inside a secret is one too.
-func member(v resource.PropertyValue, step any) resource.PropertyValue {
+func childKeepingSecrecy(v resource.PropertyValue, step any) resource.PropertyValue {
 	child := Child(v, step)
 	if v.IsSecret() && !child.IsSecret() && !child.IsNull() {
 		return resource.MakeSecret(child)
@@ -235,7 +230,6 @@ func Covers(pattern, path resource.PropertyPath) bool {
 	return len(pattern) <= len(path) && Touches(pattern, path)
 }
 
-// Touches reports whether one of the two lies at or below the other.
 func Touches(pattern, path resource.PropertyPath) bool {
 	for i := range min(len(pattern), len(path)) {
 		if pattern[i] != Wildcard && pattern[i] != path[i] {
@@ -275,19 +269,17 @@ const (
 // InputsKey is where a native provider may keep its own copy of the inputs among the outputs.
 const InputsKey = "__inputs"
 
-// Internal reports whether a top-level key is a provider's note to itself, and no property.
-func Internal(key string) bool { return strings.HasPrefix(key, "__") }
+func IsProvidersOwnKey(key string) bool { return strings.HasPrefix(key, "__") }
 
 func WithoutInternal(m resource.PropertyMap) resource.PropertyMap {
 	m = m.Copy()
-	maps.DeleteFunc(m, func(key resource.PropertyKey, _ resource.PropertyValue) bool { return Internal(string(key)) })
+	maps.DeleteFunc(m, func(key resource.PropertyKey, _ resource.PropertyValue) bool { return IsProvidersOwnKey(string(key)) })
 	return m
 }
 
-// Defaulted reports whether the provider chose the input at path, and not the program.
-func Defaulted(inputs resource.PropertyMap, path resource.PropertyPath) bool {
+func IsProviderDefault(inputs resource.PropertyMap, path resource.PropertyPath) bool {
 	key, ok := path[len(path)-1].(string)
-	list := Plain(Get(inputs, Below(path[:len(path)-1], DefaultsKey)))
+	list := Plain(Get(inputs, Appended(path[:len(path)-1], DefaultsKey)))
 	return ok && slices.ContainsFunc(elements(list), isName(key))
 }
 
@@ -295,12 +287,12 @@ func Defaulted(inputs resource.PropertyMap, path resource.PropertyPath) bool {
 // while it is listed as one, so that mark is restored too.
 func Restore(inputs, was resource.PropertyMap, path resource.PropertyPath) resource.PropertyMap {
 	inputs = Set(inputs, path, Get(was, path))
-	defaulted := Defaulted(was, path)
-	if defaulted == Defaulted(inputs, path) {
+	defaulted := IsProviderDefault(was, path)
+	if defaulted == IsProviderDefault(inputs, path) {
 		return inputs
 	}
 	key, _ := path[len(path)-1].(string)
-	at := Below(path[:len(path)-1], DefaultsKey)
+	at := Appended(path[:len(path)-1], DefaultsKey)
 	list := slices.Clone(elements(Plain(Get(inputs, at))))
 	if defaulted {
 		list = append(list, resource.NewProperty(key))

@@ -8,29 +8,22 @@ import (
 
 type Difference struct {
 	// Path leads to it in the new inputs, and OutputPath in the outputs. They differ inside a set.
-	Path, OutputPath resource.PropertyPath
-	// New is the checked input.
+	Path, OutputPath         resource.PropertyPath
 	OldInput, OldOutput, New resource.PropertyValue
-	// Unedited is set if the input is what it was, set or unset.
-	Unedited bool
-	// Added is set inside a block that the stored inputs lack.
-	Added bool
-	// Shuffled is set for an array whose elements are stored in another order.
-	Shuffled bool
+	Unedited                 bool
+	InAddedBlock             bool
+	StoredInOtherOrder       bool
 
 	addedBlock bool // no difference, but a note for AddedBlocks
 }
 
-// Unset reports whether the program leaves the value to the provider, as it did before.
-func (d Difference) Unset() bool { return d.Unedited && d.New.IsNull() }
+func (d Difference) StaysUnset() bool { return d.Unedited && d.New.IsNull() }
 
-// Shrinks reports whether it is of an array that has more elements in the outputs than in the new inputs.
-func (d Difference) Shrinks() bool {
-	return d.New.IsArray() && !d.Shuffled && len(elements(d.OldOutput)) > len(d.New.ArrayValue())
+func (d Difference) HasMoreOutputElements() bool {
+	return d.New.IsArray() && !d.StoredInOtherOrder && len(elements(d.OldOutput)) > len(d.New.ArrayValue())
 }
 
-// Counterparts returns the array of the outputs with only the elements that the new inputs have too.
-func (d Difference) Counterparts() resource.PropertyValue {
+func (d Difference) OutputElementsAlsoInNew() resource.PropertyValue {
 	var kept []resource.PropertyValue
 	pairs := Pair(elements(d.New), elements(d.OldOutput))
 	for i, element := range elements(d.OldOutput) {
@@ -47,7 +40,6 @@ func Differences(was, olds, news resource.PropertyMap) []Difference {
 	return slices.DeleteFunc(compare(was, olds, news), func(d Difference) bool { return d.addedBlock })
 }
 
-// AddedBlocks returns the paths, in olds, of the blocks that olds and news have and was lacks.
 func AddedBlocks(was, olds, news resource.PropertyMap) []resource.PropertyPath {
 	var paths []resource.PropertyPath
 	for _, d := range compare(was, olds, news) {
@@ -61,16 +53,15 @@ func AddedBlocks(was, olds, news resource.PropertyMap) []resource.PropertyPath {
 func compare(was, olds, news resource.PropertyMap) []Difference {
 	root := Difference{OldInput: resource.NewProperty(was), OldOutput: resource.NewProperty(olds), New: resource.NewProperty(news)}
 	var found []Difference
-	for _, step := range Steps(root.OldOutput, root.New) {
-		if name, _ := step.(string); !Internal(name) {
+	for _, step := range KeysAndIndexes(root.OldOutput, root.New) {
+		if name, _ := step.(string); !IsProvidersOwnKey(name) {
 			found = root.child(step, step, step).collect(found, true)
 		}
 	}
 	return found
 }
 
-// At returns the difference at path, whether or not the values differ there.
-func At(was, olds, news resource.PropertyMap, path resource.PropertyPath) Difference {
+func DifferenceAt(was, olds, news resource.PropertyMap, path resource.PropertyPath) Difference {
 	d := Difference{Path: path, OutputPath: path, OldInput: Plain(Get(was, path)), OldOutput: Plain(Get(olds, path)), New: Plain(Get(news, path))}
 	d.Unedited = Equal(d.OldInput, d.New)
 	return d
@@ -78,9 +69,9 @@ func At(was, olds, news resource.PropertyMap, path resource.PropertyPath) Differ
 
 func (d Difference) child(inWas, inOld, inNew any) Difference {
 	return Difference{
-		Path: Below(d.Path, inNew), OutputPath: Below(d.OutputPath, inOld),
+		Path: Appended(d.Path, inNew), OutputPath: Appended(d.OutputPath, inOld),
 		OldInput: Plain(Child(d.OldInput, inWas)), OldOutput: Plain(Child(d.OldOutput, inOld)), New: Plain(Child(d.New, inNew)),
-		Added: d.Added || d.OldInput.IsNull(),
+		InAddedBlock: d.InAddedBlock || d.OldInput.IsNull(),
 	}
 }
 
@@ -93,7 +84,7 @@ func (d Difference) collect(found []Difference, sure bool) []Difference {
 		if d.OldInput.IsNull() {
 			found = append(found, Difference{OutputPath: d.OutputPath, addedBlock: true})
 		}
-		for _, step := range Steps(d.OldOutput, d.New) {
+		for _, step := range KeysAndIndexes(d.OldOutput, d.New) {
 			found = d.child(step, step, step).collect(found, sure)
 		}
 		return found
@@ -125,13 +116,13 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 	chained := slices.Clone(inOld)
 	pairRest(inOld, news, olds)
 
-	d.Shuffled = !InOrder(inOld)
+	d.StoredInOtherOrder = !InOrder(inOld)
 	if len(olds) > len(news) {
 		shrunk := d
-		shrunk.Shuffled = false
+		shrunk.StoredInOtherOrder = false
 		found = append(found, shrunk)
 	}
-	if d.Shuffled {
+	if d.StoredInOtherOrder {
 		found = append(found, d)
 	}
 	moved := len(olds) != len(news) || !InOrder(inWas)
@@ -145,7 +136,7 @@ func (d Difference) collectElements(found []Difference, sure bool) []Difference 
 		// Once elements come, go or change places, position no longer says which output is whose.
 		unchained := chained[i] < 0 && inWas[i] >= 0 && o < len(olds)
 		unrelated := rearranged && len(olds) > 1 && !Related(element.OldInput, element.OldOutput)
-		misplaced := d.Shuffled && edited
+		misplaced := d.StoredInOtherOrder && edited
 		guessed := unchained || unrelated || misplaced
 		found = element.collect(found, sure && !guessed)
 	}
@@ -179,7 +170,7 @@ func pairRest(pairs []int, from, to []resource.PropertyValue) {
 // array that holds them, if any: there the provider's indexes mix the stored order and the new.
 func Deepest(path resource.PropertyPath, all []Difference) (found []Difference, shuffled *Difference) {
 	for i, d := range all {
-		if d.Shuffled && Overlap(path, d.Path) && shuffled == nil {
+		if d.StoredInOtherOrder && Overlap(path, d.Path) && shuffled == nil {
 			shuffled = &all[i]
 			path = path[:min(len(path), len(d.Path))]
 		}
@@ -187,7 +178,7 @@ func Deepest(path resource.PropertyPath, all []Difference) (found []Difference, 
 	var above []Difference
 	for _, d := range all {
 		switch {
-		case d.Shuffled:
+		case d.StoredInOtherOrder:
 		case Within(d.Path, path):
 			found = append(found, d)
 		case Within(path, d.Path):

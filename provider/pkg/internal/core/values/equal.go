@@ -49,7 +49,7 @@ func Empty(v resource.PropertyValue) bool {
 	case v.IsBool():
 		return !v.BoolValue()
 	case v.IsArray() || v.IsObject():
-		return len(Steps(v)) == 0
+		return len(KeysAndIndexes(v)) == 0
 	default:
 		return v.IsNull()
 	}
@@ -57,8 +57,7 @@ func Empty(v resource.PropertyValue) bool {
 
 func IsScalar(v resource.PropertyValue) bool { return v.IsString() || v.IsNumber() || v.IsBool() }
 
-// Alike is [Equal], except that all empty values are the same.
-func Alike(a, b resource.PropertyValue) bool {
+func EqualOrBothEmpty(a, b resource.PropertyValue) bool {
 	bothEmpty := Empty(a) && Empty(b)
 	return Equal(a, b) || bothEmpty
 }
@@ -74,7 +73,7 @@ func Hash(v resource.PropertyValue) uint32 {
 		return crc32.ChecksumIEEE([]byte(v.String())) | 1
 	}
 	var sum uint32
-	for _, step := range Steps(v) {
+	for _, step := range KeysAndIndexes(v) {
 		if child := Hash(Child(v, step)); child != 0 {
 			key, _ := step.(string)
 			sum += crc32.Update(child, crc32.IEEETable, []byte(key+"."))
@@ -83,15 +82,14 @@ func Hash(v resource.PropertyValue) uint32 {
 	return sum
 }
 
-// Past this many candidate pairs, elements are paired by position.
-const maxCandidates = 250_000
+const maxPairsBeforePosition = 250_000
 
 // Pair says which element of to each element of from has become, or -1. Pulumi's schemas do not
 // tell a set from a list, so elements are paired by what they have in common, then by position.
 func Pair(from, to []resource.PropertyValue) []int {
 	pairs, taken := make([]int, len(from)), make([]bool, len(to))
 	var open []int
-	byPosition := len(from)*len(to) > maxCandidates
+	byPosition := len(from)*len(to) > maxPairsBeforePosition
 	for i := range from {
 		pairs[i] = -1
 		if i < len(to) && (byPosition || Equal(from[i], to[i])) {
@@ -134,7 +132,6 @@ func InOrder(pairs []int) bool {
 	return true
 }
 
-// A trait is one value inside an element, and where it is.
 type trait struct{ at, value string }
 
 // likeness scores what two elements have in common. A field counts for more the more elements it
@@ -143,7 +140,7 @@ func likeness(from, to []resource.PropertyValue) func(i, j int) int {
 	list := func(elements []resource.PropertyValue) ([]map[trait]bool, map[trait]bool) {
 		each, all := make([]map[trait]bool, len(elements)), map[trait]bool{}
 		for i, e := range elements {
-			each[i] = traits(e)
+			each[i] = nonEmptyTraits(e)
 			maps.Copy(all, each[i])
 		}
 		return each, all
@@ -170,8 +167,7 @@ func likeness(from, to []resource.PropertyValue) func(i, j int) int {
 	}
 }
 
-// traits leaves out empty values, which say nothing about which element this is.
-func traits(element resource.PropertyValue) map[trait]bool {
+func nonEmptyTraits(element resource.PropertyValue) map[trait]bool {
 	found := map[trait]bool{}
 	for at, v := range Leaves(element) {
 		if !Empty(v) && !v.ContainsUnknowns() {
@@ -182,6 +178,6 @@ func traits(element resource.PropertyValue) map[trait]bool {
 }
 
 func Related(a, b resource.PropertyValue) bool {
-	ofB := traits(b)
-	return slices.ContainsFunc(slices.Collect(maps.Keys(traits(a))), func(t trait) bool { return ofB[t] })
+	ofB := nonEmptyTraits(b)
+	return slices.ContainsFunc(slices.Collect(maps.Keys(nonEmptyTraits(a))), func(t trait) bool { return ofB[t] })
 }

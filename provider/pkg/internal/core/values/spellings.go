@@ -23,7 +23,7 @@ func Spellings(text string) []string {
 	}
 	escaped, _ := json.Marshal(text) // A text always encodes.
 	all := []string{text, url.QueryEscape(text), url.PathEscape(text), url.User(text).String(), hex.EncodeToString([]byte(text))}
-	for _, quoted := range []string{string(escaped), JSON(text)} {
+	for _, quoted := range []string{string(escaped), UnescapedJSON(text)} {
 		all = append(all, quoted[1:len(quoted)-1])
 	}
 	// Base64 depends on where the text starts, and its first and last characters on what stands beside it.
@@ -57,8 +57,7 @@ func Unmarked(v resource.PropertyValue) any {
 	return v.V
 }
 
-// JSON spells a value that came from JSON, with no escapes for HTML.
-func JSON(v any) string {
+func UnescapedJSON(v any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

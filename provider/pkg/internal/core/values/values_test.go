@@ -47,7 +47,7 @@ func TestRestoreBringsBackTheMarkOfADefault(t *testing.T) {
 	now := resource.NewPropertyMapFromMap(props{"name": "chosen", DefaultsKey: []any{}})
 	assert.Equal(t, was, Restore(now, was, resource.PropertyPath{"name"}))
 	assert.Equal(t, now.Mappable()["name"], Restore(was, now, resource.PropertyPath{"name"}).Mappable()["name"])
-	assert.False(t, Defaulted(Restore(was, now, resource.PropertyPath{"name"}), resource.PropertyPath{"name"}))
+	assert.False(t, IsProviderDefault(Restore(was, now, resource.PropertyPath{"name"}), resource.PropertyPath{"name"}))
 }
 
 func TestDifferencesFollowTheElementsOfASet(t *testing.T) {
@@ -76,6 +76,6 @@ func TestAnEditedBlockIsComparedWithTheOutputThatItResembles(t *testing.T) {
 	old, a, b := map[string]any{"name": "old", "zone": "0"}, map[string]any{"name": "a", "zone": "1"}, map[string]any{"name": "b"}
 	found := Differences(list(old), list(b, a), list(a, b))
 	if assert.Len(t, found, 1) {
-		assert.True(t, found[0].Shuffled, "the cloud has both blocks as they are asked for")
+		assert.True(t, found[0].StoredInOtherOrder, "the cloud has both blocks as they are asked for")
 	}
 }

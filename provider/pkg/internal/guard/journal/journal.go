@@ -30,7 +30,6 @@ type Engine interface {
 	Export(stack string, showSecrets bool) ([]byte, error)
 }
 
-// exportOp is the entry of a process that has exported the state, and shares that.
 const exportOp stack.Op = "export"
 
 // maxExports leaves one for the values of secrets, or for a second try at the right stack.
@@ -54,12 +53,11 @@ type Journal struct {
 	failure  error
 }
 
-// Open returns the journal of the engine's run. reporting is set in the preview of a command.
 func Open(engine Engine, catalog *rules.Catalog, reporting bool) *Journal {
 	folder, args := engine.Folder, engine.Args()
 	// A preview calls no Delete. Only the shim's check for --ignore-protect needs the steps of others.
-	previews := args.Command == "preview" || args.On("preview-only")
-	alone := previews && !args.On(pulumi.IgnoreProtect)
+	previews := args.Command == "preview" || args.IsOn("preview-only")
+	alone := previews && !args.IsOn(pulumi.IgnoreProtect)
 	if reporting || alone {
 		folder = func() (string, error) { return "", nil }
 	}
@@ -73,8 +71,8 @@ func (j *Journal) Record(step stack.Step) {
 		step.At = time.Now()
 	}
 	var properties []byte
-	if step.Inputs.JSON != nil {
-		properties = slices.Concat(step.Inputs.JSON, []byte("\n"), step.Outputs.JSON)
+	if step.Inputs.RawJSON != nil {
+		properties = slices.Concat(step.Inputs.RawJSON, []byte("\n"), step.Outputs.RawJSON)
 	}
 	j.log.append(step, properties)
 }
@@ -87,13 +85,12 @@ func (j *Journal) View(anyURN resource.URN, look func(*stack.Stack) error) error
 		j.failure = j.catchUp(anyURN.Stack().String())
 	}
 	if j.failure != nil {
-		return Unreadable{j.failure}
+		return UnreadableError{j.failure}
 	}
 	return look(j.stack)
 }
 
-// ProgramProtects reports whether the program has given the resource the protect option. It needs no export.
-func (j *Journal) ProgramProtects(urn resource.URN) bool {
+func (j *Journal) HasProgramsProtectOption(urn resource.URN) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	more, err := j.log.read()
@@ -101,17 +98,16 @@ func (j *Journal) ProgramProtects(urn resource.URN) bool {
 	return j.failure != nil || slices.ContainsFunc(j.entries, func(e entry) bool { return e.Op == stack.Protect && e.URN == urn })
 }
 
-// Unreadable is the error of a [Journal.View] that never came to look.
-type Unreadable struct{ error }
+type UnreadableError struct{ error }
 
-// Reveal gives the stack the values of its secrets, and reports whether it has them. It has not if their passphrase is typed.
-func (j *Journal) Reveal(anyURN resource.URN) bool {
+// RevealSecrets gives the stack the values of its secrets, and reports whether it has them. It has not if their passphrase is typed.
+func (j *Journal) RevealSecrets(anyURN resource.URN) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.exports < maxExports {
 		j.exports = maxExports
-		text, err := j.engine.Export(j.engine.Args().Value("stack"), true)
-		if err == nil && isOf(text, anyURN.Stack().String()) {
+		text, err := j.engine.Export(j.engine.Args().LastValue("stack"), true)
+		if err == nil && isStateOf(text, anyURN.Stack().String()) {
 			j.revealed, j.stack, j.applied = text, nil, 0
 		}
 	}
@@ -124,7 +120,7 @@ func (j *Journal) catchUp(name string) error {
 	if err != nil {
 		return err
 	}
-	if j.start == nil && !j.findStart() {
+	if j.start == nil && !j.takeEarliestExport() {
 		if err := j.export(name); err != nil {
 			return err
 		}
@@ -143,9 +139,9 @@ func (j *Journal) catchUp(name string) error {
 	return nil
 }
 
-// findStart takes the earliest export that is still to be had. A resource that leaves the state with no Delete, ahead of
+// takeEarliestExport takes the earliest export that is still to be had. A resource that leaves the state with no Delete, ahead of
 // what it lies in, may be missing from a later one.
-func (j *Journal) findStart() bool {
+func (j *Journal) takeEarliestExport() bool {
 	for i := range j.entries {
 		if e := j.entries[i]; e.Op == exportOp && j.log.fetch(&e) == nil {
 			j.start = &e
@@ -157,13 +153,13 @@ func (j *Journal) findStart() bool {
 
 // export tries the stack by its bare name too, since somebody may have selected another.
 func (j *Journal) export(name string) (err error) {
-	for _, asked := range []string{j.engine.Args().Value("stack"), name} {
+	for _, asked := range []string{j.engine.Args().LastValue("stack"), name} {
 		if j.exports == maxExports {
 			break
 		}
 		j.exports++
 		var text []byte
-		if text, err = j.engine.Export(asked, false); err == nil && isOf(text, name) {
+		if text, err = j.engine.Export(asked, false); err == nil && isStateOf(text, name) {
 			j.log.append(stack.Step{Op: exportOp, At: time.Now()}, text)
 			return nil
 		}
@@ -171,8 +167,8 @@ func (j *Journal) export(name string) (err error) {
 	return cmp.Or(err, errors.New("`pulumi stack export` shows the state of another stack"))
 }
 
-// isOf takes an empty state for that of any stack.
-func isOf(export []byte, name string) bool {
+// isStateOf takes an empty state for that of any stack.
+func isStateOf(export []byte, name string) bool {
 	first := firstURN.FindSubmatch(export)
 	return first == nil || string(first[1]) == name
 }
@@ -191,7 +187,7 @@ func (j *Journal) build() error {
 		}
 		revealed := stack.New(later, time.Now(), j.catalog)
 		for _, r := range resources {
-			for _, same := range revealed.Named(r.URN) {
+			for _, same := range revealed.EntriesOf(r.URN) {
 				if same.ID == r.ID && same.Created.Equal(r.Created) {
 					r.Inputs, r.Outputs = same.Inputs, same.Outputs
 				}
@@ -208,7 +204,7 @@ func (j *Journal) apply(e *entry) error {
 	}
 	if err := j.log.fetch(e); err != nil {
 		// The engine closes a provider that it deletes. That has created nothing, and at most read itself and what the state has.
-		stored := slices.ContainsFunc(j.stack.Named(e.URN), func(r *stack.Resource) bool { return r.ID == e.NewID })
+		stored := slices.ContainsFunc(j.stack.EntriesOf(e.URN), func(r *stack.Resource) bool { return r.ID == e.NewID })
 		read := e.Op == stack.Read || e.Op == stack.Import
 		harmless := stored || providers.IsProviderType(e.URN.Type())
 		if read && harmless {
@@ -217,7 +213,7 @@ func (j *Journal) apply(e *entry) error {
 		return fmt.Errorf("the plugin that has just written %s has ended, and cannot say what it wrote", e.URN)
 	}
 	inputs, outputs, _ := bytes.Cut(e.properties, []byte("\n"))
-	e.Inputs, e.Outputs = stack.PropertiesIn(inputs), stack.PropertiesIn(outputs)
+	e.Inputs, e.Outputs = stack.PropertiesFromJSON(inputs), stack.PropertiesFromJSON(outputs)
 	j.stack.Apply(e.Step)
 	return nil
 }
@@ -228,35 +224,35 @@ func (j *Journal) CheckApprovals(anyURN resource.URN, approved loss.Approvals) e
 	if len(approved) == 0 {
 		return nil
 	}
-	return j.View(anyURN, approved.Check)
+	return j.View(anyURN, approved.CheckSameObjects)
 }
 
-// CheckLeaving is for the moment before the deletions begin, since no guard is asked about a resource that is retained or
+// RefuseProtectedRemovals is for the moment before the deletions begin, since no guard is asked about a resource that is retained or
 // deletedWith another. It refuses what lacks its backup, and what --ignore-protect would let go though nobody has named it.
-func (j *Journal) CheckLeaving(anyURN resource.URN, run pulumi.Run, isRegistered func(resource.URN) bool) error {
+func (j *Journal) RefuseProtectedRemovals(anyURN resource.URN, run pulumi.Run, isRegistered func(resource.URN) bool) error {
 	args := j.engine.Args()
-	ignoresProtect, lacksBackups := args.On(pulumi.IgnoreProtect), run.Rules.LackBackups()
+	ignoresProtect, lacksBackups := args.IsOn(pulumi.IgnoreProtect), run.Rules.HasUnrunnableBackup()
 	nothingToHold := !ignoresProtect && !lacksBackups
-	reportWillTell := run.Settings.Reporting || args.PreviewsAsJSON()
+	reportWillTell := run.Settings.OnlyReports || args.PreviewsAsJSON()
 	if nothingToHold || reportWillTell {
 		return nil
 	}
 	leaves := func(r *stack.Resource) bool {
 		inProgram := isRegistered(r.URN) || r.Fate == stack.Stays || r.Replaced
 		// With --target or --exclude it may well stay, so there its Delete decides, if it gets one.
-		decidedByDelete := args.Narrowed() && !r.RetainOnDelete && r.DeletedWith == ""
+		decidedByDelete := args.IsNarrowed() && !r.RetainOnDelete && r.DeletedWith == ""
 		inReach := args.MayDelete(r.URN) && !run.Request.OutOfReach[r.URN]
 		return !inProgram && !r.Delete && !decidedByDelete && inReach
 	}
 	return j.View(anyURN, func(s *stack.Stack) error {
 		for _, r := range s.All() {
-			if lacksBackups && r.HasObjectToDelete() && leaves(r) && run.Judge.LacksBackup(r) != nil {
-				return explain.NotDeleted(r.URN, []explain.Message{explain.NoBackup(r.URN, run.Judge.LacksBackup(r))})
+			if lacksBackups && r.HasObjectToDelete() && leaves(r) && run.Judge.BlockingBackupRule(r) != nil {
+				return explain.NotDeleted(r.URN, []explain.Message{explain.NeedsBackupFirst(r.URN, run.Judge.BlockingBackupRule(r))})
 			}
 		}
 		if !ignoresProtect {
 			return nil
 		}
-		return explain.Unheld(run.Judge.Exposed(s, leaves), "which --ignore-protect would let leave the stack", args.Command, run.Judge.Allow)
+		return explain.ProtectedWithNoGuard(run.Judge.HeldOnlyByProtectOption(s, leaves), "which --ignore-protect would let leave the stack", args.Command, run.Judge.Allow)
 	})
 }

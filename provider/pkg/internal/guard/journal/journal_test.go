@@ -23,14 +23,14 @@ func (emptyStack) Export(string, bool) ([]byte, error) { return []byte("{}"), ni
 
 func TestTwoDeletesThatNeedSecretsBothLearnOfThem(t *testing.T) {
 	j := Open(emptyStack(t.TempDir()), nil, false)
-	assert.True(t, j.Reveal(urn))
-	assert.True(t, j.Reveal(urn))
+	assert.True(t, j.RevealSecrets(urn))
+	assert.True(t, j.RevealSecrets(urn))
 }
 
 func TestADamagedStepStopsEveryLaterView(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "steps"), []byte("{\n"), 0o600))
 	j := Open(emptyStack(dir), nil, false)
-	assert.True(t, j.ProgramProtects(urn))
+	assert.True(t, j.HasProgramsProtectOption(urn))
 	assert.ErrorContains(t, j.View(urn, func(*stack.Stack) error { return nil }), "steps are missing")
 }

@@ -23,9 +23,8 @@ import (
 // its lines, and which outlasts them. Properties may hold secrets, so they stay in the memory of the process that saw
 // them, which serves them on loopback.
 type log struct {
-	// join opens the file, which is nil if this process is on its own.
-	join func() error
-	file *os.File
+	openFileOnce func() error
+	file         *os.File
 
 	mu sync.Mutex
 	// unread is for a process on its own, and offset for the file.
@@ -35,7 +34,6 @@ type log struct {
 	server *http.Server
 }
 
-// An entry is a step, and where its properties are if it has any.
 type entry struct {
 	stack.Step
 	URL string `json:",omitempty"`
@@ -43,14 +41,14 @@ type entry struct {
 	properties []byte
 }
 
-// lost is what the file is renamed to when it lacks a step. That works on a full disk too.
-const lost = ".incomplete"
+// incompleteSuffix is what the file is renamed to when it lacks a step. That works on a full disk too.
+const incompleteSuffix = ".incomplete"
 
 var loopback = &http.Client{Transport: &http.Transport{}, Timeout: time.Minute}
 
 func newLog(folder func() (string, error)) *log {
 	l := &log{held: map[string][]byte{}}
-	l.join = sync.OnceValue(func() error {
+	l.openFileOnce = sync.OnceValue(func() error {
 		dir, err := folder()
 		if dir != "" && err == nil {
 			l.file, err = os.OpenFile(filepath.Join(dir, "steps"), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600)
@@ -64,7 +62,7 @@ func newLog(folder func() (string, error)) *log {
 }
 
 func (l *log) append(step stack.Step, properties []byte) {
-	if l.join() != nil {
+	if l.openFileOnce() != nil {
 		return // Nor can any other process have joined, so none can read.
 	}
 	l.mu.Lock()
@@ -76,15 +74,15 @@ func (l *log) append(step stack.Step, properties []byte) {
 	}
 	var err error
 	if properties != nil {
-		e.URL, err = l.hold(properties)
+		e.URL, err = l.serveProperties(properties)
 	}
 	if cmp.Or(err, json.NewEncoder(l.file).Encode(e)) != nil {
-		_ = os.Rename(l.file.Name(), l.file.Name()+lost) // If it is gone, reading fails as well.
+		_ = os.Rename(l.file.Name(), l.file.Name()+incompleteSuffix) // If it is gone, reading fails as well.
 	}
 }
 
-// hold returns the address of the properties. Only those who can read the file know it.
-func (l *log) hold(properties []byte) (string, error) {
+// serveProperties returns the address of the properties. Only those who can read the file know it.
+func (l *log) serveProperties(properties []byte) (string, error) {
 	if l.server == nil {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
@@ -99,14 +97,14 @@ func (l *log) hold(properties []byte) (string, error) {
 	return url, nil
 }
 
-func (l *log) holding(url string) []byte {
+func (l *log) heldAt(url string) []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.held[url]
 }
 
 func (l *log) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	properties := l.holding("http://" + req.Host + req.URL.Path)
+	properties := l.heldAt("http://" + req.Host + req.URL.Path)
 	if properties == nil {
 		w.WriteHeader(http.StatusNotFound)
 	}
@@ -115,7 +113,7 @@ func (l *log) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 func (l *log) fetch(e *entry) error {
 	if e.URL != "" && e.properties == nil {
-		e.properties = l.holding(e.URL)
+		e.properties = l.heldAt(e.URL)
 	}
 	if e.URL == "" || e.properties != nil {
 		return nil
@@ -134,7 +132,7 @@ func (l *log) fetch(e *entry) error {
 }
 
 func (l *log) read() (entries []entry, _ error) {
-	if err := l.join(); err != nil {
+	if err := l.openFileOnce(); err != nil {
 		return nil, err
 	}
 	l.mu.Lock()
@@ -160,6 +158,6 @@ func (l *log) read() (entries []entry, _ error) {
 func (l *log) isWhole() bool {
 	opened, openedErr := l.file.Stat()
 	named, namedErr := os.Stat(l.file.Name())
-	_, markerErr := os.Stat(l.file.Name() + lost)
+	_, markerErr := os.Stat(l.file.Name() + incompleteSuffix)
 	return openedErr == nil && namedErr == nil && os.SameFile(opened, named) && markerErr != nil
 }

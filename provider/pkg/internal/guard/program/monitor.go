@@ -71,7 +71,7 @@ func (m *monitor) handle(_ any, call grpc.ServerStream) (err error) {
 	case rpc.ResourceMonitor_RegisterStackTransform_FullMethodName:
 		return m.addTransform(call)
 	case rpc.ResourceMonitor_Call_FullMethodName: // A method, too, may register resources.
-		_, err = m.usesTransform(ctx, true)
+		_, err = m.installTransformIf(ctx, true)
 	case rpc.ResourceMonitor_RegisterPackage_FullMethodName:
 		var req rpc.RegisterPackageRequest
 		if call, err = proxy.Peek(call, &req); err == nil {
@@ -79,10 +79,10 @@ func (m *monitor) handle(_ any, call grpc.ServerStream) (err error) {
 		}
 	case rpc.ResourceMonitor_RegisterResource_FullMethodName:
 		var req rpc.RegisterResourceRequest
-		call, err = proxy.Edit(call, &req, func() (bool, error) { return m.register(ctx, &req) })
-		call = m.options.watchForID(m.options.urn(req.GetParent(), req.GetType(), req.GetName()), namingRuntime{call})
+		call, err = proxy.Edit(call, &req, func() (bool, error) { return m.editRegistration(ctx, &req) })
+		call = m.options.recordUnguardedID(m.options.urn(req.GetParent(), req.GetType(), req.GetName()), nodeRuntimeHeader{call})
 	case rpc.ResourceMonitor_SignalAndWaitForShutdown_FullMethodName: // The deletions begin with this call.
-		err = m.options.checkLeaving()
+		err = m.options.refuseRemovalsOnce()
 	}
 	if err != nil {
 		return err
@@ -90,12 +90,12 @@ func (m *monitor) handle(_ any, call grpc.ServerStream) (err error) {
 	return proxy.Forward(m.engine, method, call)
 }
 
-// namingRuntime is a call that says if it is from Node.js. The engine reads the aliases of older Node.js SDKs
+// nodeRuntimeHeader is a call that says if it is from Node.js. The engine reads the aliases of older Node.js SDKs
 // differently, and tells them by their user agent, which no relay can pass on.
 // See requestFromNodeJS in https://github.com/pulumi/pulumi/blob/v3.246.0/pkg/resource/deploy/source_eval.go.
-type namingRuntime struct{ grpc.ServerStream }
+type nodeRuntimeHeader struct{ grpc.ServerStream }
 
-func (n namingRuntime) Context() context.Context {
+func (n nodeRuntimeHeader) Context() context.Context {
 	ctx := n.ServerStream.Context()
 	md, _ := metadata.FromIncomingContext(ctx)
 	if agent := md.Get("user-agent"); len(agent) == 1 && strings.HasPrefix(agent[0], "grpc-node-js/") && md["pulumi-runtime"] == nil {
@@ -105,17 +105,16 @@ func (n namingRuntime) Context() context.Context {
 	return ctx
 }
 
-// register reports whether it has changed the request.
-func (m *monitor) register(ctx context.Context, req *rpc.RegisterResourceRequest) (bool, error) {
+func (m *monitor) editRegistration(ctx context.Context, req *rpc.RegisterResourceRequest) (bool, error) {
 	urn := m.options.urn(req.GetParent(), req.GetType(), req.GetName())
 	own, changed := m.options.keepFromInheriting(urn, req)
-	if later, err := m.usesTransform(ctx, req.GetRemote() || len(req.GetTransforms()) > 0); later || err != nil {
+	if later, err := m.installTransformIf(ctx, req.GetRemote() || len(req.GetTransforms()) > 0); later || err != nil {
 		return changed, err
 	}
 	opts := &rpc.TransformResourceOptions{
 		Protect: own, AdditionalSecretOutputs: req.GetAdditionalSecretOutputs(), Aliases: req.GetAliases(), Version: req.GetVersion(),
 	}
-	edited, err := m.options.apply(urn, req.GetCustom(), opts)
+	edited, err := m.options.addProtectAndAliases(urn, req.GetCustom(), opts)
 	if edited {
 		req.AdditionalSecretOutputs, req.Aliases = opts.GetAdditionalSecretOutputs(), opts.GetAliases()
 		if opts.Protect != nil {
@@ -129,8 +128,7 @@ func (m *monitor) register(ctx context.Context, req *rpc.RegisterResourceRequest
 // resource whose inputs are not UTF-8. Our transform decodes no input.
 var acceptsByteString = protowire.AppendVarint(protowire.AppendTag(nil, 3, protowire.VarintType), 1)
 
-// usesTransform reports whether the engine has our transform, which it is given once one is needed.
-func (m *monitor) usesTransform(ctx context.Context, needed bool) (bool, error) {
+func (m *monitor) installTransformIf(ctx context.Context, needed bool) (bool, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if needed && !m.transforming {
@@ -149,7 +147,7 @@ func (m *monitor) addTransform(call grpc.ServerStream) error {
 	if err := call.RecvMsg(&callback); err != nil {
 		return err
 	}
-	if _, err := m.usesTransform(call.Context(), true); err != nil {
+	if _, err := m.installTransformIf(call.Context(), true); err != nil {
 		return err
 	}
 	conn, err := proxy.Dial(callback.GetTarget())
@@ -173,12 +171,12 @@ func (m *monitor) invoke(call grpc.ServerStream) error {
 	}
 	urn := m.options.urn(req.GetParent(), req.GetType(), req.GetName())
 	given := req.GetOptions().Protect
-	m.options.showOwn(urn, &req)
-	answer, err := m.runTransforms(proxy.Outgoing(call.Context()), &req)
+	m.options.hideOurFalse(urn, &req)
+	answer, err := m.runTransforms(proxy.WithIncomingMetadata(call.Context()), &req)
 	if err != nil {
 		return err
 	}
-	if _, err := m.options.apply(urn, req.GetCustom(), answer.Options); err != nil {
+	if _, err := m.options.addProtectAndAliases(urn, req.GetCustom(), answer.Options); err != nil {
 		return err
 	}
 	if answer.Options.Protect == nil && given != nil && !*given {

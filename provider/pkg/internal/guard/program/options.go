@@ -26,8 +26,8 @@ type options struct {
 	args    pulumi.Args
 	plugins *pluginCheck
 	journal *journal.Journal
-	// checkLeaving is for the end of the program, which may be seen twice.
-	checkLeaving func() error
+	// refuseRemovalsOnce is for the end of the program, which may be seen twice.
+	refuseRemovalsOnce func() error
 
 	mu   sync.Mutex
 	seen map[resource.URN]protection
@@ -35,13 +35,12 @@ type options struct {
 
 // protection tells the program's protect from ours, which the engine does not.
 type protection struct {
-	// own is what the resource would have without Holdfast, or nil.
-	own *bool
-	// added is set if we have given it the option, and unguarded if no guard will see its provider's calls.
-	added, unguarded bool
+	byProgram *bool
+	// addedByRule is set if we have given it the option, and unguarded if no guard will see its provider's calls.
+	addedByRule, unguarded bool
 }
 
-func (p protection) reliesOnOption() bool { return p.added && p.unguarded }
+func (p protection) reliesOnOption() bool { return p.addedByRule && p.unguarded }
 
 func (o *options) urn(parent, token, name string) resource.URN {
 	var parentType tokens.Type
@@ -63,49 +62,48 @@ func (o *options) keepFromInheriting(urn resource.URN, req *rpc.RegisterResource
 	parent := o.seen[resource.URN(req.GetParent())]
 	own = req.Protect
 	if own == nil {
-		own = parent.own
+		own = parent.byProgram
 		handsDown := req.GetRemote() && own == nil
-		changed = parent.added || handsDown
+		changed = parent.addedByRule || handsDown
 		if changed {
 			req.Protect = new(false)
 		}
 	}
-	o.seen[urn] = protection{own: own}
+	o.seen[urn] = protection{byProgram: own}
 	return own, changed
 }
 
-// showOwn takes that false out again for the program's stack transforms, which may tell it from no value.
-func (o *options) showOwn(urn resource.URN, req *rpc.TransformRequest) {
+// hideOurFalse takes that false out again for the program's stack transforms, which may tell it from no value.
+func (o *options) hideOurFalse(urn resource.URN, req *rpc.TransformRequest) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	known, ok := o.seen[urn]
 	if !ok {
 		known = o.seen[resource.URN(req.GetParent())]
 	}
-	if known.own == nil && !req.GetOptions().GetProtect() {
+	if known.byProgram == nil && !req.GetOptions().GetProtect() {
 		req.Options.Protect = nil
 	}
 }
 
-// apply takes the options as the program has left them, and reports whether it has changed them.
-func (o *options) apply(urn resource.URN, custom bool, opts *rpc.TransformResourceOptions) (changed bool, err error) {
+func (o *options) addProtectAndAliases(urn resource.URN, custom bool, opts *rpc.TransformResourceOptions) (changed bool, err error) {
 	for _, old := range slices.Concat(o.run.Request.Renames[string(urn)], o.run.Request.Renames[urn.Name()]) {
 		if old.Type() == urn.Type() && old != urn {
 			opts.Aliases, changed = append(opts.Aliases, &rpc.Alias{Alias: &rpc.Alias_Urn{Urn: string(old)}}), true
 		}
 	}
-	now := protection{own: opts.Protect}
+	now := protection{byProgram: opts.Protect}
 	// A component or a provider holds nothing itself.
 	if custom && !providers.IsProviderType(urn.Type()) {
-		now.unguarded, err = o.plugins.check(urn, opts.GetVersion())
+		now.unguarded, err = o.plugins.checkGuard(urn, opts.GetVersion())
 		marked := slices.Contains(opts.GetAdditionalSecretOutputs(), stack.ProtectMark)
 		switch {
 		case opts.GetProtect() && marked: // The transform was registered while this request was on its way.
-			now.own, now.added = nil, true
+			now.byProgram, now.addedByRule = nil, true
 		case opts.GetProtect():
 			o.journal.Record(stack.Step{Op: stack.Protect, URN: urn})
 		case o.run.Judge.OptionRule(urn) != nil: // SDKs turn no value into false, so false is no objection.
-			opts.Protect, now.added, changed = new(true), true, true
+			opts.Protect, now.addedByRule, changed = new(true), true, true
 			if !marked {
 				opts.AdditionalSecretOutputs = append(opts.AdditionalSecretOutputs, stack.ProtectMark)
 			}
@@ -120,8 +118,7 @@ func (o *options) apply(urn resource.URN, custom bool, opts *rpc.TransformResour
 	return changed, err
 }
 
-// registration returns what has been seen of a resource, and whether the program has registered it at all.
-func (o *options) registration(urn resource.URN) (protection, bool) {
+func (o *options) protectionIfRegistered(urn resource.URN) (protection, bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	known, registered := o.seen[urn]
@@ -134,49 +131,47 @@ func (o *options) root() resource.URN { return resource.DefaultRootStackURN(o.st
 // resource has no guard, for then nothing would hold that: --exclude would not save it from a cascade.
 func (o *options) checkStart() error {
 	err := o.journal.CheckApprovals(o.root(), o.run.Judge.Approved)
-	if err != nil || !o.args.On(pulumi.IgnoreProtect) || o.run.Settings.Reporting {
+	if err != nil || !o.args.IsOn(pulumi.IgnoreProtect) || o.run.Settings.OnlyReports {
 		return err
 	}
 	return o.journal.View(o.root(), func(s *stack.Stack) error {
 		state, err := pulumi.StateOf(s.All())
-		unguarded := o.run.Judge.Exposed(s, func(r *stack.Resource) bool { return !o.plugins.hasGuard(state.Plugins[r.Provider]) })
-		return cmp.Or(err, explain.Unheld(unguarded, "which no guard would hold under --ignore-protect", o.args.Command, o.run.Judge.Allow))
+		unguarded := o.run.Judge.HeldOnlyByProtectOption(s, func(r *stack.Resource) bool { return !o.plugins.hasGuard(state.PluginByProvider[r.Provider]) })
+		return cmp.Or(err, explain.ProtectedWithNoGuard(unguarded, "which no guard would hold under --ignore-protect", o.args.Command, o.run.Judge.Allow))
 	})
 }
 
-// leaving returns an error if the deletions would take a protected resource that the program has not registered.
-func (o *options) leaving() error {
-	err := o.journal.CheckLeaving(o.root(), o.run, func(urn resource.URN) bool {
-		_, registered := o.registration(urn)
+func (o *options) refuseProtectedRemovals() error {
+	err := o.journal.RefuseProtectedRemovals(o.root(), o.run, func(urn resource.URN) bool {
+		_, registered := o.protectionIfRegistered(urn)
 		return registered
 	})
 	o.mu.Lock()
 	registered := slices.Collect(maps.Values(o.seen))
 	o.mu.Unlock()
-	if err == nil && slices.ContainsFunc(registered, protection.reliesOnOption) && !o.run.Settings.Reporting {
+	if err == nil && slices.ContainsFunc(registered, protection.reliesOnOption) && !o.run.Settings.OnlyReports {
 		// The engine deletes an old half whatever its option says, and an import makes one unasked.
 		err = o.journal.View(o.root(), func(s *stack.Stack) error {
-			superseded := o.run.Judge.Exposed(s, func(r *stack.Resource) bool {
-				known, _ := o.registration(r.URN)
-				return known.reliesOnOption() && s.Superseded(r)
+			superseded := o.run.Judge.HeldOnlyByProtectOption(s, func(r *stack.Resource) bool {
+				known, _ := o.protectionIfRegistered(r.URN)
+				return known.reliesOnOption() && s.IsSupersededUnguarded(r)
 			})
-			return explain.Unheld(superseded, "whose old object would be deleted with no guard", o.args.Command, o.run.Judge.Allow)
+			return explain.ProtectedWithNoGuard(superseded, "whose old object would be deleted with no guard", o.args.Command, o.run.Judge.Allow)
 		})
 	}
 	if err != nil {
-		return stop(err)
+		return refusalStatus(err)
 	}
 	return nil
 }
 
-// watchForID tells the journal which object a resource with no guard has come to stand for.
-func (o *options) watchForID(urn resource.URN, call grpc.ServerStream) grpc.ServerStream {
+func (o *options) recordUnguardedID(urn resource.URN, call grpc.ServerStream) grpc.ServerStream {
 	if !o.plugins.sawUnguarded.Load() {
 		return call
 	}
 	var resp rpc.RegisterResourceResponse
 	return proxy.BeforeAnswer(call, &resp, func() error {
-		if known, _ := o.registration(urn); known.unguarded {
+		if known, _ := o.protectionIfRegistered(urn); known.unguarded {
 			o.journal.Record(stack.Step{Op: stack.Unguarded, URN: urn, ID: resp.GetId()})
 		}
 		return nil

@@ -30,8 +30,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// Serve plays a runtime's language host to the engine, which started the project's shim with args. It returns
-// the exit code of the real host.
 func Serve(p *project.Project, runtime string, args []string, catalog *rules.Catalog) (int, error) {
 	path, err := plugins.LanguageHost(p, runtime)
 	if err != nil {
@@ -90,7 +88,7 @@ func (h host) run(call grpc.ServerStream) error {
 		return true, err
 	})
 	if err != nil {
-		return stop(err)
+		return refusalStatus(err)
 	}
 	defer m.close()
 	// If the program does not signal its end, or ignores our error there, the deletions begin with this answer.
@@ -99,7 +97,7 @@ func (h host) run(call grpc.ServerStream) error {
 		if failed := resp.GetError() != "" || resp.GetBail(); failed {
 			return nil
 		}
-		return m.options.checkLeaving()
+		return m.options.refuseRemovalsOnce()
 	}))
 }
 
@@ -108,38 +106,36 @@ func newOptions(p *project.Project, catalog *rules.Catalog, engine journal.Engin
 	exempt, exemptErr := pulumi.ExemptionsOfRun(p.Root())
 	o := &options{
 		stack: tokens.QName(req.GetStack()), project: tokens.PackageName(req.GetProject()), run: run, args: engine.Args(),
-		journal: journal.Open(engine, catalog, run.Settings.Reporting), seen: map[resource.URN]protection{},
+		journal: journal.Open(engine, catalog, run.Settings.OnlyReports), seen: map[resource.URN]protection{},
 		plugins: &pluginCheck{
-			judge: run.Judge, exempt: exempt, hasGuard: plugins.GuardCheck(p, exempt, plugins.InRun()), reported: run.Request.Phase != "",
-			bases: map[string]project.Plugin{},
+			judge: run.Judge, exempt: exempt, hasGuard: plugins.GuardCheck(p, exempt, plugins.IsUnderHoldfastCommand()), coveredByReport: run.Request.Phase != "",
+			basePluginOfPackage: map[string]project.Plugin{},
 		},
 	}
-	o.checkLeaving = sync.OnceValue(o.leaving)
+	o.refuseRemovalsOnce = sync.OnceValue(o.refuseProtectedRemovals)
 	return o, cmp.Or(runErr, exemptErr)
 }
 
-func stop(reason error) error {
+func refusalStatus(reason error) error {
 	return status.Error(codes.FailedPrecondition, "holdfast: "+reason.Error())
 }
 
 // A pluginCheck knows which providers have no guard, and keeps a plain `pulumi` from ignoring a rule for those.
 type pluginCheck struct {
-	hasGuard func(project.Plugin) bool
-	judge    loss.Judge
-	exempt   project.Exemptions
-	// reported is set in the preview and the update of the command, whose report has seen to every provider in the stack.
-	reported bool
+	hasGuard        func(project.Plugin) bool
+	judge           loss.Judge
+	exempt          project.Exemptions
+	coveredByReport bool
 
-	mu sync.Mutex
-	// bases has the plugin behind each parameterized package.
-	bases        map[string]project.Plugin
-	sawUnguarded atomic.Bool
+	mu                  sync.Mutex
+	basePluginOfPackage map[string]project.Plugin
+	sawUnguarded        atomic.Bool
 }
 
 func (p *pluginCheck) addPackage(req *rpc.RegisterPackageRequest) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.bases[cmp.Or(req.GetParameterization().GetName(), extensionOf(req), req.GetName())] = project.Plugin{Name: req.GetName(), Version: req.GetVersion()}
+	p.basePluginOfPackage[cmp.Or(req.GetParameterization().GetName(), extensionOf(req), req.GetName())] = project.Plugin{Name: req.GetName(), Version: req.GetVersion()}
 }
 
 // extensionOf returns the name of a package that extends its base plugin. That field is newer than our copy of the protocol.
@@ -161,34 +157,34 @@ func unknownField(m proto.Message, wanted protowire.Number) []byte {
 	return nil
 }
 
-// check reports whether a resource's plugin has no guard. It stops the run if one of its rules needs that.
-func (p *pluginCheck) check(urn resource.URN, version string) (unguarded bool, _ error) {
-	name := rules.Package(urn.Type())
+// checkGuard reports whether a resource's plugin has no guard. It stops the run if one of its rules needs that.
+func (p *pluginCheck) checkGuard(urn resource.URN, version string) (unguarded bool, _ error) {
+	name := rules.PackageOf(urn.Type())
 	declared, err := p.judge.Rules.Catalog.For(name)
 	if err != nil {
-		return false, stop(err)
+		return false, refusalStatus(err)
 	}
 	p.mu.Lock()
-	plugin := cmp.Or(p.bases[name], project.Plugin{Name: name, Version: version})
+	plugin := cmp.Or(p.basePluginOfPackage[name], project.Plugin{Name: name, Version: version})
 	p.mu.Unlock()
-	if plugin.Name == pulumi.BuiltIn || p.hasGuard(plugin) {
+	if plugin.Name == pulumi.EngineProvider || p.hasGuard(plugin) {
 		return false, nil
 	}
 	p.sawUnguarded.Store(true)
-	own := p.judge.Rules.Own(urn)
+	own := p.judge.Rules.OwnRulesFor(urn)
 	var ignored *rules.Rule
-	if at := slices.IndexFunc(own, (*rules.Rule).NeedsProvider); at >= 0 {
+	if at := slices.IndexFunc(own, (*rules.Rule).NeedsGuardedProvider); at >= 0 {
 		ignored = own[at]
 	} else if stack.IsBundle(urn) || declared.MayWipe(urn) { // The protect option does not stop an update.
 		ignored = p.judge.OptionRule(urn)
 	}
-	if rule := p.judge.LacksBackup(&stack.Resource{URN: urn}); rule != nil {
-		return true, stop(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so use `holdfast up`", rule, urn.Name(), plugin.Name))
+	if rule := p.judge.BlockingBackupRule(&stack.Resource{URN: urn}); rule != nil {
+		return true, refusalStatus(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so use `holdfast up`", rule, urn.Name(), plugin.Name))
 	}
-	if ignored == nil || p.reported || p.exempt[plugin.Name] {
+	if ignored == nil || p.coveredByReport || p.exempt[plugin.Name] {
 		return true, nil
 	}
-	return true, stop(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so it would be ignored. "+
+	return true, refusalStatus(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so it would be ignored. "+
 		"Run `holdfast init` and commit what it writes, use `holdfast up`, or exempt the provider",
 		ignored, urn.Name(), plugin.Name))
 }

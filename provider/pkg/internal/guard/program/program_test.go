@@ -151,8 +151,8 @@ func TestTheGuardsHearOfWhatAProviderWithNoGuardHasMade(t *testing.T) {
 	r.store(disk, "other", nil)
 	require.NoError(t, r.run(registering(custom(disk, "new"))))
 	require.NoError(t, journal.Open(r, nil, false).View(prefix+disk+"::old", func(s *stack.Stack) error {
-		assert.Equal(t, resource.URN(prefix+disk+"::new"), s.UnseenTwin(s.Current(prefix+disk+"::old")))
-		assert.Empty(t, s.UnseenTwin(s.Current(prefix+disk+"::other")))
+		assert.Equal(t, resource.URN(prefix+disk+"::new"), s.PossibleUnguardedTwin(s.CurrentEntry(prefix+disk+"::old")))
+		assert.Empty(t, s.PossibleUnguardedTwin(s.CurrentEntry(prefix+disk+"::other")))
 		return nil
 	}))
 }

@@ -71,7 +71,7 @@ func newRig(t *testing.T, rules string) *rig {
 
 // store puts a protected resource into the state.
 func (r *rig) store(token, name string, fields map[string]any) {
-	provider := prefix + "pulumi:providers:" + rules.Package(tokens.Type(token)) + "::default"
+	provider := prefix + "pulumi:providers:" + rules.PackageOf(tokens.Type(token)) + "::default"
 	entry := map[string]any{"urn": prefix + token + "::" + name, "id": name, "custom": true, "protect": true, "provider": provider + "::1"}
 	maps.Copy(entry, fields)
 	r.stored = append(r.stored, map[string]any{"urn": provider, "id": "1", "custom": true}, entry)
@@ -135,7 +135,7 @@ func (r *rig) run(program func(rpc.ResourceMonitorClient) error) error {
 	address := r.serve(both)
 	p, err := project.Find(r.dir)
 	require.NoError(r.t, err)
-	shim := host{project: p, catalog: rules.BuiltIn(declarations.For), conn: r.dial(address), engine: r}
+	shim := host{project: p, catalog: rules.CatalogOfFiles(declarations.For), conn: r.dial(address), engine: r}
 	r.program = program
 	resp, err := rpc.NewLanguageRuntimeClient(r.dial(r.serve(proxy.NewServer(shim.handle)))).Run(r.t.Context(),
 		&rpc.RunRequest{Project: "app", Stack: "dev", MonitorAddress: address})
@@ -187,7 +187,7 @@ func (r *rig) protection(name string) string {
 
 // ask makes the run one of the command's.
 func (r *rig) ask(request protocol.Request) {
-	variable, _, err := request.Send(r.t.TempDir())
+	variable, _, err := request.WriteFile(r.t.TempDir())
 	require.NoError(r.t, err)
 	r.t.Setenv(protocol.Variable, strings.TrimPrefix(variable, protocol.Variable+"="))
 }

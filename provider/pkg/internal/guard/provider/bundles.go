@@ -30,9 +30,9 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// refuseDrops is for the update of a Helm release, which deletes the objects that its chart no longer has. The provider
+// refuseDroppedChartObjects is for the update of a Helm release, which deletes the objects that its chart no longer has. The provider
 // previews none of that, so the chart is rendered here. With unknown values that waits for the update.
-func (c *call) refuseDrops(ctx context.Context, first decide.Answer) error {
+func (c *call) refuseDroppedChartObjects(ctx context.Context, first decide.Answer) error {
 	if resource.URN(c.req.GetUrn()).Type() != stack.Release || len(first.Changes) == 0 {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (c *call) refuseDrops(ctx context.Context, first decide.Answer) error {
 	release := stack.Resource{URN: r.URN, ID: r.ID}.With(r.State.Inputs, r.State.Outputs)
 	rendered, failure := c.render(ctx, release, r.News)
 	dropped := slices.DeleteFunc(slices.Concat(release.Members(), rendered.remade), func(m *stack.Resource) bool {
-		return !c.policy.Judge.Rules.Catalog.HoldsData(m.URN) || slices.ContainsFunc(rendered.members, m.Is) || c.outlasts(ctx, m, rendered)
+		return !c.policy.Judge.Rules.Catalog.HoldsData(m.URN) || slices.ContainsFunc(rendered.members, m.IsSameMember) || c.survivesUpgrade(ctx, m, rendered)
 	})
 	if len(dropped) == 0 {
 		return nil
@@ -55,18 +55,18 @@ func (c *call) refuseDrops(ctx context.Context, first decide.Answer) error {
 			cause = resource.PropertyPath{key}
 		}
 	}
-	warning, refusals := c.policy.Drops(r, cause, dropped, failure == nil)
+	warning, refusals := c.policy.JudgeChartDrops(r, cause, dropped, failure == nil)
 	if err := c.guard.refuse(ctx, c.policy, r.URN, refusals, explain.Refusal); err != nil {
 		return err
 	}
 	return c.guard.log(ctx, r.URN, []explain.Message{warning})
 }
 
-// outlasts reports whether an upgrade has nothing to delete: the object is not there, or Helm is told to keep it.
-func (c *call) outlasts(ctx context.Context, member *stack.Resource, rendered rendering) bool {
-	live, found, err := c.about(member).Read(ctx, record.State{})
+// survivesUpgrade reports whether an upgrade has nothing to delete: the object is not there, or Helm is told to keep it.
+func (c *call) survivesUpgrade(ctx context.Context, member *stack.Resource, rendered rendering) bool {
+	live, found, err := c.callAbout(member).Read(ctx, record.State{})
 	policy := values.Get(live.Outputs, resource.PropertyPath{"metadata", "annotations", "helm.sh/resource-policy"})
-	kept := values.Equal(policy, resource.NewProperty("keep")) && !slices.ContainsFunc(rendered.remade, member.Is)
+	kept := values.Equal(policy, resource.NewProperty("keep")) && !slices.ContainsFunc(rendered.remade, member.IsSameMember)
 	spared := !found || kept
 	return err == nil && spared
 }
@@ -183,7 +183,7 @@ func (u *update) refuseViews(ctx context.Context) error {
 			guarded[[2]string{v.GetType(), v.GetName()}] = view
 		}
 	}
-	if len(guarded) == 0 || u.policy.Settings.Reporting {
+	if len(guarded) == 0 || u.policy.Settings.OnlyReports {
 		return w.err
 	}
 	steps, err := u.previewViews(ctx)
@@ -228,13 +228,13 @@ func (u *update) previewViews(ctx context.Context) ([]*pulumirpc.ViewStep, error
 		return nil
 	}})
 	if err != nil {
-		return nil, stop(err)
+		return nil, holdfastError(err)
 	}
 	req := proto.CloneOf(u.req)
 	req.Preview, req.ResourceStatusAddress = true, fmt.Sprint("127.0.0.1:", server.Port)
 	if _, err := u.guard.ResourceProviderServer.Update(ctx, req); err != nil {
 		// Only the text: a status could carry a partial state, which the engine would store.
-		return nil, stop(fmt.Errorf("could not preview the update, so nothing was changed: %s", status.Convert(err).Message()))
+		return nil, holdfastError(fmt.Errorf("could not preview the update, so nothing was changed: %s", status.Convert(err).Message()))
 	}
 	steps.mu.Lock()
 	defer steps.mu.Unlock()

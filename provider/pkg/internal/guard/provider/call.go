@@ -23,23 +23,19 @@ import (
 
 // diffNotes are what a Diff hands on to the Update that follows it.
 type diffNotes struct {
-	// untouched is set if there was nothing to decide.
-	untouched bool
-	// kept holds the changes that Check took away, which the provider's answer no longer shows.
-	kept []explain.Message
-	// The looks at the cloud, so that both decide from the same.
-	requests  []*pulumirpc.ReadRequest
-	responses []*pulumirpc.ReadResponse
+	nothingToDecide bool
+	keptByCheck     []explain.Message
+	readRequests    []*pulumirpc.ReadRequest
+	readResponses   []*pulumirpc.ReadResponse
 }
 
 // A call is one of the engine's, about one resource. It puts the decision's questions to the provider.
 type call struct {
-	guard  *guard
-	policy *decide.Policy
-	req    *pulumirpc.DiffRequest // as the engine asked
-	notes  *diffNotes
-	// refused is set if the run has gone on past a refusal.
-	refused bool
+	guard             *guard
+	policy            *decide.Policy
+	req               *pulumirpc.DiffRequest // as the engine asked
+	notes             *diffNotes
+	wentOnPastRefusal bool
 }
 
 func (g *guard) newCall(ctx context.Context, req *pulumirpc.DiffRequest) (*call, error) {
@@ -51,12 +47,12 @@ func (c *call) decode() (decide.Resource, error) {
 	w := c.guard.wire()
 	r := decide.Resource{
 		URN: resource.URN(c.req.GetUrn()), ID: c.req.GetId(),
-		State: w.state(c.req.GetOldInputs(), c.req.GetOlds()), News: w.read(c.req.GetNews()), Kept: c.notes.kept,
+		State: w.state(c.req.GetOldInputs(), c.req.GetOlds()), News: w.read(c.req.GetNews()), KeptByCheck: c.notes.keptByCheck,
 	}
 	for _, text := range c.req.GetIgnoreChanges() {
 		// With a wildcard, part of the property may change after all.
 		if path, err := values.ParsePath(text); err == nil && !slices.Contains(path, any(values.Wildcard)) {
-			r.Ignored = append(r.Ignored, path)
+			r.IgnoredExactly = append(r.IgnoredExactly, path)
 		}
 	}
 	return r, w.err
@@ -71,10 +67,10 @@ func (c *call) request(q decide.Question) (*pulumirpc.DiffRequest, error) {
 	w := c.guard.wire()
 	req := proto.CloneOf(c.req)
 	req.OldInputs, req.Olds, req.News = w.forProvider(q.State.Inputs), w.forProvider(q.State.Outputs), w.forProvider(q.News)
-	if len(q.Ignore) == 0 || !c.canIgnore(q) {
+	if len(q.AlsoIgnore) == 0 || !c.canIgnore(q) {
 		return req, w.err
 	}
-	for _, path := range q.Ignore {
+	for _, path := range q.AlsoIgnore {
 		if !slices.Contains(req.IgnoreChanges, path.String()) {
 			req.IgnoreChanges = append(req.IgnoreChanges, path.String())
 		}
@@ -111,20 +107,20 @@ func (c *call) read(ctx context.Context, from record.State, m *diffNotes) (recor
 	if w.err != nil {
 		return record.State{}, false, w.err
 	}
-	at := slices.IndexFunc(m.requests, func(known *pulumirpc.ReadRequest) bool { return proto.Equal(req, known) })
+	at := slices.IndexFunc(m.readRequests, func(known *pulumirpc.ReadRequest) bool { return proto.Equal(req, known) })
 	if at < 0 {
 		resp, err := c.readInTime(ctx, req)
 		if err != nil {
 			return record.State{}, false, err
 		}
-		at, m.requests, m.responses = len(m.requests), append(m.requests, req), append(m.responses, resp)
+		at, m.readRequests, m.readResponses = len(m.readRequests), append(m.readRequests, req), append(m.readResponses, resp)
 	}
-	resp := m.responses[at]
+	resp := m.readResponses[at]
 	fresh := w.state(resp.GetInputs(), resp.GetProperties())
 	if resp.GetInputs() == nil {
 		fresh.Inputs = from.Inputs
 	}
-	return withBehaviour(fresh), resp.GetId() != "" && resp.GetProperties() != nil, w.err
+	return withBridgeBehaviour(fresh), resp.GetId() != "" && resp.GetProperties() != nil, w.err
 }
 
 // readInTime does not rely on the provider to heed its context: many do not.
@@ -146,7 +142,7 @@ func (c *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pul
 		if r.err == nil {
 			return r.resp, nil
 		}
-		if unready := partial(r.err); unready.GetProperties() != nil {
+		if unready := partialStateOf(r.err); unready.GetProperties() != nil {
 			// Kubernetes fails the Read of an object that is not ready, and still says what it found.
 			return &pulumirpc.ReadResponse{Id: cmp.Or(unready.GetId(), req.GetId()), Properties: unready.GetProperties(), Inputs: unready.GetInputs()}, nil
 		}
@@ -155,7 +151,7 @@ func (c *call) readInTime(ctx context.Context, req *pulumirpc.ReadRequest) (*pul
 		}
 		// A plugin behind the proxy has the deadline too, and may give up before our own timer fires.
 		if deadline, _ := ctx.Deadline(); ctx.Err() == nil && time.Now().Before(deadline) {
-			return nil, withoutState(r.err)
+			return nil, textOnlyError(r.err)
 		}
 		<-ctx.Done()
 	case <-ctx.Done():
@@ -213,7 +209,7 @@ func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, sto
 		_, field := path[len(path)-1].(string)
 		return field && inSet(path) && !slices.ContainsFunc(stored, values.IsScalar)
 	}
-	return v.ContainsUnknowns() && slices.ContainsFunc(values.Steps(v), func(step any) bool {
+	return v.ContainsUnknowns() && slices.ContainsFunc(values.KeysAndIndexes(v), func(step any) bool {
 		var below []resource.PropertyValue
 		for _, old := range stored {
 			if v.IsArray() && old.IsArray() {
@@ -222,7 +218,7 @@ func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, sto
 				below = append(below, values.Child(old, step))
 			}
 		}
-		return mayHoldUnknownSet(values.Below(path, step), values.Child(v, step), below, inSet)
+		return mayHoldUnknownSet(values.Appended(path, step), values.Child(v, step), below, inSet)
 	})
 }
 
@@ -231,7 +227,7 @@ func mayHoldUnknownSet(path resource.PropertyPath, v resource.PropertyValue, sto
 // to the cloud as a change. The read-back takes the made-up value out of the state again.
 // https://github.com/pulumi/terraform-plugin-sdk/blob/5525259d096b/helper/schema/grpc_provider.go#L1394
 func (c *call) withoutNulls(ctx context.Context, q decide.Question) decide.Question {
-	nulls := slices.DeleteFunc(slices.Clone(q.Ignore), func(path resource.PropertyPath) bool {
+	nulls := slices.DeleteFunc(slices.Clone(q.AlsoIgnore), func(path resource.PropertyPath) bool {
 		return values.Indexed(path) || !values.Plain(values.Get(q.State.Outputs, path)).IsNull()
 	})
 	if len(nulls) == 0 || !c.bridged() {

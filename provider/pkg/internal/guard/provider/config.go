@@ -16,12 +16,10 @@ import (
 )
 
 type configChange struct {
-	// kept is set if a replacement of the provider was dropped.
-	kept atomic.Bool
-	// applied is set once Configure has come. A DiffConfig before that is about this plugin's own provider.
-	applied atomic.Bool
-	// replacement is the cause of the latest answer that replaces the provider, or nil.
-	replacement atomic.Pointer[explain.Cause]
+	replacementDropped atomic.Bool
+	// configured is set once Configure has come. A DiffConfig before that is about this plugin's own provider.
+	configured             atomic.Bool
+	latestReplacementCause atomic.Pointer[explain.Cause]
 }
 
 // DiffConfig lets the provider's configuration change without a replacement of all that it manages, where the
@@ -42,34 +40,34 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 	}
 	messages, err := s.policy.KeepProvider(r, first)
 	if err != nil {
-		return nil, stop(err)
+		return nil, holdfastError(err)
 	}
 	change := &g.run.Load().configChange
 	if messages != nil {
-		change.kept.Store(true)
-		return respond(decide.Plan{Answer: first}, first), g.log(ctx, r.URN, messages)
+		change.replacementDropped.Store(true)
+		return responseFor(decide.Plan{Answer: first}, first), g.log(ctx, r.URN, messages)
 	}
 	cause := explain.Cause{URN: r.URN}
 	if len(first.Causes) > 0 {
 		cause.Path = first.Causes[0]
 	}
-	change.replacement.Store(&cause)
-	if change.applied.Load() || r.News.ContainsUnknowns() || s.policy.Settings.Reporting || s.policy.Judge.AfterReport() {
+	change.latestReplacementCause.Store(&cause)
+	if change.configured.Load() || r.News.ContainsUnknowns() || s.policy.Settings.OnlyReports || s.policy.Judge.AfterReport() {
 		return resp, nil
 	}
-	return resp, s.refuseForResources(cause)
+	return resp, s.refuseReplacementWithProvider(cause)
 }
 
-// refuseForResources judges all that is replaced with the provider. If that is deleted first, the engine asks nothing
+// refuseReplacementWithProvider judges all that is replaced with the provider. If that is deleted first, the engine asks nothing
 // about them, and the old provider's plugin cannot tell their Deletes from removals.
-func (c *call) refuseForResources(provider explain.Cause) (refusal error) {
+func (c *call) refuseReplacementWithProvider(provider explain.Cause) (refusal error) {
 	// Without the state, or under an alias, the verdicts wait for each resource's Check.
 	_ = c.guard.run.Load().journal().View(provider.URN, func(all *stack.Stack) error {
 		for _, r := range all.All() {
 			if ref, err := providers.ParseReference(r.Provider); err != nil || ref.URN() != provider.URN || r.Delete || r.External {
 				continue
 			}
-			u := decide.EngineReplacement{Route: explain.ByProvider, Provider: provider, Resource: decide.Resource{
+			u := decide.EngineReplacement{Route: explain.ByProvider, ProviderCause: provider, Resource: decide.Resource{
 				URN: r.URN, ID: r.ID, State: record.Open(r.Inputs.Map(), r.Outputs.Map()), News: r.Inputs.Map(),
 			}}
 			// A protected one is refused at its Delete in any case, and may be allowed under a new name.
@@ -83,17 +81,16 @@ func (c *call) refuseForResources(provider explain.Cause) (refusal error) {
 	return refusal
 }
 
-// confirmReach makes sure that a configuration which was kept in this way still leads to the resource.
-func (c *call) confirmReach(ctx context.Context) error {
-	if !c.guard.run.Load().configChange.kept.Load() {
+func (c *call) checkKeptProviderFindsResource(ctx context.Context) error {
+	if !c.guard.run.Load().configChange.replacementDropped.Load() {
 		return nil
 	}
 	r, err := c.decode()
 	if err != nil {
 		return err
 	}
-	if err := c.policy.Reaches(ctx, r, c); err != nil {
-		return stop(err)
+	if err := c.policy.CheckSameObjectAnswers(ctx, r, c); err != nil {
+		return holdfastError(err)
 	}
 	return nil
 }

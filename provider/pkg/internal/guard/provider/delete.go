@@ -33,13 +33,13 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 	}
 	d := &deletion{call: s, ctx: ctx, run: g.run.Load()}
 	d.resource, err = s.decode()
-	if err = cmp.Or(err, mayChange(s.policy, false)); err != nil {
+	if err = cmp.Or(err, refuseWriteInPreview(s.policy, false)); err != nil {
 		return nil, err
 	}
-	if err := s.policy.CheckTypes(d.resource.URN); err != nil {
-		return nil, stop(err)
+	if err := s.policy.RefuseMisspeltTypes(d.resource.URN); err != nil {
+		return nil, holdfastError(err)
 	}
-	if err := d.view(d.find); err != nil {
+	if err := d.view(d.findEntry); err != nil {
 		return nil, err
 	}
 	// This is written before the others' steps are read, so that of two twins that go at once, one sees the other go.
@@ -54,7 +54,6 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 	return &emptypb.Empty{}, err
 }
 
-// A deletion is one call of Delete on its way through the guard.
 type deletion struct {
 	*call
 	ctx      context.Context
@@ -65,7 +64,6 @@ type deletion struct {
 	stack *stack.Stack
 	entry *stack.Resource
 	loss.Deletion
-	// heirStays is set if nothing says that the heir is to go too.
 	heirStays bool
 }
 
@@ -74,45 +72,45 @@ func (d *deletion) view(look func() error) error {
 		d.stack = s
 		return look()
 	})
-	if errors.As(err, new(journal.Unreadable)) {
-		return explain.NoState(d.resource.URN, err)
+	if errors.As(err, new(journal.UnreadableError)) {
+		return explain.CannotJudgeDelete(d.resource.URN, err)
 	}
 	return err
 }
 
-// find gives the entry the request's properties, whose secrets are not encrypted.
-func (d *deletion) find() error {
+// findEntry gives the entry the request's properties, whose secrets are not encrypted.
+func (d *deletion) findEntry() error {
 	r, provider := d.resource, ""
-	if reference := d.run.reference.Load(); reference != nil {
+	if reference := d.run.providerReference.Load(); reference != nil {
 		provider = *reference
 	}
-	found := d.stack.Find(r.URN, r.ID, provider, r.State.Outputs)
-	if _, lone := d.run.engine.(loneEngine); found == nil && lone {
-		found = &stack.Resource{URN: r.URN, ID: r.ID, Provider: provider, Delete: d.stack.Current(r.URN) != nil}
-		found.Judged = d.run.progress.get(string(r.URN)).replaced
+	found := d.stack.EntryForDelete(r.URN, r.ID, provider, r.State.Outputs)
+	if _, lone := d.run.engine.(noCLIEngine); found == nil && lone {
+		found = &stack.Resource{URN: r.URN, ID: r.ID, Provider: provider, Delete: d.stack.CurrentEntry(r.URN) != nil}
+		found.CausesJudged = d.run.progress.get(string(r.URN)).replacementJudged
 	}
 	if found == nil {
-		return explain.NoState(r.URN, errors.New("`pulumi stack export` shows a state without this resource"))
+		return explain.CannotJudgeDelete(r.URN, errors.New("`pulumi stack export` shows a state without this resource"))
 	}
 	d.entry = found.With(r.State.Inputs, r.State.Outputs)
 	// The engine has gone by the option itself, which the program may just have dropped, unless it was told not to. It
 	// never does for an old half.
-	engineSkippedProtect := d.run.engine.Args().On(pulumi.IgnoreProtect) || d.stack.IsLeftover(found)
+	engineSkippedProtect := d.run.engine.Args().IsOn(pulumi.IgnoreProtect) || d.stack.IsOldHalfOfEarlierRun(found)
 	d.entry.Protect = found.Protect && engineSkippedProtect
 	return nil
 }
 
 func (d *deletion) carryOut(req *pulumirpc.DeleteRequest) error {
 	err := d.view(d.judge)
-	needsHeirsSecrets := d.Heir != nil && d.needsInputsOf(d.Heir) && d.Heir.Inputs.Map().ContainsUnknowns()
-	needsSecrets := d.Sealed || needsHeirsSecrets
-	if needsSecrets && d.run.journal().Reveal(d.resource.URN) {
+	needsHeirsSecrets := d.Heir != nil && d.mayHaveInputsUnlike(d.Heir) && d.Heir.Inputs.Map().ContainsUnknowns()
+	needsSecrets := d.NeedsSecrets || needsHeirsSecrets
+	if needsSecrets && d.run.journal().RevealSecrets(d.resource.URN) {
 		err = d.view(d.judge)
 	}
 	if err != nil {
 		return err
 	}
-	if err := d.confirmReach(d.ctx); err != nil {
+	if err := d.checkKeptProviderFindsResource(d.ctx); err != nil {
 		return err
 	}
 	if d.Heir != nil {
@@ -120,7 +118,7 @@ func (d *deletion) carryOut(req *pulumirpc.DeleteRequest) error {
 	} else {
 		_, err = d.guard.ResourceProviderServer.Delete(d.ctx, req)
 	}
-	if err != nil && d.Shared {
+	if err != nil && d.HasTwins {
 		// The object's other resource may have been deleted at the same moment.
 		if _, found, readErr := d.readBack(d.ctx, d.resource.State); readErr == nil && !found {
 			return nil
@@ -130,37 +128,37 @@ func (d *deletion) carryOut(req *pulumirpc.DeleteRequest) error {
 }
 
 func (d *deletion) judge() error {
-	if err := d.find(); err != nil {
+	if err := d.findEntry(); err != nil {
 		return err
 	}
-	urn, about, deleteFirst := d.resource.URN, explain.Whole(d.resource.URN), d.entry.Replaced && !d.entry.Delete
+	urn, about, deleteFirst := d.resource.URN, explain.WholeResource(d.resource.URN), d.entry.Replaced && !d.entry.Delete
 	d.Deletion = d.policy.Judge.Deletion(d.stack, d.entry, deleteFirst, liveCloud{d})
 	if d.Heir != nil {
-		d.heirStays, d.Heir = !d.policy.Judge.IsToGo(d.Heir), new(*d.Heir)
+		d.heirStays, d.Heir = !d.policy.Judge.WillDestroy(d.Heir), new(*d.Heir)
 	}
 	var followerRefusals []explain.Message
-	if !d.entry.Replaced && !d.entry.Delete && d.followsAnother() {
+	if !d.entry.Replaced && !d.entry.Delete && d.goesWithProviderOrReplaceWith() {
 		followerRefusals = d.policy.RefuseFollower(d.resource)
 	}
 	passesOn := d.Heir != nil && !d.Refused
-	for _, lost := range slices.Concat([]stack.Link{{Resource: d.entry}}, d.Unnamed, d.unbackedContainers()) {
-		if rule := d.policy.Judge.LacksBackup(lost.Resource); rule != nil && !passesOn {
-			return explain.NotDeleted(urn, []explain.Message{explain.NoBackup(lost.URN, rule)})
+	for _, lost := range slices.Concat([]stack.Link{{Resource: d.entry}}, d.UnapprovedContents, d.unbackedContainers()) {
+		if rule := d.policy.Judge.BlockingBackupRule(lost.Resource); rule != nil && !passesOn {
+			return explain.NotDeleted(urn, []explain.Message{explain.NeedsBackupFirst(lost.URN, rule)})
 		}
 	}
 	switch {
 	case d.Refused && d.policy.Judge.AfterReport():
-		return explain.Refusal(urn, []explain.Message{about.Unapproved()})
+		return explain.Refusal(urn, []explain.Message{about.NotInReport()})
 	case d.Refused && d.Heir != nil && !d.Heir.External:
-		return explain.UnprotectedHeir(urn, d.Heir.URN)
+		return explain.HeirIsUnprotected(urn, d.Heir.URN)
 	case d.Refused:
-		return explain.Refusal(urn, []explain.Message{about.Protected(d.Forbidding(), d.entry.Delete)})
+		return explain.Refusal(urn, []explain.Message{about.DeletionForbidden(d.ProtectorText(), d.entry.Delete)})
 	case followerRefusals != nil:
 		return explain.Refusal(urn, followerRefusals)
-	case len(d.Unnamed) > 0:
-		return explain.NotDeleted(urn, []explain.Message{explain.TakesAlong(d.entry, deleteFirst, d.Unnamed)})
-	case d.Doubted != "":
-		return explain.NotDeleted(urn, []explain.Message{about.MaybeSameObject(d.Doubted, d.entry.Delete)})
+	case len(d.UnapprovedContents) > 0:
+		return explain.NotDeleted(urn, []explain.Message{explain.WouldTakeAlong(d.entry, deleteFirst, d.UnapprovedContents)})
+	case d.PossibleHeir != "":
+		return explain.NotDeleted(urn, []explain.Message{about.MaybeSameObject(d.PossibleHeir, d.entry.Delete)})
 	}
 	return nil
 }
@@ -168,19 +166,19 @@ func (d *deletion) judge() error {
 // unbackedContainers returns what this resource lies in, lacks its backup, and is doomed by the run's flags. By its own
 // Delete, that would be empty.
 func (d *deletion) unbackedContainers() (found []stack.Link) {
-	if d.run.unbacked == nil && d.run.config.Load().Rules.LackBackups() {
-		d.run.unbacked = []resource.URN{}
+	if d.run.doomedWithoutBackup == nil && d.run.config.Load().Rules.HasUnrunnableBackup() {
+		d.run.doomedWithoutBackup = []resource.URN{}
 		args := d.guard.args()
 		for _, r := range d.stack.All() {
 			destroyed := args.Command == "destroy" && args.MayDelete(r.URN)
 			doomed := destroyed || r.Taint || args.AsksToReplace(r.URN)
-			if doomed && r.HasObjectToDelete() && d.policy.Judge.LacksBackup(r) != nil {
-				d.run.unbacked = append(d.run.unbacked, r.URN)
+			if doomed && r.HasObjectToDelete() && d.policy.Judge.BlockingBackupRule(r) != nil {
+				d.run.doomedWithoutBackup = append(d.run.doomedWithoutBackup, r.URN)
 			}
 		}
 	}
-	for _, urn := range d.run.unbacked {
-		for _, r := range d.stack.Named(urn) {
+	for _, urn := range d.run.doomedWithoutBackup {
+		for _, r := range d.stack.EntriesOf(urn) {
 			if slices.ContainsFunc(d.stack.Inside(r), func(l stack.Link) bool { return l.URN == d.entry.URN }) {
 				found = append(found, stack.Link{Resource: r})
 			}
@@ -189,14 +187,14 @@ func (d *deletion) unbackedContainers() (found []stack.Link) {
 	return found
 }
 
-// followsAnother reports whether the resource goes because its provider, or one in its replaceWith, is deleted first.
+// goesWithProviderOrReplaceWith reports whether the resource goes because its provider, or one in its replaceWith, is deleted first.
 // A leader under another provider may have no guard, or be waiting for its own Delete.
-func (d *deletion) followsAnother() bool {
-	if d.run.configChange.replacement.Load() != nil {
+func (d *deletion) goesWithProviderOrReplaceWith() bool {
+	if d.run.configChange.latestReplacementCause.Load() != nil {
 		return true
 	}
 	return !d.policy.Judge.DestroysAll && slices.ContainsFunc(d.entry.ReplaceWith, func(urn resource.URN) bool {
-		leader := d.stack.Current(urn)
+		leader := d.stack.CurrentEntry(urn)
 		if leader == nil {
 			return false
 		}
@@ -205,19 +203,18 @@ func (d *deletion) followsAnother() bool {
 	})
 }
 
-// A liveCloud is all that a Delete knows beyond what the report did.
 type liveCloud struct{ *deletion }
 
 func (c liveCloud) Read(r *stack.Resource) (resource.PropertyMap, bool, error) {
 	asked, from := c.call, c.resource.State
 	if r != c.entry {
-		asked, from = c.about(r), record.State{}
+		asked, from = c.callAbout(r), record.State{}
 	}
 	live, found, err := asked.Read(c.ctx, from)
 	return live.Outputs, found && err == nil, err
 }
 
-func (c *call) about(r *stack.Resource) *call {
+func (c *call) callAbout(r *stack.Resource) *call {
 	return &call{guard: c.guard, policy: c.policy, notes: &diffNotes{}, req: &pulumirpc.DiffRequest{
 		Id: r.ID, Urn: string(r.URN), Name: r.URN.Name(), Type: string(r.URN.Type()),
 	}}

@@ -29,11 +29,11 @@ func (g *guard) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumi
 		return resp, err
 	}
 	urn, r := resource.URN(req.GetUrn()), g.run.Load()
-	keeps, err := p.Check(urn)
+	keeps, err := p.CheckResourceRules(urn)
 	if err != nil {
-		return nil, stop(err)
+		return nil, holdfastError(err)
 	}
-	now := &check{providerReplacement: r.configChange.replacement.Load()}
+	now := &check{providerCauseAtCheck: r.configChange.latestReplacementCause.Load()}
 	switch {
 	case len(req.GetOlds().GetFields()) == 0:
 		if err := g.checkWithoutOlds(ctx, p, req); err != nil {
@@ -42,17 +42,17 @@ func (g *guard) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumi
 	case keeps && !proto.Equal(req.GetOlds(), resp.GetInputs()):
 		w := g.wire()
 		var inputs resource.PropertyMap
-		if inputs, now.kept, err = p.Keep(urn, w.read(req.GetOlds()), w.read(resp.GetInputs())); err != nil {
-			return nil, stop(err)
+		if inputs, now.keptByCheck, err = p.Keep(urn, w.read(req.GetOlds()), w.read(resp.GetInputs())); err != nil {
+			return nil, holdfastError(err)
 		}
-		if len(now.kept) > 0 {
+		if len(now.keptByCheck) > 0 {
 			resp.Inputs = w.forEngine(inputs)
 		}
 		if w.err != nil {
 			return nil, w.err
 		}
 	}
-	if p.MayRefuse(urn) {
+	if p.MayRefuseReplacement(urn) {
 		now.inputs, now.news = req.GetOlds(), resp.GetInputs()
 	}
 	r.progress.change(req.GetUrn(), func(p *progress) { p.check = now })
@@ -68,24 +68,24 @@ func (g *guard) checkWithoutOlds(ctx context.Context, p *decide.Policy, req *pul
 	u := decide.EngineReplacement{Resource: decide.Resource{URN: urn}}
 	refusal := explain.Refusal
 	known := r.progress.get(req.GetUrn())
-	switch before, probe := known.check, known.probe; {
+	switch before, probe := known.check, known.cascadeProbe; {
 	case before == nil && probe == nil:
 		g.record(stack.Step{Op: stack.Check, URN: urn})
-		if requested := g.args().AsksToReplace(urn); requested || g.args().On(pulumi.IgnoreProtect) {
+		if requested := g.args().AsksToReplace(urn); requested || g.args().IsOn(pulumi.IgnoreProtect) {
 			return g.refuseAheadOfDelete(ctx, p, urn, requested)
 		}
 		return nil
 	case before != nil && before.replaced:
 		return nil
-	case !p.MayRefuse(urn):
-		return g.letReplace(ctx, p, urn, "")
+	case !p.MayRefuseReplacement(urn):
+		return g.recordJudgedReplacement(ctx, p, urn, "")
 	case before != nil:
 		u.State, u.News = w.state(before.inputs, cmp.Or(before.outputs, before.inputs)), w.read(before.news)
 		u.Route = explain.ByEngine
 		if before.diffed {
 			u.Route = explain.ByOption
-		} else if cause := r.configChange.replacement.Load(); cause != before.providerReplacement {
-			u.Route, u.Provider = explain.ByProvider, *cause
+		} else if cause := r.configChange.latestReplacementCause.Load(); cause != before.providerCauseAtCheck {
+			u.Route, u.ProviderCause = explain.ByProvider, *cause
 		}
 	default:
 		// Without the old inputs, a name that the provider makes up would look edited.
@@ -96,7 +96,7 @@ func (g *guard) checkWithoutOlds(ctx context.Context, p *decide.Policy, req *pul
 			return err
 		}
 		u.State, u.News = w.state(probe.req.GetOldInputs(), probe.req.GetOlds()), w.read(resp.GetInputs())
-		u.Route, u.Judged, refusal = explain.ByCascade, probe.replaced, explain.LateRefusal
+		u.Route, u.CausesJudged, refusal = explain.ByCascade, probe.answeredReplace, explain.RefusalAfterCascade
 	}
 	if w.err != nil {
 		return w.err
@@ -107,12 +107,12 @@ func (g *guard) checkWithoutOlds(ctx context.Context, p *decide.Policy, req *pul
 func (g *guard) refuseEngineReplacement(ctx context.Context, p *decide.Policy, u decide.EngineReplacement, refusal refusal) error {
 	refusals, err := p.RefuseEngineReplacement(u)
 	if err != nil {
-		return stop(err)
+		return holdfastError(err)
 	}
 	if err := g.refuse(ctx, p, u.URN, refusals, refusal); err != nil {
 		return err
 	}
-	return g.letReplace(ctx, p, u.URN, "")
+	return g.recordJudgedReplacement(ctx, p, u.URN, "")
 }
 
 // Diff has three callers, and its request does not say which. After a Check it is the plan. Without
@@ -129,10 +129,10 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 		return nil, err
 	}
 	if c := g.run.Load().progress.get(req.GetUrn()).check; c != nil && !c.diffed {
-		if err := s.sendSecrets(ctx, first); err != nil {
+		if err := s.sendSecretInputNames(ctx, first); err != nil {
 			return nil, err
 		}
-		return s.plan(ctx, *c, first)
+		return s.planRegistered(ctx, *c, first)
 	}
 	r, err := s.decode()
 	switch {
@@ -143,17 +143,16 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	case s.policy.NeedsDecision(r.URN, first):
 		// An error would fail the refresh for the sake of its display.
 		if quiet, err := s.policy.ForRefresh(ctx, r, first, s); err == nil {
-			return source(quiet), nil
+			return responseOf(quiet), nil
 		}
 	}
-	return source(first), nil
+	return responseOf(first), nil
 }
 
-// plan answers what becomes of a resource that the program has registered.
-func (c *call) plan(ctx context.Context, checked check, first decide.Answer) (*pulumirpc.DiffResponse, error) {
+func (c *call) planRegistered(ctx context.Context, checked check, first decide.Answer) (*pulumirpc.DiffResponse, error) {
 	run := c.guard.run.Load()
-	c.notes.kept = checked.kept
-	if err := c.confirmReach(ctx); err != nil {
+	c.notes.keptByCheck = checked.keptByCheck
+	if err := c.checkKeptProviderFindsResource(ctx); err != nil {
 		return nil, err
 	}
 	resp, replaced, err := c.answer(ctx, first)
@@ -170,44 +169,44 @@ func (c *call) plan(ctx context.Context, checked check, first decide.Answer) (*p
 	}
 	run.progress.change(c.req.GetUrn(), func(p *progress) {
 		p.check = &checked
-		mayUpdate := !unchanged || !c.notes.untouched
+		mayUpdate := !unchanged || !c.notes.nothingToDecide
 		if !replaced && mayUpdate {
 			p.notes = c.notes
 		}
 	})
 	if replaced {
-		if err := c.policy.CheckTypes(resource.URN(c.req.GetUrn())); err != nil {
-			return nil, stop(err)
+		if err := c.policy.RefuseMisspeltTypes(resource.URN(c.req.GetUrn())); err != nil {
+			return nil, holdfastError(err)
 		}
-		return resp, c.letReplace(ctx)
+		return resp, c.recordJudgedReplacement(ctx)
 	}
 	if run.engine.Args().Command != "destroy" { // With --run-program, it registers what it then deletes.
 		c.guard.record(stack.Step{Op: stack.Same, URN: resource.URN(c.req.GetUrn()), ID: c.req.GetId()})
 	}
-	return resp, c.refuseDrops(ctx, readAnswer(c.req, resp))
+	return resp, c.refuseDroppedChartObjects(ctx, readAnswer(c.req, resp))
 }
 
 func (c *call) answer(ctx context.Context, first decide.Answer) (resp *pulumirpc.DiffResponse, replaced bool, err error) {
 	urn, taken := resource.URN(c.req.GetUrn()), c.guard.run.Load().progress.takenUnderAlias(c.req)
-	c.notes.untouched = !taken && !c.policy.NeedsDecision(urn, first)
-	if c.notes.untouched {
-		return source(first), false, c.guard.log(ctx, urn, c.notes.kept)
+	c.notes.nothingToDecide = !taken && !c.policy.NeedsDecision(urn, first)
+	if c.notes.nothingToDecide {
+		return responseOf(first), false, c.guard.log(ctx, urn, c.notes.keptByCheck)
 	}
 	r, err := c.decode()
 	if err != nil {
 		return nil, false, err
 	}
 	if taken {
-		return source(first), true, c.guard.refuseEngineReplacement(ctx, c.policy, decide.EngineReplacement{Resource: r, Route: explain.ByCascade}, explain.LateRefusal)
+		return responseOf(first), true, c.guard.refuseEngineReplacement(ctx, c.policy, decide.EngineReplacement{Resource: r, Route: explain.ByCascade}, explain.RefusalAfterCascade)
 	}
 	plan, err := c.decide(ctx, r, first)
 	switch {
 	case err != nil:
 		return nil, false, err
 	case plan.Has(rules.Replace):
-		return respond(plan, first), true, c.logPlan(ctx, plan.Messages)
+		return responseFor(plan, first), true, c.logPlan(ctx, plan.Messages)
 	}
-	return respond(plan, first), false, c.logPlan(ctx, slices.Concat(c.notes.kept, plan.Messages))
+	return responseFor(plan, first), false, c.logPlan(ctx, slices.Concat(c.notes.keptByCheck, plan.Messages))
 }
 
 // decide is how both Diff and Update reach their decision. A refusal is its error. Where the run goes on past
@@ -218,11 +217,11 @@ func (c *call) decide(ctx context.Context, r decide.Resource, first decide.Answe
 		if err := c.guard.refuse(ctx, c.policy, r.URN, plan.Messages, explain.Refusal); err != nil {
 			return plan, err
 		}
-		c.refused = true
-		plan, err = c.policy.Allowing().Decide(ctx, r, first, c)
+		c.wentOnPastRefusal = true
+		plan, err = c.policy.WithAllAllowed().Decide(ctx, r, first, c)
 	}
 	if err != nil {
-		return plan, stop(err)
+		return plan, holdfastError(err)
 	}
 	return plan, nil
 }
@@ -230,7 +229,7 @@ func (c *call) decide(ctx context.Context, r decide.Resource, first decide.Answe
 // logPlan logs a plan's messages. Those of one that nobody has allowed yet would mislead, but for the wipes.
 func (c *call) logPlan(ctx context.Context, messages []explain.Message) error {
 	return c.guard.log(ctx, resource.URN(c.req.GetUrn()), slices.DeleteFunc(slices.Clone(messages), func(m explain.Message) bool {
-		return c.refused && m.Outcome != rules.Destructive
+		return c.wentOnPastRefusal && m.Outcome != rules.Destructive
 	}))
 }
 
@@ -238,31 +237,31 @@ func (c *call) logPlan(ctx context.Context, messages []explain.Message) error {
 // be. To say no for an update in place would leave it holding on to that, and to say yes would destroy it.
 func (c *call) probe(ctx context.Context, r decide.Resource, first decide.Answer) (*pulumirpc.DiffResponse, error) {
 	note := &probe{req: c.req}
-	defer c.guard.run.Load().progress.change(c.req.GetUrn(), func(p *progress) { p.probe = note })
+	defer c.guard.run.Load().progress.change(c.req.GetUrn(), func(p *progress) { p.cascadeProbe = note })
 	if !c.policy.NeedsDecision(r.URN, first) {
-		return source(first), nil
+		return responseOf(first), nil
 	}
 	plan, err := c.decide(ctx, r, first)
 	if err != nil {
 		return nil, err
 	}
-	refusals := plan.RefuseCascade()
+	refusals := plan.InPlaceRefusedForCascade()
 	switch {
 	case plan.Has(rules.Replace):
-		note.replaced = true
-		return respond(plan, first), cmp.Or(c.letReplace(ctx), c.logPlan(ctx, plan.Messages))
+		note.answeredReplace = true
+		return responseFor(plan, first), cmp.Or(c.recordJudgedReplacement(ctx), c.logPlan(ctx, plan.Messages))
 	case refusals == nil:
-		return respond(plan, first), c.guard.refuse(ctx, c.policy, r.URN, c.policy.RefuseKeptReference(r, plan), explain.Refusal)
-	case c.policy.Assess(r, loss.Ending, plan.Forced()...).Named:
+		return responseFor(plan, first), c.guard.refuse(ctx, c.policy, r.URN, c.policy.RefuseKeptReference(r, plan), explain.Refusal)
+	case c.policy.Assess(r, loss.ReplaceOrRemove, plan.Forced()...).AllowedByPerson:
 		refusals = nil
 	}
-	note.replaced = first.Replace
+	note.answeredReplace = first.Replace
 	if err := c.guard.refuse(ctx, c.policy, r.URN, refusals, explain.Refusal); err != nil {
 		return nil, err
 	}
-	return source(first), c.letReplace(ctx)
+	return responseOf(first), c.recordJudgedReplacement(ctx)
 }
 
-func (c *call) letReplace(ctx context.Context) error {
-	return c.guard.letReplace(ctx, c.policy, resource.URN(c.req.GetUrn()), c.req.GetId())
+func (c *call) recordJudgedReplacement(ctx context.Context) error {
+	return c.guard.recordJudgedReplacement(ctx, c.policy, resource.URN(c.req.GetUrn()), c.req.GetId())
 }

@@ -9,5 +9,5 @@ import (
 
 // WrapUnder is Wrap for a plugin that the engine has started.
 func WrapUnder(engine journal.Engine, inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.ResourceProviderServer {
-	return secrets.Keep(newGuard(inner, opts, engine))
+	return secrets.AcceptingSecrets(newGuard(inner, opts, engine))
 }

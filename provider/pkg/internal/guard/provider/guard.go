@@ -38,20 +38,18 @@ type Options struct {
 	Declarations rules.Declarations
 	// DeclarationsOf, if set, gives the declarations of the package that Parameterize turns the provider into.
 	DeclarationsOf func(name string) (rules.Declarations, error)
-	// InSet reports whether a type's output lies in a set. It may be nil.
-	InSet func(token string, path resource.PropertyPath) bool
-	// Log shows a message to the user, through the engine.
-	Log func(ctx context.Context, severity diag.Severity, urn resource.URN, message string) error
+	InSet          func(token string, path resource.PropertyPath) bool
+	Log            func(ctx context.Context, severity diag.Severity, urn resource.URN, message string) error
 }
 
 // Wrap returns inner behind the guard. It looks for holdfast.yaml from the working directory up.
 func Wrap(inner pulumirpc.ResourceProviderServer, opts Options) pulumirpc.ResourceProviderServer {
-	var engine journal.Engine = loneEngine{}
+	var engine journal.Engine = noCLIEngine{}
 	if e := pulumi.FindEngine(); e != nil {
 		engine = e
 	}
 	// Outside the guard, which must see the values as the provider does.
-	return secrets.Keep(newGuard(inner, opts, engine))
+	return secrets.AcceptingSecrets(newGuard(inner, opts, engine))
 }
 
 func newGuard(inner pulumirpc.ResourceProviderServer, opts Options, engine journal.Engine) *guard {
@@ -71,9 +69,9 @@ type guard struct {
 
 	subpackage atomic.Pointer[pulumirpc.ParameterizeResponse]
 	configured atomic.Pointer[pulumirpc.ConfigureResponse]
-	// servesBase is set once it is configured under its own name. A package that comes after that only extends it.
-	servesBase atomic.Bool
-	mapping    func() mapping
+	// configuredAsBase is set once it is configured under its own name. A package that comes after that only extends it.
+	configuredAsBase atomic.Bool
+	mapping          func() mapping
 
 	run atomic.Pointer[run]
 }
@@ -83,18 +81,16 @@ type run struct {
 	cancelled context.Context
 	cancel    context.CancelFunc
 
-	attached bool
-	engine   journal.Engine
-	journal  func() *journal.Journal
-	// reference is that of the provider resource which this plugin serves.
-	reference    atomic.Pointer[string]
-	configChange configChange
-	// policy loads the settings and the rules, once.
-	policy atomic.Pointer[func() (*decide.Policy, error)]
-	config atomic.Pointer[pulumi.Run]
+	attached          bool
+	engine            journal.Engine
+	journal           func() *journal.Journal
+	providerReference atomic.Pointer[string]
+	configChange      configChange
+	loadPolicyOnce    atomic.Pointer[func() (*decide.Policy, error)]
+	config            atomic.Pointer[pulumi.Run]
 
-	// unbacked is nil until the first Delete. The journal's lock guards it.
-	unbacked []resource.URN
+	// doomedWithoutBackup is nil until the first Delete. The journal's lock guards it.
+	doomedWithoutBackup []resource.URN
 
 	progress progressByURN
 	logged   sync.Map // URN and message → struct{}
@@ -103,23 +99,25 @@ type run struct {
 func (g *guard) startRun(engine journal.Engine, attached bool) {
 	r := &run{attached: attached, engine: engine}
 	r.journal = sync.OnceValue(func() *journal.Journal {
-		return journal.Open(r.engine, g.catalog(), g.request().Phase == protocol.Preview)
+		return journal.Open(r.engine, g.catalog(), g.requestIfLoaded().Phase == protocol.Preview)
 	})
 	r.cancelled, r.cancel = context.WithCancel(context.Background())
 	g.run.Store(r)
 }
 
 func (g *guard) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*emptypb.Empty, error) {
-	g.startRun(loneEngine{func(cause error) { _ = g.opts.Log(context.Background(), diag.Warning, "", explain.Blind(cause)) }}, true)
+	g.startRun(noCLIEngine{func(cause error) {
+		_ = g.opts.Log(context.Background(), diag.Warning, "", explain.WarningOfNoState(cause))
+	}}, true)
 	return g.ResourceProviderServer.Attach(ctx, req)
 }
 
 func (g *guard) args() pulumi.Args { return g.run.Load().engine.Args() }
 
-func stop(err error) error { return fmt.Errorf("holdfast: %w", err) }
+func holdfastError(err error) error { return fmt.Errorf("holdfast: %w", err) }
 
 func (g *guard) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
-	_ = grpc.SetHeader(ctx, metadata.Pairs(protocol.Header, strconv.Itoa(protocol.Version))) // fails only for a call that did not come over gRPC
+	_ = grpc.SetHeader(ctx, metadata.Pairs(protocol.VersionHeader, strconv.Itoa(protocol.Version))) // fails only for a call that did not come over gRPC
 	if metadata.ValueFromIncomingContext(ctx, protocol.DeclarationsHeader) != nil {
 		_ = grpc.SetHeader(ctx, metadata.Pairs(protocol.DeclarationsHeader, string(g.opts.Declarations.File())))
 	}
@@ -128,9 +126,9 @@ func (g *guard) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*pulumir
 
 func (g *guard) Parameterize(ctx context.Context, req *pulumirpc.ParameterizeRequest) (*pulumirpc.ParameterizeResponse, error) {
 	resp, err := g.ResourceProviderServer.Parameterize(ctx, req)
-	if err == nil && !g.servesBase.Load() {
+	if err == nil && !g.configuredAsBase.Load() {
 		g.subpackage.Store(resp)
-		g.run.Load().policy.Store(nil) // Newer engines may have called Configure already.
+		g.run.Load().loadPolicyOnce.Store(nil) // Newer engines may have called Configure already.
 	}
 	return resp, err
 }
@@ -153,8 +151,8 @@ func (g *guard) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) 
 	if err != nil {
 		return nil, err
 	}
-	g.run.Load().configChange.applied.Store(true)
-	g.servesBase.Store(req.GetType() == "pulumi:providers:"+g.opts.Name)
+	g.run.Load().configChange.configured.Store(true)
+	g.configuredAsBase.Store(req.GetType() == "pulumi:providers:"+g.opts.Name)
 	resp, err := g.ResourceProviderServer.Configure(ctx, req)
 	if err == nil {
 		g.configured.CompareAndSwap(nil, resp)
@@ -168,7 +166,7 @@ func (g *guard) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) 
 	if err != nil || !req.GetDryRun() || !g.wire().read(req.GetInputs()).ContainsUnknowns() {
 		return resp, err
 	}
-	return resp, g.send(ctx, resource.URN(resp.GetUrn()), protocol.Event{UnknownInputs: true})
+	return resp, g.sendEvent(ctx, resource.URN(resp.GetUrn()), protocol.Event{UnknownInputs: true})
 }
 
 func (g *guard) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {
@@ -179,13 +177,13 @@ func (g *guard) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty,
 func (g *guard) policy(ctx context.Context) (*decide.Policy, error) {
 	r := g.run.Load()
 	for {
-		if load := r.policy.Load(); load != nil {
+		if load := r.loadPolicyOnce.Load(); load != nil {
 			return (*load)()
 		}
-		r.policy.CompareAndSwap(nil, new(sync.OnceValues(func() (*decide.Policy, error) {
+		r.loadPolicyOnce.CompareAndSwap(nil, new(sync.OnceValues(func() (*decide.Policy, error) {
 			p, err := g.load(context.WithoutCancel(ctx))
 			if err != nil {
-				return nil, stop(err)
+				return nil, holdfastError(err)
 			}
 			return p, nil
 		})))
@@ -230,7 +228,6 @@ func (g *guard) load(ctx context.Context) (*decide.Policy, error) {
 	return decide.New(c)
 }
 
-// catalog has the provider's own declarations, and those of other packages as far as it knows them.
 func (g *guard) catalog() *rules.Catalog {
 	return rules.NewCatalog(func(pkg string) (rules.Declarations, error) {
 		sub := g.subpackage.Load()
@@ -250,7 +247,7 @@ func (g *guard) catalog() *rules.Catalog {
 func (g *guard) warnIfLost(ctx context.Context, p *decide.Policy) error {
 	e := pulumi.FindEngine()
 	unknownFolder := e != nil && e.Dir == ""
-	if lost := g.run.Load().attached || unknownFolder; !lost || p.Dir != "" {
+	if lost := g.run.Load().attached || unknownFolder; !lost || p.RulesDir != "" {
 		return nil
 	}
 	return g.opts.Log(ctx, diag.Warning, "", "holdfast: no rules apply. This plugin cannot tell which project Pulumi runs, and "+

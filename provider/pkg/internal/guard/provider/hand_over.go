@@ -20,24 +20,22 @@ import (
 func (d *deletion) handOver(ctx context.Context) (err error) {
 	switch {
 	case d.Heir.External || !d.heirStays:
-	case d.hasOwnManager(d.Heir):
+	case d.hasOtherFieldManager(d.Heir):
 		err = d.releaseFields(ctx)
-	case d.needsInputsOf(d.Heir):
+	case d.mayHaveInputsUnlike(d.Heir):
 		err = d.updateToHeir(ctx)
 	}
 	if err != nil {
-		return explain.NotHandedOver(d.resource.URN, d.Heir.URN, status.Convert(err).Message())
+		return explain.HandOverFailed(d.resource.URN, d.Heir.URN, status.Convert(err).Message())
 	}
-	return d.guard.log(ctx, d.resource.URN, []explain.Message{explain.Whole(d.resource.URN).SameObject(d.Heir.URN)})
+	return d.guard.log(ctx, d.resource.URN, []explain.Message{explain.WholeResource(d.resource.URN).SkippedForHeir(d.Heir.URN)})
 }
 
-// needsInputsOf reports whether the object may still have something that only the old resource asked for.
-func (d *deletion) needsInputsOf(twin *stack.Resource) bool {
-	return !twin.External && !d.hasOwnManager(twin) && !values.Equal(resource.NewProperty(d.resource.State.Inputs), resource.NewProperty(twin.Inputs.Map()))
+func (d *deletion) mayHaveInputsUnlike(twin *stack.Resource) bool {
+	return !twin.External && !d.hasOtherFieldManager(twin) && !values.Equal(resource.NewProperty(d.resource.State.Inputs), resource.NewProperty(twin.Inputs.Map()))
 }
 
-// toward asks the provider what it would do to give the object, as it is now, the twin's inputs.
-func (d *deletion) toward(ctx context.Context, twin *stack.Resource) (q decide.Question, answer decide.Answer, err error) {
+func (d *deletion) diffAgainstTwin(ctx context.Context, twin *stack.Resource) (q decide.Question, answer decide.Answer, err error) {
 	live, found, err := d.Read(ctx, d.resource.State)
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
@@ -62,35 +60,35 @@ func (d *deletion) toward(ctx context.Context, twin *stack.Resource) (q decide.Q
 // may then be a name within something that they do not share. A UID or a UUID leaves no such doubt.
 func (d *deletion) conflicts(ctx context.Context, twin *stack.Resource) (paths []resource.PropertyPath) {
 	haveUIDs := d.stack.UID(twin) != "" && d.stack.UID(d.entry) != ""
-	if !d.needsInputsOf(twin) || twin.HasUUID() || haveUIDs {
+	if !d.mayHaveInputsUnlike(twin) || twin.HasUUID() || haveUIDs {
 		return nil
 	}
-	q, answer, _ := d.toward(ctx, twin) // The hand-over reports an error.
+	q, answer, _ := d.diffAgainstTwin(ctx, twin) // The hand-over reports an error.
 	stored := d.resource.State
 	return slices.DeleteFunc(answer.Causes, func(path resource.PropertyPath) bool {
 		alike := func(a, b resource.PropertyMap) bool {
-			return values.Alike(values.Get(a, path[:1]), values.Get(b, path[:1]))
+			return values.EqualOrBothEmpty(values.Get(a, path[:1]), values.Get(b, path[:1]))
 		}
 		overwritten := !alike(stored.Outputs, q.State.Outputs) && alike(q.State.Outputs, twin.Outputs.Map())
 		return overwritten || alike(stored.Inputs, twin.Inputs.Map())
 	})
 }
 
-// Compare takes two that conflict to be apart if the ID is a name, and they differ in what is declared to address the
+// IsSameObject takes two that conflict to be apart if the ID is a name, and they differ in what is declared to address the
 // object. Many inputs are declared so on a mere guess, which is not enough for a type that holds data.
-func (c liveCloud) Compare(twin *stack.Resource) (same, sure bool) {
+func (c liveCloud) IsSameObject(twin *stack.Resource) (same, sure bool) {
 	conflicts := c.conflicts(c.ctx, twin)
 	if len(conflicts) == 0 {
 		return true, true
 	}
-	isNamed := c.entry.With(c.resource.State.Inputs, nil).HasChosenID()
+	isNamed := c.entry.With(c.resource.State.Inputs, nil).IDComesFromProperty()
 	elsewhere := isNamed && !c.policy.Judge.Rules.Catalog.HoldsData(c.resource.URN) && c.policy.NamesOtherParent(c.resource, twin.Inputs.Map(), conflicts)
 	return false, elsewhere || c.policy.Judge.DeclaredDistinct(c.entry)
 }
 
 // updateToHeir goes through the guard's own Update, so that the rules hold.
 func (d *deletion) updateToHeir(ctx context.Context) error {
-	q, answer, err := d.toward(ctx, d.Heir)
+	q, answer, err := d.diffAgainstTwin(ctx, d.Heir)
 	if err != nil || answer.Replace || len(answer.Changes) == 0 {
 		return err // What only a Create can set, the heir's Create has.
 	}
@@ -105,13 +103,12 @@ func (d *deletion) updateToHeir(ctx context.Context) error {
 	return err
 }
 
-// managerKey is where pulumi-kubernetes stores the name under which a resource owns its fields.
-const managerKey = "__fieldManager"
+const fieldManagerKey = "__fieldManager"
 
-// hasOwnManager reports whether the two own their fields apart, by Kubernetes' server-side apply. The provider updates a
+// hasOtherFieldManager reports whether the two own their fields apart, by Kubernetes' server-side apply. The provider updates a
 // CustomResourceDefinition by writing all of it.
-func (d *deletion) hasOwnManager(twin *stack.Resource) bool {
-	ours, theirs := d.resource.State.Outputs[managerKey], twin.Outputs.Map()[managerKey]
+func (d *deletion) hasOtherFieldManager(twin *stack.Resource) bool {
+	ours, theirs := d.resource.State.Outputs[fieldManagerKey], twin.Outputs.Map()[fieldManagerKey]
 	return ours.IsString() && theirs.IsString() && ours != theirs && d.resource.URN.Type().Name() != "CustomResourceDefinition"
 }
 
@@ -120,10 +117,10 @@ func (d *deletion) hasOwnManager(twin *stack.Resource) bool {
 func (d *deletion) releaseFields(ctx context.Context) error {
 	state := d.resource.State
 	live, found, err := d.Read(ctx, state)
-	if err != nil || !found || !applied(live.Outputs, state.Outputs[managerKey]) {
+	if err != nil || !found || !hasAppliedAs(live.Outputs, state.Outputs[fieldManagerKey]) {
 		return err
 	}
-	if !applied(live.Outputs, d.Heir.Outputs.Map()[managerKey]) {
+	if !hasAppliedAs(live.Outputs, d.Heir.Outputs.Map()[fieldManagerKey]) {
 		return nil // It was imported, and owns nothing yet. The fields must not be left to nobody.
 	}
 	bare := resource.PropertyMap{"apiVersion": live.Outputs["apiVersion"], "kind": live.Outputs["kind"]}
@@ -133,7 +130,7 @@ func (d *deletion) releaseFields(ctx context.Context) error {
 		}
 	}
 	olds := bare.Copy()
-	olds[managerKey], olds["__inputs"] = state.Outputs[managerKey], resource.NewProperty(bare)
+	olds[fieldManagerKey], olds["__inputs"] = state.Outputs[fieldManagerKey], resource.NewProperty(bare)
 	// For any type but a patch, the provider first takes over what kubectl has set, which would go too (fixCSAFieldManagers).
 	urn, w := d.resource.URN, d.guard.wire()
 	patch := resource.NewURN(urn.Stack(), urn.Project(), "", urn.Type()+"Patch", urn.Name())
@@ -152,22 +149,22 @@ func (d *deletion) releaseFields(ctx context.Context) error {
 	for {
 		select {
 		case err := <-done:
-			if partial(err) != nil {
+			if partialStateOf(err) != nil {
 				return nil // It is applied, and not ready.
 			}
 			return err
 		case <-time.After(time.Second):
 			live, found, err := d.readBack(ctx, state)
-			if held := found && applied(live.Outputs, state.Outputs[managerKey]); err == nil && !held {
+			if held := found && hasAppliedAs(live.Outputs, state.Outputs[fieldManagerKey]); err == nil && !held {
 				return nil
 			}
 		}
 	}
 }
 
-func applied(outputs resource.PropertyMap, manager resource.PropertyValue) bool {
+func hasAppliedAs(outputs resource.PropertyMap, manager resource.PropertyValue) bool {
 	entries := values.Get(outputs, resource.PropertyPath{"metadata", "managedFields"})
-	return slices.ContainsFunc(values.Steps(entries), func(i any) bool {
+	return slices.ContainsFunc(values.KeysAndIndexes(entries), func(i any) bool {
 		entry := values.Child(entries, i)
 		return values.Equal(values.Child(entry, "manager"), manager) && values.Equal(values.Child(entry, "operation"), resource.NewProperty("Apply"))
 	})

@@ -18,16 +18,16 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// A loneEngine is that of a plugin which no CLI has started. Its steps are its own, and it may have no state at all.
-type loneEngine struct {
+// A noCLIEngine is that of a plugin which no CLI has started. Its steps are its own, and it may have no state at all.
+type noCLIEngine struct {
 	// warn is nil unless it has been attached to. The state is then that of the folder in which it was started.
 	warn func(cause error)
 }
 
-func (loneEngine) Args() pulumi.Args       { return pulumi.Args{} }
-func (loneEngine) Folder() (string, error) { return "", nil }
+func (noCLIEngine) Args() pulumi.Args       { return pulumi.Args{} }
+func (noCLIEngine) Folder() (string, error) { return "", nil }
 
-func (e loneEngine) Export(name string, showSecrets bool) ([]byte, error) {
+func (e noCLIEngine) Export(name string, showSecrets bool) ([]byte, error) {
 	if e.warn != nil {
 		text, err := pulumi.New("", "").Export(name, showSecrets)
 		if err == nil || name == "" {
@@ -40,7 +40,7 @@ func (e loneEngine) Export(name string, showSecrets bool) ([]byte, error) {
 
 func (g *guard) record(step stack.Step) {
 	r := g.run.Load()
-	if reference := r.reference.Load(); reference != nil {
+	if reference := r.providerReference.Load(); reference != nil {
 		step.Provider = *reference
 	}
 	if step.URN.IsValid() {
@@ -51,13 +51,12 @@ func (g *guard) record(step stack.Step) {
 func (g *guard) recordResult(step stack.Step, inputs, outputs *structpb.Struct) {
 	encoded := func(properties *structpb.Struct) stack.Properties {
 		text, _ := json.Marshal(properties.AsMap()) // It has come as JSON's values.
-		return stack.PropertiesIn(text)
+		return stack.PropertiesFromJSON(text)
 	}
 	step.Inputs, step.Outputs = encoded(inputs), encoded(outputs)
 	g.record(step)
 }
 
-// joinRun makes the provider known to the run's other plugins, and stops a run that must not begin.
 func (g *guard) joinRun(req *pulumirpc.ConfigureRequest) error {
 	r, urn := g.run.Load(), resource.URN(req.GetUrn())
 	if !urn.IsValid() {
@@ -67,20 +66,20 @@ func (g *guard) joinRun(req *pulumirpc.ConfigureRequest) error {
 	err := r.journal().CheckApprovals(urn, loaded.Judge.Approved)
 	// A destroy has no program, whose shim would do this. It configures its providers before it deletes anything.
 	if err == nil && r.engine.Args().Command == "destroy" {
-		err = r.journal().CheckLeaving(urn, loaded, func(resource.URN) bool { return false })
+		err = r.journal().RefuseProtectedRemovals(urn, loaded, func(resource.URN) bool { return false })
 	}
 	if err != nil {
-		return stop(err)
+		return holdfastError(err)
 	}
 	g.recordResult(stack.Step{Op: stack.Read, URN: urn, ID: req.GetId(), NewID: req.GetId()}, req.GetArgs(), nil)
-	r.reference.Store(new((&stack.Resource{URN: urn, ID: req.GetId()}).Reference()))
+	r.providerReference.Store(new((&stack.Resource{URN: urn, ID: req.GetId()}).ProviderReference()))
 	return nil
 }
 
-// letReplace records a replacement that has had its verdict, with the resource's ID where that is known.
-func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.URN, id string) error {
+// recordJudgedReplacement records a replacement that has had its verdict, with the resource's ID where that is known.
+func (g *guard) recordJudgedReplacement(ctx context.Context, p *decide.Policy, urn resource.URN, id string) error {
 	g.record(stack.Step{Op: stack.Replace, URN: urn, ID: id})
-	g.run.Load().progress.change(string(urn), func(p *progress) { p.replaced = true })
+	g.run.Load().progress.change(string(urn), func(p *progress) { p.replacementJudged = true })
 	return g.refuseAheadOfDelete(ctx, p, urn, true)
 }
 
@@ -89,37 +88,37 @@ func (g *guard) letReplace(ctx context.Context, p *decide.Policy, urn resource.U
 // the replacement is known, there is one only if the resource is tainted.
 func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN, known bool) error {
 	r := g.run.Load()
-	ignoresProtect := r.engine.Args().On(pulumi.IgnoreProtect)
+	ignoresProtect := r.engine.Args().IsOn(pulumi.IgnoreProtect)
 	mayRefuse := ignoresProtect || r.config.Load().Rules.Has(rules.Protect)
-	if p.Settings.Reporting || !mayRefuse {
+	if p.Settings.OnlyReports || !mayRefuse {
 		return nil
 	}
 	var refusals []explain.Message
 	engineWillRefuse := false
 	_ = r.journal().View(urn, func(s *stack.Stack) error {
-		x := s.Current(urn)
+		x := s.CurrentEntry(urn)
 		if x == nil || x.Fate == stack.Gone || x.Object.New {
 			return nil
 		}
 		if !known && !x.Taint {
 			return nil
 		}
-		own := p.Judge.Assess(loss.Question{Resource: x, Loss: loss.Ending, Causes: []resource.PropertyPath{loss.Replacement}})
-		optionIsRules := x.Protect && x.ProtectedByRule() && p.Judge.OptionRule(urn) != nil
+		own := p.Judge.Assess(loss.Question{Resource: x, Loss: loss.ReplaceOrRemove, Causes: []resource.PropertyPath{loss.AnyCause}})
+		optionIsRules := x.Protect && x.HasProtectMark() && p.Judge.OptionRule(urn) != nil
 		engineWillRefuse = optionIsRules && !ignoresProtect && !own.Refused
 		d := p.Judge.Deletion(s, x, true, nil)
-		children := slices.DeleteFunc(d.Unnamed, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
+		children := slices.DeleteFunc(d.UnapprovedContents, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
 		optionIgnored := ignoresProtect && x.Protect && own.Refused
-		lacksBackup := own.Rule.LacksBackup() && !x.RetainOnDelete
+		lacksBackup := own.Rule.IsUnrunnableBackup() && !x.RetainOnDelete
 		if optionIgnored || lacksBackup {
-			refusals = append(refusals, explain.Whole(urn).ProtectedFromReplacement(own.Forbidding()))
+			refusals = append(refusals, explain.WholeResource(urn).ProtectedFromReplacement(own.ProtectorText()))
 		} else if len(children) > 0 {
-			refusals = append(refusals, explain.TakesAlong(x, true, children))
+			refusals = append(refusals, explain.WouldTakeAlong(x, true, children))
 		}
 		return nil
 	})
 	if engineWillRefuse && refusals == nil {
-		return g.opts.Log(ctx, diag.Warning, urn, explain.HeldByOption)
+		return g.opts.Log(ctx, diag.Warning, urn, explain.WarningOfProtectOption)
 	}
 	return g.refuse(ctx, p, urn, refusals, explain.Refusal)
 }

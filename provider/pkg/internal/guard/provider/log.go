@@ -28,9 +28,9 @@ func (g *guard) log(ctx context.Context, urn resource.URN, messages []explain.Me
 	if len(messages) == 0 {
 		return nil
 	}
-	request := g.request()
+	request := g.requestIfLoaded()
 	for _, m := range messages {
-		if request.Phase == protocol.Preview || slices.Contains(request.Reported[urn], m.Key()) {
+		if request.Phase == protocol.Preview || slices.Contains(request.Reported[urn], m.KeyWithoutWords()) {
 			continue
 		}
 		severity := diag.Info
@@ -38,17 +38,16 @@ func (g *guard) log(ctx context.Context, urn resource.URN, messages []explain.Me
 			severity = diag.Warning
 		}
 		if err := g.opts.Log(ctx, severity, urn, m.String()); err != nil {
-			return stop(fmt.Errorf("could not report a decision to the engine: %w", err))
+			return holdfastError(fmt.Errorf("could not report a decision to the engine: %w", err))
 		}
 	}
-	return g.send(ctx, urn, protocol.Event{Messages: messages})
+	return g.sendEvent(ctx, urn, protocol.Event{Messages: messages})
 }
 
-// send passes an event on, if a command may come to read this run's preview.
-func (g *guard) send(ctx context.Context, urn resource.URN, event protocol.Event) error {
+func (g *guard) sendEvent(ctx context.Context, urn resource.URN, event protocol.Event) error {
 	// An event log has debug messages, which nobody is shown. `pulumi preview --json` drops them.
 	severity := diag.Debug
-	switch phase := g.request().Phase; {
+	switch phase := g.requestIfLoaded().Phase; {
 	case phase == protocol.Preview:
 	case phase == "" && g.args().PreviewsAsJSON():
 		severity = diag.Info
@@ -56,15 +55,15 @@ func (g *guard) send(ctx context.Context, urn resource.URN, event protocol.Event
 		return nil
 	}
 	if err := g.opts.Log(ctx, severity, urn, event.Encode()); err != nil {
-		return stop(fmt.Errorf("could not report a decision to the engine: %w", err))
+		return holdfastError(fmt.Errorf("could not report a decision to the engine: %w", err))
 	}
 	return nil
 }
 
-// sendSecrets tells a report that may show the resource's values which of them it must not. The bridge marks what its
+// sendSecretInputNames tells a report that may show the resource's values which of them it must not. The bridge marks what its
 // schema calls secret, but another provider may leave that to the program's SDK.
-func (c *call) sendSecrets(ctx context.Context, first decide.Answer) error {
-	byReport := c.guard.request().ShowsValues && len(first.Changes) > 0
+func (c *call) sendSecretInputNames(ctx context.Context, first decide.Answer) error {
+	byReport := c.guard.requestIfLoaded().ShowsValues && len(first.Changes) > 0
 	byCheck := first.Replace && c.guard.args().PreviewsAsJSON()
 	shown := byReport || byCheck
 	if !shown || c.bridged() {
@@ -75,11 +74,10 @@ func (c *call) sendSecrets(ctx context.Context, first decide.Answer) error {
 	if err != nil || names == nil {
 		return err
 	}
-	return c.guard.send(ctx, urn, protocol.Event{Secrets: names})
+	return c.guard.sendEvent(ctx, urn, protocol.Event{Secrets: names})
 }
 
-// request is empty until the policy has been loaded.
-func (g *guard) request() protocol.Request {
+func (g *guard) requestIfLoaded() protocol.Request {
 	if loaded := g.run.Load().config.Load(); loaded != nil {
 		return loaded.Request
 	}
@@ -94,35 +92,34 @@ func (g *guard) refuse(ctx context.Context, p *decide.Policy, urn resource.URN, 
 	switch {
 	case len(refusals) == 0:
 		return nil
-	case p.Settings.Reporting:
-		g.run.Load().progress.change(string(urn), func(p *progress) { p.refused = true })
-		return g.log(ctx, urn, explain.Joined(refusals))
+	case p.Settings.OnlyReports:
+		g.run.Load().progress.change(string(urn), func(p *progress) { p.wentOnPastRefusal = true })
+		return g.log(ctx, urn, explain.RemediesOnLastMessage(refusals))
 	}
 	r, gone := g.run.Load(), false
 	_ = r.journal().View(urn, func(s *stack.Stack) error { // Without the state, the refusal stands as it is.
-		stored := s.Current(urn)
+		stored := s.CurrentEntry(urn)
 		if stored == nil {
 			return nil
 		}
-		if rule := p.Judge.LacksBackup(stored); rule != nil && slices.ContainsFunc(refusals, func(m explain.Message) bool { return m.By != "" }) {
-			refusals = []explain.Message{explain.NoBackup(urn, rule)}
+		if rule := p.Judge.BlockingBackupRule(stored); rule != nil && slices.ContainsFunc(refusals, func(m explain.Message) bool { return m.By != "" }) {
+			refusals = []explain.Message{explain.NeedsBackupFirst(urn, rule)}
 		}
 		gone = stored.PendingReplacement && stored.Fate == stack.Gone
-		if stored.Protect && stored.ProtectedByRule() && !r.engine.Args().On(pulumi.IgnoreProtect) {
-			refusals = explain.PastOption(refusals, r.engine.Args().PlanFlags())
+		if stored.Protect && stored.HasProtectMark() && !r.engine.Args().IsOn(pulumi.IgnoreProtect) {
+			refusals = explain.WithHoldfastUpRemedy(refusals, r.engine.Args().StackAndPlanFlags())
 		}
 		return nil
 	})
 	if gone {
 		return nil // An earlier run has deleted it, and failed to create its replacement.
 	}
-	return cmp.Or(g.send(ctx, urn, protocol.Event{Messages: explain.Joined(refusals)}), refusal(urn, refusals))
+	return cmp.Or(g.sendEvent(ctx, urn, protocol.Event{Messages: explain.RemediesOnLastMessage(refusals)}), refusal(urn, refusals))
 }
 
-// mayChange keeps that leniency out of any update.
-func mayChange(p *decide.Policy, preview bool) error {
-	if p.Settings.Reporting && !preview {
-		return stop(errors.New(protocol.Variable + " is set for a preview, so nothing may be changed; unset it"))
+func refuseWriteInPreview(p *decide.Policy, preview bool) error {
+	if p.Settings.OnlyReports && !preview {
+		return holdfastError(errors.New(protocol.Variable + " is set for a preview, so nothing may be changed; unset it"))
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func newHistory(t *rapid.T, dir string, seen map[string]int, installed bool) *hi
 		h.inner = h.stock
 	}
 	// The keeper stands in for the engine's own marking of the stock provider's answers.
-	h.Secrets, h.stock, h.inner = true, secrets.Keep(remembering{h.stock, h.answers}), remembering{h.inner, h.answers}
+	h.Secrets, h.stock, h.inner = true, secrets.AcceptingSecrets(remembering{h.stock, h.answers}), remembering{h.inner, h.answers}
 	_, err := h.stock.Configure(context.Background(), &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	require.NoError(t, err)
 	h.declarations, err = policy.ParseDeclarations("rig.yaml", []byte(s.declarations()))

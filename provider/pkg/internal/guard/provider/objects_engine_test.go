@@ -184,7 +184,7 @@ func (f *fleet) register(w wish) error {
 		return err
 	}
 	ctx, old, stored := f.t.Context(), f.current(w.urn()), Stack{URN: w.urn()}
-	made := stack.Resource{URN: w.urn(), Provider: f.provider(w.provider).Reference()}.With(resource.NewPropertyMapFromMap(w.inputs), nil)
+	made := stack.Resource{URN: w.urn(), Provider: f.provider(w.provider).ProviderReference()}.With(resource.NewPropertyMapFromMap(w.inputs), nil)
 	made.Protect = w.protect
 	if w.protect {
 		made.AdditionalSecretOutputs = []string{stack.ProtectMark}

@@ -46,7 +46,7 @@ func (s *saga) report() *plan.Result {
 	s.vars.set()
 	options.Rules, err = project.Rules(s.dir)
 	require.NoError(s.t, err)
-	options.Variable, err = rulefile.ParseAllowed(s.vars[allow])
+	options.AllowedByVariable, err = rulefile.ParseAllowed(s.vars[allow])
 	require.NoError(s.t, err)
 	res, err := p.Check(options)
 	require.NoError(s.t, err)
@@ -86,7 +86,7 @@ func (s *saga) update(request protocol.Request, ignoreProtect bool) (lost []stri
 func (s *saga) release() {
 	res := s.report()
 	questions, answerable := res.Questions()
-	request, withheld, reported := res.Request(), "", map[string]bool{}
+	request, withheld, reported := res.UpdateRequest(), "", map[string]bool{}
 	for _, c := range res.Changes {
 		reported[c.Name] = reported[c.Name] || c.Destroys
 		if withheld == "" && len(questions) > 0 && c.Name == questions[0].Name && draw(s, true, false, false) {

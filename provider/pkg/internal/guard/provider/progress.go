@@ -13,39 +13,32 @@ import (
 
 // progress is how far the engine has come with one resource in this run. No call says what came before it.
 type progress struct {
-	// probe is the engine's question whether it must be deleted along with one that it depends on.
-	probe *probe
+	cascadeProbe *probe
 	// check is set from the program's registration of it until its Create, Update or Read.
 	check *check
 	// notes is set from a Diff until the Update that follows it.
-	notes *diffNotes
-	// refused is set if the command's preview has gone on past a refusal, and replaced once a replacement has been let through.
-	refused, replaced bool
+	notes                                *diffNotes
+	wentOnPastRefusal, replacementJudged bool
 }
 
 type probe struct {
-	req *pulumirpc.DiffRequest
-	// replaced is set if the answer was yes, and so has had its verdict.
-	replaced bool
+	req             *pulumirpc.DiffRequest
+	answeredReplace bool
 }
 
 type check struct {
-	// kept holds the changes that Check took away, which the provider's answer no longer shows.
-	kept []explain.Message
+	keptByCheck []explain.Message
 	// diffed is set once the plan has been made, and replaced if nothing more stands in the way of a replacement.
 	diffed, replaced bool
 	// The properties are held only while a rule or a setting may yet be asked about them.
 	inputs, outputs, news *structpb.Struct
-	// providerReplacement is the latest that the engine had been told of by then.
-	providerReplacement *explain.Cause
+	providerCauseAtCheck  *explain.Cause
 }
 
-// progressByURN holds the progress of each resource of a run. It is safe for concurrent use.
 type progressByURN struct {
-	mu    sync.Mutex
-	byURN map[string]progress
-	// cascaded has the probes whose answer was yes, by the resource's ID.
-	cascaded map[string][]*pulumirpc.DiffRequest
+	mu                  sync.Mutex
+	byURN               map[string]progress
+	replacingProbesByID map[string][]*pulumirpc.DiffRequest
 }
 
 func (r *progressByURN) get(urn string) progress {
@@ -58,7 +51,7 @@ func (r *progressByURN) change(urn string, edit func(*progress)) progress {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byURN == nil {
-		r.byURN, r.cascaded = map[string]progress{}, map[string][]*pulumirpc.DiffRequest{}
+		r.byURN, r.replacingProbesByID = map[string]progress{}, map[string][]*pulumirpc.DiffRequest{}
 	}
 	before := r.byURN[urn]
 	now := before
@@ -67,8 +60,8 @@ func (r *progressByURN) change(urn string, edit func(*progress)) progress {
 	if now == (progress{}) {
 		delete(r.byURN, urn)
 	}
-	if p := now.probe; p != before.probe && p.replaced {
-		r.cascaded[p.req.GetId()] = append(r.cascaded[p.req.GetId()], p.req)
+	if p := now.cascadeProbe; p != before.cascadeProbe && p.answeredReplace {
+		r.replacingProbesByID[p.req.GetId()] = append(r.replacingProbesByID[p.req.GetId()], p.req)
 	}
 	return before
 }
@@ -83,7 +76,7 @@ func (r *progressByURN) finish(urn string) progress {
 func (r *progressByURN) takenUnderAlias(req *pulumirpc.DiffRequest) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.ContainsFunc(r.cascaded[req.GetId()], func(taken *pulumirpc.DiffRequest) bool {
+	return slices.ContainsFunc(r.replacingProbesByID[req.GetId()], func(taken *pulumirpc.DiffRequest) bool {
 		return taken.GetUrn() != req.GetUrn() && proto.Equal(taken.GetOlds(), req.GetOlds())
 	})
 }

@@ -19,15 +19,15 @@ import (
 
 var errNotFound = errors.New("the cloud does not find the resource")
 
-// confirm checks a forced update against the cloud. Many providers never send a property that they
+// confirmByReadBack checks a forced update against the cloud. Many providers never send a property that they
 // expect to be replaced for, and store its new value all the same.
-func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {
+func (u *update) confirmByReadBack(ctx context.Context, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {
 	updated := u.guard.wire().state(u.req.GetOldInputs(), resp.GetProperties())
 	from := u.plan.ReadBackFrom(updated, true)
 	fresh, err := u.actualState(ctx, from, true)
 	var reasons []string
 	if err == nil {
-		reasons, err = u.policy.Confirm(ctx, u.resource, u.plan, fresh, u.call)
+		reasons, err = u.policy.UnconfirmedUpdates(ctx, u.resource, u.plan, fresh, u.call)
 	}
 	switch {
 	case err != nil:
@@ -35,22 +35,22 @@ func (u *update) confirm(ctx context.Context, resp *pulumirpc.UpdateResponse) (*
 			"The resource was not replaced, and the state keeps the old value. Run again to find out.", u.plan.Describe(), err))
 	case len(reasons) > 0:
 		// An update that was not confirmed settles nothing.
-		return nil, u.fail(u.policy.ReadBack(u.resource, u.plan, fresh.Outputs, false), reasons...)
+		return nil, u.fail(u.policy.UpdatedAndReadBack(u.resource, u.plan, fresh.Outputs, false), reasons...)
 	case !fresh.Provider.ReadsOverOutputs:
 		return resp, nil
 	}
-	return u.succeed(fresh.Stored(), resp)
+	return u.succeed(fresh.OutputsWithRecord(), resp)
 }
 
-// repair finds out what a failed update did. The bridge stores every planned value, even after a refusal.
-func (u *update) repair(ctx context.Context, cause error) error {
+// readBackAfterFailure finds out what a failed update did. The bridge stores every planned value, even after a refusal.
+func (u *update) readBackAfterFailure(ctx context.Context, cause error) error {
 	if slices.ContainsFunc(status.Convert(cause).Proto().GetDetails(), func(detail *anypb.Any) bool {
 		return detail.MessageName().Name() == "ErrorResourceAwaitFailed"
 	}) {
 		return cause // It tells a newer engine that the update is still under way, and to keep the old state.
 	}
 	from, reasons := u.plan.Question.State, []string{status.Convert(cause).Message()}
-	if failed := partial(cause); failed != nil {
+	if failed := partialStateOf(cause); failed != nil {
 		from = u.plan.ReadBackFrom(u.guard.wire().state(u.req.GetOldInputs(), failed.GetProperties()), false)
 		if len(failed.GetReasons()) > 0 {
 			reasons = failed.GetReasons()
@@ -74,7 +74,7 @@ func (u *update) actualState(ctx context.Context, from record.State, succeeded b
 	if err != nil {
 		return record.State{}, err
 	}
-	return withBehaviour(u.policy.ReadBack(u.resource, u.plan, fresh.Outputs, succeeded)), nil
+	return withBridgeBehaviour(u.policy.UpdatedAndReadBack(u.resource, u.plan, fresh.Outputs, succeeded)), nil
 }
 
 // fail returns an error that leaves the given state. If that is the stored one, a plain error does:
@@ -86,7 +86,7 @@ func (u *update) fail(left record.State, reasons ...string) error {
 		return errors.New(message)
 	}
 	w := u.guard.wire()
-	outputs := w.forEngine(left.Stored())
+	outputs := w.forEngine(left.OutputsWithRecord())
 	if w.err != nil {
 		return errors.Join(errors.New(message), w.err)
 	}
@@ -95,8 +95,8 @@ func (u *update) fail(left record.State, reasons ...string) error {
 
 func changed(before, after resource.PropertyMap) bool {
 	a, b := resource.NewProperty(before), resource.NewProperty(after)
-	for _, step := range values.Steps(a, b) {
-		if step != values.DeltaKey && step != values.MetaKey && !values.Alike(values.Child(a, step), values.Child(b, step)) {
+	for _, step := range values.KeysAndIndexes(a, b) {
+		if step != values.DeltaKey && step != values.MetaKey && !values.EqualOrBothEmpty(values.Child(a, step), values.Child(b, step)) {
 			return true
 		}
 	}

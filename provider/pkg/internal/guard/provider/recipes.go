@@ -23,21 +23,21 @@ import (
 
 const maxPause = 10 * time.Second
 
-// followRecipes has the user's commands make the changes that would replace the resource, and the provider the rest.
-func (u *update) followRecipes(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
+// updateByRecipes has the user's commands make the changes that would replace the resource, and the provider the rest.
+func (u *update) updateByRecipes(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	if u.req.GetPreview() {
 		return u.previewRecipes(ctx)
 	}
 	state := u.plan.Question.State
 	for _, r := range u.plan.Recipes() {
 		var err error
-		if state, err = u.follow(ctx, r, state); err != nil {
+		if state, err = u.runRecipeUnlessApplied(ctx, r, state); err != nil {
 			return nil, u.fail(state, fmt.Sprintf("holdfast: could not update %s in place with the command of %s, and did not replace the "+
 				"resource: %v", prose.Printable(values.PathString(r.Path)), prose.Printable(r.Rule.String()), err))
 		}
 	}
-	resp, err := u.updateRest(ctx, state)
-	if err != nil && partial(err) == nil {
+	resp, err := u.updateRestAfterRecipes(ctx, state)
+	if err != nil && partialStateOf(err) == nil {
 		return nil, u.fail(state, status.Convert(err).Message())
 	}
 	return resp, err
@@ -65,8 +65,7 @@ func (u *update) previewRecipes(ctx context.Context) (*pulumirpc.UpdateResponse,
 	return u.succeed(outputs, nil)
 }
 
-// follow runs one command, unless the cloud already has the value. It returns what the cloud last reported.
-func (u *update) follow(ctx context.Context, r decide.Recipe, state record.State) (record.State, error) {
+func (u *update) runRecipeUnlessApplied(ctx context.Context, r decide.Recipe, state record.State) (record.State, error) {
 	// Only a Read from the old state counts: one from any other might hand back what it was given.
 	shows := func() (bool, error) {
 		read, found, err := u.readBack(ctx, u.plan.Question.State)
@@ -74,7 +73,7 @@ func (u *update) follow(ctx context.Context, r decide.Recipe, state record.State
 			return false, fmt.Errorf("it could not be read: %w", cmp.Or(err, errNotFound))
 		}
 		state = u.policy.AfterRead(u.resource.URN, u.plan.Question.State, read)
-		failures, err := u.policy.Confirm(context.WithoutCancel(ctx), u.resource, r.Plan, state, u.call)
+		failures, err := u.policy.UnconfirmedUpdates(context.WithoutCancel(ctx), u.resource, r.OwnCauses, state, u.call)
 		return err == nil && failures == nil, err
 	}
 	if done, err := shows(); done || err != nil {
@@ -83,7 +82,7 @@ func (u *update) follow(ctx context.Context, r decide.Recipe, state record.State
 	interrupted, interrupt := context.WithCancelCause(ctx)
 	defer interrupt(nil)
 	defer context.AfterFunc(u.guard.run.Load().cancelled, func() { interrupt(errors.New("the run was cancelled")) })()
-	limited, cancel := process.WithRuleTimeout(interrupted, r.Rule.Timeout)
+	limited, cancel := process.WithRuleOrDefaultTimeout(interrupted, r.Rule.Timeout)
 	defer cancel()
 
 	failure := u.run(limited, r, state)
@@ -110,7 +109,7 @@ func (u *update) run(ctx context.Context, r decide.Recipe, state record.State) e
 	if err := u.guard.opts.Log(ctx, diag.Info, u.resource.URN, prose.Printable("holdfast: running "+r.Rule.Run[0]+" for "+property)); err != nil {
 		return err
 	}
-	output, err := process.RunRecipe(ctx, u.policy.Dir, r.Rule.Run, process.Change{
+	output, err := process.RunRecipe(ctx, u.policy.RulesDir, r.Rule.Run, process.Change{
 		URN: u.resource.URN, ID: u.resource.ID, Property: property, Olds: state.Outputs, News: u.resource.News,
 		Old: values.Get(u.plan.Question.State.Outputs, r.OutputPath), New: values.Get(u.resource.News, r.Path),
 	})
@@ -121,29 +120,28 @@ func (u *update) run(ctx context.Context, r decide.Recipe, state record.State) e
 	return err
 }
 
-// updateRest is an Update of its own, from the state that the commands have left.
-func (u *update) updateRest(ctx context.Context, state record.State) (*pulumirpc.UpdateResponse, error) {
+func (u *update) updateRestAfterRecipes(ctx context.Context, state record.State) (*pulumirpc.UpdateResponse, error) {
 	w, req := u.guard.wire(), proto.CloneOf(u.req)
 	if !state.Provider.DiffsOutputs {
 		for _, r := range u.plan.Recipes() {
 			state.Inputs = values.Set(state.Inputs, r.Path, values.Get(u.resource.News, r.Path))
 		}
 	}
-	req.OldInputs, req.Olds = w.forProvider(state.Inputs), w.forProvider(state.Stored())
+	req.OldInputs, req.Olds = w.forProvider(state.Inputs), w.forProvider(state.OutputsWithRecord())
 	rest, err := u.guard.newUpdate(ctx, req)
 	if err = cmp.Or(err, w.err); err != nil {
 		return nil, err
 	}
 	// The request has lost the marks that the provider's Read put on secrets.
-	rest.notes.kept, rest.resource = u.notes.kept, u.resource
+	rest.notes.keptByCheck, rest.resource = u.notes.keptByCheck, u.resource
 	rest.resource.State = state
 	switch err := rest.decide(ctx); {
 	case err != nil:
 		return nil, err
 	case len(rest.plan.Recipes()) > 0, rest.plan.Has(rules.Destructive) && !u.plan.Has(rules.Destructive):
-		return nil, stop(errors.New("the commands have run, and the resource now differs from the program in a way that was not planned; run again"))
+		return nil, holdfastError(errors.New("the commands have run, and the resource now differs from the program in a way that was not planned; run again"))
 	case !rest.plan.Answer.Replace && len(rest.plan.Answer.Changes) == 0:
-		return rest.succeed(rest.plan.Question.State.Stored(), nil)
+		return rest.succeed(rest.plan.Question.State.OutputsWithRecord(), nil)
 	case len(rest.plan.Messages) == 0:
 		return rest.apply(ctx) // Unlike a plain update, it is read back if it fails.
 	}

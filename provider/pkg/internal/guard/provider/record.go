@@ -28,23 +28,23 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 	if req.GetPreview() {
 		resp, err := g.ResourceProviderServer.Create(ctx, req)
 		// A replacement that a person has named is previewed like the one that they saw refused.
-		named := p.Settings.Reporting && before.check != nil && before.check.replaced && p.Judge.OptionRule(resource.URN(req.GetUrn())) != nil
-		if expected := before.refused || named; err == nil || !expected {
+		named := p.Settings.OnlyReports && before.check != nil && before.check.replaced && p.Judge.OptionRule(resource.URN(req.GetUrn())) != nil
+		if expected := before.wentOnPastRefusal || named; err == nil || !expected {
 			return resp, err
 		}
 		// A dry run may collide with the object that it is to replace, as on Kubernetes. That must not cost the report.
 		return &pulumirpc.CreateResponse{Properties: req.GetProperties()}, g.opts.Log(ctx, diag.Warning, resource.URN(req.GetUrn()),
 			"holdfast: the provider cannot preview the replacement: "+status.Convert(err).Message())
 	}
-	if err := mayChange(p, false); err != nil {
+	if err := refuseWriteInPreview(p, false); err != nil {
 		return nil, err
 	}
 	resp, err := g.ResourceProviderServer.Create(ctx, req)
-	if id := cmp.Or(resp.GetId(), partial(err).GetId()); id != "" {
+	if id := cmp.Or(resp.GetId(), partialStateOf(err).GetId()); id != "" {
 		step := stack.Step{Op: stack.Create, URN: resource.URN(req.GetUrn()), NewID: id}
-		g.recordResult(step, req.GetProperties(), cmp.Or(resp.GetProperties(), partial(err).GetProperties()))
+		g.recordResult(step, req.GetProperties(), cmp.Or(resp.GetProperties(), partialStateOf(err).GetProperties()))
 	}
-	if failed := partial(err); failed != nil && canHoldRecord(failed.GetProperties()) {
+	if failed := partialStateOf(err); failed != nil && canHoldRecord(failed.GetProperties()) {
 		// The engine stores the inputs of a failed Create too, so that they look unchanged next time.
 		failed.Properties = g.withRecord(failed.GetProperties(), record.New(record.Moved))
 		return nil, failWith(status.Code(err), status.Convert(err).Message(), failed)
@@ -85,12 +85,11 @@ func canHoldRecord(outputs *structpb.Struct) bool {
 	return outputs.GetFields()[values.DeltaKey].GetStructValue() != nil
 }
 
-// withRecord returns the outputs with the record in them, and all else exactly as the provider sent it.
 func (g *guard) withRecord(outputs *structpb.Struct, r record.Record) *structpb.Struct {
 	w := g.wire()
 	s := w.state(nil, &structpb.Struct{Fields: map[string]*structpb.Value{values.DeltaKey: outputs.GetFields()[values.DeltaKey]}})
 	s.Record = r
-	if stored := w.forEngine(s.Stored()); w.err == nil {
+	if stored := w.forEngine(s.OutputsWithRecord()); w.err == nil {
 		outputs.Fields[values.DeltaKey] = stored.GetFields()[values.DeltaKey]
 	}
 	return outputs

@@ -22,7 +22,7 @@ var (
 
 // decisionsIn reads what a user is shown, or the command is sent.
 func decisionsIn(text string) (found []explain.Decision) {
-	if event, _ := protocol.Decode(text); event != nil {
+	if event, _ := protocol.DecodeEventOrNil(text); event != nil {
 		for _, m := range event.Messages {
 			found = append(found, m.Decision)
 		}
@@ -39,7 +39,7 @@ func decisionsIn(text string) (found []explain.Decision) {
 // asked returns the variable by which the command makes a request.
 func asked(t require.TestingT, dir string, request protocol.Request) env {
 	require.NoError(t, os.MkdirAll(dir, 0o700))
-	variable, _, err := request.Send(dir)
+	variable, _, err := request.WriteFile(dir)
 	require.NoError(t, err)
 	name, value, _ := strings.Cut(variable, "=")
 	return env{name: value}

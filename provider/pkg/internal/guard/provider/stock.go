@@ -26,14 +26,14 @@ func refusesInPlace(err error) bool {
 // sendToStock makes an update in place with up to two requests whose plan is no replacement. The one that can carry the
 // whole change goes first. Neither proves anything: the caller confirms the result.
 func (u *update) sendToStock(ctx context.Context, q decide.Question) (*pulumirpc.UpdateResponse, error) {
-	wanted, err := u.withDefaults(ctx, q)
+	wanted, err := u.newsWithDefaultsForRemoved(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	if u.req.GetPreview() {
 		return u.previewAsStored(ctx, q, wanted)
 	}
-	left, ways := u.plan.Answer, []stockWay{u.viaPrivateState, u.viaOldState}
+	left, ways := u.plan.Answer, []stockUpdateWay{u.viaPrivateState, u.viaOldState}
 	if u.scalarChanges(q, wanted, left.Changes) == nil {
 		slices.Reverse(ways)
 	}
@@ -57,11 +57,9 @@ func (u *update) sendToStock(ctx context.Context, q decide.Question) (*pulumirpc
 	return u.succeed(q.State.Outputs, nil)
 }
 
-// A stockWay sends the changes, and returns the state from which to read the result.
-type stockWay func(ctx context.Context, q decide.Question, wanted resource.PropertyMap, changes []resource.PropertyPath) (record.State, error)
+type stockUpdateWay func(ctx context.Context, q decide.Question, wanted resource.PropertyMap, changes []resource.PropertyPath) (record.State, error)
 
-// withDefaults returns the new inputs, with the provider's default in the place of each value that has been removed.
-func (u *update) withDefaults(ctx context.Context, q decide.Question) (resource.PropertyMap, error) {
+func (u *update) newsWithDefaultsForRemoved(ctx context.Context, q decide.Question) (resource.PropertyMap, error) {
 	removed := slices.DeleteFunc(slices.Clone(u.plan.Answer.Changes), func(path resource.PropertyPath) bool {
 		return !values.Get(q.News, path).IsNull()
 	})
@@ -92,7 +90,6 @@ func (u *update) scalarChanges(q decide.Question, wanted resource.PropertyMap, c
 	return scalars
 }
 
-// isScalarEdit reports whether a scalar changes at the path, and no list or block comes, goes or changes its length.
 func isScalarEdit(olds, news resource.PropertyMap, path resource.PropertyPath) bool {
 	holder := path[:len(path)-1]
 	if values.IsElement(path) {
@@ -127,11 +124,11 @@ func (u *update) viaPrivateState(ctx context.Context, q decide.Question, wanted 
 		return q.State, nil
 	}
 	empty := decide.Question{State: q.State, News: q.News}
-	empty.State.Outputs = withPrivateChanges(q.State.Outputs, scalars)
-	for _, step := range values.Steps(resource.NewProperty(q.State.Outputs), resource.NewProperty(q.News)) {
-		if name, _ := step.(string); !values.Internal(name) {
+	empty.State.Outputs = withPrivateChangesReplaced(q.State.Outputs, scalars)
+	for _, step := range values.KeysAndIndexes(resource.NewProperty(q.State.Outputs), resource.NewProperty(q.News)) {
+		if name, _ := step.(string); !values.IsProvidersOwnKey(name) {
 			path := resource.PropertyPath{name}
-			empty.News, empty.Ignore = values.Mention(empty.News, path), append(empty.Ignore, path)
+			empty.News, empty.AlsoIgnore = values.WithKeyAt(empty.News, path), append(empty.AlsoIgnore, path)
 		}
 	}
 	resp, err := u.send(ctx, empty)
@@ -141,10 +138,10 @@ func (u *update) viaPrivateState(ctx context.Context, q decide.Question, wanted 
 	case strings.Contains(err.Error(), "resource did not exist while updating"):
 		return q.State, nil
 	default:
-		return q.State, withoutState(err)
+		return q.State, textOnlyError(err)
 	}
 	from := q.State
-	from.Outputs = withPrivateChanges(u.guard.wire().read(resp.GetProperties()), nil)
+	from.Outputs = withPrivateChangesReplaced(u.guard.wire().read(resp.GetProperties()), nil)
 	for _, path := range changes {
 		from = from.Revert(q.State, path[0])
 	}
@@ -156,8 +153,7 @@ func (u *update) viaOldState(ctx context.Context, q decide.Question, wanted reso
 	return u.plan.ReadBackFrom(u.guard.wire().state(u.req.GetOldInputs(), resp.GetProperties()), true), err
 }
 
-// withPrivateChanges returns the outputs with the changes in the provider's private state, in the place of any before.
-func withPrivateChanges(outputs resource.PropertyMap, changes map[string]string) resource.PropertyMap {
+func withPrivateChangesReplaced(outputs resource.PropertyMap, changes map[string]string) resource.PropertyMap {
 	const key = "_new_extra_shim"
 	private := map[string]any{}
 	stored, _ := scalarText(outputs[values.MetaKey])
@@ -176,7 +172,7 @@ func withPrivateChanges(outputs resource.PropertyMap, changes map[string]string)
 // sendAsStored gives the plugin an old state that has the forced values already. The bridge applies even an empty
 // plan, which serves an Update that sends the whole object.
 func (u *update) sendAsStored(ctx context.Context, q decide.Question, wanted resource.PropertyMap) (*pulumirpc.UpdateResponse, error) {
-	q.Ignore = slices.Clone(q.Ignore)
+	q.AlsoIgnore = slices.Clone(q.AlsoIgnore)
 	for _, c := range u.plan.ForcedCauses() {
 		v := values.Get(wanted, c.Path)
 		if !v.ContainsUnknowns() {
@@ -184,7 +180,7 @@ func (u *update) sendAsStored(ctx context.Context, q decide.Question, wanted res
 		}
 		// The plan may compare with a hash of the value. But in a set, an index would also ignore another element.
 		if v.ContainsUnknowns() || !values.Indexed(c.Path) {
-			q.News, q.Ignore = values.Mention(q.News, c.Path), append(q.Ignore, c.Path)
+			q.News, q.AlsoIgnore = values.WithKeyAt(q.News, c.Path), append(q.AlsoIgnore, c.Path)
 		}
 	}
 	return u.send(ctx, q)
@@ -213,7 +209,7 @@ type mapping struct {
 	Provider  struct{ Resources map[string]json.RawMessage }
 	Resources map[string]struct {
 		Tok    string
-		Fields map[string]renamed
+		Fields map[string]customNames
 	}
 }
 
@@ -226,17 +222,16 @@ type attribute struct {
 // The bridge numbers the types. Those before the list are scalars, and those after it maps and sets.
 const listType = 5
 
-// renamed holds the names that do not follow from Terraform's.
-type renamed struct {
+type customNames struct {
 	Name    string
-	Fields  map[string]renamed
-	Element struct{ Fields map[string]renamed }
+	Fields  map[string]customNames
+	Element struct{ Fields map[string]customNames }
 }
 
 // A block is the schema of a resource, or of an object in it. It is empty if the plugin has told nothing.
 type block struct {
 	attributes map[string]attribute
-	names      map[string]renamed
+	names      map[string]customNames
 }
 
 // loadMapping may take seconds on a large provider, so it waits until a replacement is at stake.

@@ -27,7 +27,7 @@ import (
 // Update tells the journal of the new properties, since they say which object a resource is and what it lies in.
 func (g *guard) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	resp, err := g.update(ctx, req)
-	if outputs := cmp.Or(resp.GetProperties(), partial(err).GetProperties()); outputs != nil && !req.GetPreview() {
+	if outputs := cmp.Or(resp.GetProperties(), partialStateOf(err).GetProperties()); outputs != nil && !req.GetPreview() {
 		g.recordResult(stack.Step{Op: stack.Update, URN: resource.URN(req.GetUrn()), ID: req.GetId()}, req.GetNews(), outputs)
 	}
 	return resp, err
@@ -46,7 +46,7 @@ func (g *guard) update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	if err := u.refreshIgnored(ctx); err != nil {
 		return nil, err
 	}
-	if u.notes.untouched && req.GetPreview() {
+	if u.notes.nothingToDecide && req.GetPreview() {
 		return g.ResourceProviderServer.Update(ctx, req)
 	}
 	if u.resource, err = u.decode(); err != nil {
@@ -59,7 +59,7 @@ func (g *guard) update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 		secrets.SearchOutputs(ctx)
 	}
 	if len(u.plan.Recipes()) > 0 {
-		return u.followRecipes(ctx)
+		return u.updateByRecipes(ctx)
 	}
 	return u.finish(ctx)
 }
@@ -72,21 +72,20 @@ func (g *guard) newUpdate(ctx context.Context, req *pulumirpc.UpdateRequest) (*u
 	if err != nil {
 		return nil, err
 	}
-	return &update{call: s, req: req}, mayChange(s.policy, req.GetPreview())
+	return &update{call: s, req: req}, refuseWriteInPreview(s.policy, req.GetPreview())
 }
 
 func (u *update) finish(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	switch {
 	case u.isPlain():
-		return u.passThrough(ctx)
-	case len(u.plan.Rewritten) > 0 && source(u.plan.Answer).GetChanges() == pulumirpc.DiffResponse_DIFF_NONE, u.plan.Adopts():
+		return u.passThroughWithRecord(ctx)
+	case len(u.plan.StalePaths) > 0 && responseOf(u.plan.Answer).GetChanges() == pulumirpc.DiffResponse_DIFF_NONE, u.plan.HasUnconfirmedAdoptions():
 		return u.writeState(ctx)
 	default:
 		return u.apply(ctx)
 	}
 }
 
-// An update is one call of Update on its way through the guard.
 type update struct {
 	*call
 	req      *pulumirpc.UpdateRequest
@@ -94,11 +93,11 @@ type update struct {
 	plan     decide.Plan
 }
 
-func (u *update) isPlain() bool { return len(u.plan.Messages) == 0 && len(u.notes.kept) == 0 }
+func (u *update) isPlain() bool { return len(u.plan.Messages) == 0 && len(u.notes.keptByCheck) == 0 }
 
 func (u *update) decide(ctx context.Context) error {
 	u.plan = decide.Plan{Question: decide.Question{State: u.resource.State, News: u.resource.News}}
-	if u.notes.untouched && len(u.notes.kept) == 0 {
+	if u.notes.nothingToDecide && len(u.notes.keptByCheck) == 0 {
 		return nil
 	}
 	first, err := u.ask(ctx, u.call.req)
@@ -113,15 +112,14 @@ func (u *update) decide(ctx context.Context) error {
 		return err
 	}
 	if u.plan.Has(rules.Replace) {
-		return stop(errors.New("the resource has come to need a replacement since this update was planned, and was not touched; run again"))
+		return holdfastError(errors.New("the resource has come to need a replacement since this update was planned, and was not touched; run again"))
 	}
 	return u.logPlan(ctx, u.plan.Messages)
 }
 
-// passThrough adds nothing to the provider's own update but the record.
-func (u *update) passThrough(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
+func (u *update) passThroughWithRecord(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	resp, err := u.guard.ResourceProviderServer.Update(ctx, u.req)
-	if failed := partial(err); failed != nil && canHoldRecord(failed.GetProperties()) {
+	if failed := partialStateOf(err); failed != nil && canHoldRecord(failed.GetProperties()) {
 		failed.Properties = u.recorded(failed.GetProperties(), false)
 		return nil, failWith(status.Code(err), status.Convert(err).Message(), failed)
 	}
@@ -141,14 +139,14 @@ func (u *update) recorded(outputs *structpb.Struct, succeeded bool) *structpb.St
 // writeState answers an Update that has nothing to apply, as for a type that has no Update at all.
 func (u *update) writeState(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	next := u.plan.Question.State
-	if u.plan.Adopts() && !u.req.GetPreview() {
+	if u.plan.HasUnconfirmedAdoptions() && !u.req.GetPreview() {
 		// What the cloud does report stays as it reports it.
 		var err error
 		if next, err = u.actualState(ctx, next, true); err != nil {
-			return nil, stop(fmt.Errorf("could not read the resource, so nothing was adopted: %w", err))
+			return nil, holdfastError(fmt.Errorf("could not read the resource, so nothing was adopted: %w", err))
 		}
 	}
-	return u.succeed(next.Stored(), nil)
+	return u.succeed(next.OutputsWithRecord(), nil)
 }
 
 func (u *update) succeed(outputs resource.PropertyMap, resp *pulumirpc.UpdateResponse) (*pulumirpc.UpdateResponse, error) {
@@ -172,13 +170,13 @@ func (u *update) apply(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
 	}
 	switch {
 	case forced && refusesInPlace(err) && u.req.GetPreview():
-		return nil, explain.Refusal(u.resource.URN, u.plan.RefuseStock())
+		return nil, explain.Refusal(u.resource.URN, u.plan.InPlaceRefusedByStockPlugin())
 	case u.req.GetPreview():
 		return resp, err
 	case err != nil:
-		return nil, u.repair(ctx, err)
+		return nil, u.readBackAfterFailure(ctx, err)
 	case u.plan.NeedsReadBack(u.guard.wire().read(resp.GetProperties())):
-		return u.confirm(ctx, resp)
+		return u.confirmByReadBack(ctx, resp)
 	}
 	resp.Properties = u.recorded(resp.GetProperties(), true)
 	return resp, nil
@@ -212,7 +210,7 @@ func IsInPlace(ctx context.Context) bool { return ctx.Value(inPlaceKey{}) != nil
 // refreshIgnored gives the update of a protected resource the cloud's values for the properties in ignoreChanges. Many
 // providers send every property, and would put the stored value in place of the one that somebody has set since.
 func (u *update) refreshIgnored(ctx context.Context) error {
-	if len(u.req.GetIgnoreChanges()) == 0 || u.req.GetPreview() || !u.policy.Settings.Live {
+	if len(u.req.GetIgnoreChanges()) == 0 || u.req.GetPreview() || !u.policy.Settings.MayReadCloud {
 		return nil
 	}
 	r, err := u.decode()
@@ -221,7 +219,7 @@ func (u *update) refreshIgnored(ctx context.Context) error {
 	}
 	live, found, err := u.Read(ctx, r.State)
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-		return stop(fmt.Errorf("could not read the present values of what is in ignoreChanges, so nothing was changed: %w", err))
+		return holdfastError(fmt.Errorf("could not read the present values of what is in ignoreChanges, so nothing was changed: %w", err))
 	}
 	if !found {
 		return nil
@@ -230,7 +228,7 @@ func (u *update) refreshIgnored(ctx context.Context) error {
 	for _, text := range u.req.GetIgnoreChanges() {
 		path, _ := values.ParsePath(text) // The engine has checked it.
 		fixed := path[:slices.Index(append(path, values.Wildcard), any(values.Wildcard))]
-		if len(fixed) == 0 || values.Alike(values.Get(r.State.Outputs, fixed), values.Get(live.Outputs, fixed)) {
+		if len(fixed) == 0 || values.EqualOrBothEmpty(values.Get(r.State.Outputs, fixed), values.Get(live.Outputs, fixed)) {
 			continue
 		}
 		state, refreshed = state.PutBack(live, fixed), true
@@ -250,6 +248,6 @@ func (u *update) refreshIgnored(ctx context.Context) error {
 }
 
 func (u *update) hasDataAtStake(r decide.Resource) bool {
-	return u.policy.Assess(r, loss.Ending).Protected() || u.policy.Judge.Rules.Catalog.Of(r.URN).MayWipe(r.URN) ||
-		u.guard.run.Load().journal().ProgramProtects(r.URN)
+	return u.policy.Assess(r, loss.ReplaceOrRemove).Protected() || u.policy.Judge.Rules.Catalog.Of(r.URN).MayWipe(r.URN) ||
+		u.guard.run.Load().journal().HasProgramsProtectOption(r.URN)
 }

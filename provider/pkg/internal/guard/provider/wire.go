@@ -36,7 +36,7 @@ func (g *guard) wire() *wire { return &wire{secrets: g.configured.Load().GetAcce
 
 func (w *wire) note(err error) {
 	if err != nil && w.err == nil {
-		w.err = stop(fmt.Errorf("converting properties: %w", err))
+		w.err = holdfastError(fmt.Errorf("converting properties: %w", err))
 	}
 }
 
@@ -47,7 +47,7 @@ func (w *wire) read(s *structpb.Struct) resource.PropertyMap {
 }
 
 func (w *wire) state(inputs, outputs *structpb.Struct) record.State {
-	return withBehaviour(record.Open(w.read(inputs), w.read(outputs)))
+	return withBridgeBehaviour(record.Open(w.read(inputs), w.read(outputs)))
 }
 
 // isBridged reports whether a state comes from the Terraform bridge. One that is too old to leave room for the record
@@ -56,9 +56,9 @@ func isBridged(s record.State) bool {
 	return s.CanHoldRecord() || s.Inputs.HasValue(values.DefaultsKey)
 }
 
-// withBehaviour says how the state's provider behaves, which only the bridge is known for.
+// withBridgeBehaviour says how the state's provider behaves, which only the bridge is known for.
 // https://github.com/pulumi/pulumi-terraform-bridge/blob/v3.133.0/pkg/tfbridge/provider.go
-func withBehaviour(s record.State) record.State {
+func withBridgeBehaviour(s record.State) record.State {
 	known := isBridged(s)
 	s.Provider = record.Behaviour{DiffsOutputs: known, ReadsOverOutputs: known, BlursCauses: known, IgnoresOnlyGiven: known}
 	return s
@@ -76,8 +76,7 @@ func (w *wire) write(m resource.PropertyMap, keepSecrets bool) *structpb.Struct 
 	return s
 }
 
-// partial returns the state that a failed call left, if the provider reported one.
-func partial(err error) *pulumirpc.ErrorResourceInitFailed {
+func partialStateOf(err error) *pulumirpc.ErrorResourceInitFailed {
 	for _, detail := range status.Convert(err).Details() {
 		if failed, ok := detail.(*pulumirpc.ErrorResourceInitFailed); ok {
 			return failed
@@ -90,8 +89,8 @@ func failWith(code codes.Code, message string, failed *pulumirpc.ErrorResourceIn
 	return rpcerror.WithDetails(rpcerror.New(code, message), failed)
 }
 
-// withoutState returns only the text of a provider's error. Its status may carry a state, which the engine would store.
-func withoutState(err error) error { return errors.New(status.Convert(err).Message()) }
+// textOnlyError returns only the text of a provider's error. Its status may carry a state, which the engine would store.
+func textOnlyError(err error) error { return errors.New(status.Convert(err).Message()) }
 
 var inPlaceKinds = map[pulumirpc.PropertyDiff_Kind]pulumirpc.PropertyDiff_Kind{
 	pulumirpc.PropertyDiff_ADD_REPLACE:    pulumirpc.PropertyDiff_ADD,
@@ -101,7 +100,7 @@ var inPlaceKinds = map[pulumirpc.PropertyDiff_Kind]pulumirpc.PropertyDiff_Kind{
 
 // readAnswer gathers the causes from replaces and the detailed diff: the engine obeys either.
 func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) decide.Answer {
-	a := decide.Answer{Source: resp}
+	a := decide.Answer{Response: resp}
 	if resp.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE {
 		return a
 	}
@@ -137,7 +136,7 @@ func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) decide
 		// The provider leaves it to the engine, which compares the inputs.
 		was, news := req.GetOldInputs().GetFields(), req.GetNews().GetFields()
 		for _, key := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(news)))) {
-			if !values.Internal(key) && !proto.Equal(was[key], news[key]) {
+			if !values.IsProvidersOwnKey(key) && !proto.Equal(was[key], news[key]) {
 				add(&a.Changes, resource.PropertyPath{key}.String())
 			}
 		}
@@ -145,24 +144,24 @@ func readAnswer(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) decide
 	return a
 }
 
-func source(a decide.Answer) *pulumirpc.DiffResponse {
-	resp, _ := a.Source.(*pulumirpc.DiffResponse)
+func responseOf(a decide.Answer) *pulumirpc.DiffResponse {
+	resp, _ := a.Response.(*pulumirpc.DiffResponse)
 	return resp
 }
 
-func respond(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
-	resp := proto.CloneOf(source(plan.Answer))
+func responseFor(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
+	resp := proto.CloneOf(responseOf(plan.Answer))
 	if plan.Has(rules.Replace) {
-		for _, path := range plan.Promoted {
+		for _, path := range plan.PromotedToReplace {
 			addChange(resp, path, pulumirpc.PropertyDiff_UPDATE_REPLACE)
 		}
 		if first.Replace {
 			// The new resource is made from the program's own inputs, and only the first answer saw those.
-			resp.DeleteBeforeReplace = source(first).GetDeleteBeforeReplace()
+			resp.DeleteBeforeReplace = responseOf(first).GetDeleteBeforeReplace()
 		}
 		return resp
 	}
-	if !first.Replace && len(plan.Rewritten) == 0 {
+	if !first.Replace && len(plan.StalePaths) == 0 {
 		return resp
 	}
 	resp.Replaces, resp.DeleteBeforeReplace = nil, false
@@ -174,7 +173,7 @@ func respond(plan decide.Plan, first decide.Answer) *pulumirpc.DiffResponse {
 		}
 	}
 	// Only an Update lets the guard write a state.
-	for _, path := range plan.Rewritten {
+	for _, path := range plan.StalePaths {
 		addChange(resp, path, pulumirpc.PropertyDiff_UPDATE)
 	}
 	resp.Stables = slices.DeleteFunc(resp.Stables, func(key string) bool { return slices.Contains(resp.Diffs, key) })

@@ -44,13 +44,13 @@ func bytesFromEngine(ctx context.Context, request any, _ *grpc.UnaryServerInfo, 
 	if err != nil {
 		return nil, recoding(textAsBytes).failure(err)
 	}
-	return recoding(textAsBytes).copied(response.(proto.Message)), nil
+	return recoding(textAsBytes).onCopyIfNeeded(response.(proto.Message)), nil
 }
 
 func bytesToPlugin(
 	ctx context.Context, method string, request, response any, conn *grpc.ClientConn, call grpc.UnaryInvoker, opts ...grpc.CallOption,
 ) error {
-	if err := call(ctx, method, recoding(textAsBytes).copied(request.(proto.Message)), response, conn, opts...); err != nil {
+	if err := call(ctx, method, recoding(textAsBytes).onCopyIfNeeded(request.(proto.Message)), response, conn, opts...); err != nil {
 		return recoding(bytesAsText).failure(err)
 	}
 	recoding(bytesAsText).inPlace(response.(proto.Message))
@@ -65,8 +65,7 @@ func (r recoding) inPlace(m proto.Message) {
 	})
 }
 
-// copied leaves m as it is, since the guard may use it again.
-func (r recoding) copied(m proto.Message) proto.Message {
+func (r recoding) onCopyIfNeeded(m proto.Message) proto.Message {
 	needed := false
 	eachValue(m, func(v *structpb.Value) { needed = needed || r(v) != nil })
 	if needed {
@@ -80,7 +79,7 @@ func (r recoding) failure(err error) error {
 	s := status.Convert(err).Proto()
 	for _, detail := range s.GetDetails() {
 		if m, unknown := detail.UnmarshalNew(); unknown == nil {
-			if other := r.copied(m); other != m && detail.MarshalFrom(other) == nil {
+			if other := r.onCopyIfNeeded(m); other != m && detail.MarshalFrom(other) == nil {
 				err = status.ErrorProto(s)
 			}
 		}

@@ -34,15 +34,12 @@ import (
 )
 
 type Provider struct {
-	Name string
-	// Find returns the path of the plugin.
-	Find func(hint plugins.VersionHint) (string, error)
-	// AnyVersion is set if the shim serves many versions. Only then does Find get a hint.
+	Name     string
+	FindPath func(hint plugins.VersionHint) (string, error)
+	// AnyVersion is set if the shim serves many versions. Only then does FindPath get a hint.
 	AnyVersion bool
 }
 
-// Serve plays a provider to the engine, which started a shim with args. It runs the plugin with the same
-// arguments, environment and folder, and returns its exit code.
 func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 	if len(args) == 0 {
 		return 1, errors.New("a provider's shim needs the engine's address")
@@ -53,7 +50,7 @@ func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 	}
 	plugin, router, err := open(plugins.VersionHint{})
 	if err != nil {
-		return refuse(err)
+		return serveRefusal(err)
 	}
 	return plugin.Serve(router.handle)
 }
@@ -63,14 +60,14 @@ func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.C
 	if err != nil {
 		return nil, nil, err
 	}
-	path, err := p.Find(hint)
-	if err == nil && project.IsSource(filepath.Dir(path), p.Name) {
+	path, err := p.FindPath(hint)
+	if err == nil && project.IsSourceFolder(filepath.Dir(path), p.Name) {
 		err = plugins.Refusal(p.Name, "it is source code that a language host runs", "")
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	wrap, err := newGuard(p.Name, args[len(args)-1], catalog, exempt)
+	wrap, err := guardFor(p.Name, args[len(args)-1], catalog, exempt)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -83,8 +80,7 @@ func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.C
 
 type wrapper func(rpc.ResourceProviderServer) rpc.ResourceProviderServer
 
-// newGuard returns the guard for the provider called name. It logs to the engine at that address.
-func newGuard(name, engine string, catalog *rules.Catalog, exempt project.Exemptions) (wrapper, error) {
+func guardFor(name, engine string, catalog *rules.Catalog, exempt project.Exemptions) (wrapper, error) {
 	if exempt[name] { // A run has no shim for such a provider, but a project may.
 		return func(inner rpc.ResourceProviderServer) rpc.ResourceProviderServer { return inner }, nil
 	}
@@ -112,17 +108,16 @@ type lazyProvider struct {
 	mu sync.Mutex
 	// handshake is the engine's, which the plugin gets late. Its answer goes back with that to Configure, where
 	// the engine looks if there was no handshake.
-	handshake grpc.ServerStream
-	abilities *rpc.ConfigureResponse
-	// parameters is the engine's call of Parameterize, which has been answered ahead.
-	parameters grpc.ServerStream
-	router     *router
-	err        error
+	handshake         grpc.ServerStream
+	abilities         *rpc.ConfigureResponse
+	earlyParameterize grpc.ServerStream
+	router            *router
+	err               error
 }
 
-// refuse serves a provider that answers with reason. Were the shim to exit instead, the engine would tell the user
+// serveRefusal serves a provider that answers with reason. Were the shim to exit instead, the engine would tell the user
 // to report a bug in the provider.
-func refuse(reason error) (int, error) {
+func serveRefusal(reason error) (int, error) {
 	return serveLate(func(plugins.VersionHint) (*Plugin, *router, error) { return nil, nil, reason })
 }
 
@@ -130,7 +125,7 @@ func serveLate(open func(plugins.VersionHint) (*Plugin, *router, error)) (int, e
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	l := &lazyProvider{open: open, started: make(chan *Plugin, 1)}
-	return serveUntil(l.handle, func() int {
+	return announcePortAndServe(l.handle, func() int {
 		select {
 		case plugin := <-l.started:
 			return plugin.Wait()
@@ -143,22 +138,21 @@ func serveLate(open func(plugins.VersionHint) (*Plugin, *router, error)) (int, e
 
 func (l *lazyProvider) handle(_ any, call grpc.ServerStream) error {
 	method, _ := grpc.MethodFromServerStream(call)
-	call, err := l.prepare(method, call)
+	call, err := l.answerOrAwaitPlugin(method, call)
 	if call == nil || err != nil {
 		return err
 	}
 	if method == rpc.ResourceProvider_Configure_FullMethodName && l.abilities != nil {
-		call = merging{call, l.abilities}
+		call = callWithExtendedAnswer{call, l.abilities}
 	}
 	return l.router.handle(nil, call)
 }
 
-// prepare returns the call once there is a plugin for it, or nil if it has answered the call itself.
-func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.ServerStream, err error) {
+func (l *lazyProvider) answerOrAwaitPlugin(method string, call grpc.ServerStream) (_ grpc.ServerStream, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if isSuccessor(method) {
-		return nil, errSuccessor
+	if isNewerFormOfGuardedCall(method) {
+		return nil, errUnknownCall
 	}
 	if l.router != nil {
 		return call, nil
@@ -178,8 +172,8 @@ func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.Se
 		return nil, call.SendMsg(&emptypb.Empty{})
 	case rpc.ResourceProvider_Parameterize_FullMethodName:
 		call, err = Peek(call, &parameterize)
-		if value := parameterize.GetValue(); err == nil && value != nil && l.parameters == nil {
-			l.parameters = call
+		if value := parameterize.GetValue(); err == nil && value != nil && l.earlyParameterize == nil {
+			l.earlyParameterize = call
 			return nil, call.SendMsg(&rpc.ParameterizeResponse{Name: value.GetName(), Version: value.GetVersion()})
 		}
 	case rpc.ResourceProvider_CheckConfig_FullMethodName:
@@ -192,11 +186,11 @@ func (l *lazyProvider) prepare(method string, call grpc.ServerStream) (_ grpc.Se
 	}
 	if l.err == nil {
 		var hint plugins.VersionHint
-		if l.parameters == nil {
+		if l.earlyParameterize == nil {
 			hint.Version = cmp.Or(check.GetNews(), configure.GetArgs()).GetFields()["version"].GetStringValue()
 		}
 		// The program's providers are checked first. One that is just configured comes from the state.
-		hint.Stored, _ = providers.ParseReference(configure.GetUrn() + resource.URNNameDelimiter + configure.GetId())
+		hint.StoredProvider, _ = providers.ParseReference(configure.GetUrn() + resource.URNNameDelimiter + configure.GetId())
 		l.err = l.start(call.Context(), hint)
 	}
 	if l.err != nil {
@@ -225,8 +219,8 @@ func (l *lazyProvider) start(ctx context.Context, hint plugins.VersionHint) erro
 			return err
 		}
 	}
-	if l.parameters != nil {
-		if err := router.handle(nil, answered{l.parameters}); err != nil {
+	if l.earlyParameterize != nil {
+		if err := router.handle(nil, callAlreadyAnswered{l.earlyParameterize}); err != nil {
 			return err
 		}
 	}
@@ -234,22 +228,23 @@ func (l *lazyProvider) start(ctx context.Context, hint plugins.VersionHint) erro
 	return nil
 }
 
-// answered is a call that has ended for the engine, and that the plugin has yet to get.
-type answered struct{ grpc.ServerStream }
+type callAlreadyAnswered struct{ grpc.ServerStream }
 
-func (a answered) Context() context.Context   { return context.WithoutCancel(a.ServerStream.Context()) }
-func (answered) SetHeader(metadata.MD) error  { return nil }
-func (answered) SendHeader(metadata.MD) error { return nil }
-func (answered) SetTrailer(metadata.MD)       {}
-func (answered) SendMsg(any) error            { return nil }
+func (a callAlreadyAnswered) Context() context.Context {
+	return context.WithoutCancel(a.ServerStream.Context())
+}
+func (callAlreadyAnswered) SetHeader(metadata.MD) error  { return nil }
+func (callAlreadyAnswered) SendHeader(metadata.MD) error { return nil }
+func (callAlreadyAnswered) SetTrailer(metadata.MD)       {}
+func (callAlreadyAnswered) SendMsg(any) error            { return nil }
 
-// merging is a call whose answer gets more fields. In protobuf's encoding, that is to append them.
-type merging struct {
+// callWithExtendedAnswer is a call whose answer gets more fields. In protobuf's encoding, that is to append them.
+type callWithExtendedAnswer struct {
 	grpc.ServerStream
 	more proto.Message
 }
 
-func (m merging) SendMsg(answer any) error {
+func (m callWithExtendedAnswer) SendMsg(answer any) error {
 	data, err := Codec().Marshal(answer)
 	if err != nil {
 		return err

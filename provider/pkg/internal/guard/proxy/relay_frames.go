@@ -22,21 +22,20 @@ import (
 // A Frame is one message, undecoded. It owns its buffers from when it is received until it is sent.
 type Frame struct{ Data mem.BufferSlice }
 
-// codec is the protobuf codec, except that it leaves frames alone.
-type codec struct{ encoding.CodecV2 }
+type frameCodec struct{ encoding.CodecV2 }
 
 func Codec() encoding.CodecV2 {
-	return codec{encoding.GetCodecV2(grpcproto.Name)}
+	return frameCodec{encoding.GetCodecV2(grpcproto.Name)}
 }
 
-func (c codec) Marshal(v any) (mem.BufferSlice, error) {
+func (c frameCodec) Marshal(v any) (mem.BufferSlice, error) {
 	if f, ok := v.(*Frame); ok {
 		return f.Data, nil
 	}
 	return c.CodecV2.Marshal(v)
 }
 
-func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
+func (c frameCodec) Unmarshal(data mem.BufferSlice, v any) error {
 	if f, ok := v.(*Frame); ok {
 		data.Ref() // gRPC frees its own reference on return.
 		f.Data = data
@@ -45,9 +44,8 @@ func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
 	return c.CodecV2.Unmarshal(data, v)
 }
 
-// Forward relays one call of any shape to conn, with its headers, trailers and status.
 func Forward(conn *grpc.ClientConn, method string, caller grpc.ServerStream) error {
-	ctx, cancel := context.WithCancel(Outgoing(caller.Context()))
+	ctx, cancel := context.WithCancel(WithIncomingMetadata(caller.Context()))
 	defer cancel()
 	call, err := conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, method)
 	if err != nil {
@@ -72,14 +70,14 @@ func Forward(conn *grpc.ClientConn, method string, caller grpc.ServerStream) err
 
 	// Without a header the call has ended, and RecvMsg says how.
 	if header, _ := call.Header(); header != nil {
-		if err := caller.SendHeader(OwnKeys(header)); err != nil {
+		if err := caller.SendHeader(withoutTransportKeys(header)); err != nil {
 			return err
 		}
 	}
 	for {
 		var f Frame
 		if err := call.RecvMsg(&f); err != nil {
-			caller.SetTrailer(OwnKeys(call.Trailer()))
+			caller.SetTrailer(withoutTransportKeys(call.Trailer()))
 			if errors.Is(err, io.EOF) {
 				return nil
 			}
@@ -91,14 +89,13 @@ func Forward(conn *grpc.ClientConn, method string, caller grpc.ServerStream) err
 	}
 }
 
-// Outgoing passes the metadata of a call, such as its trace, on to the next.
-func Outgoing(ctx context.Context) context.Context {
+func WithIncomingMetadata(ctx context.Context) context.Context {
 	md, _ := metadata.FromIncomingContext(ctx)
-	return metadata.NewOutgoingContext(ctx, OwnKeys(md))
+	return metadata.NewOutgoingContext(ctx, withoutTransportKeys(md))
 }
 
-// OwnKeys removes what gRPC itself writes on each leg. Error details travel in the status.
-func OwnKeys(md metadata.MD) metadata.MD {
+// withoutTransportKeys removes what gRPC itself writes on each leg. Error details travel in the status.
+func withoutTransportKeys(md metadata.MD) metadata.MD {
 	maps.DeleteFunc(md, func(key string, _ []string) bool {
 		return strings.HasPrefix(key, ":") || slices.Contains([]string{"content-type", "user-agent", "grpc-accept-encoding", "grpc-status-details-bin"}, key)
 	})
@@ -121,21 +118,20 @@ func Edit(call grpc.ServerStream, m proto.Message, change func() (bool, error)) 
 	if changed && err == nil {
 		data, err = proto.Marshal(m)
 	}
-	return &rewound{ServerStream: call, request: data}, err
+	return &rereadableCall{ServerStream: call, request: data}, err
 }
 
 func Peek(call grpc.ServerStream, m proto.Message) (grpc.ServerStream, error) {
 	return Edit(call, m, func() (bool, error) { return false, nil })
 }
 
-// rewound is a unary call whose request has been read once.
-type rewound struct {
+type rereadableCall struct {
 	grpc.ServerStream
 	request  []byte
 	received bool
 }
 
-func (r *rewound) RecvMsg(m any) error {
+func (r *rereadableCall) RecvMsg(m any) error {
 	if r.received {
 		return io.EOF
 	}
@@ -145,16 +141,16 @@ func (r *rewound) RecvMsg(m any) error {
 
 // BeforeAnswer returns the call with a look at its answer, which is decoded into m. An error takes the answer's place.
 func BeforeAnswer(call grpc.ServerStream, m proto.Message, look func() error) grpc.ServerStream {
-	return watched{call, m, look}
+	return callWithWatchedAnswer{call, m, look}
 }
 
-type watched struct {
+type callWithWatchedAnswer struct {
 	grpc.ServerStream
 	answer proto.Message
 	look   func() error
 }
 
-func (w watched) SendMsg(m any) error {
+func (w callWithWatchedAnswer) SendMsg(m any) error {
 	if err := proto.Unmarshal(m.(*Frame).Data.Materialize(), w.answer); err != nil {
 		return err
 	}

@@ -19,8 +19,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/process"
 )
 
-// grace is how long the engine, too, gives an interrupted plugin.
-const grace = 5 * time.Second
+const interruptGrace = 5 * time.Second
 
 type Plugin struct {
 	// Conn is nil if the process ended, or printed something else, before it named its port.
@@ -33,7 +32,6 @@ type Plugin struct {
 // portLine allows for the progress marks that .NET prints around the port, as the engine does.
 var portLine = regexp.MustCompile(`^(?:\s|\x1b]9;4;[03];\x1b\\)*\+?(\d+)(?:\s|\x1b]9;4;[03];\x1b\\)*$`)
 
-// StartPlugin runs a plugin with this process's environment, folder, input and signals, and connects to it.
 func StartPlugin(path string, args []string, opts ...grpc.DialOption) (*Plugin, error) {
 	// A call is a chain of hand-overs between goroutines, and with a second processor each wakes a thread. This is
 	// no variable, which the plugin would inherit.
@@ -49,7 +47,7 @@ func StartPlugin(path string, args []string, opts ...grpc.DialOption) (*Plugin, 
 	stdout := bufio.NewReader(r)
 	p := &Plugin{supervisor: process.NewSupervisor(), stdout: stdout}
 	if err := errors.Join(p.supervisor.Start(cmd), w.Close()); err != nil {
-		p.supervisor.Close()
+		p.supervisor.ReleaseSignals()
 		return nil, err
 	}
 	go func() {
@@ -74,11 +72,10 @@ func StartPlugin(path string, args []string, opts ...grpc.DialOption) (*Plugin, 
 }
 
 func (p *Plugin) Stop() {
-	p.supervisor.Stop(grace)
-	p.supervisor.Close()
+	p.supervisor.InterruptThenKill(interruptGrace)
+	p.supervisor.ReleaseSignals()
 }
 
-// Wait passes on the plugin's output until it ends, and returns its exit code.
 func (p *Plugin) Wait() int {
 	drained := make(chan struct{})
 	go func() {
@@ -86,7 +83,7 @@ func (p *Plugin) Wait() int {
 		_, _ = io.Copy(os.Stdout, p.stdout) // It fails only when the engine has stopped listening.
 	}()
 	code := p.supervisor.Wait()
-	briefly(func() { <-drained }) // A process that the plugin left behind may hold its output open.
+	forAtMostASecond(func() { <-drained }) // A process that the plugin left behind may hold its output open.
 	return code
 }
 
@@ -97,11 +94,10 @@ func (p *Plugin) Serve(handler grpc.StreamHandler) (int, error) {
 	if p.Conn == nil {
 		return p.Wait(), nil
 	}
-	return serveUntil(handler, p.Wait)
+	return announcePortAndServe(handler, p.Wait)
 }
 
-// serveUntil tells the engine a port on loopback, and answers there until wait returns an exit code.
-func serveUntil(handler grpc.StreamHandler, wait func() int) (int, error) {
+func announcePortAndServe(handler grpc.StreamHandler, wait func() int) (int, error) {
 	server := NewServer(handler)
 	address, err := Listen(server)
 	if err == nil {
@@ -110,11 +106,11 @@ func serveUntil(handler grpc.StreamHandler, wait func() int) (int, error) {
 	if err != nil {
 		return 1, err
 	}
-	defer briefly(server.GracefulStop) // The last answers are still on their way.
+	defer forAtMostASecond(server.GracefulStop) // The last answers are still on their way.
 	return wait(), nil
 }
 
-func briefly(wait func()) {
+func forAtMostASecond(wait func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

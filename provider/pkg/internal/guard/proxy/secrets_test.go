@@ -66,7 +66,7 @@ func TestAPluginGetsSecretsOnlyAsItTakesThem(t *testing.T) {
 
 func TestAPluginWithItsOwnGuardAnswersForSecretsItself(t *testing.T) {
 	answer, err := rpc.NewResourceProviderClient(connect(t, func(_ string, s grpc.ServerStream) error {
-		assert.NoError(t, s.SetHeader(metadata.Pairs(protocol.Header, "1")))
+		assert.NoError(t, s.SetHeader(metadata.Pairs(protocol.VersionHeader, "1")))
 		return s.SendMsg(&Frame{})
 	})).Handshake(t.Context(), &rpc.ProviderHandshakeRequest{})
 	require.NoError(t, err)

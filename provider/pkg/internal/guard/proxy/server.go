@@ -23,7 +23,6 @@ import (
 )
 
 var (
-	// guardedMethods are the calls that the guard acts on.
 	guardedMethods = handlers("GetPluginInfo", "Parameterize", "Configure", "Check", "Diff", "Create", "Read", "Update", "Delete", "CheckConfig", "DiffConfig", "Construct", "Cancel")
 	// With List, secretMethods are the others in which the engine sends secrets only to a plugin that accepts them.
 	secretMethods = handlers("Invoke")
@@ -40,34 +39,31 @@ func handlers(names ...string) map[string]grpc.MethodHandler {
 	return found
 }
 
-// isSuccessor reports whether a call may take the place of one that the guard acts on, as CheckConfig2 does. The engine
+// isNewerFormOfGuardedCall reports whether a call may take the place of one that the guard acts on, as CheckConfig2 does. The engine
 // falls back on the older one.
-func isSuccessor(method string) bool {
+func isNewerFormOfGuardedCall(method string) bool {
 	service, name := path.Split(method)
 	return guardedMethods[method] == nil && service == "/"+rpc.ResourceProvider_ServiceDesc.ServiceName+"/" && guardedVerb.MatchString(name)
 }
 
 var (
-	guardedVerb  = regexp.MustCompile(`Parameterize|Config|Check|Diff|Create|Read|Update|Delete|Construct`)
-	errSuccessor = status.Error(codes.Unimplemented, "the guard does not know this call")
+	guardedVerb    = regexp.MustCompile(`Parameterize|Config|Check|Diff|Create|Read|Update|Delete|Construct`)
+	errUnknownCall = status.Error(codes.Unimplemented, "the guard does not know this call")
 )
 
-// A router sends each of the engine's calls through the guard or straight to the plugin.
 type router struct {
-	plugin  client
-	guarded rpc.ResourceProviderServer
-	// dir is the real plugin's folder.
-	dir string
+	plugin    client
+	guarded   rpc.ResourceProviderServer
+	pluginDir string
 
-	probe    sync.Once
-	hasGuard bool
-	// mismatch is set if the plugin's own guard would not understand the command that has started this run.
-	mismatch error
+	probe            sync.Once
+	hasGuard         bool
+	protocolMismatch error
 }
 
 func newRouter(conn *grpc.ClientConn, dir string, wrap wrapper) *router {
 	plugin := client{conn: conn}
-	return &router{plugin: plugin, guarded: wrap(plugin), dir: dir}
+	return &router{plugin: plugin, guarded: wrap(plugin), pluginDir: dir}
 }
 
 func (r *router) handle(_ any, engine grpc.ServerStream) error {
@@ -79,17 +75,17 @@ func (r *router) handle(_ any, engine grpc.ServerStream) error {
 	listsWithSecrets := method == rpc.ResourceProvider_List_FullMethodName && secrets.TakesMarksOff(r.guarded)
 	switch {
 	case method == rpc.ResourceProvider_Handshake_FullMethodName:
-		return answer(engine, method, func(ctx context.Context) (any, error) { return r.handshake(ctx, engine) })
-	case isSuccessor(method):
-		return errSuccessor
+		return answerWithPluginMetadata(engine, method, func(ctx context.Context) (any, error) { return r.handshake(ctx, engine) })
+	case isNewerFormOfGuardedCall(method):
+		return errUnknownCall
 	case listsWithSecrets && !r.pluginHasGuard(engine.Context()):
 		return r.list(engine)
 	case handler != nil && !r.pluginHasGuard(engine.Context()):
-		return answer(engine, method, func(ctx context.Context) (any, error) {
+		return answerWithPluginMetadata(engine, method, func(ctx context.Context) (any, error) {
 			return handler(r.guarded, ctx, engine.RecvMsg, bytesFromEngine)
 		})
-	case method == rpc.ResourceProvider_Configure_FullMethodName && r.mismatch != nil:
-		return r.mismatch
+	case method == rpc.ResourceProvider_Configure_FullMethodName && r.protocolMismatch != nil:
+		return r.protocolMismatch
 	}
 	return Forward(r.plugin.conn, method, engine)
 }
@@ -102,8 +98,7 @@ func (r *router) list(engine grpc.ServerStream) error {
 	return r.guarded.List(&req, &grpc.GenericServerStream[rpc.ListRequest, rpc.ListResponse]{ServerStream: engine})
 }
 
-// answer ends a unary call with the result of decide and the metadata that the plugin sent.
-func answer(engine grpc.ServerStream, method string, decide func(context.Context) (any, error)) error {
+func answerWithPluginMetadata(engine grpc.ServerStream, method string, decide func(context.Context) (any, error)) error {
 	reply := &replyMetadata{method: method}
 	response, err := decide(context.WithValue(engine.Context(), replyMetadataKey{}, reply))
 	reply.mu.Lock()
@@ -124,10 +119,10 @@ func (r *router) handshake(ctx context.Context, engine grpc.ServerStream) (*rpc.
 		return nil, err
 	}
 	if req.RootDirectory != nil {
-		req.RootDirectory = &r.dir
+		req.RootDirectory = &r.pluginDir
 	}
 	if req.ProgramDirectory != nil {
-		req.ProgramDirectory = &r.dir
+		req.ProgramDirectory = &r.pluginDir
 	}
 	resp, err := r.guarded.Handshake(ctx, &req)
 	if err == nil && secrets.TakesMarksOff(r.guarded) && r.pluginHasGuard(ctx) {
@@ -141,12 +136,12 @@ func (r *router) handshake(ctx context.Context, engine grpc.ServerStream) (*rpc.
 func (r *router) pluginHasGuard(ctx context.Context) bool {
 	r.probe.Do(func() {
 		var header metadata.MD
-		_, err := rpc.NewResourceProviderClient(r.plugin.conn).GetPluginInfo(Outgoing(ctx), &emptypb.Empty{}, grpc.Header(&header))
-		versions := header.Get(protocol.Header)
+		_, err := rpc.NewResourceProviderClient(r.plugin.conn).GetPluginInfo(WithIncomingMetadata(ctx), &emptypb.Empty{}, grpc.Header(&header))
+		versions := header.Get(protocol.VersionHeader)
 		r.hasGuard = err == nil && len(versions) > 0
 		// A guard from version 2 on tells for itself. The error of a request that cannot be read is left to it too.
 		if request, _ := pulumi.RequestOfRun(); r.hasGuard && versions[0] == "1" && request.Phase != "" {
-			r.mismatch = status.Error(codes.FailedPrecondition, "holdfast: "+protocol.Mismatch(filepath.Base(r.dir), true).Error())
+			r.protocolMismatch = status.Error(codes.FailedPrecondition, "holdfast: "+protocol.Mismatch(filepath.Base(r.pluginDir), true).Error())
 		}
 	})
 	return r.hasGuard
@@ -173,10 +168,10 @@ type replyMetadataKey struct{}
 func invoke[Response any](ctx context.Context, c client, method string, request any) (*Response, error) {
 	var header, trailer metadata.MD
 	response := new(Response)
-	err := c.conn.Invoke(Outgoing(ctx), method, request, response, grpc.Header(&header), grpc.Trailer(&trailer))
+	err := c.conn.Invoke(WithIncomingMetadata(ctx), method, request, response, grpc.Header(&header), grpc.Trailer(&trailer))
 	if reply, ok := ctx.Value(replyMetadataKey{}).(*replyMetadata); ok && reply.method == method {
 		reply.mu.Lock()
-		reply.header, reply.trailer = OwnKeys(header), OwnKeys(trailer)
+		reply.header, reply.trailer = withoutTransportKeys(header), withoutTransportKeys(trailer)
 		reply.mu.Unlock()
 	}
 	if err != nil {
@@ -254,7 +249,7 @@ func (c client) Invoke(ctx context.Context, req *rpc.InvokeRequest) (*rpc.Invoke
 }
 
 func (c client) List(req *rpc.ListRequest, engine grpc.ServerStreamingServer[rpc.ListResponse]) error {
-	items, err := rpc.NewResourceProviderClient(c.conn).List(Outgoing(engine.Context()), req)
+	items, err := rpc.NewResourceProviderClient(c.conn).List(WithIncomingMetadata(engine.Context()), req)
 	for err == nil {
 		var item *rpc.ListResponse
 		if item, err = items.Recv(); errors.Is(err, io.EOF) {

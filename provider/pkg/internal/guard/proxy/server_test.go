@@ -55,7 +55,7 @@ func serve(t *testing.T, server *grpc.Server) string {
 
 // connect returns an engine's connection to a plugin behind the proxy and the real guard.
 func connect(t *testing.T, plugin func(method string, s grpc.ServerStream) error) *grpc.ClientConn {
-	wrap, err := newGuard("demo", serve(t, grpc.NewServer()), nil, nil)
+	wrap, err := guardFor("demo", serve(t, grpc.NewServer()), nil, nil)
 	require.NoError(t, err)
 	return connectThrough(t, wrap, plugin)
 }
@@ -278,7 +278,7 @@ func TestOnlyAPluginWithoutTheGuardGetsOne(t *testing.T) {
 	refuseAll := func(rpc.ResourceProviderServer) rpc.ResourceProviderServer {
 		return rpc.UnimplementedResourceProviderServer{}
 	}
-	for header, want := range map[string]codes.Code{protocol.Header: codes.OK, "other": codes.Unimplemented} {
+	for header, want := range map[string]codes.Code{protocol.VersionHeader: codes.OK, "other": codes.Unimplemented} {
 		engine := connectThrough(t, refuseAll, func(_ string, s grpc.ServerStream) error {
 			assert.NoError(t, s.SetHeader(metadata.Pairs(header, "1")))
 			return s.SendMsg(&Frame{})
@@ -289,11 +289,11 @@ func TestOnlyAPluginWithoutTheGuardGetsOne(t *testing.T) {
 }
 
 func TestAGuardTooOldForTheCommandStopsItsRun(t *testing.T) {
-	variable, _, err := protocol.Request{Phase: protocol.Preview}.Send(t.TempDir())
+	variable, _, err := protocol.Request{Phase: protocol.Preview}.WriteFile(t.TempDir())
 	require.NoError(t, err)
 	configure := func(version string) error {
 		engine := connect(t, func(_ string, s grpc.ServerStream) error {
-			assert.NoError(t, s.SetHeader(metadata.Pairs(protocol.Header, version)))
+			assert.NoError(t, s.SetHeader(metadata.Pairs(protocol.VersionHeader, version)))
 			return s.SendMsg(&Frame{})
 		})
 		_, err := rpc.NewResourceProviderClient(engine).Configure(t.Context(), &rpc.ConfigureRequest{})

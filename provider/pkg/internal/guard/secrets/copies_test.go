@@ -40,7 +40,7 @@ func TestCopiesOfASecretAreMarked(t *testing.T) {
 				inner := &cannedProvider{answer: onTheWire(t, want)}
 				unmarkFields(inner.answer)
 				inner.configured.AcceptSecrets = accepts
-				engine := engineFor(t, Keep(searching{inner}))
+				engine := engineFor(t, AcceptingSecrets(searching{inner}))
 				x := exchange{news: withMarks(t, c.given), oldInputs: withMarks(t, c.old), oldOutputs: withMarks(t, c.old)}
 				for _, inner.fails = range []failure{failsPartly, succeeds} {
 					got, _ := engineCalls["Update"](t.Context(), engine, x)
@@ -53,7 +53,7 @@ func TestCopiesOfASecretAreMarked(t *testing.T) {
 				x.oldOutputs, x.oldInputs = want, x.news
 				delete(want, "__inputs")
 				delete(inner.answer.Fields, "__inputs")
-				engine = engineFor(t, Keep(inner))
+				engine = engineFor(t, AcceptingSecrets(inner))
 				for _, call := range []string{"Update", "Read"} {
 					got, err := engineCalls[call](t.Context(), engine, x)
 					require.NoError(t, err)
@@ -66,7 +66,7 @@ func TestCopiesOfASecretAreMarked(t *testing.T) {
 
 func TestAFailedUpdateLeavesSecretWhatTheStoredInputsHaveSo(t *testing.T) {
 	inner, old := &cannedProvider{answer: onTheWire(t, withMarks(t, `a: X`))}, withMarks(t, `a: {secret: x}`)
-	engine := engineFor(t, Keep(searching{inner}))
+	engine := engineFor(t, AcceptingSecrets(searching{inner}))
 	inner.fails = failsPartly
 	got, _ := engineCalls["Update"](t.Context(), engine, exchange{news: withMarks(t, `a: z`), oldInputs: old, oldOutputs: old})
 	assert.True(t, got[0]["a"].IsSecret(), "the cloud's form of the old secret")

@@ -106,7 +106,7 @@ func TestSecretsAreMarkedAsTheEngineWould(t *testing.T) {
 		t.Run(fmt.Sprint("the provider accepts secrets: ", accepts), func(t *testing.T) {
 			var alone, kept cannedProvider
 			alone.configured.AcceptSecrets, kept.configured.AcceptSecrets = accepts, accepts
-			direct, through := engineFor(t, &alone), engineFor(t, Keep(&kept))
+			direct, through := engineFor(t, &alone), engineFor(t, AcceptingSecrets(&kept))
 			saved := 0
 			rapid.Check(t, func(t *rapid.T) {
 				x := exchange{drawMap(t, 3, false), drawMap(t, 3, false), drawMap(t, 3, true), rapid.Bool().Draw(t, "preview")}

@@ -16,8 +16,7 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
-// On the wire, a secret is a struct of a signature and this field.
-const secretField = "value"
+const secretValueField = "value"
 
 func signature(v *structpb.Value) string {
 	return v.GetStructValue().GetFields()[resource.SigKey].GetStringValue()
@@ -25,8 +24,7 @@ func signature(v *structpb.Value) string {
 
 func isSecret(v *structpb.Value) bool { return signature(v) == resource.SecretSig }
 
-// asMap returns v as a map of properties, or nil if it is anything else, such as a secret or an asset.
-func asMap(v *structpb.Value) *structpb.Struct {
+func asPlainMap(v *structpb.Value) *structpb.Struct {
 	if signature(v) != "" {
 		return nil
 	}
@@ -56,7 +54,7 @@ func holdsSecret(v *structpb.Value) bool {
 // leaves unknown values out, it still sends the mark of a secret one.
 func unmark(v *structpb.Value) bool {
 	for isSecret(v) {
-		v.Kind = v.GetStructValue().GetFields()[secretField].GetKind()
+		v.Kind = v.GetStructValue().GetFields()[secretValueField].GetKind()
 	}
 	if list := v.GetListValue(); list != nil {
 		list.Values = slices.DeleteFunc(list.Values, func(element *structpb.Value) bool { return !unmark(element) })
@@ -76,8 +74,8 @@ func unmarkFields(s *structpb.Struct) {
 func mark(v *structpb.Value) {
 	if !isSecret(v) {
 		v.Kind = &structpb.Value_StructValue{StructValue: &structpb.Struct{Fields: map[string]*structpb.Value{
-			resource.SigKey: structpb.NewStringValue(resource.SecretSig),
-			secretField:     {Kind: v.Kind},
+			resource.SigKey:  structpb.NewStringValue(resource.SecretSig),
+			secretValueField: {Kind: v.Kind},
 		}}}
 	}
 }
@@ -89,8 +87,8 @@ func markLike(answer, asked *structpb.Struct) {
 		v, answered := answer.GetFields()[key]
 		switch {
 		case !answered:
-		case asMap(v) != nil && asMap(was) != nil:
-			markLike(asMap(v), asMap(was))
+		case asPlainMap(v) != nil && asPlainMap(was) != nil:
+			markLike(asPlainMap(v), asPlainMap(was))
 		case holdsSecret(was):
 			mark(v)
 		}
@@ -130,7 +128,7 @@ func (o *oldSecrets) add(v *structpb.Value, secret bool) {
 	for _, element := range v.GetListValue().GetValues() {
 		o.add(element, secret)
 	}
-	for key, field := range asMap(v).GetFields() {
+	for key, field := range asPlainMap(v).GetFields() {
 		public := !secret && !holdsSecret(field)
 		if key == values.DefaultsKey || public {
 			continue
@@ -142,15 +140,14 @@ func (o *oldSecrets) add(v *structpb.Value, secret bool) {
 	}
 }
 
-// parts yields each element or field of v that may hold an old secret, with the old secrets of its property.
-func (o *oldSecrets) parts(v *structpb.Value) iter.Seq2[*oldSecrets, *structpb.Value] {
+func (o *oldSecrets) partsWithSecrets(v *structpb.Value) iter.Seq2[*oldSecrets, *structpb.Value] {
 	return func(yield func(*oldSecrets, *structpb.Value) bool) {
 		for _, element := range v.GetListValue().GetValues() {
 			if !yield(o, element) {
 				return
 			}
 		}
-		for key, field := range asMap(v).GetFields() {
+		for key, field := range asPlainMap(v).GetFields() {
 			if below := o.below[key]; below != nil && !yield(below, field) {
 				return
 			}
@@ -162,20 +159,20 @@ func (o *oldSecrets) release(given *structpb.Value) {
 	if len(o.values) > 0 {
 		delete(o.values, fingerprint(given))
 	}
-	for below, part := range o.parts(given) {
+	for below, part := range o.partsWithSecrets(given) {
 		below.release(part)
 	}
 }
 
 // shownBy reports whether v shows an old secret in plain text. Null and an empty list or map show nothing.
 func (o *oldSecrets) shownBy(v *structpb.Value) bool {
-	for below, part := range o.parts(v) {
+	for below, part := range o.partsWithSecrets(v) {
 		if below.shownBy(part) {
 			return true
 		}
 	}
 	_, null := v.GetKind().(*structpb.Value_NullValue)
-	return !null && v.GetListValue() == nil && asMap(v) == nil && o.has(v)
+	return !null && v.GetListValue() == nil && asPlainMap(v) == nil && o.has(v)
 }
 
 func (o *oldSecrets) has(v *structpb.Value) bool {
@@ -188,7 +185,7 @@ func (o *oldSecrets) mark(v *structpb.Value) {
 		mark(v)
 		return
 	}
-	for below, part := range o.parts(v) {
+	for below, part := range o.partsWithSecrets(v) {
 		below.mark(part)
 	}
 }
@@ -265,13 +262,13 @@ func eachText(v *structpb.Value, marked bool, visit func(v *structpb.Value, mark
 		return
 	}
 	if isSecret(v) {
-		eachText(v.GetStructValue().GetFields()[secretField], true, visit)
+		eachText(v.GetStructValue().GetFields()[secretValueField], true, visit)
 		return
 	}
 	for _, element := range v.GetListValue().GetValues() {
 		eachText(element, marked, visit)
 	}
-	for key, field := range asMap(v).GetFields() {
+	for key, field := range asPlainMap(v).GetFields() {
 		if key != values.DefaultsKey && key != values.DeltaKey {
 			eachText(field, marked, visit)
 		}

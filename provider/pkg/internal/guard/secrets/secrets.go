@@ -26,20 +26,18 @@ import (
 // Call and the calls about configuration pass as they are: the engine treats them alike for every provider.
 type preserver struct {
 	pulumirpc.ResourceProviderServer
-	// needed is whether the provider inside has said that it accepts no secrets.
-	needed, shookHands atomic.Bool
+	providerRejectsSecrets, shookHands atomic.Bool
 }
 
-// Keep returns inner as a provider that accepts secrets.
-func Keep(inner pulumirpc.ResourceProviderServer) pulumirpc.ResourceProviderServer {
+func AcceptingSecrets(inner pulumirpc.ResourceProviderServer) pulumirpc.ResourceProviderServer {
 	return &preserver{ResourceProviderServer: inner}
 }
 
-// TakesMarksOff reports whether server is one of [Keep] whose provider accepts no secrets. The engine then sends
+// TakesMarksOff reports whether server is one of [AcceptingSecrets] whose provider accepts no secrets. The engine then sends
 // secrets that must not go round it.
 func TakesMarksOff(server pulumirpc.ResourceProviderServer) bool {
 	k, ok := server.(*preserver)
-	return ok && k.needed.Load()
+	return ok && k.providerRejectsSecrets.Load()
 }
 
 func (k *preserver) Handshake(ctx context.Context, req *pulumirpc.ProviderHandshakeRequest) (*pulumirpc.ProviderHandshakeResponse, error) {
@@ -48,7 +46,7 @@ func (k *preserver) Handshake(ctx context.Context, req *pulumirpc.ProviderHandsh
 		return nil, err
 	}
 	k.shookHands.Store(true)
-	k.needed.Store(!resp.GetAcceptSecrets())
+	k.providerRejectsSecrets.Store(!resp.GetAcceptSecrets())
 	resp = proto.CloneOf(resp)
 	resp.AcceptSecrets = true
 	return resp, nil
@@ -61,7 +59,7 @@ func (k *preserver) Configure(ctx context.Context, req *pulumirpc.ConfigureReque
 	}
 	// After a handshake the engine ignores what Configure says.
 	if !k.shookHands.Load() {
-		k.needed.Store(!resp.GetAcceptSecrets())
+		k.providerRejectsSecrets.Store(!resp.GetAcceptSecrets())
 	}
 	// The guard holds on to the answer, and must go on seeing the provider's own.
 	resp = proto.CloneOf(resp)
@@ -71,9 +69,8 @@ func (k *preserver) Configure(ctx context.Context, req *pulumirpc.ConfigureReque
 
 type bags = []*structpb.Struct
 
-// unmarked returns a copy of req without marks. If there are none to take off, it returns req itself.
-func unmarked[R proto.Message](k *preserver, req R, of func(R) bags) R {
-	if !k.needed.Load() || !slices.ContainsFunc(of(req), hasSecrets) {
+func requestWithoutMarks[R proto.Message](k *preserver, req R, of func(R) bags) R {
+	if !k.providerRejectsSecrets.Load() || !slices.ContainsFunc(of(req), hasSecrets) {
 		return req
 	}
 	req = proto.CloneOf(req)
@@ -91,7 +88,7 @@ func withViews(views []*pulumirpc.View, all ...*structpb.Struct) bags {
 }
 
 func (k *preserver) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
-	plain := unmarked(k, req, func(r *pulumirpc.CheckRequest) bags { return bags{r.GetOlds(), r.GetNews()} })
+	plain := requestWithoutMarks(k, req, func(r *pulumirpc.CheckRequest) bags { return bags{r.GetOlds(), r.GetNews()} })
 	resp, err := k.ResourceProviderServer.Check(ctx, plain)
 	if plain == req || err != nil {
 		return resp, err
@@ -104,29 +101,29 @@ func (k *preserver) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pu
 }
 
 func (k *preserver) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	return k.ResourceProviderServer.Diff(ctx, unmarked(k, req, func(r *pulumirpc.DiffRequest) bags {
+	return k.ResourceProviderServer.Diff(ctx, requestWithoutMarks(k, req, func(r *pulumirpc.DiffRequest) bags {
 		return bags{r.GetOldInputs(), r.GetOlds(), r.GetNews()}
 	}))
 }
 
 func (k *preserver) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
-	plain := unmarked(k, req, func(r *pulumirpc.CreateRequest) bags { return bags{r.GetProperties()} })
+	plain := requestWithoutMarks(k, req, func(r *pulumirpc.CreateRequest) bags { return bags{r.GetProperties()} })
 	resp, err := k.ResourceProviderServer.Create(ctx, plain)
 	if plain == req {
 		return resp, err
 	}
-	return marked(resp, err, func(_, outputs *structpb.Struct) { markLike(outputs, req.GetProperties()) })
+	return withMarkedState(resp, err, func(_, outputs *structpb.Struct) { markLike(outputs, req.GetProperties()) })
 }
 
 func (k *preserver) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
-	plain := unmarked(k, req, func(r *pulumirpc.ReadRequest) bags {
+	plain := requestWithoutMarks(k, req, func(r *pulumirpc.ReadRequest) bags {
 		return withViews(r.GetOldViews(), r.GetInputs(), r.GetProperties())
 	})
 	resp, err := k.ResourceProviderServer.Read(ctx, plain)
 	if plain == req && !hasSecrets(req.GetProperties()) {
 		return resp, err
 	}
-	return marked(resp, err, func(inputs, outputs *structpb.Struct) {
+	return withMarkedState(resp, err, func(inputs, outputs *structpb.Struct) {
 		if plain == req {
 			markOld(outputs, req.GetInputs(), req.GetProperties()) // The provider knows nothing of the copies that were marked.
 			return
@@ -139,7 +136,7 @@ func (k *preserver) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulu
 }
 
 func (k *preserver) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
-	plain := unmarked(k, req, func(r *pulumirpc.UpdateRequest) bags {
+	plain := requestWithoutMarks(k, req, func(r *pulumirpc.UpdateRequest) bags {
 		return withViews(r.GetOldViews(), r.GetOldInputs(), r.GetOlds(), r.GetNews())
 	})
 	var search atomic.Bool
@@ -148,13 +145,13 @@ func (k *preserver) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*
 	if !search.Load() && !slices.ContainsFunc(known, hasSecrets) {
 		return resp, err
 	}
-	return marked(resp, err, func(_, outputs *structpb.Struct) {
+	return withMarkedState(resp, err, func(_, outputs *structpb.Struct) {
 		if plain != req || search.Load() {
 			markLike(outputs, req.GetNews())
 		}
 		markOld(outputs, plain.GetNews(), req.GetOldInputs(), req.GetOlds())
 		if search.Load() {
-			markLike(asMap(outputs.GetFields()[values.InputsKey]), req.GetNews())
+			markLike(asPlainMap(outputs.GetFields()[values.InputsKey]), req.GetNews())
 			if err != nil {
 				markLike(outputs, req.GetOldInputs()) // The engine keeps those, and the cloud may still have their values.
 			}
@@ -164,17 +161,17 @@ func (k *preserver) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*
 }
 
 func (k *preserver) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
-	return k.ResourceProviderServer.Delete(ctx, unmarked(k, req, func(r *pulumirpc.DeleteRequest) bags {
+	return k.ResourceProviderServer.Delete(ctx, requestWithoutMarks(k, req, func(r *pulumirpc.DeleteRequest) bags {
 		return withViews(r.GetOldViews(), r.GetOldInputs(), r.GetProperties())
 	}))
 }
 
 func (k *preserver) List(req *pulumirpc.ListRequest, stream grpc.ServerStreamingServer[pulumirpc.ListResponse]) error {
-	return k.ResourceProviderServer.List(unmarked(k, req, func(r *pulumirpc.ListRequest) bags { return bags{r.GetQuery()} }), stream)
+	return k.ResourceProviderServer.List(requestWithoutMarks(k, req, func(r *pulumirpc.ListRequest) bags { return bags{r.GetQuery()} }), stream)
 }
 
 func (k *preserver) Invoke(ctx context.Context, req *pulumirpc.InvokeRequest) (*pulumirpc.InvokeResponse, error) {
-	plain := unmarked(k, req, func(r *pulumirpc.InvokeRequest) bags { return bags{r.GetArgs()} })
+	plain := requestWithoutMarks(k, req, func(r *pulumirpc.InvokeRequest) bags { return bags{r.GetArgs()} })
 	resp, err := k.ResourceProviderServer.Invoke(ctx, plain)
 	if plain == req || err != nil {
 		return resp, err
@@ -189,7 +186,7 @@ func (k *preserver) Invoke(ctx context.Context, req *pulumirpc.InvokeRequest) (*
 
 // Construct is refused, as the engine would: a component would hand the unmarked secrets on to its children.
 func (k *preserver) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
-	if k.needed.Load() {
+	if k.providerRejectsSecrets.Load() {
 		return nil, status.Error(codes.Unimplemented, "this provider cannot construct components, since it does not accept secrets")
 	}
 	return k.ResourceProviderServer.Construct(ctx, req)
@@ -200,8 +197,7 @@ type stateAnswer interface {
 	GetProperties() *structpb.Struct
 }
 
-// marked lets markState mark a copy of the state in an answer, or of the partial state in its error.
-func marked[A stateAnswer](resp A, err error, markState func(inputs, outputs *structpb.Struct)) (A, error) {
+func withMarkedState[A stateAnswer](resp A, err error, markState func(inputs, outputs *structpb.Struct)) (A, error) {
 	if err == nil {
 		resp = proto.CloneOf(resp)
 		read, _ := any(resp).(*pulumirpc.ReadResponse)

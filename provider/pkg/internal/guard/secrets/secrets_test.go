@@ -38,7 +38,7 @@ func onTheWire(t require.TestingT, m resource.PropertyMap) *structpb.Struct {
 
 func TestAnOldSecretKeepsItsMark(t *testing.T) {
 	inner := &cannedProvider{}
-	engine := engineFor(t, Keep(inner))
+	engine := engineFor(t, AcceptingSecrets(inner))
 	for name, c := range map[string]struct{ old, given, answer, want string }{
 		"kept":                   {`a: {secret: x}`, `a: z`, `a: x`, `a: {secret: x}`},
 		"no longer set":          {`a: {secret: x}`, `{}`, `a: x`, `a: {secret: x}`},
@@ -84,7 +84,7 @@ func TestTheHandshakeDecidesWhetherMarksComeOff(t *testing.T) {
 	for _, accepts := range []bool{false, true} {
 		inner := &handshaker{}
 		inner.configured.AcceptSecrets = !accepts
-		preserver := Keep(inner)
+		preserver := AcceptingSecrets(inner)
 		shaken, err := preserver.Handshake(t.Context(), &pulumirpc.ProviderHandshakeRequest{})
 		require.NoError(t, err)
 		assert.True(t, shaken.GetAcceptSecrets() && shaken.GetAcceptResources())
@@ -102,7 +102,7 @@ func TestComponentsNeedAProviderThatAcceptsSecrets(t *testing.T) {
 	for _, accepts := range []bool{false, true} {
 		inner := &cannedProvider{}
 		inner.configured.AcceptSecrets = accepts
-		preserver := Keep(inner)
+		preserver := AcceptingSecrets(inner)
 		_, err := preserver.Configure(t.Context(), &pulumirpc.ConfigureRequest{})
 		require.NoError(t, err)
 		_, err = preserver.Construct(t.Context(), &pulumirpc.ConstructRequest{})
@@ -114,7 +114,7 @@ func TestComponentsNeedAProviderThatAcceptsSecrets(t *testing.T) {
 func TestARequestWithoutSecretsIsNotCopied(t *testing.T) {
 	bag := onTheWire(t, withMarks(t, `{a: x, b: [{c: 1}, {d: {e: [f]}}]}`))
 	inner := &cannedProvider{answer: bag}
-	preserver := Keep(inner)
+	preserver := AcceptingSecrets(inner)
 	_, err := preserver.Configure(t.Context(), &pulumirpc.ConfigureRequest{})
 	require.NoError(t, err)
 

@@ -19,7 +19,6 @@ type inPlaceProvider struct {
 	shim.ProviderWithRawStateSupport
 }
 
-// InPlace returns the provider, able to apply the updates that the guard forces.
 func InPlace(p shim.Provider) shim.Provider {
 	if sdk, ok := p.(shim.ProviderWithRawStateSupport); ok {
 		return inPlaceProvider{sdk}
@@ -51,7 +50,6 @@ func (p inPlaceProvider) Apply(ctx context.Context, t string, s shim.InstanceSta
 	return p.ProviderWithRawStateSupport.Apply(ctx, t, s, d)
 }
 
-// InSet returns a function that reports whether an output of one of the provider's types lies in a set.
 func InSet(prov tfbridge.ProviderInfo) func(token string, path resource.PropertyPath) bool {
 	names := sync.OnceValue(func() map[string]string {
 		byToken := map[string]string{}

@@ -89,8 +89,7 @@ func (b *tunedBridge) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) 
 	return b.ResourceProviderServer.Delete(ctx, req)
 }
 
-// checkedSchema is the part of a Pulumi schema that the bridge's type checker reads.
-type checkedSchema struct {
+type typeCheckersSchema struct {
 	Config struct {
 		Variables map[string]pschema.TypeSpec `json:"variables,omitempty"`
 	} `json:"config"`
@@ -108,7 +107,7 @@ type checkedSchema struct {
 // with a slower decoder than this one, and keeps it for each garbage collection to scan. Most of a
 // schema is descriptions, outputs and functions. One that cannot be read is left for the bridge to judge.
 func inputTypes(pulumiSchema []byte) []byte {
-	var checked checkedSchema
+	var checked typeCheckersSchema
 	if _, err := json.Parse(pulumiSchema, &checked, json.ZeroCopy); err != nil {
 		return pulumiSchema
 	}

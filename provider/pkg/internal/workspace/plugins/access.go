@@ -22,76 +22,66 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
 
-// An Access is how a plain `pulumi` reaches a provider.
 type Access int
 
 const (
-	// Direct leads to a plugin on PATH or in the cache, with no guard.
-	Direct Access = iota
-	// Attach leads to a process that PULUMI_DEBUG_PROVIDERS names.
-	Attach
-	// ByPath leads to a folder that the project names, with no guard.
-	ByPath
-	// FromSource leads to code in the cache that a language host runs, with no guard.
-	FromSource
-	// BuiltIn leads to a plugin that has the guard inside it.
-	BuiltIn
-	// Shim leads through one of the project's shims.
-	Shim
-	// BrokenShim leads to a shim that is missing or damaged.
+	UnguardedOnPathOrInCache Access = iota
+	AttachedForDebugging
+	UnguardedByProjectPath
+	UnguardedSourceCode
+	GuardBuiltIn
+	ThroughShim
 	BrokenShim
 )
 
-func (r Access) Guarded() bool { return r == BuiltIn || r == Shim }
+func (r Access) Guarded() bool { return r == GuardBuiltIn || r == ThroughShim }
 
 // AccessOf goes by the order in which Pulumi looks: what is attached, the project's entries, PATH, the cache.
 // It also returns the entry that Pulumi takes, if there is one.
 func AccessOf(p *project.Project, wanted project.Plugin) (Access, project.Entry) {
 	e, listed := p.EntryFor(wanted)
 	switch {
-	case slices.Contains(attached(), wanted.Name):
-		return Attach, e
+	case slices.Contains(attachedProviders(), wanted.Name):
+		return AttachedForDebugging, e
 	case listed:
 		return routeThrough(e), e
 	}
-	switch path := unlisted(wanted); {
-	case project.HasGuardBuiltIn(path), path == "" && wanted.IsOwn(): // What is not installed yet will be.
-		return BuiltIn, e
-	case wanted.IsFromGit(), path != "" && project.IsSource(filepath.Dir(path), wanted.Name):
-		return FromSource, e
+	switch path := programWithoutEntry(wanted); {
+	case project.HasGuardBuiltIn(path), path == "" && wanted.IsHoldfastPlugin(): // What is not installed yet will be.
+		return GuardBuiltIn, e
+	case wanted.IsFromGit(), path != "" && project.IsSourceFolder(filepath.Dir(path), wanted.Name):
+		return UnguardedSourceCode, e
 	}
-	return Direct, e
+	return UnguardedOnPathOrInCache, e
 }
 
 func routeThrough(e project.Entry) Access {
 	switch {
 	case e.HasShim():
-		return Shim
+		return ThroughShim
 	case e.NamesShim():
 		return BrokenShim
-	case project.HasGuardBuiltIn(programIn(e.Dir, e.Name)):
-		return BuiltIn
+	case project.HasGuardBuiltIn(programPathIn(e.Dir, e.Name)):
+		return GuardBuiltIn
 	}
-	return ByPath
+	return UnguardedByProjectPath
 }
 
-// unlisted returns the executable that Pulumi starts for a plugin with no entry, or "".
-func unlisted(wanted project.Plugin) string {
+func programWithoutEntry(wanted project.Plugin) string {
 	if path := uncached(wanted.Name); path != "" {
 		return path
 	}
 	installed, _ := pulumi.Installed(wanted.Name) // Pulumi reports a cache that cannot be read.
 	if wanted.Version == "" {
-		wanted = project.Highest(slices.Collect(maps.Keys(installed)), wanted.Name)
+		wanted = project.HighestNamed(slices.Collect(maps.Keys(installed)), wanted.Name)
 	}
 	if dir, ok := installed[project.Plugin{Name: wanted.Name, Version: wanted.Version}]; ok {
-		return programIn(dir, wanted.Name)
+		return programPathIn(dir, wanted.Name)
 	}
 	return ""
 }
 
-// InRun reports whether this process belongs to a run of the holdfast command, which guards every provider.
-func InRun() bool {
+func IsUnderHoldfastCommand() bool {
 	_, ok := openFolder(filepath.Dir(filepath.Clean(os.Getenv(homeVariable))))
 	return ok
 }
@@ -104,18 +94,18 @@ func GuardCheck(p *project.Project, exempt project.Exemptions, inRun bool) func(
 		case plugin.Name == "": // The engine's own provider has no plugin.
 			return false
 		case exempt[plugin.Name]:
-			return route == BuiltIn
+			return route == GuardBuiltIn
 		case route.Guarded():
 			return true
 		}
-		return inRun && Unguardable(p, plugin) == nil
+		return inRun && RefusalIfUnguardable(p, plugin) == nil
 	})
 }
 
 // ShimsSuffice reports whether the project's own shims guard the program and these plugins, so that the CLI needs no run
 // around it. A run checks more, and can guard more, but needs symbolic links.
 func ShimsSuffice(p *project.Project, managing []project.Plugin, exempt project.Exemptions) bool {
-	mayBeOld := slices.ContainsFunc(p.Entries, func(e project.Entry) bool { return routeThrough(e) == BuiltIn })
+	mayBeOld := slices.ContainsFunc(p.Entries, func(e project.Entry) bool { return routeThrough(e) == GuardBuiltIn })
 	command, isProjects := p.Command()
 	otherCommand := !isProjects && !pulumi.IsSelf(command)
 	if !p.HasProgramShim() || mayBeOld || checkEntries(p, exempt) != nil || otherCommand {
@@ -123,46 +113,45 @@ func ShimsSuffice(p *project.Project, managing []project.Plugin, exempt project.
 	}
 	return !slices.ContainsFunc(managing, func(plugin project.Plugin) bool {
 		route, _ := AccessOf(p, plugin)
-		return route != Shim && !exempt[plugin.Name]
+		return route != ThroughShim && !exempt[plugin.Name]
 	})
 }
 
-// Unguardable returns the refusal of a plugin that no shim can stand in for, and that has no guard of its own.
-func Unguardable(p *project.Project, plugin project.Plugin) error {
+func RefusalIfUnguardable(p *project.Project, plugin project.Plugin) error {
 	route, e := AccessOf(p, plugin)
 	switch {
-	case route == Attach:
+	case route == AttachedForDebugging:
 		return Refusal(plugin.Name, "PULUMI_DEBUG_PROVIDERS attaches to it directly", "unset that variable")
-	case route == FromSource, route == ByPath && project.IsSource(e.Dir, e.Name):
+	case route == UnguardedSourceCode, route == UnguardedByProjectPath && project.IsSourceFolder(e.Dir, e.Name):
 		return Refusal(plugin.Name, "it is source code that a language host runs", "")
-	case route == ByPath:
+	case route == UnguardedByProjectPath:
 		return Refusal(plugin.Name, fmt.Sprintf("%q gives its path under %s", e.File, e.Key),
 			"remove that entry and install the plugin with `pulumi plugin install --file`")
-	case route == Direct && isOutOfShimsReach(plugin.Name):
+	case route == UnguardedOnPathOrInCache && isOutOfShimsReach(plugin.Name):
 		return Refusal(plugin.Name, "under PULUMI_IGNORE_AMBIENT_PLUGINS the CLI starts it from its own folder", "run `holdfast init`")
 	}
 	return nil
 }
 
 func isOutOfShimsReach(name string) bool {
-	return env.IgnoreAmbientPlugins.Value() && bundledProviders(runningCLI())[name] != ""
+	return env.IgnoreAmbientPlugins.Value() && providersBesideCLI(runningCLI())[name] != ""
 }
 
-// RefuseUnguardable names each such plugin among those that manage a resource. One that has only components needs no
+// RefuseUnguardable names each unguardable plugin among those that manage a resource. One that has only components needs no
 // guard, since its children's providers have one.
 func RefuseUnguardable(p *project.Project, managing []project.Plugin, exempt project.Exemptions) error {
 	var errs []error
 	for _, plugin := range slices.CompactFunc(managing, func(a, b project.Plugin) bool { return a.Name == b.Name && a.Version == b.Version }) {
 		if !exempt[plugin.Name] {
-			errs = append(errs, Unguardable(p, plugin))
+			errs = append(errs, RefusalIfUnguardable(p, plugin))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// check refuses a run in which a provider would have no guard. The command's own run has had that check in its report.
-func (c invocation) check(p *project.Project, exempt project.Exemptions) error {
-	if err := checkEntries(p, exempt); err != nil || c.reported {
+// refuseUnguarded refuses a run in which a provider would have no guard. The command's own run has had that check in its report.
+func (c invocation) refuseUnguarded(p *project.Project, exempt project.Exemptions) error {
+	if err := checkEntries(p, exempt); err != nil || c.startedByReport {
 		return err
 	}
 	chosen, incidental := unguardables(p)
@@ -173,7 +162,7 @@ func (c invocation) check(p *project.Project, exempt project.Exemptions) error {
 	if refusal == nil {
 		return nil
 	}
-	state, err := pulumi.New(c.cli(), p.Root()).State(c.args.Value("stack"))
+	state, err := pulumi.New(c.cli(), p.Root()).StateWithoutSecrets(c.args.LastValue("stack"))
 	if err != nil {
 		return errors.Join(refusal, fmt.Errorf("it needs no guard if it manages nothing in the stack, but %w", err))
 	}
@@ -183,22 +172,22 @@ func (c invocation) check(p *project.Project, exempt project.Exemptions) error {
 // unguardables returns those that somebody has chosen for the project, and those that are merely there or are likely to have
 // only components.
 func unguardables(p *project.Project) (chosen, incidental []project.Plugin) {
-	chosen = slice.Map(attached(), func(name string) project.Plugin { return project.Plugin{Name: name} })
+	chosen = slice.Map(attachedProviders(), func(name string) project.Plugin { return project.Plugin{Name: name} })
 	for _, e := range p.Entries {
-		if project.IsSource(e.Dir, e.Name) {
+		if project.IsSourceFolder(e.Dir, e.Name) {
 			incidental = append(incidental, e.Plugin)
-		} else if routeThrough(e) == ByPath {
+		} else if routeThrough(e) == UnguardedByProjectPath {
 			chosen = append(chosen, e.Plugin)
 		}
 	}
 	if env.IgnoreAmbientPlugins.Value() {
-		for name := range bundledProviders(runningCLI()) {
+		for name := range providersBesideCLI(runningCLI()) {
 			incidental = append(incidental, project.Plugin{Name: name})
 		}
 	}
 	cached, _ := workspace.GetPlugins() // The run itself reports a cache that cannot be read.
 	for _, one := range cached {
-		if one.Kind == apitype.ResourcePlugin && project.IsSource(one.Path, one.Name) {
+		if one.Kind == apitype.ResourcePlugin && project.IsSourceFolder(one.Path, one.Name) {
 			incidental = append(incidental, project.Plugin{Name: one.Name, Version: one.Version.String()})
 		}
 	}
@@ -211,15 +200,14 @@ func checkEntries(p *project.Project, exempt project.Exemptions) error {
 		switch route := routeThrough(e); {
 		case route == BrokenShim && !exempt[e.Name]:
 			errs = append(errs, Refusal(e.Name, fmt.Sprintf("its shim in %q is missing or damaged", e.Dir), "run `holdfast init`"))
-		case route == BuiltIn && os.Getenv(protocol.Variable) != "" && !readsRequests(programIn(e.Dir, e.Name)):
+		case route == GuardBuiltIn && os.Getenv(protocol.Variable) != "" && !readsRequests(programPathIn(e.Dir, e.Name)):
 			errs = append(errs, protocol.Mismatch(e.Name, true))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// attached returns the providers that the CLI connects to, and does not start.
-func attached() []string {
+func attachedProviders() []string {
 	var names []string
 	for entry := range strings.SplitSeq(os.Getenv("PULUMI_DEBUG_PROVIDERS"), ",") {
 		if name, port, _ := strings.Cut(entry, ":"); port != "" {
@@ -236,8 +224,7 @@ func readsRequests(program string) bool {
 	return bytes.Contains(binary, []byte(protocol.Variable))
 }
 
-// warnOfNoRules is for a command outside any project, where a folder stands for one.
-func (c invocation) warnOfNoRules() {
+func (c invocation) warnIfOutsideProject() {
 	// These change a stack with no project, given its full name.
 	if !c.isCLI() || !slices.Contains([]string{"destroy", "refresh"}, c.args.Command) {
 		return

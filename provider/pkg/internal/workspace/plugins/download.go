@@ -57,8 +57,7 @@ func interceptDownloads(f *folder, installer pulumi.CLI, exempt project.Exemptio
 	return d, os.Setenv(overridesVariable, overridePrefix+"http://"+listener.Addr().String()+d.prefix+"${holdfast}")
 }
 
-// stop returns why installs failed, which the CLI could not say.
-func (d *downloads) stop() error {
+func (d *downloads) stopAndExplainFailures() error {
 	errs := []error{d.server.Close()}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -132,8 +131,8 @@ func installAhead(cli string, p *project.Project) {
 	}
 	cached, _ := workspace.GetPlugins() // The run itself reports a cache that cannot be read.
 	cached = slices.DeleteFunc(cached, func(one workspace.PluginInfo) bool { return one.Kind != apitype.ResourcePlugin })
-	fresh := len(cached) == 0 && len(p.Entries) == 0 && len(uncachedProviders(cli)) == len(bundledProviders(cli))
-	lacksGit := slices.ContainsFunc(p.GitPackages, func(name string) bool {
+	fresh := len(cached) == 0 && len(p.Entries) == 0 && len(providersBeforeCache(cli)) == len(providersBesideCLI(cli))
+	lacksGit := slices.ContainsFunc(p.GitPluginNames, func(name string) bool {
 		return !slices.ContainsFunc(cached, func(one workspace.PluginInfo) bool { return one.Name == name })
 	})
 	if fresh || lacksGit {

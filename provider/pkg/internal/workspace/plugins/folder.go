@@ -34,8 +34,7 @@ type manifest struct {
 	RealHome string
 	// Home and Overrides are what the two variables held before the run.
 	Home, Overrides string
-	// Depth counts this run and those around it.
-	Depth int
+	NestingDepth    int
 }
 
 type folder struct {
@@ -44,9 +43,8 @@ type folder struct {
 	lock *flock.Flock
 	// ready is set for this process's own folder, once it is complete. Only there does a missing
 	// link tell what the command did: an abandoned folder may have been half removed.
-	ready bool
-	// disarmed is set once a download has gone through the run.
-	disarmed atomic.Bool
+	ready         bool
+	hasDownloaded atomic.Bool
 }
 
 func (f *folder) home() string  { return filepath.Join(f.path, "home") }
@@ -61,7 +59,7 @@ func newFolder(depth int) (*folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{manifest: manifest{Home: os.Getenv(homeVariable), Overrides: os.Getenv(overridesVariable), Depth: depth}}
+	f := &folder{manifest: manifest{Home: os.Getenv(homeVariable), Overrides: os.Getenv(overridesVariable), NestingDepth: depth}}
 	if f.RealHome, err = filepath.Abs(realHome); err != nil {
 		return nil, err
 	}
@@ -83,7 +81,7 @@ func (f *folder) prepare(call invocation, exempt project.Exemptions) error {
 	for _, step := range []func() error{
 		f.claim,
 		f.linkHome,
-		func() error { return f.shimCache(exempt) },
+		func() error { return f.mirrorCacheWithShims(exempt) },
 		func() error { return f.shimPath(call.cli(), exempt) },
 	} {
 		if err := step(); err != nil {
@@ -117,8 +115,7 @@ func openFolder(path string) (*folder, bool) {
 	return f, err == nil && json.Unmarshal(data, &f.manifest) == nil
 }
 
-// remove deletes the folder, unless it holds something that could not be saved.
-func (f *folder) remove() error {
+func (f *folder) saveHomeAndRemove() error {
 	err := f.saveHome()
 	_ = f.lock.Close() // Nothing was written through it.
 	if err != nil {
@@ -139,7 +136,7 @@ func removeAbandoned() {
 		}
 		if f, ok := openFolder(path); ok {
 			if abandoned, _ := f.lock.TryLock(); abandoned {
-				_ = f.remove()
+				_ = f.saveHomeAndRemove()
 			}
 		}
 	}

@@ -72,7 +72,7 @@ func (f *folder) saveHome() error {
 		from, to := filepath.Join(f.home(), entry.Name()), filepath.Join(f.RealHome, entry.Name())
 		loggedOut = loggedOut && entry.Name() != credentialsFile
 		if target, _ := os.Readlink(from); target != to && entry.Name() != workspace.PluginDir {
-			errs = append(errs, merge(from, to))
+			errs = append(errs, copyNewerFiles(from, to))
 		}
 	}
 	// A home that was emptied altogether says nothing about logging out.
@@ -84,8 +84,7 @@ func (f *folder) saveHome() error {
 	return errors.Join(errs...)
 }
 
-// merge copies a file or a tree to a place that may be on another device. The newer file stays.
-func merge(from, to string) error {
+func copyNewerFiles(from, to string) error {
 	info, err := os.Lstat(from)
 	if err != nil {
 		return err
@@ -94,7 +93,7 @@ func merge(from, to string) error {
 		entries, err := os.ReadDir(from)
 		errs := []error{err, os.MkdirAll(to, info.Mode().Perm()|0o700)}
 		for _, entry := range entries {
-			errs = append(errs, merge(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())))
+			errs = append(errs, copyNewerFiles(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())))
 		}
 		return errors.Join(errs...)
 	}

@@ -38,17 +38,15 @@ func Resolve(wanted project.Plugin) (string, error) {
 	return outsideRun(func() (string, error) { return resolve(wanted) })
 }
 
-// Locate is [Resolve], but installs nothing. It returns "" for a plugin that is missing.
-func Locate(wanted project.Plugin) (string, error) {
+func LocateInstalled(wanted project.Plugin) (string, error) {
 	return outsideRun(func() (string, error) { return locate(wanted) })
 }
 
-// environment is held while outsideRun has changed it.
-var environment sync.Mutex
+var environmentLock sync.Mutex
 
 func outsideRun(find func() (string, error)) (path string, err error) {
-	environment.Lock()
-	defer environment.Unlock()
+	environmentLock.Lock()
+	defer environmentLock.Unlock()
 	// Inside a run, the cache and PATH hold shims. The plugin still gets the run's environment, as it may call the CLI.
 	for _, variable := range []string{"PATH", homeVariable, overridesVariable} {
 		defer func(value string) { err = errors.Join(err, restore(variable, value)) }(os.Getenv(variable))
@@ -63,7 +61,7 @@ func locate(wanted project.Plugin) (string, error) {
 	if path := uncached(wanted.Name); path != "" || wanted.Version == "" {
 		return path, nil
 	}
-	return inCache(wanted)
+	return pathInCacheOrEmpty(wanted)
 }
 
 func resolve(wanted project.Plugin) (string, error) {
@@ -74,7 +72,7 @@ func resolve(wanted project.Plugin) (string, error) {
 	if env.DisableAutomaticPluginAcquisition.Value() {
 		command := "pulumi plugin install resource " + wanted.Name + " " + wanted.Version
 		if wanted.Server != "" {
-			command += " --server " + explain.Shell(wanted.Server)
+			command += " --server " + explain.ShellQuote(wanted.Server)
 		}
 		return "", fmt.Errorf("the plugin %s is not installed, and PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION is set; run `%s`", wanted, command)
 	}
@@ -89,7 +87,7 @@ func install(cli pulumi.CLI, wanted project.Plugin) (string, error) {
 	if wanted.Server == "" {
 		// The program knows the servers of its own plugins. If one of those fails, the default is no substitute.
 		failed := cli.InstallForProgram()
-		if path, err := inCache(wanted); path != "" || err != nil {
+		if path, err := pathInCacheOrEmpty(wanted); path != "" || err != nil {
 			return path, err
 		}
 		if failed != nil && strings.Contains(failed.Error(), wanted.Name+"-"+wanted.Version) {
@@ -99,27 +97,25 @@ func install(cli pulumi.CLI, wanted project.Plugin) (string, error) {
 	if err := cli.Install(apitype.ResourcePlugin, wanted); err != nil {
 		return "", err
 	}
-	return inCache(wanted)
+	return pathInCacheOrEmpty(wanted)
 }
 
-// inCache returns "" for a plugin that is not installed.
-func inCache(wanted project.Plugin) (string, error) {
+func pathInCacheOrEmpty(wanted project.Plugin) (string, error) {
 	installed, err := pulumi.Installed(wanted.Name)
 	if err != nil || len(installed) == 0 {
 		return "", err
 	}
 	dir, ok := installed[project.Plugin{Name: wanted.Name, Version: wanted.Version}]
-	if highest := slices.MinFunc(slices.Collect(maps.Keys(installed)), project.Plugin.Compare); highest.IsOwn() && !wanted.IsOwn() {
+	if highest := slices.MinFunc(slices.Collect(maps.Keys(installed)), project.Plugin.Compare); highest.IsHoldfastPlugin() && !wanted.IsHoldfastPlugin() {
 		dir, ok = installed[highest], true
 	}
 	if !ok {
 		return "", nil
 	}
-	return programIn(dir, wanted.Name), nil
+	return programPathIn(dir, wanted.Name), nil
 }
 
-// programIn returns the path that a provider's executable has in a folder, whether or not it is there.
-func programIn(dir, name string) string {
+func programPathIn(dir, name string) string {
 	path := filepath.Join(dir, providerPrefix+name)
 	if found, err := exec.LookPath(path); err == nil { // Adds the extension on Windows.
 		return found
@@ -131,7 +127,7 @@ func programIn(dir, name string) string {
 // the project's other entries, PATH, beside the CLI, and the plugin cache. workspace.GetPluginPath would look
 // beside this executable instead.
 func LanguageHost(p *project.Project, runtime string) (string, error) {
-	program := project.HostPrefix + runtime
+	program := project.LanguageHostPrefix + runtime
 	for _, e := range p.Languages {
 		if e.Name == runtime && !e.NamesProgramShim() {
 			return exec.LookPath(filepath.Join(e.Dir, program))
@@ -156,20 +152,18 @@ func LanguageHost(p *project.Project, runtime string) (string, error) {
 		program, runtime)
 }
 
-// runningCLI returns the CLI that started this process, which need not be the one on PATH.
 func runningCLI() string {
 	if e := pulumi.FindEngine(); e != nil && programName(e.Executable) == pulumi.Name {
 		return e.Executable
 	}
-	path, _ := pulumi.Find() // Without one, nothing is beside it.
+	path, _ := pulumi.FindCLI() // Without one, nothing is beside it.
 	return path
 }
 
 // A VersionHint is what the engine has let out about the version of the plugin that it wants. Either field may be empty.
 type VersionHint struct {
-	Version string
-	// Stored refers to the provider resource in the state that the plugin is loaded for.
-	Stored providers.Reference
+	Version        string
+	StoredProvider providers.Reference
 }
 
 func ResolveUnlisted(p *project.Project, name string, hint VersionHint) (string, error) {
@@ -178,33 +172,31 @@ func ResolveUnlisted(p *project.Project, name string, hint VersionHint) (string,
 		if err != nil {
 			return "", err
 		}
-		if cli := pulumi.New(runningCLI(), p.Root()); wanted.Version == "" && hint.Stored.URN().IsValid() {
-			wanted = stored(cli, hint.Stored)
+		if cli := pulumi.New(runningCLI(), p.Root()); wanted.Version == "" && hint.StoredProvider.URN().IsValid() {
+			wanted = pluginInState(cli, hint.StoredProvider)
 		} else if wanted.Version == "" {
-			wanted = askedFor(cli, p, name)
+			wanted = onlyUnlistedVersionAskedFor(cli, p, name)
 		}
 		if wanted.Version == "" {
 			return "", fmt.Errorf("cannot tell which version of the provider %q Pulumi wants; run `holdfast init`, and commit "+
 				"what it writes. If that finds no new version, name it: `holdfast init %s@VERSION`", name, name)
 		}
-		wanted.Server = cmp.Or(wanted.Server, project.Highest(p.Shims(), name).Server)
+		wanted.Server = cmp.Or(wanted.Server, project.HighestNamed(p.ListedShims(), name).Server)
 		return resolve(wanted)
 	})
 }
 
-// stored returns the plugin of a provider resource, or the zero value if its stack cannot be read.
-func stored(cli pulumi.CLI, provider providers.Reference) project.Plugin {
+func pluginInState(cli pulumi.CLI, provider providers.Reference) project.Plugin {
 	stacks, _ := cli.Stacks()
 	at := slices.IndexFunc(stacks, func(s pulumi.Stack) bool { return path.Base(s.Name) == string(provider.URN().Stack()) })
 	if at < 0 {
 		return project.Plugin{}
 	}
-	state, _ := cli.State(stacks[at].Name)
-	return state.Plugins[provider.String()]
+	state, _ := cli.StateWithoutSecrets(stacks[at].Name)
+	return state.PluginByProvider[provider.String()]
 }
 
-// askedFor returns the unlisted version that the command line or else the program asks for, if there is just one.
-func askedFor(cli pulumi.CLI, p *project.Project, name string) project.Plugin {
+func onlyUnlistedVersionAskedFor(cli pulumi.CLI, p *project.Project, name string) project.Plugin {
 	for _, source := range []func() ([]project.Plugin, error){onCommandLine, cli.ProgramPlugins} {
 		plugins, _ := source() // One that fails asks for none.
 		plugins = slices.Compact(slices.DeleteFunc(plugins, func(plugin project.Plugin) bool {
@@ -220,7 +212,7 @@ func askedFor(cli pulumi.CLI, p *project.Project, name string) project.Plugin {
 
 func onCommandLine() (plugins []project.Plugin, _ error) {
 	for _, word := range pulumi.FindEngine().Args().Values("") {
-		if plugin, err := project.ParsePlugin(word); err == nil {
+		if plugin, err := project.ParseNameAtVersion(word); err == nil {
 			plugins = append(plugins, plugin)
 		}
 	}
@@ -234,15 +226,15 @@ const answerTime = time.Minute
 func Catalog(p *project.Project, builtIn *rules.Catalog) *rules.Catalog {
 	return rules.NewCatalog(func(pkg string) (rules.Declarations, error) {
 		wanted := project.Plugin{Name: pkg}
-		if p == nil || pkg == pulumi.BuiltIn || wanted.HasStandIn() {
+		if p == nil || pkg == pulumi.EngineProvider || wanted.HasHoldfastPlugin() {
 			return builtIn.For(pkg)
 		}
 		path, err := outsideRun(func() (string, error) {
 			e, listed := p.EntryFor(wanted)
 			if listed && !e.NamesShim() {
-				return programIn(e.Dir, pkg), nil
+				return programPathIn(e.Dir, pkg), nil
 			}
-			return cmp.Or(unlisted(project.Plugin{Name: pkg, Version: e.Version}), unlisted(wanted)), nil
+			return cmp.Or(programWithoutEntry(project.Plugin{Name: pkg, Version: e.Version}), programWithoutEntry(wanted)), nil
 		})
 		if err != nil || !project.HasGuardBuiltIn(path) {
 			return builtIn.For(pkg)

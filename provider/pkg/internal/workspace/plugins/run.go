@@ -41,18 +41,18 @@ func init() { terminal.Restore() }
 // not. It changes this process's environment.
 func Run(command, exempt []string, request protocol.Request) (int, error) {
 	supervisor := process.NewSupervisor()
-	defer supervisor.Close()
+	defer supervisor.ReleaseSignals()
 
-	if err := project.HandOnExemptions(exempt); err != nil {
+	if err := project.ExportExemptions(exempt); err != nil {
 		return 1, err
 	}
 	outer, err := leaveOuterRun()
 	if err != nil {
 		return 1, err
 	}
-	path, err := lookCommand(command[0])
+	path, err := lookPathPastShim(command[0])
 	if err != nil {
-		return cannotStart(command[0], err)
+		return shellExitCode(command[0], err)
 	}
 	call := invocation{path, command[1:], pulumi.ParseArgs(command[1:], os.Environ()), request.Phase != ""}
 	if call.deploysNothing() {
@@ -65,11 +65,11 @@ func Run(command, exempt []string, request protocol.Request) (int, error) {
 	own, _ := project.Rules(call.folders()[0]) // Each guard reports a fault in them.
 	exemptions, err := project.ReadExemptions(own.Exempt, request.Exempt)
 	for _, p := range projects {
-		err = cmp.Or(err, call.check(p, exemptions))
+		err = cmp.Or(err, call.refuseUnguarded(p, exemptions))
 	}
 	if len(projects) == 0 {
-		call.warnOfNoRules()
-		err = cmp.Or(err, call.check(new(project.Project), exemptions))
+		call.warnIfOutsideProject()
+		err = cmp.Or(err, call.refuseUnguarded(new(project.Project), exemptions))
 	}
 	if err != nil {
 		return 1, err
@@ -78,12 +78,12 @@ func Run(command, exempt []string, request protocol.Request) (int, error) {
 		installAhead(call.path, projects[0])
 	}
 
-	dir, err := newFolder(outer.Depth + 1)
+	dir, err := newFolder(outer.NestingDepth + 1)
 	if err != nil {
 		return 1, err
 	}
 	code, err := dir.run(call, exemptions, supervisor)
-	if err = errors.Join(err, dir.remove()); err != nil && code == 0 {
+	if err = errors.Join(err, dir.saveHomeAndRemove()); err != nil && code == 0 {
 		code = 1
 	}
 	removeAbandoned()
@@ -102,23 +102,22 @@ func (f *folder) run(call invocation, exempt project.Exemptions, supervisor *pro
 	}
 	code, err := call.run(supervisor)
 	// The engine fetches ahead what it may never need, so a failed download alone fails nothing.
-	if failed := downloads.stop(); code != 0 {
+	if failed := downloads.stopAndExplainFailures(); code != 0 {
 		err = errors.Join(err, failed)
 	}
-	return code, errors.Join(err, f.checkNoInstall(exempt))
+	return code, errors.Join(err, f.checkNothingInstalledUnguarded(exempt))
 }
 
 func (c invocation) run(supervisor *process.Supervisor) (int, error) {
 	cmd := exec.Command(c.path, c.words...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := supervisor.Start(cmd); err != nil {
-		return cannotStart(c.path, err)
+		return shellExitCode(c.path, err)
 	}
 	return supervisor.Wait(), nil
 }
 
-// cannotStart uses the exit codes of a shell.
-func cannotStart(name string, err error) (int, error) {
+func shellExitCode(name string, err error) (int, error) {
 	code := 126
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
 		code = 127
@@ -126,8 +125,7 @@ func cannotStart(name string, err error) (int, error) {
 	return code, fmt.Errorf("cannot run %q: %w", name, err)
 }
 
-// PrintError marks each line as ours, since it appears among another program's output.
-func PrintError(w io.Writer, err error) {
+func PrintErrorAsOurs(w io.Writer, err error) {
 	if err == nil {
 		return
 	}
@@ -137,17 +135,15 @@ func PrintError(w io.Writer, err error) {
 }
 
 type invocation struct {
-	path  string
-	words []string
-	args  pulumi.Args
-	// reported is set if `holdfast preview`, `up` or `destroy` has started it.
-	reported bool
+	path            string
+	words           []string
+	args            pulumi.Args
+	startedByReport bool
 }
 
-// lookCommand is exec.LookPath, except that it never takes a shim for the CLI.
-func lookCommand(name string) (string, error) {
+func lookPathPastShim(name string) (string, error) {
 	if name == pulumi.Name {
-		return pulumi.Find()
+		return pulumi.FindCLI()
 	}
 	return exec.LookPath(name)
 }
@@ -160,7 +156,7 @@ func (c invocation) cli() string {
 	if c.isCLI() {
 		return c.path
 	}
-	path, _ := pulumi.Find()
+	path, _ := pulumi.FindCLI()
 	return path
 }
 
@@ -176,12 +172,11 @@ func (c invocation) deploysNothing() bool {
 	return c.isCLI() && slices.Contains(harmless, c.args.Command) && !runsTool
 }
 
-// CwdVariable sets the CLI's --cwd, unless the flag is given.
 const CwdVariable = pulumi.OptionPrefix + "CWD"
 
 // folders returns every folder in which the CLI may look for its project. Any other command may mean something else by -C.
 func (c invocation) folders() []string {
-	dir := c.args.Value("cwd")
+	dir := c.args.LastValue("cwd")
 	switch info, err := os.Stat(dir); {
 	case err != nil || !info.IsDir():
 		return []string{"."}

@@ -26,8 +26,7 @@ import (
 // through this one. So an install cuts the link and fails, even for root, whom permissions don't stop.
 const tripwire = "holdfast.tmp0"
 
-// shimCache mirrors the real plugin cache, with a shim in place of each provider.
-func (f *folder) shimCache(exempt project.Exemptions) error {
+func (f *folder) mirrorCacheWithShims(exempt project.Exemptions) error {
 	if err := os.MkdirAll(filepath.Join(f.cache(), tripwire), 0o700); err != nil {
 		return err
 	}
@@ -53,12 +52,12 @@ func (f *folder) shimCache(exempt project.Exemptions) error {
 }
 
 func needsShim(plugin workspace.PluginInfo, exempt project.Exemptions) bool {
-	return plugin.Kind == apitype.ResourcePlugin && !exempt[plugin.Name] && !project.IsSource(plugin.Path, plugin.Name)
+	return plugin.Kind == apitype.ResourcePlugin && !exempt[plugin.Name] && !project.IsSourceFolder(plugin.Path, plugin.Name)
 }
 
 func mirror(dir string, plugin workspace.PluginInfo, exempt project.Exemptions) error {
 	if needsShim(plugin, exempt) {
-		return writeProviderShim(dir, plugin.Name, programIn(plugin.Path, plugin.Name))
+		return writeProviderShim(dir, plugin.Name, programPathIn(plugin.Path, plugin.Name))
 	}
 	return linkEntries(dir, plugin.Path) // The CLI skips a plugin folder that is itself a link.
 }
@@ -66,7 +65,7 @@ func mirror(dir string, plugin workspace.PluginInfo, exempt project.Exemptions) 
 // disarm takes the tripwire out of the route to the cache, for an install that will find a shim in place.
 func (f *folder) disarm() error {
 	link := filepath.Join(f.path, "link")
-	if f.disarmed.Swap(true) || runtime.GOOS == "windows" {
+	if f.hasDownloaded.Swap(true) || runtime.GOOS == "windows" {
 		return nil
 	}
 	if err := os.Symlink(f.cache(), link); err != nil {
@@ -95,8 +94,7 @@ func keepSchemas(dir string, plugins []workspace.PluginInfo) {
 	}
 }
 
-// checkNoInstall reports a CLI that went round its shim and installed a plugin, or tried to.
-func (f *folder) checkNoInstall(exempt project.Exemptions) error {
+func (f *folder) checkNothingInstalledUnguarded(exempt project.Exemptions) error {
 	const remedy = "install plugins before the run, or with the `pulumi` that is on PATH"
 	plugins, err := workspace.GetPluginsFromDir(f.cache())
 	if err != nil {
@@ -104,13 +102,13 @@ func (f *folder) checkNoInstall(exempt project.Exemptions) error {
 	}
 	var errs []error
 	for _, plugin := range plugins {
-		_, err := Target(filepath.Join(plugin.Path, providerPrefix+plugin.Name))
+		_, err := PluginBehindShim(filepath.Join(plugin.Path, providerPrefix+plugin.Name))
 		if err != nil && needsShim(plugin, exempt) {
 			errs = append(errs, fmt.Errorf("the provider %q was put into the run's own plugin cache, "+
 				"and may have run unguarded; %s", plugin.Name, remedy))
 		}
 	}
-	if _, err := os.Stat(filepath.Join(f.cache(), tripwire)); err != nil && len(errs) == 0 && !f.disarmed.Load() {
+	if _, err := os.Stat(filepath.Join(f.cache(), tripwire)); err != nil && len(errs) == 0 && !f.hasDownloaded.Load() {
 		return errors.New("the command tried to install a plugin where it would have run unguarded; " + remedy)
 	}
 	return errors.Join(errs...)
@@ -122,7 +120,7 @@ func (f *folder) shimPath(cli string, exempt project.Exemptions) error {
 		return err
 	}
 	// With no CLI to stand in for, a shim would only mislead a script that is about to install one.
-	if _, err := pulumi.Find(); err == nil {
+	if _, err := pulumi.FindCLI(); err == nil {
 		if err := writeShim(f.bin(), pulumi.Name); err != nil {
 			return err
 		}
@@ -130,7 +128,7 @@ func (f *folder) shimPath(cli string, exempt project.Exemptions) error {
 	if env.IgnoreAmbientPlugins.Value() {
 		return nil
 	}
-	for name, path := range uncachedProviders(cli) {
+	for name, path := range providersBeforeCache(cli) {
 		if exempt[name] {
 			continue
 		}
@@ -141,27 +139,24 @@ func (f *folder) shimPath(cli string, exempt project.Exemptions) error {
 	return nil
 }
 
-// uncachedProviders returns the providers that the CLI takes before it looks at its cache, whatever the version.
-func uncachedProviders(cli string) map[string]string {
-	providers := bundledProviders(cli)
+func providersBeforeCache(cli string) map[string]string {
+	providers := providersBesideCLI(cli)
 	if !env.IgnoreAmbientPlugins.Value() {
-		for _, dir := range slices.Backward(pulumi.PathFolders()) { // The first on PATH wins.
+		for _, dir := range slices.Backward(pulumi.AbsolutePathFolders()) { // The first on PATH wins.
 			maps.Copy(providers, providersIn(dir))
 		}
 	}
 	return providers
 }
 
-// IsUncached reports whether the provider is on PATH or beside the CLI.
-func IsUncached(name string) bool {
-	path, _ := Locate(project.Plugin{Name: name}) // With no version, it looks nowhere else.
+func IsOnPathOrBesideCLI(name string) bool {
+	path, _ := LocateInstalled(project.Plugin{Name: name}) // With no version, it looks nowhere else.
 	return path != ""
 }
 
-func uncached(name string) string { return uncachedProviders(runningCLI())[name] }
+func uncached(name string) string { return providersBeforeCache(runningCLI())[name] }
 
-// bundledProviders returns the dynamic providers, which the CLI finds beside its own executable.
-func bundledProviders(cli string) map[string]string {
+func providersBesideCLI(cli string) map[string]string {
 	bundled := map[string]string{}
 	if path, err := filepath.EvalSymlinks(cli); cli != "" && err == nil {
 		for name, path := range providersIn(filepath.Dir(path)) {
@@ -181,7 +176,7 @@ func providersIn(dir string) map[string]string {
 	found := map[string]string{}
 	entries, _ := os.ReadDir(dir) // PATH often lists folders that do not exist.
 	for _, entry := range entries {
-		if name, ok := ProviderShim(entry.Name()); ok {
+		if name, ok := InvokedAsProvider(entry.Name()); ok {
 			if path, err := exec.LookPath(filepath.Join(dir, providerPrefix+name)); err == nil {
 				found[name] = path
 			}
@@ -191,24 +186,21 @@ func providersIn(dir string) map[string]string {
 }
 
 const (
-	providerPrefix = project.ProgramPrefix
+	providerPrefix = project.ProviderProgramPrefix
 	// targetSuffix names the file beside a provider's shim that holds the real plugin's path. The
 	// engine tells a plugin nothing of the version that it wants, so each shim must know its own.
 	targetSuffix = ".holdfast"
 )
 
-// IsCLIShim reports whether a process with this first argument stands in for the Pulumi CLI.
-func IsCLIShim(arg0 string) bool {
+func IsInvokedAsPulumi(arg0 string) bool {
 	return programName(arg0) == pulumi.Name
 }
 
-// ProviderShim returns the provider that a process with this first argument stands in for.
-func ProviderShim(arg0 string) (name string, ok bool) {
+func InvokedAsProvider(arg0 string) (name string, ok bool) {
 	return strings.CutPrefix(programName(arg0), providerPrefix)
 }
 
-// Target returns the path of the plugin behind a provider's shim.
-func Target(shim string) (string, error) {
+func PluginBehindShim(shim string) (string, error) {
 	path, err := os.ReadFile(filepath.Join(filepath.Dir(shim), programName(shim)+targetSuffix))
 	if err != nil {
 		return "", fmt.Errorf("only `holdfast run` can put holdfast in a provider's place: %w", err)

@@ -10,14 +10,13 @@ import (
 	"time"
 )
 
-// A Supervisor stands between one child and whoever started this process.
 type Supervisor struct {
 	signals chan os.Signal
 	done    chan struct{}
 	cmd     *exec.Cmd
 }
 
-// NewSupervisor holds back the signals that would end this process until Close, so that the caller
+// NewSupervisor holds back the signals that would end this process until ReleaseSignals, so that the caller
 // can always clean up. Those that arrive before Start go to the child.
 func NewSupervisor() *Supervisor {
 	s := &Supervisor{signals: make(chan os.Signal, 8), done: make(chan struct{})}
@@ -25,8 +24,7 @@ func NewSupervisor() *Supervisor {
 	return s
 }
 
-// Close lets signals end this process again.
-func (s *Supervisor) Close() {
+func (s *Supervisor) ReleaseSignals() {
 	signal.Stop(s.signals)
 }
 
@@ -62,8 +60,7 @@ func (s *Supervisor) Wait() int {
 	return exitCode(s.cmd.ProcessState)
 }
 
-// Stop interrupts a child that was started, and kills it if it has not ended after grace.
-func (s *Supervisor) Stop(grace time.Duration) {
+func (s *Supervisor) InterruptThenKill(grace time.Duration) {
 	if s.cmd.Process.Signal(os.Interrupt) == nil {
 		select {
 		case <-s.done:

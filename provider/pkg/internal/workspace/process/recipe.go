@@ -36,7 +36,6 @@ type Change struct {
 	Olds, News   resource.PropertyMap
 }
 
-// FindCommand returns the path of a command: one with a slash starts at dir, and any other is looked for on PATH.
 func FindCommand(dir, program string) (string, error) {
 	name := program
 	if filepath.Base(name) != name && !filepath.IsAbs(name) {
@@ -56,8 +55,7 @@ func FindCommand(dir, program string) (string, error) {
 // recipeGrace is how long a command has to end once it is told to, and its children to let go of its output.
 const recipeGrace = 2 * time.Second
 
-// WithRuleTimeout returns a context that ends after a rule's timeout, or with 0 after the default one.
-func WithRuleTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+func WithRuleOrDefaultTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	timeout = cmp.Or(timeout, 10*time.Minute)
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not end within %s", timeout))
 }
@@ -79,7 +77,7 @@ func RunRecipe(ctx context.Context, dir string, command []string, change Change)
 	}
 	var output, stdout tail
 	cmd := exec.CommandContext(ctx, path, command[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(values.JSON(told)+"\n"), io.MultiWriter(&output, &stdout), &output, recipeGrace
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(values.UnescapedJSON(told)+"\n"), io.MultiWriter(&output, &stdout), &output, recipeGrace
 	cmd.Env = cmd.Environ()
 	for _, key := range []string{"urn", "id", "property", "old", "new"} {
 		cmd.Env = append(cmd.Env, "HOLDFAST_"+strings.ToUpper(key)+"="+asText(told[key]))
@@ -91,16 +89,16 @@ func RunRecipe(ctx context.Context, dir string, command []string, change Change)
 		err = context.Cause(ctx)
 	}
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return stdout.lastLine(secretsIn(resource.NewProperty(change.Olds)), secretsIn(resource.NewProperty(change.News)), credentials(cmd.Env)), nil
+		return stdout.lastLine(secretsIn(resource.NewProperty(change.Olds)), secretsIn(resource.NewProperty(change.News)), credentialsIn(cmd.Env)), nil
 	}
-	return output.shown(told["old"], told["new"], told["olds"], told["news"], credentials(cmd.Env)), err
+	return output.shown(told["old"], told["new"], told["olds"], told["news"], credentialsIn(cmd.Env)), err
 }
 
 func secretsIn(v resource.PropertyValue) (all []any) {
 	if v.IsSecret() {
 		return []any{values.Unmarked(v)}
 	}
-	for _, step := range values.Steps(v) {
+	for _, step := range values.KeysAndIndexes(v) {
 		all = append(all, secretsIn(values.Child(v, step))...)
 	}
 	return all
@@ -110,7 +108,7 @@ func asText(v any) string {
 	if text, ok := v.(string); ok {
 		return text
 	}
-	return values.JSON(v)
+	return values.UnescapedJSON(v)
 }
 
 const (
@@ -129,8 +127,7 @@ var (
 // A credential is masked only as a whole, since its words may be those of a path.
 type credential string
 
-// credentials returns the values of the variables that are named like one, and the passwords in those that are URLs.
-func credentials(environment []string) (found []any) {
+func credentialsIn(environment []string) (found []any) {
 	for _, variable := range environment {
 		name, value, _ := strings.Cut(variable, "=")
 		if credentialName.MatchString(name) && len(value) >= shortValue {
@@ -217,7 +214,7 @@ func spellings(v any) []string {
 	case map[string]any:
 		all = spellings(slices.Collect(maps.Values(v)))
 	case float64:
-		all = []string{values.JSON(v)}
+		all = []string{values.UnescapedJSON(v)}
 	case credential:
 		all = wholeSpellings(string(v))
 	case string:
@@ -234,7 +231,7 @@ func spellings(v any) []string {
 }
 
 func wholeSpellings(text string) []string {
-	quoted := values.JSON(text)
+	quoted := values.UnescapedJSON(text)
 	all := append(values.Spellings(text),
 		quoted[1:len(quoted)-1], url.QueryEscape(text), base64.RawStdEncoding.EncodeToString([]byte(text)), strings.ReplaceAll(text, "'", `'\''`))
 	for line := range strings.Lines(text) {

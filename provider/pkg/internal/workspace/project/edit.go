@@ -15,11 +15,9 @@ import (
 // The file is edited as text, since no encoder gives back every byte. The edits are guesses, and
 // each counts only if the result means what it should.
 
-// initComment tells a reader where a key came from.
 const initComment = " # holdfast init"
 
-// A list is one of the lists under the key plugins.
-type list struct {
+type pluginList struct {
 	key string
 	// line and flow match the entries that init has added, in block style and in flow style.
 	line, flow *regexp.Regexp
@@ -53,12 +51,12 @@ func WithShims(text string, shims Shims) (string, error) {
 	return strings.TrimSuffix(text, body) + edited, err
 }
 
-func (l list) has(text string, entries []listed) bool {
+func (l pluginList) has(text string, entries []shimEntry) bool {
 	m, err := l.meaningOf(text)
 	return err == nil && m.lists(entries)
 }
 
-func (l list) with(text string, entries []listed) (string, error) {
+func (l pluginList) with(text string, entries []shimEntry) (string, error) {
 	before, err := l.meaningOf(text)
 	if err != nil {
 		return "", err
@@ -66,7 +64,7 @@ func (l list) with(text string, entries []listed) (string, error) {
 	if before.lists(entries) {
 		return text, nil
 	}
-	bare, ok := before.choose(l.removals(text), nil)
+	bare, ok := before.firstEquivalentListing(l.removals(text), nil)
 	if !ok {
 		return "", fmt.Errorf("its entries for %s have been rewritten; remove them from plugins.%s by hand, "+
 			"and each of those two keys if that leaves it empty", ShimFolder, l.key)
@@ -75,10 +73,10 @@ func (l list) with(text string, entries []listed) (string, error) {
 		return bare, nil
 	}
 	undoable := slices.DeleteFunc(l.insertions(bare, entries), func(edited string) bool {
-		undone, _ := before.choose(l.removals(edited), nil)
+		undone, _ := before.firstEquivalentListing(l.removals(edited), nil)
 		return undone != bare
 	})
-	edited, ok := before.choose(undoable, entries)
+	edited, ok := before.firstEquivalentListing(undoable, entries)
 	if !ok {
 		return "", errors.New("there is no safe place in it for plugins." + l.key + "; " +
 			"write those two keys out, with no anchor, alias, merge or null, and try again")
@@ -86,8 +84,8 @@ func (l list) with(text string, entries []listed) (string, error) {
 	return edited, nil
 }
 
-func (l list) insertions(text string, entries []listed) []string {
-	key, node, missing := l.descend(text)
+func (l pluginList) insertions(text string, entries []shimEntry) []string {
+	key, node, missing := l.followKeys(text)
 	if node == nil {
 		return nil
 	}
@@ -110,8 +108,7 @@ func (l list) insertions(text string, entries []listed) []string {
 	return []string{insertLines(lines, len(lines), block), insertLines(lines, line(node), block)}
 }
 
-// descend follows the list's two keys as far as the text has them, and returns the last key with its value.
-func (l list) descend(text string) (key, node *yaml.Node, missing []string) {
+func (l pluginList) followKeys(text string) (key, node *yaml.Node, missing []string) {
 	var doc yaml.Node
 	if yaml.Unmarshal([]byte(text), &doc) != nil || len(doc.Content) == 0 {
 		return nil, nil, nil
@@ -134,7 +131,7 @@ func (l list) descend(text string) (key, node *yaml.Node, missing []string) {
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " "))] }
 
-func blockLines(indent string, missing []string, entries []listed) []string {
+func blockLines(indent string, missing []string, entries []shimEntry) []string {
 	var block []string
 	for _, key := range missing {
 		block = append(block, indent+key+":"+initComment)
@@ -146,7 +143,6 @@ func blockLines(indent string, missing []string, entries []listed) []string {
 	return block
 }
 
-// insertLines keeps the file's line breaks, and its lack of a last one.
 func insertLines(lines []string, at int, block []string) string {
 	eol := "\n"
 	if strings.HasSuffix(lines[0], "\r\n") {
@@ -161,8 +157,8 @@ func insertLines(lines []string, at int, block []string) string {
 
 // insertFlow writes JSON, which is YAML too, after the node's opening bracket. JSON has no
 // comments, so there an added key shows by a space before its colon.
-func (l list) insertFlow(lines []string, at int, node *yaml.Node, missing []string, entries []listed) string {
-	added := strings.Join(slice.Map(entries, func(p listed) string { return entryText(p, strconv.Quote) }), ", ")
+func (l pluginList) insertFlow(lines []string, at int, node *yaml.Node, missing []string, entries []shimEntry) string {
+	added := strings.Join(slice.Map(entries, func(p shimEntry) string { return entryText(p, strconv.Quote) }), ", ")
 	if len(missing) > 0 {
 		added = `"` + l.key + `" :[` + added + `]`
 	}
@@ -177,7 +173,7 @@ func (l list) insertFlow(lines []string, at int, node *yaml.Node, missing []stri
 	return strings.Join(lines[:at], "") + string(line[:column]) + added + string(line[column:]) + strings.Join(lines[at+1:], "")
 }
 
-func entryText(p listed, quote func(string) string) string {
+func entryText(p shimEntry, quote func(string) string) string {
 	fields := []string{quote("name") + ": " + quote(p.Name)}
 	if p.Version != "" {
 		fields = append(fields, quote("version")+": "+quote(p.Version))
@@ -192,20 +188,20 @@ func yamlScalar(text string) string {
 
 // newList takes a pattern for the start of the names of its shims' folders. It allows for what formatters, and
 // Pulumi's own edits, do to white space.
-func newList(key, folder string) list {
+func newList(key, folder string) pluginList {
 	entry := `\{[^{}#]*path["']?:\s*["']?\.holdfast/` + folder + `[^{}#]*\}`
 	entries := entry + `(?:,\s*` + entry + `)*`
 	keyed := `"` + key + `" :\[` + entries + `\]`
 	// An entry that a YAML library has written out again, with its keys in any order.
 	block := `(?:(?:name|version): .*\n +)*path: +["']?\.holdfast/` + folder + `.*\n(?: +(?:name|version): .*\n)*`
-	return list{
+	return pluginList{
 		key:  key,
 		line: regexp.MustCompile(`(?m)^ *-\s+(?:` + entry + `[ \t]*\r?\n|` + block + `)`),
 		flow: regexp.MustCompile(`"plugins" :\{` + keyed + `\},?|` + keyed + `,?|` + entries + `,?`),
 	}
 }
 
-func (l list) removals(text string) []string {
+func (l pluginList) removals(text string) []string {
 	// A last line with no line break takes the one before it along.
 	bare, open := text, !strings.HasSuffix(text, "\n")
 	if open {
@@ -214,7 +210,7 @@ func (l list) removals(text string) []string {
 	bare = l.line.ReplaceAllString(bare, "")
 	for range 2 {
 		// Pulumi rejects either key with nothing under it.
-		if key, node, _ := l.descend(bare); key != nil && node.Tag == "!!null" && node.Value == "" {
+		if key, node, _ := l.followKeys(bare); key != nil && node.Tag == "!!null" && node.Value == "" {
 			lines := strings.SplitAfter(bare, "\n")
 			at := min(key.Line, len(lines))
 			bare = strings.Join(slices.Delete(lines, at-1, at), "")
@@ -228,13 +224,12 @@ func (l list) removals(text string) []string {
 
 // A meaning is what a project file says, whatever its layout.
 type meaning struct {
-	// shims are the paths of the entries that `holdfast init` writes, and rest spells all else.
-	shims []string
-	rest  string
-	of    list
+	shimPaths []string
+	rest      string
+	of        pluginList
 }
 
-func (l list) meaningOf(text string) (meaning, error) {
+func (l pluginList) meaningOf(text string) (meaning, error) {
 	var doc map[string]any
 	if err := yaml.Unmarshal([]byte(text), &doc); err != nil {
 		return meaning{}, err
@@ -250,7 +245,7 @@ func (l list) meaningOf(text string) (meaning, error) {
 		path, _ := fields["path"].(string)
 		ours := strings.HasPrefix(path, ShimFolder+"/")
 		if ours {
-			m.shims = append(m.shims, path)
+			m.shimPaths = append(m.shimPaths, path)
 		}
 		return ours
 	})
@@ -268,12 +263,11 @@ func (l list) meaningOf(text string) (meaning, error) {
 	return m, nil
 }
 
-func (m meaning) lists(entries []listed) bool {
-	return slices.EqualFunc(m.shims, entries, func(path string, e listed) bool { return path == e.path })
+func (m meaning) lists(entries []shimEntry) bool {
+	return slices.EqualFunc(m.shimPaths, entries, func(path string, e shimEntry) bool { return path == e.path })
 }
 
-// choose returns the first text that lists the entries, and otherwise means the same.
-func (m meaning) choose(texts []string, entries []listed) (string, bool) {
+func (m meaning) firstEquivalentListing(texts []string, entries []shimEntry) (string, bool) {
 	for _, text := range texts {
 		if other, err := m.of.meaningOf(text); err == nil && other.rest == m.rest && other.lists(entries) {
 			return text, true

@@ -150,13 +150,13 @@ func TestWhatCannotBeEditedIsNamed(t *testing.T) {
 func TestPluginsSortFromTheHighestVersion(t *testing.T) {
 	var last Plugin
 	for _, text := range []string{"a@10.0.0", "a@9.0.0", "a@9.0.0-beta", "a@0.0.0", "a", "b@11.0.0"} {
-		p, err := ParsePlugin(text)
+		p, err := ParseNameAtVersion(text)
 		require.NoError(t, err)
 		assert.Negative(t, last.Compare(p), text)
 		last = p
 	}
 	for _, text := range []string{"", "../a", "a b", "-a", "a@../1", "a@latest"} {
-		_, err := ParsePlugin(text)
+		_, err := ParseNameAtVersion(text)
 		assert.Error(t, err, text)
 	}
 }

@@ -58,8 +58,8 @@ func TestAnAllowRuleLiftsOnlyTheRulesOfItsFile(t *testing.T) {
 		all, err := extended(t, rulesFor(c.shared), rulesFor(c.own))
 		require.NoError(t, err)
 		judge := loss.NewJudge(all, nil, nil)
-		found := judge.Assess(loss.Question{Resource: &stack.Resource{URN: db}, Causes: []resource.PropertyPath{loss.Replacement}})
-		assert.Equal(t, []any{c.protectedBy, c.allowed, c.backups}, []any{found.ProtectedBy, found.Allowed(), len(found.Backups)}, "%v", c)
+		found := judge.Assess(loss.Question{Resource: &stack.Resource{URN: db}, Causes: []resource.PropertyPath{loss.AnyCause}})
+		assert.Equal(t, []any{c.protectedBy, c.allowed, c.backups}, []any{found.ProtectedBy, found.Allowed(), len(found.BackupRules)}, "%v", c)
 		assert.Equal(t, c.protectedBy != "", judge.OptionRule(db) != nil, "%v", c)
 	}
 }
@@ -69,8 +69,8 @@ func TestSameAndExemptUndoNoSharedRule(t *testing.T) {
 	for shared, stands := range map[string]bool{`rules: [{resource: "**::db#size", then: deny}]`: false, rulesFor("allow"): true} {
 		all, err := extended(t, shared, own)
 		require.NoError(t, err)
-		m := rules.Matcher{Rules: rules.NewIndex(all, nil).Of(db), Olds: resource.PropertyMap{"size": resource.NewProperty(1.0)}}
-		same, err := m.Same(values.At(nil, m.Olds, nil, resource.PropertyPath{"size"}))
+		m := rules.Matcher{Rules: rules.NewIndex(all, nil).RulesFor(db), Olds: resource.PropertyMap{"size": resource.NewProperty(1.0)}}
+		same, err := m.Same(values.DifferenceAt(nil, m.Olds, nil, resource.PropertyPath{"size"}))
 		require.NoError(t, err)
 		assert.Equal(t, []bool{stands, stands}, []bool{same != nil, all.Exempt != nil}, shared)
 	}
@@ -93,7 +93,7 @@ func TestSharedFilesAreFoundFromTheFileThatNamesThem(t *testing.T) {
 
 	edited, err := extended(t, "extends: [../base/a.yaml, ../base/a.yaml]", "", "base/a.yaml", base+"\n")
 	require.NoError(t, err)
-	assert.NotEqual(t, all.Sum(), edited.Sum())
+	assert.NotEqual(t, all.Checksum(), edited.Checksum())
 }
 
 func TestAFaultyExtensionStopsTheRun(t *testing.T) {
@@ -101,7 +101,7 @@ func TestAFaultyExtensionStopsTheRun(t *testing.T) {
 	for i := range 40 {
 		chain = append(chain, fmt.Sprintf("policy/%d.yaml", i), fmt.Sprintf("extends: [%d.yaml]", i+1))
 	}
-	half := "rules: []\n#" + strings.Repeat("x", rules.MaxBytes/2)
+	half := "rules: []\n#" + strings.Repeat("x", rules.MaxFileBytes/2)
 	for shared, says := range map[string]string{
 		"extends: [lost.yaml]":          "policy/shared.yaml:1: cannot read policy/lost.yaml",
 		"extends: [../holdfast.yaml]":   "policy/shared.yaml:1: extending holdfast.yaml makes a circle",

@@ -20,26 +20,19 @@ import (
 )
 
 const (
-	// ProgramPrefix and a provider's name make the name of its executable.
-	ProgramPrefix = "pulumi-resource-"
-	// HostPrefix and a runtime's name make that of its language host.
-	HostPrefix = "pulumi-language-"
+	ProviderProgramPrefix = "pulumi-resource-"
+	LanguageHostPrefix    = "pulumi-language-"
 
-	// library is the module that a provider's author builds the guard in with.
-	library = "github.com/holdfast-iac/holdfast/provider/pkg"
+	libraryModule = "github.com/holdfast-iac/holdfast/provider/pkg"
 
-	ownName = "openstack"
-	// ownMajor is where the versions of Holdfast's own plugin start.
-	ownMajor = 100
+	ownName            = "openstack"
+	firstHoldfastMajor = 100
 )
 
-// A Plugin is a provider's plugin, as a program or a state asks for it.
 type Plugin struct {
-	Name string
-	// Version is "" if any will do.
+	Name    string
 	Version string
-	// Server is where to download it from, or "" for Pulumi's default.
-	Server string
+	Server  string
 }
 
 // pluginName is also safe as the name of a folder, and unquoted in YAML and in a shell.
@@ -59,8 +52,7 @@ func NewPlugin(name, version string) (Plugin, error) {
 	return Plugin{Name: name, Version: parsed.String()}, nil
 }
 
-// ParsePlugin reads NAME or NAME@VERSION.
-func ParsePlugin(text string) (Plugin, error) {
+func ParseNameAtVersion(text string) (Plugin, error) {
 	name, version, _ := strings.Cut(text, "@")
 	return NewPlugin(name, version)
 }
@@ -77,8 +69,7 @@ func (p Plugin) Compare(q Plugin) int {
 	return cmp.Or(cmp.Compare(p.Name, q.Name), q.semver().Compare(p.semver()), cmp.Compare(q.Version, p.Version))
 }
 
-// Highest returns the plugin of that name which a request with no version would get, or the zero value.
-func Highest(plugins []Plugin, name string) Plugin {
+func HighestNamed(plugins []Plugin, name string) Plugin {
 	for _, p := range slices.SortedFunc(slices.Values(plugins), Plugin.Compare) {
 		if p.Name == name {
 			return p
@@ -100,22 +91,20 @@ func (p Plugin) IsFromGit() bool {
 	return strings.HasPrefix(p.Server, "git://") || cloned
 }
 
-// IsSource reports whether a plugin's folder holds code for a language host, and no executable.
-func IsSource(dir, name string) bool {
+func IsSourceFolder(dir, name string) bool {
 	_, notPlugin := workspace.DetectPluginPathAt(dir)
 	return !HasProgram(dir, name) && (notPlugin == nil || Plugin{Name: name}.IsFromGit())
 }
 
-// HasStandIn reports whether Holdfast has a plugin of its own for this provider.
-func (p Plugin) HasStandIn() bool { return p.Name == ownName }
+func (p Plugin) HasHoldfastPlugin() bool { return p.Name == ownName }
 
-// IsOwn reports whether this is Holdfast's own plugin, which has the guard built in.
-func (p Plugin) IsOwn() bool { return p.Name == ownName && p.semver().Major >= ownMajor }
+func (p Plugin) IsHoldfastPlugin() bool {
+	return p.Name == ownName && p.semver().Major >= firstHoldfastMajor
+}
 
-// HasGuardBuiltIn reports whether an executable was built with Holdfast's library, as its own plugin is.
 func HasGuardBuiltIn(path string) bool {
 	info, err := buildinfo.ReadFile(path)
-	return err == nil && slices.ContainsFunc(info.Deps, func(m *debug.Module) bool { return m.Path == library })
+	return err == nil && slices.ContainsFunc(info.Deps, func(m *debug.Module) bool { return m.Path == libraryModule })
 }
 
 // Pulumi's plugin.NewContext finds the project above the working folder, but resolves the project's paths
@@ -123,8 +112,7 @@ func HasGuardBuiltIn(path string) bool {
 // does one plugin when it is asked for a schema. That plugin must still start in the program's folder, where
 // the program's relative paths lead from, so that folder gets a copy of the shims.
 
-// ReadsEntries reports whether the plugin resolves the project's paths from its own working folder.
-func (p Plugin) ReadsEntries() bool { return p.Name == "terraform-provider" }
+func (p Plugin) ReadsEntriesFromOwnFolder() bool { return p.Name == "terraform-provider" }
 
 // ProgramFolder returns the subfolder in which `main` makes plugins start, with a final slash, or "".
 func (p *Project) ProgramFolder() string {
@@ -156,15 +144,13 @@ const ExemptVariable = "HOLDFAST_EXEMPT"
 
 type Exemptions map[string]bool
 
-// ReadExemptions joins the variable's names to those of the rules and of the flag.
 func ReadExemptions(listed, flagged []string) (Exemptions, error) {
 	all := Exemptions{}
 	return all, errors.Join(
 		all.add(ExemptVariable, os.Getenv(ExemptVariable)), all.add("exempt", strings.Join(listed, ",")), all.add("--exempt", strings.Join(flagged, ",")))
 }
 
-// HandOnExemptions adds the flag's names to the variable, for all that this process starts.
-func HandOnExemptions(flagged []string) error {
+func ExportExemptions(flagged []string) error {
 	all, err := ReadExemptions(nil, flagged)
 	if err != nil || len(flagged) == 0 {
 		return err
@@ -178,7 +164,7 @@ func (e Exemptions) add(source, list string) error {
 		if name == "" {
 			continue
 		}
-		if !rules.ProviderName.MatchString(name) {
+		if !rules.ProviderNamePattern.MatchString(name) {
 			return fmt.Errorf("%s takes provider names separated by commas, such as aws,random, and %q is not one",
 				source, name)
 		}

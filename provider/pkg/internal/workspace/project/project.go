@@ -36,20 +36,15 @@ const byteOrderMark = "\ufeff"
 type Project struct {
 	File string
 	// Entries are in the order in which Pulumi tries them.
-	Entries []Entry
-	// Languages are the language hosts that it loads by path, in the same order.
-	Languages []Entry
-	// Runtime names the program's language host, and is "" for a project that has no program.
-	Runtime string
-	// Backend is the URL of the one that it names, if it does.
-	Backend string
-	// GitPackages has the plugin's name of each package that comes from Git.
-	GitPackages []string
+	Entries        []Entry
+	Languages      []Entry
+	Runtime        string
+	BackendURL     string
+	GitPluginNames []string
 
 	main, virtualenv string
 }
 
-// An Entry is a provider that a project loads by path.
 type Entry struct {
 	Plugin
 	Dir string
@@ -71,7 +66,7 @@ func Find(dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{File: file, Backend: found.Backend.URL, main: found.Main}
+	p := &Project{File: file, BackendURL: found.Backend.URL, main: found.Main}
 	p.Runtime, p.virtualenv = found.runtime()
 	for _, listed := range found.Plugins.Languages {
 		p.Languages = append(p.Languages, Entry{Plugin: Plugin{Name: listed.Name}, Dir: p.resolve(listed.Path), Key: "plugins", File: file})
@@ -106,7 +101,7 @@ func (p *Project) EntryFor(wanted Plugin) (Entry, bool) {
 }
 
 func HasProgram(dir, name string) bool {
-	_, err := exec.LookPath(filepath.Join(dir, ProgramPrefix+name))
+	_, err := exec.LookPath(filepath.Join(dir, ProviderProgramPrefix+name))
 	return err == nil
 }
 
@@ -156,7 +151,7 @@ func (p *Project) addLocalPackages(file string, found sources, seen map[string]b
 		_, err := os.Stat(dir)
 		mayBePath := err == nil || strings.HasPrefix(source, ".") || filepath.IsAbs(source)
 		if address, _, _ := strings.Cut(strings.TrimPrefix(source, "https://"), "@"); !mayBePath && gitSource.MatchString(address) {
-			p.GitPackages = append(p.GitPackages, strings.ReplaceAll(address, "/", "_"))
+			p.GitPluginNames = append(p.GitPluginNames, strings.ReplaceAll(address, "/", "_"))
 		}
 		if seen[dir+"\x00"+name] || !mayBePath || !plugin.IsLocalPluginPath(context.Background(), source) {
 			continue

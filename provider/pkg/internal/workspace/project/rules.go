@@ -23,7 +23,6 @@ const RulesFile = "holdfast.yaml"
 // ErrRulesLost is for a project that `holdfast init` has set up, and whose rules a merge or a full disk has taken.
 var ErrRulesLost = errors.New("nothing would be protected; restore it, or run `holdfast init`. To have no rules, write `rules: []` in it")
 
-// rulesLookalike matches what people mean as the rules file, but not editors' backups of it.
 var rulesLookalike = regexp.MustCompile(`(?i)^\.?holdfast(\.ya?ml)+(\.txt)?$`)
 
 // Rules reads the file that HOLDFAST_RULES names, or else the project's holdfast.yaml if it has one. The project is
@@ -67,16 +66,16 @@ func rulesFrom(explicit string, dirs ...string) (rules.Rules, error) {
 	}
 	data, err := readRulesFile(path)
 	if err != nil {
-		return rules.Rules{}, prose.Errorf("cannot read %s: %v%s", origin, err, suggestFile(path))
+		return rules.Rules{}, prose.PrintableErrorf("cannot read %s: %v%s", origin, err, suggestFile(path))
 	}
 	parsed, err := rules.Parse(name, data)
 	// A file that a crash has cut short may hold zeros, or half a byte-order mark.
-	empty := parsed.Blank || len(bytes.Trim(data, " \t\r\n\x00\ufeff\xff\xfe")) == 0
+	empty := parsed.HasNoRulesOrExtends || len(bytes.Trim(data, " \t\r\n\x00\ufeff\xff\xfe")) == 0
 	if empty && exists(root, ShimFolder) {
 		return rules.Rules{}, fmt.Errorf("%s is empty, so %w", prose.Printable(name), ErrRulesLost)
 	}
 	if err == nil {
-		parsed, err = parsed.Extend(name, path, readRulesFile)
+		parsed, err = parsed.WithExtendedFiles(name, path, readRulesFile)
 	}
 	parsed.Dir = root
 	return parsed, err
@@ -115,7 +114,7 @@ func findRulesFile(root, dir string) (bool, error) {
 				continue
 			}
 			if path := filepath.Join(folder, entry.Name()); path != wanted {
-				return false, prose.Errorf("%s is not read; move its rules to %s, or name it in HOLDFAST_RULES", path, wanted)
+				return false, prose.PrintableErrorf("%s is not read; move its rules to %s, or name it in HOLDFAST_RULES", path, wanted)
 			}
 			found = true
 		}
@@ -130,7 +129,7 @@ func readRulesFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, rules.MaxBytes+1))
+	return io.ReadAll(io.LimitReader(file, rules.MaxFileBytes+1))
 }
 
 func suggestFile(path string) string {

@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	// ShimFolder holds a project's shims.
 	ShimFolder = ".holdfast"
 	// ShimCommand is the argument with which a shim starts holdfast. Projects have it in their repositories.
 	ShimCommand = "shim"
@@ -31,7 +30,6 @@ const (
 	gitAttributes = "* text eol=lf linguist-generated\n"
 )
 
-// A File is one that belongs in the project, with its path from the project's folder.
 type File struct {
 	Path, Text string
 	Executable bool
@@ -40,36 +38,33 @@ type File struct {
 func shimDir(p Plugin) string { return ShimFolder + "/" + p.String() }
 
 type Shims struct {
-	// Runtime is the language host that the program's shim stands in for, or "" if there is none.
 	Runtime   string
 	Providers []Plugin
 }
 
-// listed is a shim's entry in the project file.
-type listed struct {
+type shimEntry struct {
 	Plugin
 	path string
 }
 
-func (s Shims) providers() []listed {
-	return slice.Map(s.Providers, func(p Plugin) listed { return listed{p, shimDir(p)} })
+func (s Shims) providers() []shimEntry {
+	return slice.Map(s.Providers, func(p Plugin) shimEntry { return shimEntry{p, shimDir(p)} })
 }
 
-func (s Shims) languages() []listed {
+func (s Shims) languages() []shimEntry {
 	if s.Runtime == "" {
 		return nil
 	}
-	return []listed{{Plugin{Name: s.Runtime}, ShimFolder + "/" + programFolder}}
+	return []shimEntry{{Plugin{Name: s.Runtime}, ShimFolder + "/" + programFolder}}
 }
 
-// ShimFiles returns all that the shims consist of, in a folder that is "" or ends in a slash.
 func (p *Project) ShimFiles(folder string, shims Shims) []File {
 	files := []File{{Path: folder + ShimFolder + "/.gitattributes", Text: gitAttributes}}
 	for _, e := range shims.languages() {
-		files = append(files, scripts(folder+e.path+"/"+HostPrefix+e.Name, p.virtualenv)...)
+		files = append(files, scripts(folder+e.path+"/"+LanguageHostPrefix+e.Name, p.virtualenv)...)
 	}
 	for _, e := range shims.providers() {
-		files = append(files, scripts(folder+e.path+"/"+ProgramPrefix+e.Name, p.virtualenv)...)
+		files = append(files, scripts(folder+e.path+"/"+ProviderProgramPrefix+e.Name, p.virtualenv)...)
 		// A password or a token in the address stays out of the repository.
 		if u, err := url.Parse(e.Server); err == nil && e.Server != "" && u.User == nil && u.RawQuery == "" {
 			files = append(files, File{Path: folder + e.path + "/" + serverFile, Text: e.Server + "\n"})
@@ -79,14 +74,13 @@ func (p *Project) ShimFiles(folder string, shims Shims) []File {
 }
 
 func ReadShim(dir string) (Plugin, error) {
-	p, err := ParsePlugin(filepath.Base(dir))
+	p, err := ParseNameAtVersion(filepath.Base(dir))
 	server, _ := os.ReadFile(filepath.Join(dir, serverFile)) // Most plugins come from the default server.
 	p.Server = strings.TrimSpace(string(server))
 	return p, err
 }
 
-// Shims returns the plugins that the project lists with a shim's folder, whatever is in it.
-func (p *Project) Shims() []Plugin {
+func (p *Project) ListedShims() []Plugin {
 	var plugins []Plugin
 	for _, e := range p.Entries {
 		if shimmed, err := ReadShim(e.Dir); err == nil && e.NamesShim() {
@@ -100,28 +94,24 @@ func (e Entry) NamesShim() bool {
 	return e.Dir == filepath.Join(filepath.Dir(e.File), shimDir(e.Plugin))
 }
 
-// HasShim reports whether what Pulumi would start in the entry's folder is a shim.
 func (e Entry) HasShim() bool {
-	return e.NamesShim() && isShim(filepath.Join(e.Dir, ProgramPrefix+e.Name))
+	return e.NamesShim() && isShim(filepath.Join(e.Dir, ProviderProgramPrefix+e.Name))
 }
 
-// NamesProgramShim reports whether the entry is the one that `holdfast init` writes for the language host.
 func (e Entry) NamesProgramShim() bool {
 	return e.Dir == filepath.Join(filepath.Dir(e.File), ShimFolder, programFolder)
 }
 
-// ListsProgramShim reports whether Pulumi would look for the program's language host in the shim's folder.
 func (p *Project) ListsProgramShim() bool {
 	at := slices.IndexFunc(p.Languages, func(e Entry) bool { return e.Name == p.Runtime })
 	return at >= 0 && p.Languages[at].NamesProgramShim()
 }
 
 func (p *Project) HasProgramShim() bool {
-	return p.ListsProgramShim() && isShim(filepath.Join(p.Root(), ShimFolder, programFolder, HostPrefix+p.Runtime))
+	return p.ListsProgramShim() && isShim(filepath.Join(p.Root(), ShimFolder, programFolder, LanguageHostPrefix+p.Runtime))
 }
 
-// ShimsIn returns the shims that lie in a folder that is "" or ends in a slash, listed or not.
-func (p *Project) ShimsIn(folder string) Shims {
+func (p *Project) ShimsOnDisk(folder string) Shims {
 	var shims Shims
 	root := p.resolve(folder + ShimFolder)
 	dirs, _ := os.ReadDir(root) // With no folder there are none.
@@ -137,10 +127,9 @@ func (p *Project) ShimsIn(folder string) Shims {
 }
 
 func RuntimeOf(script string) (string, bool) {
-	return strings.CutPrefix(strings.TrimSuffix(filepath.Base(script), ".cmd"), HostPrefix)
+	return strings.CutPrefix(strings.TrimSuffix(filepath.Base(script), ".cmd"), LanguageHostPrefix)
 }
 
-// IsExecutable reports whether a file may be started, on a system that keeps such a bit.
 func IsExecutable(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && (runtime.GOOS == "windows" || info.Mode()&0o100 != 0)
@@ -157,8 +146,7 @@ var (
 // plainFolder is a relative path that means the same to every shell, between double quotes.
 var plainFolder = regexp.MustCompile(`^[\w.][\w./ -]*$`)
 
-// virtualenvs returns the folders that may hold a project's Python packages, given the one that it names.
-func virtualenvs(named string) []string {
+func possibleVirtualenvs(named string) []string {
 	usual := []string{".venv", "venv"}
 	named = path.Clean(named)
 	if named == "." || !plainFolder.MatchString(named) || slices.Contains(usual, named) {
@@ -169,7 +157,7 @@ func virtualenvs(named string) []string {
 
 func scripts(name, virtualenv string) []File {
 	unix, windows := `node_modules/.bin`, `node_modules\.bin\holdfast.cmd`
-	for _, dir := range virtualenvs(virtualenv) {
+	for _, dir := range possibleVirtualenvs(virtualenv) {
 		unix += ` "` + dir + `/bin"`
 		windows += ` "` + strings.ReplaceAll(dir, "/", `\`) + `\Scripts\holdfast.exe"`
 	}
@@ -185,7 +173,7 @@ func (p *Project) Command() (path string, isProjects bool) {
 	var candidates []string
 	for dir := p.Root(); ; dir = filepath.Dir(dir) {
 		candidates = append(candidates, filepath.Join(dir, "node_modules", ".bin", "holdfast"))
-		for _, env := range virtualenvs(p.virtualenv) {
+		for _, env := range possibleVirtualenvs(p.virtualenv) {
 			candidates = append(candidates, filepath.Join(dir, env, "bin", "holdfast"), filepath.Join(dir, env, "Scripts", "holdfast"))
 		}
 		if exists(dir, ".git") || dir == filepath.Dir(dir) {

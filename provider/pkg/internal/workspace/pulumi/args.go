@@ -17,7 +17,6 @@ const OptionPrefix = "PULUMI_OPTION_"
 const IgnoreProtect = "ignore-protect"
 
 type Args struct {
-	// Command is the first word that is no flag, by its main name.
 	Command string
 	// Flags has the variables last. Any other word is here as a flag with no name.
 	Flags []Flag
@@ -26,10 +25,8 @@ type Args struct {
 // A Flag has the value "true" if it is given none, and takes none.
 type Flag struct {
 	Name, Value string
-	// Words spell it. They are nil for a variable.
-	Words []string
-	// Missing is set if it takes a value, and has none.
-	Missing bool
+	Words       []string
+	LacksValue  bool
 }
 
 var (
@@ -102,7 +99,7 @@ func nextFlag(words []string, takesValue func(name string) bool) (f Flag, rest [
 	case !takesValue(f.Name):
 		f.Value = "true"
 	case len(rest) == 0:
-		f.Missing = true
+		f.LacksValue = true
 	default:
 		f.Value, f.Words, rest = rest[0], words[:2], rest[1:]
 	}
@@ -119,19 +116,17 @@ func (a Args) Values(name string) (values []string) {
 	return values
 }
 
-// Value returns the one that counts of a flag that takes one, or "".
-func (a Args) Value(name string) string {
+func (a Args) LastValue(name string) string {
 	values := append([]string{""}, a.Values(name)...)
 	return values[len(values)-1]
 }
 
-// On reads a boolean flag as Pulumi does.
-func (a Args) On(name string) bool {
-	on, _ := strconv.ParseBool(a.Value(name)) // Pulumi refuses any other value.
+func (a Args) IsOn(name string) bool {
+	on, _ := strconv.ParseBool(a.LastValue(name)) // Pulumi refuses any other value.
 	return on
 }
 
-func (a Args) JSON() bool { return a.On("json") || a.Value("output") == "json" }
+func (a Args) JSON() bool { return a.IsOn("json") || a.LastValue("output") == "json" }
 
 func (a Args) PreviewsAsJSON() bool { return a.Command == "preview" && a.JSON() }
 
@@ -139,15 +134,14 @@ func (a Args) AsksToReplace(urn resource.URN) bool {
 	return a.Names("replace", urn) || a.Names("target-replace", urn)
 }
 
-func (a Args) Narrowed() bool {
-	return a.On("exclude-protected") || slices.ContainsFunc(a.Flags, func(f Flag) bool {
+func (a Args) IsNarrowed() bool {
+	return a.IsOn("exclude-protected") || slices.ContainsFunc(a.Flags, func(f Flag) bool {
 		targets := strings.HasPrefix(f.Name, "target") && !strings.HasSuffix(f.Name, "-dependents")
 		return f.Name == "exclude" || targets
 	})
 }
 
-// PlanFlags returns the words of the flags that say which stack is meant, and what is to be planned for it.
-func (a Args) PlanFlags() (words []string) {
+func (a Args) StackAndPlanFlags() (words []string) {
 	for _, f := range a.Flags {
 		if stem, _, _ := strings.Cut(f.Name, "-"); slices.Contains(strings.Fields("cwd exclude refresh replace run stack target"), stem) {
 			words = append(words, f.Words...)
@@ -156,7 +150,7 @@ func (a Args) PlanFlags() (words []string) {
 	return words
 }
 
-func (a Args) DestroysAll() bool { return a.Command == "destroy" && !a.Narrowed() }
+func (a Args) DestroysAll() bool { return a.Command == "destroy" && !a.IsNarrowed() }
 
 // Names reports whether a value of the flag, such as --target, fits the resource. Its patterns have the wildcards of a
 // selector, and nothing else.
@@ -170,6 +164,6 @@ func (a Args) Names(flag string, urn resource.URN) bool {
 // MayDelete reports whether the flags let the run delete the resource. In doubt they do.
 func (a Args) MayDelete(urn resource.URN) bool {
 	targeted := a.Values("target") != nil || a.Values("target-replace") != nil
-	reached := !targeted || a.On("target-dependents") || a.Names("target", urn) || a.Names("target-replace", urn)
+	reached := !targeted || a.IsOn("target-dependents") || a.Names("target", urn) || a.Names("target-replace", urn)
 	return !a.Names("exclude", urn) && reached
 }

@@ -28,9 +28,8 @@ import (
 
 const Name = "pulumi"
 
-// Find returns the first CLI on PATH that is not a link to this executable.
-func Find() (string, error) {
-	for _, dir := range PathFolders() {
+func FindCLI() (string, error) {
+	for _, dir := range AbsolutePathFolders() {
 		if path, err := exec.LookPath(filepath.Join(dir, Name)); err == nil && !IsSelf(path) {
 			return path, nil
 		}
@@ -38,8 +37,7 @@ func Find() (string, error) {
 	return "", exec.ErrNotFound
 }
 
-// PathFolders leaves out the relative entries of PATH, from which Go starts nothing.
-func PathFolders() []string {
+func AbsolutePathFolders() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 }
 
@@ -56,7 +54,7 @@ type CLI struct {
 // New returns the CLI at path, or with "" the one on PATH. It keeps the environment as it is now.
 func New(path, dir string) CLI {
 	if path == "" {
-		path, _ = Find() // The first command says so.
+		path, _ = FindCLI() // The first command says so.
 	}
 	return CLI{path: path, dir: dir, env: forOwnCommands(os.Environ())}
 }
@@ -70,19 +68,17 @@ func forOwnCommands(env []string) []string {
 	}), "PULUMI_SKIP_UPDATE_CHECK=true")
 }
 
-// minVersion is the first with --ignore-protect.
-var minVersion = semver.Version{Major: 3, Minor: 256}
+var firstWithIgnoreProtect = semver.Version{Major: 3, Minor: 256}
 
-// CheckVersion returns an error if the CLI is too old to plan past the protect option.
-func (c CLI) CheckVersion() error {
+func (c CLI) RefuseIfTooOld() error {
 	out, err := c.output("version")
 	v, unknown := semver.ParseTolerant(string(out)) // A build from source has none.
 	v.Pre = nil
-	if err != nil || unknown != nil || v.GTE(minVersion) {
+	if err != nil || unknown != nil || v.GTE(firstWithIgnoreProtect) {
 		return err
 	}
 	return fmt.Errorf("this command needs Pulumi %d.%d or newer, and %s is %s; upgrade it. Until then, a plain `pulumi` "+
-		"is guarded after `holdfast init`, and under `holdfast run`", minVersion.Major, minVersion.Minor, c.path, v)
+		"is guarded after `holdfast init`, and under `holdfast run`", firstWithIgnoreProtect.Major, firstWithIgnoreProtect.Minor, c.path, v)
 }
 
 func (c CLI) output(args ...string) ([]byte, error) {
@@ -119,8 +115,9 @@ type Stack struct {
 	Current bool   `json:"current"`
 }
 
-// organization is "" for the default one, which the CLI leaves out.
-func (s Stack) organization() string { return s.Name[:max(0, strings.IndexByte(s.Name, '/'))] }
+func (s Stack) organizationIfNotDefault() string {
+	return s.Name[:max(0, strings.IndexByte(s.Name, '/'))]
+}
 
 func (c CLI) Stacks() ([]Stack, error) {
 	var stacks []Stack
@@ -133,31 +130,29 @@ func (c CLI) Stacks() ([]Stack, error) {
 func inCurrentOrganization(stacks []Stack) []Stack {
 	org := ""
 	if at := slices.IndexFunc(stacks, func(s Stack) bool { return s.Current }); at >= 0 {
-		org = stacks[at].organization()
-	} else if len(stacks) > 0 && !slices.ContainsFunc(stacks, func(s Stack) bool { return s.organization() != stacks[0].organization() }) {
-		org = stacks[0].organization()
+		org = stacks[at].organizationIfNotDefault()
+	} else if len(stacks) > 0 && !slices.ContainsFunc(stacks, func(s Stack) bool { return s.organizationIfNotDefault() != stacks[0].organizationIfNotDefault() }) {
+		org = stacks[0].organizationIfNotDefault()
 	}
-	return slices.DeleteFunc(stacks, func(s Stack) bool { return s.organization() != org })
+	return slices.DeleteFunc(stacks, func(s Stack) bool { return s.organizationIfNotDefault() != org })
 }
 
 // Backend returns the URL of the backend that the CLI would use. `pulumi whoami` has none for most self-hosted services.
 func (c CLI) Backend() string {
 	named := ""
 	if p, err := project.Find(c.dir); err == nil {
-		named = p.Backend
+		named = p.BackendURL
 	}
 	login, _ := workspace.GetStoredCredentials() // The CLI reports a project or a login that cannot be read.
 	return cmp.Or(env.BackendURL.Value(), named, login.Current)
 }
 
-// FullName returns the name of a stack with its organization and project, or with "" that of the selected one.
-func (c CLI) FullName(name string) (string, error) {
+func (c CLI) FullStackName(name string) (string, error) {
 	out, err := c.output(onStack(name, "stack", "--show-name", "--fully-qualify-stack-names")...)
 	return strings.TrimSpace(string(out)), err
 }
 
-// Select lets the person at the terminal choose or create a stack, as `pulumi up` would.
-func (c CLI) Select(name string) error {
+func (c CLI) SelectInteractively(name string) error {
 	cmd := exec.Command(c.path, onStack(name, "stack", "select")...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.dir, c.env, os.Stdin, os.Stderr, os.Stderr
 	return cmd.Run()
@@ -181,13 +176,11 @@ func (c CLI) Export(name string, showSecrets bool) ([]byte, error) {
 }
 
 type State struct {
-	Resources []*stack.Resource
-	// Plugins has the plugin of each provider resource, by the reference to that.
-	Plugins map[string]project.Plugin
+	Resources        []*stack.Resource
+	PluginByProvider map[string]project.Plugin
 }
 
-// State exports a stack, and decrypts no secret.
-func (c CLI) State(name string) (State, error) {
+func (c CLI) StateWithoutSecrets(name string) (State, error) {
 	out, err := c.Export(name, false)
 	if err != nil {
 		return State{}, err
@@ -199,14 +192,13 @@ func (c CLI) State(name string) (State, error) {
 	return StateOf(resources)
 }
 
-// States exports the stacks, a few at a time. Each has its own error.
 func (c CLI) States(stacks []Stack) ([]State, []error) {
 	states, errs := make([]State, len(stacks)), make([]error, len(stacks))
 	var group errgroup.Group
 	group.SetLimit(4)
 	for i, one := range stacks {
 		group.Go(func() error {
-			states[i], errs[i] = c.State(one.Name)
+			states[i], errs[i] = c.StateWithoutSecrets(one.Name)
 			return nil
 		})
 	}
@@ -217,27 +209,26 @@ func (c CLI) States(stacks []Stack) ([]State, []error) {
 func StateOf(resources []*stack.Resource) (State, error) {
 	state := State{resources, map[string]project.Plugin{}}
 	for _, r := range resources {
-		if name := rules.Package(r.URN.Type()); r.IsProvider() && name != BuiltIn {
+		if name := rules.PackageOf(r.URN.Type()); r.IsProvider() && name != EngineProvider {
 			p, err := pluginOf(name, r.Inputs.Map().Mappable())
 			if err != nil {
 				return State{}, fmt.Errorf("cannot tell which plugin %s uses: %w", r.URN, err)
 			}
-			state.Plugins[r.Reference()] = p
+			state.PluginByProvider[r.ProviderReference()] = p
 		}
 	}
 	return state, nil
 }
 
-// Used returns the plugins in order, perhaps more than once.
-func (s State) Used() []project.Plugin {
-	return slices.SortedFunc(maps.Values(s.Plugins), project.Plugin.Compare)
+func (s State) AllPlugins() []project.Plugin {
+	return slices.SortedFunc(maps.Values(s.PluginByProvider), project.Plugin.Compare)
 }
 
 // Managing returns those that manage a resource, in order. The others have only components and functions in use.
 func (s State) Managing() []project.Plugin {
 	found := map[project.Plugin]bool{}
 	for _, r := range s.Resources {
-		if plugin, known := s.Plugins[r.Provider]; known && r.Managed() {
+		if plugin, known := s.PluginByProvider[r.Provider]; known && r.IsManagedObject() {
 			found[plugin] = true
 		}
 	}
@@ -262,9 +253,8 @@ func pluginOf(name string, inputs map[string]any) (project.Plugin, error) {
 
 const (
 	// DefaultServer is where Pulumi looks first for a plugin that names no server.
-	DefaultServer = "github://api.github.com/pulumi"
-	// BuiltIn is the provider that is part of the engine.
-	BuiltIn = "pulumi"
+	DefaultServer  = "github://api.github.com/pulumi"
+	EngineProvider = "pulumi"
 )
 
 // ProgramPlugins returns the providers that the program says it needs, installed or not. It does not run the program.
@@ -286,7 +276,7 @@ func (c CLI) ProgramPlugins() ([]project.Plugin, error) {
 	}
 	var plugins []project.Plugin
 	for _, listed := range *about.Plugins {
-		if listed.Kind != apitype.ResourcePlugin || listed.Name == BuiltIn {
+		if listed.Kind != apitype.ResourcePlugin || listed.Name == EngineProvider {
 			continue
 		}
 		p, err := project.NewPlugin(listed.Name, listed.Version)
@@ -298,7 +288,6 @@ func (c CLI) ProgramPlugins() ([]project.Plugin, error) {
 	return plugins, nil
 }
 
-// InstallForProgram installs what the program needs, from the servers and with the checksums that it names.
 func (c CLI) InstallForProgram() error {
 	_, err := c.output("plugin", "install")
 	return err

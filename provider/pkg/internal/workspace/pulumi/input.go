@@ -13,15 +13,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Stdin is the file name that stands for standard input.
-const Stdin = "-"
+const StdinName = "-"
 
 const maxBytes = 1 << 30
 
 var errTooLarge = errors.New("it is larger than the limit of 1 GiB")
 
-// ReadOutput hands the text of a file, or of stdin, to parse. An error names the file.
-func ReadOutput[T any](name string, stdin io.Reader, parse func(io.Reader) (T, error)) (T, error) {
+func ParseFileOrStdin[T any](name string, stdin io.Reader, parse func(io.Reader) (T, error)) (T, error) {
 	result, err := readOutput(name, stdin, parse)
 	if err == nil {
 		return result, nil
@@ -32,7 +30,7 @@ func ReadOutput[T any](name string, stdin io.Reader, parse func(io.Reader) (T, e
 	if errors.As(err, new(*http.MaxBytesError)) {
 		err = errTooLarge
 	}
-	if name == Stdin {
+	if name == StdinName {
 		name = "standard input"
 	}
 	return result, fmt.Errorf("%s: %w", name, err)
@@ -40,7 +38,7 @@ func ReadOutput[T any](name string, stdin io.Reader, parse func(io.Reader) (T, e
 
 func readOutput[T any](name string, r io.Reader, parse func(io.Reader) (T, error)) (T, error) {
 	var none T
-	if name != Stdin {
+	if name != StdinName {
 		file, err := os.Open(name)
 		if err != nil {
 			return none, err

@@ -29,7 +29,7 @@ func TestEncodings(t *testing.T) {
 	} {
 		text, err := enc.NewEncoder().String("{\"name\": \"café 😀\"}\r\n")
 		require.NoError(t, err)
-		got, err := ReadOutput(Stdin, strings.NewReader(text), parse)
+		got, err := ParseFileOrStdin(StdinName, strings.NewReader(text), parse)
 		require.NoError(t, err)
 		assert.Equal(t, "café 😀", got.Name)
 	}
@@ -45,25 +45,25 @@ func TestErrorsNameTheCauseAndQuoteNothing(t *testing.T) {
 		`{"name": "a"} {}`:  "something follows the end of the JSON at byte 13",
 		`{"name": "a"} end`: "something follows the end of the JSON at byte 13",
 	} {
-		_, err := ReadOutput(Stdin, strings.NewReader(text), parse)
+		_, err := ParseFileOrStdin(StdinName, strings.NewReader(text), parse)
 		assert.EqualError(t, err, "standard input: "+want)
 	}
 }
 
 func TestFilesThatCannotBeRead(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "preview.json")
-	_, err := ReadOutput(file, nil, parse)
+	_, err := ParseFileOrStdin(file, nil, parse)
 	require.ErrorIs(t, err, os.ErrNotExist)
 	assert.Equal(t, 1, strings.Count(err.Error(), file))
 
 	require.NoError(t, os.WriteFile(file, nil, 0o600))
 	require.NoError(t, os.Truncate(file, maxBytes+1))
-	_, err = ReadOutput(file, nil, parse)
+	_, err = ParseFileOrStdin(file, nil, parse)
 	require.ErrorIs(t, err, errTooLarge)
 }
 
 func TestAPipePastTheLimitFails(t *testing.T) {
-	_, err := ReadOutput(Stdin, endless{}, func(r io.Reader) (int64, error) { return io.Copy(io.Discard, r) })
+	_, err := ParseFileOrStdin(StdinName, endless{}, func(r io.Reader) (int64, error) { return io.Copy(io.Discard, r) })
 	require.ErrorIs(t, err, errTooLarge)
 }
 

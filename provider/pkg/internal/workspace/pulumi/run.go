@@ -16,10 +16,8 @@ import (
 type Run struct {
 	Settings rules.Settings
 	Rules    rules.Rules
-	// Request is empty under a plain `pulumi`.
-	Request protocol.Request
-	// Judge goes by all of these, and by the declarations.
-	Judge loss.Judge
+	Request  protocol.Request
+	Judge    loss.Judge
 }
 
 // ErrRulesChanged keeps an approval from lifting a rule that its report never showed.
@@ -34,15 +32,15 @@ func LoadRun(provider string, catalog *rules.Catalog, dir string) (Run, error) {
 	if err := errors.Join(settingsErr, rulesErr, requestErr, allowErr); err != nil {
 		return Run{}, err
 	}
-	if request.Rules != "" && request.Rules != own.Sum() {
+	if request.Rules != "" && request.Rules != own.Checksum() {
 		return Run{}, ErrRulesChanged
 	}
-	s.Allow.Selectors, s.Reporting = append(s.Allow.Selectors, flagged...), request.Phase == protocol.Preview
+	s.Allow.Selectors, s.OnlyReports = append(s.Allow.Selectors, flagged...), request.Phase == protocol.Preview
 	for _, scope := range []*rules.Scope{&s.Hatch, &s.Deny, &s.Adopt} {
-		scope.Selectors = catalog.WithClasses(scope.Selectors)
+		scope.Selectors = catalog.WithDeclaredData(scope.Selectors)
 	}
 	if request.Phase == "" {
-		own = own.WithoutBackups()
+		own = own.BackupsAsProtect()
 	}
 	judge := loss.NewJudge(own, catalog, s.Allow.Selectors)
 	judge.Approved = request.Approved
@@ -58,7 +56,6 @@ func rulesOfRun(dir string) (rules.Rules, error) {
 	return project.Rules(dir)
 }
 
-// RequestOfRun returns what the command asks of the run that this process belongs to.
 func RequestOfRun() (protocol.Request, error) {
 	path, e := os.Getenv(protocol.Variable), FindEngine()
 	switch {
@@ -81,7 +78,6 @@ func RequestFor(args []string) (protocol.Request, error) {
 	return protocol.Request{}, nil
 }
 
-// ExemptionsOfRun returns the providers that may run unguarded in the run that this process belongs to.
 func ExemptionsOfRun(dir string) (project.Exemptions, error) {
 	own, _ := rulesOfRun(dir) // [LoadRun] reports a fault in them.
 	request, requestErr := RequestOfRun()

@@ -25,9 +25,9 @@ func FuzzState(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, p := range state.Plugins {
+		for _, p := range state.PluginByProvider {
 			require.Regexp(t, `^\w[\w.@+-]*$`, p.String())
-			again, err := project.ParsePlugin(p.String())
+			again, err := project.ParseNameAtVersion(p.String())
 			require.NoError(t, err)
 			require.Equal(t, project.Plugin{Name: p.Name, Version: p.Version}, again)
 		}

@@ -1,3 +1,5 @@
+// Command sdkgen replaces the folders go, nodejs and python in the folder that it is given. It calls Pulumi's generators
+// directly, because tfgen needs each language's host installed.
 package main
 
 import (
@@ -5,6 +7,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 
@@ -17,15 +20,15 @@ import (
 	"github.com/holdfast-iac/holdfast/provider"
 )
 
-// writeSDKs replaces the folders go, nodejs and python in out. It calls Pulumi's generators directly, because tfgen
-// needs each language's host installed.
-func writeSDKs(out string) error {
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: sdkgen FOLDER")
+	}
 	for language, generate := range generators {
-		if err := writeSDK(filepath.Join(out, language), language, generate, provider.Schema); err != nil {
-			return fmt.Errorf("%s SDK: %w", language, err)
+		if err := writeSDK(filepath.Join(os.Args[1], language), language, generate, provider.Schema); err != nil {
+			log.Fatalf("%s SDK: %v", language, err)
 		}
 	}
-	return nil
 }
 
 func writeSDK(dir, language string, generate generator, source []byte) error {
