@@ -41,8 +41,8 @@ test_unit: ## Run the unit tests, which need only Go
 CLI_TEST := go test -count=1 -timeout 60m -p 1
 SUITES := $(patsubst %/,./%,$(wildcard tests/*/))
 # These also run with the state in a stand-in for Pulumi Cloud.
-SERVICE_SUITES := $(addprefix ./tests/,losses protect)
-MAIN_SUITES := $(SERVICE_SUITES) $(addprefix ./tests/,replacements wild released oldest)
+SERVICE_SUITES := $(addprefix ./tests/,losses protectoption)
+MAIN_SUITES := $(SERVICE_SUITES) $(addprefix ./tests/,replacements providers compatibility oldestcli)
 WILD_SUITES = $(sort $(dir $(shell grep -l '^//go:build wild' ./tests/*/*.go)))
 
 test: test_unit tools postgres_tools cloud-up ## Also run the real CLI on OpenStack, which stays up, and PostgreSQL

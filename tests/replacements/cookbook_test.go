@@ -35,7 +35,7 @@ func TestCookbook(t *testing.T) {
 		title, _, _ := strings.Cut(section, "\n")
 		titles = append(titles, title)
 	}
-	// tests/wild has all but the first.
+	// tests/providers has all but the first.
 	others := []string{omittedRegion, "A recipe on AWS", "A recipe on PostgreSQL",
 		"A backup on PostgreSQL", "A backup on OpenStack", "A backup on AWS"}
 	require.ElementsMatch(t, slices.AppendSeq(others, maps.Keys(examples)), titles, "each section has a test")

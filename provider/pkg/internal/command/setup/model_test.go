@@ -116,7 +116,7 @@ func (h history) isGuardedOrStops() bool {
 	for _, entry := range loaded.Plugins.Providers {
 		dir := filepath.Join(h.root, entry.Path)
 		if _, err := os.Stat(dir); err != nil {
-			return false // tests/setup shows that of the CLI.
+			return false // tests/initstatus shows that of the CLI.
 		}
 		listed = append(listed, workspace.ProjectPlugin{Kind: apitype.ResourcePlugin, Name: entry.Name, Version: parsed(entry.Version), Path: dir})
 	}

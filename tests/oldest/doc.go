@@ -1,2 +1,0 @@
-// Package oldest tests Holdfast on the oldest Pulumi that it supports, which has no --ignore-protect.
-package oldest

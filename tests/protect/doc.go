@@ -1,2 +1,0 @@
-// Package protect tests the program's shim, which turns a protect rule into Pulumi's own option.
-package protect

@@ -1,2 +1,0 @@
-// Package proxy tests `holdfast run` with the real Pulumi CLI.
-package proxy

@@ -1,0 +1,2 @@
+// Package run tests `holdfast run` with the real Pulumi CLI.
+package run

@@ -1,2 +1,0 @@
-// Package setup tests `holdfast init` and `holdfast status` with the real Pulumi CLI.
-package setup
