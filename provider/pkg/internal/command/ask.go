@@ -55,21 +55,22 @@ func (d *deployment) offerShims() error {
 	return err
 }
 
-func (d *deployment) acceptsARename(res *plan.Result) (taken bool) {
+func (d *deployment) offerRenames(res *plan.Result) (accepted []plan.Rename) {
 	if !d.interactive() || !d.project.ListsProgramShim() {
-		return false
+		return nil
 	}
 	for _, r := range res.LikelyRenames() {
 		if isYes(ask(d.cmd, report.Say("\nWas %s renamed to %s? Then it keeps all that is in it, in %s. [y/N] ", r.From.Name(), r.To.Name(), string(res.Stack)))) {
-			taken, d.renamed = true, append(d.renamed, r)
+			accepted = append(accepted, r)
 		}
 	}
-	return taken
+	return accepted
 }
 
 func (d *deployment) getApproval(command string, res *plan.Result) error {
 	questions, possible := res.Questions()
-	switch nothingToAsk := possible && len(questions) == 0; {
+	nothingToAsk := possible && len(questions) == 0
+	switch {
 	case nothingToAsk && d.yes():
 		return nil
 	case nothingToAsk && !d.interactive():
@@ -93,9 +94,12 @@ func (d *deployment) askEachQuestion(command, stack string, questions []plan.Que
 	}
 	var rest []report.Line
 	for _, q := range questions {
-		if name := strings.TrimSpace(prose.Printable(q.Name)); !q.Protected {
+		if !q.Protected {
 			rest = append(rest, report.Say(q.Action+" %s", q.Name))
-		} else if answer(report.Say("To "+q.Action+" the protected %s in %s, type its name: ", q.Name, stack)) != name {
+			continue
+		}
+		typed := answer(report.Say("To "+q.Action+" the protected %s in %s, type its name: ", q.Name, stack))
+		if typed != strings.TrimSpace(prose.Printable(q.Name)) {
 			return false
 		}
 	}

@@ -92,7 +92,7 @@ func (d *deployment) pulumiOutput() io.Writer {
 }
 
 func (d *deployment) runPulumi(request protocol.Request, dir string, stdout, stderr io.Writer, args ...string) (int, error) {
-	request.Allow, request.Exempt, request.Rules = d.args.Values("allow"), d.exemptByFlag, d.rulesOfReport.Checksum()
+	request.Allow, request.Exempt, request.RulesChecksum = d.args.Values("allow"), d.exemptByFlag, d.rulesOfReport.Checksum()
 	if request.Renames == nil {
 		request.Renames = map[string][]resource.URN{}
 	}
@@ -191,7 +191,7 @@ func (f *flags) take(flag pulumi.Flag) (err error) {
 	case "yes", "skip-preview", "preview-only", "message", "exec-agent", pulumi.IgnoreProtect: // Holdfast sets these itself.
 	case "save-plan", "import-file":
 		f.preview = append(f.preview, flag.Words...)
-	case "continue-on-error", "plan", "secrets-provider", "event-log", "remove", "strict":
+	case "continue-on-error", "plan", "secrets-provider", "event-log", "remove":
 		f.update = append(f.update, flag.Words...)
 	case "cwd", "color", "config-file", "non-interactive", "parallel", "suppress-outputs":
 		f.followUpRefresh = append(f.followUpRefresh, flag.Words...)

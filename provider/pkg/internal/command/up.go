@@ -43,14 +43,15 @@ func (d *deployment) reportApproveAndUpdate() error {
 	if err := d.pinStack(); err != nil {
 		return d.showReport(nil, err)
 	}
-	var res *plan.Result
-	for again := true; again; again = d.acceptsARename(res) {
-		var err error
-		res, err = d.previewAndAssess()
-		err = d.showReport(res, err)
-		if failed := err != nil && !errors.Is(err, exitBlocked); failed || d.args.IsOn("preview-only") {
-			return err
-		}
+	res, err := d.previewAndAssess()
+	err = d.showReport(res, err)
+	failed := err != nil && !errors.Is(err, exitBlocked)
+	if failed || d.args.IsOn("preview-only") {
+		return err
+	}
+	if accepted := d.offerRenames(res); accepted != nil {
+		d.renamed = append(d.renamed, accepted...)
+		return d.reportApproveAndUpdate()
 	}
 	if err := d.findBackupCommands(res.Backups); err != nil {
 		return err
@@ -69,7 +70,7 @@ func (d *deployment) reportApproveAndUpdate() error {
 
 // pinStack finds out which stack is meant, so that the preview and the update are of that one whatever is selected meanwhile.
 func (d *deployment) pinStack() error {
-	d.backendOfReport = d.cli.Backend()
+	d.backendOfReport = cmp.Or(d.backendOfReport, d.cli.Backend())
 	if named := cmp.Or(d.stack, os.Getenv("PULUMI_STACK")); named != "" && !d.interactive() {
 		d.stack = named
 		return nil
@@ -108,8 +109,9 @@ func (d *deployment) apply(res *plan.Result) error {
 	signal.Ignore(syscall.SIGHUP) // Pulumi inherits this. It would otherwise die with the terminal, and leave the stack locked.
 	gone, returning := res.TakenAlong()
 	// The state must be true of what the cloud has deleted by itself, even after a failure.
-	err := d.runUpdate(res.UpdateRequest(), d.pulumiOutput(), args)
-	if err = cmp.Or(err, d.runForTakenAlong(gone, "refresh", d.followUpRefresh)); err != nil {
+	updateErr := d.runUpdate(res.UpdateRequest(), d.pulumiOutput(), args)
+	refreshErr := d.runForTakenAlong(gone, "refresh", d.followUpRefresh)
+	if err := cmp.Or(updateErr, refreshErr); err != nil {
 		return err
 	}
 	return d.runForTakenAlong(returning, "up", d.followUpUpdate)

@@ -17,7 +17,7 @@ import (
 )
 
 // Version rises whenever a guard that ignored part of a request could do harm.
-const Version = 3
+const Version = 4
 
 const VersionHeader = "holdfast-guard"
 
@@ -41,8 +41,7 @@ type Request struct {
 	Version       int
 	Phase         Phase
 	Allow, Exempt []string
-	// Rules is the sum of the rules that the command has read. No others may apply.
-	Rules string
+	RulesChecksum string
 	// Renames has the old URN of each resource that is to get an alias, by its new URN or its new name.
 	Renames     map[string][]resource.URN
 	ShowsValues bool
@@ -50,7 +49,7 @@ type Request struct {
 	// Approved is what may go, and Reported has the decisions that the report has shown.
 	Approved loss.Approvals
 	Reported map[resource.URN][]string
-	// OutOfReach has the protected resources that --target or --exclude has kept out of the plan.
+	// OutOfReach has the protected resources that a narrowed run leaves in the stack, though no program registers them.
 	OutOfReach map[resource.URN]bool
 }
 

@@ -27,7 +27,7 @@ func TestARequestArrivesAsItWasSent(t *testing.T) {
 
 func TestAGuardStopsAtARequestThatItCannotFollow(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "request")
-	for text, says := range map[string]string{`{"Version": 4}`: "upgrade the plugin", `{"Version": 2}`: "upgrade the command", `{`: "unset it"} {
+	for text, says := range map[string]string{`{"Version": 99}`: "upgrade the plugin", `{"Version": 2}`: "upgrade the command", `{`: "unset it"} {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 		_, err := Receive(path)
 		assert.ErrorContains(t, err, says)

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -21,8 +22,8 @@ func (c *change) blocks() bool {
 	return c.Refusals != nil || unapproved
 }
 
-// isKnown is false of what only the update can judge. That stays protected, so the update stops if it does turn out to be a loss.
-func (c *change) isKnown() bool { return c.Action != actionUnknown || c.Refusals != nil }
+// What only the update can judge stays protected, so the update stops if it does turn out to be a loss.
+func (c *change) canBeApprovedNow() bool { return c.Action != actionUnknown || c.Refusals != nil }
 
 func (c *change) needsApproval() bool { return c.blocks() && c.remediesIfUnapprovable == nil }
 
@@ -34,8 +35,9 @@ type Question struct {
 // Questions returns what is left to ask. If something blocks that no answer can lift, ok is false.
 func (r *Result) Questions() (questions []Question, ok bool) {
 	for _, c := range r.Changes {
-		if c.needsApproval() && c.isKnown() {
-			questions = append(questions, Question{c.Action, c.Name, c.ProtectedBy != ""})
+		if c.needsApproval() && c.canBeApprovedNow() {
+			verb := strings.Replace(c.Action, actionUnknown, "change", 1)
+			questions = append(questions, Question{verb, c.Name, c.ProtectedBy != ""})
 		}
 	}
 	return questions, len(r.Orphans) == 0 && !slices.ContainsFunc(r.Changes, func(c *change) bool { return c.remediesIfUnapprovable != nil })
@@ -50,10 +52,10 @@ func (r *Result) UpdateRequest() protocol.Request {
 		}
 	}
 	for _, stored := range r.allowedBySelector {
-		approve(stored, loss.Approval{Leftover: stored.Delete})
+		approve(stored, loss.Approval{OldHalfOfEarlierRun: stored.IsOldHalf})
 	}
 	for _, c := range r.Changes {
-		if c.isKnown() {
+		if c.canBeApprovedNow() {
 			approve(c.stored, c.approvalByYes())
 		}
 	}
@@ -68,15 +70,16 @@ func (r *Result) UpdateRequest() protocol.Request {
 }
 
 func (c *change) approvalByYes() loss.Approval {
-	a := loss.Approval{Leftover: c.leftover, Ends: c.ends(), Destroys: c.ends() && c.Destroys, Protected: c.judgedProtected}
-	for _, m := range c.refused {
-		a.Ends = a.Ends || m.Property == values.MetaKey
+	a := loss.Approval{OldHalfOfEarlierRun: c.isOldHalfOfEarlierRun, MayReplaceOrRemove: c.replacesOrDeletes(), ShownAsProtected: c.judgedProtected}
+	a.MayDestroy = c.replacesOrDeletes() && c.destroysExistingObject()
+	for _, m := range c.guardDenials {
+		a.MayReplaceOrRemove = a.MayReplaceOrRemove || m.Property == values.MetaKey
 		a.Updates = append(a.Updates, values.ProviderPath(m.Property)[:1].String())
 	}
 	for _, cause := range c.Causes {
-		a.Ends = a.Ends || cause.Kind == kindUnguarded
+		a.MayReplaceOrRemove = a.MayReplaceOrRemove || cause.Kind == kindUnguarded
 		if c.Action == actionWipe && cause.path != nil {
-			a.Updates = append(a.Updates, cause.path[:1].String())
+			a.Wipes = append(a.Wipes, cause.path[:1].String())
 		}
 	}
 	return a
@@ -86,7 +89,7 @@ func (c *change) approvalByYes() loss.Approval {
 // that can be created again, since what they go with is replaced.
 func (r *Result) TakenAlong() (all, returning []resource.URN) {
 	for _, c := range r.Changes {
-		if !c.keptOnlyInState {
+		if !c.deletedByCloudButStillInState {
 			continue
 		}
 		all = append(all, c.URN)
@@ -107,7 +110,7 @@ func (r *Result) ApprovedForHistory() []string {
 	var all []string
 	for _, c := range r.Changes {
 		atStake := c.Destroys || c.blocks()
-		if answered := atStake && c.isKnown(); answered || c.Allowed {
+		if answered := atStake && c.canBeApprovedNow(); answered || c.Allowed {
 			all = append(all, c.Action+" "+c.Name+" ("+cmp.Or(c.AllowedBy, "answered in a terminal")+")")
 		}
 	}
@@ -130,8 +133,12 @@ func (r *Result) NoteBackup(b *Backup, place string) {
 	r.Notes = append(r.Notes, report.Say("%s is backed up: %s", b.URN.Name(), place))
 }
 
+func (c *change) destroysExistingObject() bool {
+	return c.Destroys && !slices.ContainsFunc(c.Causes, func(one cause) bool { return one.Kind == kindNotFound })
+}
+
 func (c *change) backUp(by []*rules.Rule, s *step) {
-	if !c.Destroys || slices.ContainsFunc(c.Causes, func(one cause) bool { return one.Kind == kindNotFound }) {
+	if !c.destroysExistingObject() {
 		return
 	}
 	b := Backup{URN: c.URN, Stored: c.stored, News: s.New.Inputs.Map()}

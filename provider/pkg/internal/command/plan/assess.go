@@ -57,13 +57,15 @@ func (a *assessor) findChanges() error {
 
 	byURN := map[resource.URN]*change{}
 	for _, c := range a.changes {
-		if !c.leftover {
+		if !c.isOldHalfOfEarlierRun {
 			byURN[c.URN], byURN[c.stored.URN] = c, c
 		}
 	}
 	for _, s := range a.steps {
-		switch refreshed := a.refreshed[s.URN]; {
-		case byURN[s.URN] != nil, s != a.decidingStep[s.URN], !s.isManagedObject() && !s.turnsManagedIntoRead():
+		refreshed := a.refreshed[s.URN]
+		wasOrIsManaged := s.isManagedObject() || s.turnsManagedIntoRead()
+		switch {
+		case byURN[s.URN] != nil, s != a.decidingStep[s.URN], !wasOrIsManaged:
 		case s.Op == opCreate && refreshed != nil && a.judge.Assess(loss.Question{Resource: refreshed.Old}).Protected():
 			s.Old, byURN[s.URN] = refreshed.Old, a.add(opReplace, s.URN, refreshed.stored, cause{Kind: kindNotFound})
 			byURN[s.URN].Destroys = true
@@ -78,7 +80,7 @@ func (a *assessor) findChanges() error {
 
 // mayBecomeChange reports whether the step could come to be a change. If none could, the state is not even exported.
 func (a *assessor) mayBecomeChange(s *step) bool {
-	said := slices.ContainsFunc(a.saidOf[s.oldObject().urn], resourceMessage.isOfLoss) || slices.ContainsFunc(a.saidOf[s.URN], resourceMessage.isOfLoss)
+	said := slices.ContainsFunc(a.guardMessagesByURN[s.oldObject().urn], resourceMessage.isOfLoss) || slices.ContainsFunc(a.guardMessagesByURN[s.URN], resourceMessage.isOfLoss)
 	if said || s.declaredWipes != nil || a.providerWasNotAsked[s.URN] || a.losesProtection(s) {
 		return true
 	}
@@ -119,7 +121,7 @@ func (a *assessor) addRefusals(byURN map[resource.URN]*change) {
 		if c.Action == opUpdate || c.Action == actionUnprotect {
 			c.Causes = append(c.Causes, propertyCause(d.Property))
 		}
-		c.refused = append(c.refused, d.Message)
+		c.guardDenials = append(c.guardDenials, d.Message)
 		c.Refusals = append(c.Refusals, strings.TrimPrefix(d.Property+": ", values.MetaKey+": ")+d.Why)
 	}
 }
@@ -129,7 +131,7 @@ func (a *assessor) addExemptHeldOnlyByOption(byURN map[resource.URN]*change) {
 		return
 	}
 	for _, r := range a.judge.HeldOnlyByProtectOption(a.stack, func(r *stack.Resource) bool { return !a.HasGuard(a.plugins[r.Provider]) }) {
-		if c := byURN[r.URN]; c == nil || !c.ends() {
+		if c := byURN[r.URN]; c == nil || !c.replacesOrDeletes() {
 			a.add(actionUnprotect, cmp.Or(r.Alias, r.URN), r, cause{Kind: kindUnguarded})
 		}
 	}
@@ -151,7 +153,7 @@ func (a *assessor) describe(c *change, s *step) {
 	c.Guessed = c.HoldsData && c.Action != actionWipe && a.catalog.OnlyGuessesData(c.URN)
 	c.addValuesAndNameClash(s, a.secretInputs[c.URN])
 	if c.Spared != sparedGone {
-		c.guardsMessages = append(c.guardsMessages, slice.Map(a.saidOf[c.URN], func(d resourceMessage) explain.Message { return d.Message })...)
+		c.guardsMessages = append(c.guardsMessages, slice.Map(a.guardMessagesByURN[c.URN], func(d resourceMessage) explain.Message { return d.Message })...)
 	}
 }
 
@@ -170,36 +172,43 @@ func (a *assessor) assess(c *change) {
 		found = a.judge.Assess(q)
 	}
 	c.judgedProtected = found.Protected()
-	if q.Protect || s.isManagedObject() {
+	if q.Protect || q.IsManagedObject() || s.isManagedObject() {
 		c.ProtectedBy = found.ProtectedBy
 	}
 	if found.Rule != nil {
 		c.Reason = found.Rule.Reason
 	}
-	hasOption := q.Protect && c.Action != opUpdate && c.Spared != sparedGone
-	atRisk := c.Destroys || hasOption
-	// Pulumi lets one update drop the option and replace the resource.
-	dropsOption := c.Action == opReplace && !s.New.Protect
 	c.backUp(found.BackupRules, s)
-	switch {
-	case atRisk && found.Rule.IsUnrunnableBackup():
-		c.remediesIfUnapprovable, c.Refusals = []explain.Remedy{explain.UseHoldfastForBackup}, []string{"forbidden by " + found.ProtectorText()}
-	case atRisk && c.needsIgnoreProtect && found.ProtectedBy == loss.ByProgram && !dropsOption:
-		c.remediesIfUnapprovable = []explain.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.ShellQuote(string(c.stored.URN))}}
-		c.Refusals = append(c.Refusals, "it has "+loss.ByProgram)
-	case c.Refusals != nil || !atRisk: // The guard has had its say, or there is nothing to allow.
-	case c.ProtectedBy == "" && a.destroys():
-		c.AllowedBy = byDestroy
-	case found.Allowed():
-		c.AllowedBy = found.AllowedBy
-	case c.ProtectedBy != "" && c.Action != actionUnknown && c.Action != actionUnprotect:
-		c.Refusals = []string{"forbidden by " + found.ProtectorText()}
+	touchesProtectOption := q.Protect && c.Action != opUpdate && c.Spared != sparedGone
+	if c.Destroys || touchesProtectOption {
+		a.allowOrRefuse(c, s, found)
 	}
 	c.Allowed = c.AllowedBy != ""
 	unremarkable := a.destroys() || !found.AllowedByPerson
 	c.needsNoSecondLook = c.Allowed && c.backups == nil && !c.HoldsData && c.ProtectedBy == "" && unremarkable
 	if a.AllowedByFlags != nil && (c.Allowed || c.remediesIfUnapprovable != nil) {
 		a.AllowedByFlags.MarkUsed(found.Selectors)
+	}
+}
+
+func (a *assessor) allowOrRefuse(c *change, s *step, found loss.Assessment) {
+	// Pulumi lets one update drop the option and replace the resource.
+	dropsOption := c.Action == opReplace && !s.New.Protect
+	heldByProgram := c.needsIgnoreProtect && found.ProtectedBy == loss.ByProgram && !dropsOption
+	isCertainLoss := c.Action != actionUnknown && c.Action != actionUnprotect
+	switch {
+	case found.Rule.IsBackupUnderPlainPulumi():
+		c.remediesIfUnapprovable, c.Refusals = []explain.Remedy{explain.UseHoldfastForBackup}, []string{"forbidden by " + found.ProtectorText()}
+	case heldByProgram:
+		c.remediesIfUnapprovable = []explain.Remedy{{Effect: "if it is to go, first run", Setting: "pulumi state unprotect " + explain.ShellQuote(string(c.stored.URN))}}
+		c.Refusals = append(c.Refusals, "it has "+loss.ByProgram)
+	case c.Refusals != nil: // The guard has had its say.
+	case c.ProtectedBy == "" && a.destroys():
+		c.AllowedBy = byDestroy
+	case found.Allowed():
+		c.AllowedBy = found.AllowedBy
+	case c.ProtectedBy != "" && isCertainLoss:
+		c.Refusals = []string{"forbidden by " + found.ProtectorText()}
 	}
 }
 
@@ -216,7 +225,7 @@ func wipedBy(declared rules.Declarations, s *step) []rules.Wipe {
 func (a *assessor) wipeCauses(s *step) []cause {
 	said := a.loggedCauses(s.URN, rules.Destructive)
 	guarded := a.HasGuard != nil && a.updateWouldStopALoss(s) && !a.providerWasNotAsked[s.URN]
-	judged := len(a.saidOf[s.URN]) > 0 || guarded
+	judged := len(a.guardMessagesByURN[s.URN]) > 0 || guarded
 	trusted := judged && !a.refuses(s.URN)
 	if said != nil || trusted {
 		return said
@@ -252,5 +261,5 @@ func (a *assessor) updateWouldStopALoss(s *step) bool {
 }
 
 func (x *index) refuses(urn resource.URN) bool {
-	return slices.ContainsFunc(x.saidOf[urn], func(d resourceMessage) bool { return d.Outcome == rules.Deny })
+	return slices.ContainsFunc(x.guardMessagesByURN[urn], func(d resourceMessage) bool { return d.Outcome == rules.Deny })
 }

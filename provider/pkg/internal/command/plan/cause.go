@@ -143,7 +143,7 @@ func deepestCausesOnce(diff map[string]propertyDiff, keys []string, logged []cau
 
 func (x *index) loggedCauses(urn resource.URN, outcome rules.Outcome) []cause {
 	var causes []cause
-	for _, d := range x.saidOf[urn] {
+	for _, d := range x.guardMessagesByURN[urn] {
 		if d.Outcome == outcome {
 			c := propertyCause(d.Property)
 			c.Why = d.Why

@@ -23,7 +23,7 @@ const (
 	actionUnprotect = "unprotect"
 )
 
-// A change is a step that ends a resource. Its JSON form is documented in docs/commands.md.
+// A change is a step that a person may have to approve. Its JSON form is documented in docs/commands.md.
 type change struct {
 	Action      string           `json:"action"`
 	URN         resource.URN     `json:"urn"`
@@ -45,13 +45,13 @@ type change struct {
 	Refusals    []string         `json:"refusals,omitempty"` // why the update would stop at it
 	Remedies    []explain.Remedy `json:"remedies,omitempty"`
 
-	// stored is its entry in the stack, whose URN differs under an alias. leftover is set if that is an old half.
+	// stored is its entry in the stack, whose URN differs under an alias.
 	stored                              *stack.Resource
-	leftover                            bool
-	guardsMessages, refused             []explain.Message
+	isOldHalfOfEarlierRun               bool
+	guardsMessages, guardDenials        []explain.Message
 	backups                             []*Backup
 	wipeReasons                         []string
-	keptOnlyInState                     bool
+	deletedByCloudButStillInState       bool
 	judgedProtected, needsIgnoreProtect bool
 	retainedOnlyInThisEdit              bool
 	remediesIfUnapprovable              []explain.Remedy
@@ -92,9 +92,9 @@ type index struct {
 	created                 map[childrenOfType]bool
 	substeps                map[resource.URN]*step // the step that brings a replacement's new resource
 	deleteFirst             map[*step]bool
-	unpaired                map[*step]bool        // delete-replaced steps that belong to no replacement in this run
+	deleteWithoutReplace    map[*step]bool
 	underResource           map[resource.URN]bool // in the stream: a cloud resource, or something below one
-	saidOf                  map[resource.URN][]resourceMessage
+	guardMessagesByURN      map[resource.URN][]resourceMessage
 	providerWasNotAsked     map[resource.URN]bool
 	decidingStep, refreshed map[resource.URN]*step
 }
@@ -107,15 +107,15 @@ type childrenOfType struct {
 func (p *Preview) index() *index {
 	x := &index{
 		replaced: map[resource.URN]*step{}, replacedIDs: map[string]resource.URN{}, deleted: map[resource.URN]bool{},
-		substeps: map[resource.URN]*step{}, deleteFirst: map[*step]bool{}, unpaired: map[*step]bool{},
-		underResource: map[resource.URN]bool{}, saidOf: map[resource.URN][]resourceMessage{}, providerWasNotAsked: map[resource.URN]bool{},
+		substeps: map[resource.URN]*step{}, deleteFirst: map[*step]bool{}, deleteWithoutReplace: map[*step]bool{},
+		underResource: map[resource.URN]bool{}, guardMessagesByURN: map[resource.URN][]resourceMessage{}, providerWasNotAsked: map[resource.URN]bool{},
 		decidingStep: map[resource.URN]*step{}, refreshed: map[resource.URN]*step{}, created: map[childrenOfType]bool{},
 	}
 	for _, urn := range p.providerNotAsked {
 		x.providerWasNotAsked[urn] = true
 	}
 	for _, d := range p.decisions {
-		x.saidOf[d.urn] = append(x.saidOf[d.urn], d)
+		x.guardMessagesByURN[d.urn] = append(x.guardMessagesByURN[d.urn], d)
 	}
 	// Each replacement accounts for one delete-replaced step, before it or after it.
 	deletes, replaces := map[object]*step{}, map[object]bool{}
@@ -136,13 +136,13 @@ func (p *Preview) index() *index {
 			if replaces[s.oldObject()] {
 				delete(replaces, s.oldObject())
 			} else {
-				deletes[s.oldObject()], x.unpaired[s] = s, true
+				deletes[s.oldObject()], x.deleteWithoutReplace[s] = s, true
 			}
 		case opReplace:
 			x.replaced[s.URN], x.replaced[s.oldObject().urn], x.replacedIDs[s.Old.ID] = s, s, s.URN
 			before := deletes[s.oldObject()]
 			delete(deletes, s.oldObject())
-			delete(x.unpaired, before)
+			delete(x.deleteWithoutReplace, before)
 			replaces[s.oldObject()] = before == nil
 			// Where the CLI hides the delete step, the mark that it leaves on the old state tells.
 			x.deleteFirst[s] = before != nil || s.Old.PendingReplacement
@@ -178,16 +178,16 @@ func (x *index) hidesSteps() bool { return len(x.replaced) > 0 && len(x.substeps
 
 func (a *assessor) addStep(s *step) {
 	var c *change
-	deletes := s.Op == opDelete || a.unpaired[s]
+	deletes := s.Op == opDelete || a.deleteWithoutReplace[s]
 	switch {
 	case s.Op == opReplace:
 		c = a.add(opReplace, s.URN, s.stored, a.replacementCauses(s)...)
 		c.DeleteFirst, c.retainedOnlyInThisEdit = a.deleteFirst[s], s.New.RetainOnDelete && !s.Old.RetainOnDelete
 	case deletes && a.deleting[s.stored]:
 		return // What is deleted first and has left the program may have two steps.
-	case deletes && s.Old.Delete:
+	case deletes && s.Old.IsOldHalf:
 		c = a.add(opDelete, s.URN, s.stored, cause{Kind: kindLeftover})
-		c.leftover = true
+		c.isOldHalfOfEarlierRun = true
 	case s.Op == opDelete && a.destroys():
 		c = a.add(opDelete, s.URN, s.stored, cause{Kind: kindDestroyed})
 	case s.Op == opDelete && a.isUnreached(s):
@@ -195,7 +195,7 @@ func (a *assessor) addStep(s *step) {
 		return
 	case deletes:
 		c = a.add(opDelete, s.URN, s.stored, a.deletionCause(s))
-		c.DeleteFirst = a.unpaired[s]
+		c.DeleteFirst = a.deleteWithoutReplace[s]
 	case s.Op == opUpdate && a.providerWasNotAsked[s.URN]:
 		c = a.add(actionUnknown, s.URN, s.stored, cause{Kind: kindUnseen})
 	case s.Op == opUpdate && a.wipeCauses(s) != nil:
@@ -210,7 +210,7 @@ func (a *assessor) addStep(s *step) {
 	a.deleting[s.stored] = c.Action == opDelete
 	// The engine goes by the old option alone, except in a replacement that the resource itself brings about.
 	heedsOption := c.Action == opDelete || c.DeleteFirst || s.New.Protect
-	c.needsIgnoreProtect = s.Old.Protect && c.ends() && !c.leftover && heedsOption
+	c.needsIgnoreProtect = s.Old.Protect && c.replacesOrDeletes() && !c.isOldHalfOfEarlierRun && heedsOption
 	c.Spared = spared(s.Old)
 	if c.Spared != "" {
 		for i := range c.Causes {

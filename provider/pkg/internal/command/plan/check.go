@@ -70,7 +70,7 @@ func (p *Preview) Check(o Options) (*Result, error) {
 		o.Rules = o.Rules.BackupsAsProtect()
 	}
 	a.judge = loss.NewJudge(o.Rules, p.catalog, o.AllowedByVariable)
-	a.judge.DestroysAll = o.Args.DestroysAll()
+	a.judge.IsFullDestroy = o.Args.IsFullDestroy()
 	a.reportJudge = a.judge
 	if o.AllowedByFlags != nil {
 		a.reportJudge.Allow = p.catalog.WithDeclaredData(slices.Concat(o.AllowedByFlags.Selectors, o.AllowedByVariable))
@@ -86,7 +86,7 @@ func (p *Preview) Check(o Options) (*Result, error) {
 	}
 	for _, c := range res.Changes {
 		madeDuringPreview := !o.Began.IsZero() && c.stored.Created.After(o.Began) && c.stored.Created.Before(time.Now())
-		if madeDuringPreview && !c.stored.Object.New {
+		if madeDuringPreview && !c.stored.Object.CreatedInThisRun {
 			return nil, fmt.Errorf("another update has replaced %s during the preview; run the command again", c.Name)
 		}
 		a.assess(c)
@@ -117,7 +117,7 @@ func (r *Result) countResources(steps []*step) {
 	destroyed := map[resource.URN]bool{}
 	for _, c := range r.Changes {
 		if c.Destroys {
-			r.Destroyed, destroyed[c.URN] = r.Destroyed+1, destroyed[c.URN] || !c.leftover
+			r.Destroyed, destroyed[c.URN] = r.Destroyed+1, destroyed[c.URN] || !c.isOldHalfOfEarlierRun
 		}
 		if c.Refusals != nil {
 			r.Refused++
@@ -144,14 +144,13 @@ func (a *assessor) noteAllowedAndOutOfReach(res *Result) {
 	res.outOfReach = map[resource.URN]bool{}
 	for _, r := range a.stack.All() {
 		fits := a.judge.Allow.Matches(r.URN) || a.judge.Allow.Matches(r.Alias)
-		if !r.Object.New && fits {
+		if !r.Object.CreatedInThisRun && fits {
 			named := *r
-			named.Delete = a.stack.IsOldHalfOfEarlierRun(r)
+			named.IsOldHalf = a.stack.IsOldHalfOfEarlierRun(r)
 			res.allowedBySelector = append(res.allowedBySelector, &named)
 		}
-		// The program could yet drop a resource that --target names.
-		untargeted := a.destroys() || !a.Args.Names("target", r.URN)
-		if r.Protect && a.replaceOrDeleteOf[r] == nil && a.Args.IsNarrowed() && untargeted {
+		programCouldYetDropIt := !a.destroys() && a.decidingStep[r.URN] != nil
+		if r.Protect && a.replaceOrDeleteOf[r] == nil && a.Args.IsNarrowed() && !programCouldYetDropIt {
 			res.outOfReach[r.URN] = true
 		}
 	}
@@ -166,12 +165,12 @@ func (a *assessor) notes(res *Result) []report.Line {
 			"Make it again with %s.", "--show-replacement-steps"))
 	}
 	if a.ForPlainPulumi && slices.ContainsFunc(res.Changes, func(c *change) bool {
-		return c.needsApproval() && len(a.saidOf[c.URN]) == 0 &&
+		return c.needsApproval() && len(a.guardMessagesByURN[c.URN]) == 0 &&
 			slices.ContainsFunc(c.Causes, func(c cause) bool { return c.Kind == kindProperty && c.Parent == "" })
 	}) {
 		notes = append(notes, report.Say("Settings and rules act only on a provider that has the guard. For any other, use %s.", "holdfast up"))
 	}
-	if a.ForPlainPulumi && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.keptOnlyInState }) {
+	if a.ForPlainPulumi && slices.ContainsFunc(res.Changes, func(c *change) bool { return c.deletedByCloudButStillInState }) {
 		notes = append(notes, report.Say("Pulumi will not notice what the cloud deletes by itself. To create that again, use %s.",
 			"holdfast up"))
 	}

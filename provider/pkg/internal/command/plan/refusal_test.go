@@ -55,9 +55,9 @@ func TestWhatAnUpdateAsksAndWhatItTakesAsApproved(t *testing.T) {
 		a.Object = objectOf("id-" + name)
 		return []loss.Approval{a}
 	}
-	destroys := loss.Approval{Ends: true, Destroys: true}
+	destroys := loss.Approval{MayReplaceOrRemove: true, MayDestroy: true}
 	assert.Equal(t, loss.Approvals{
-		urn("allowed"): of("allowed", destroys), urn("retained"): of("retained", loss.Approval{Ends: true}),
+		urn("allowed"): of("allowed", destroys), urn("retained"): of("retained", loss.Approval{MayReplaceOrRemove: true}),
 		urn("new"): of("new", destroys), urn("old"): of("new", destroys), urn("denied"): of("denied", loss.Approval{Updates: []string{"size"}}),
 	}, res.UpdateRequest().Approved)
 }
@@ -89,7 +89,7 @@ func TestAHugeValueIsRefusedBeforeItIsHeld(t *testing.T) {
 
 func TestAYesToAnOldHalfIsNoneToItsSuccessor(t *testing.T) {
 	res := under(t, "", "", stream(stepOf("same", "db", nil), stepOf("delete-replaced", "db", obj{"old.id": "old"})))
-	assert.Equal(t, loss.Approvals{resource.URN(urnOf("db")): {{Object: objectOf("old"), Leftover: true, Ends: true, Destroys: true}}}, res.UpdateRequest().Approved)
+	assert.Equal(t, loss.Approvals{resource.URN(urnOf("db")): {{Object: objectOf("old"), OldHalfOfEarlierRun: true, MayReplaceOrRemove: true, MayDestroy: true}}}, res.UpdateRequest().Approved)
 }
 
 func TestAKeyThatTheGuardNamesIsTheCauseAndItsMapIsNot(t *testing.T) {
@@ -98,4 +98,6 @@ func TestAKeyThatTheGuardNamesIsTheCauseAndItsMapIsNot(t *testing.T) {
 	assert.Equal(t, report.Blocked, under(t, "", "", text, "**::db#keepers.b").Status)
 }
 
-func objectOf(id string) stack.Object { return stack.Object{ID: id, Created: time.Time{}.UnixMicro()} }
+func objectOf(id string) stack.ObjectIdentity {
+	return stack.ObjectIdentity{ID: id, Created: time.Time{}.UnixMicro()}
+}

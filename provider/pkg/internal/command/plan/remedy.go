@@ -37,13 +37,13 @@ func (a *assessor) remediesForBlocked(c *change, res *Result) []explain.Remedy {
 	}
 	// Where the guard has given its own, those are the ones: it has seen the values.
 	var keeps []explain.Remedy
-	for _, d := range slices.Concat(a.saidOf[c.URN], a.saidOf[c.stored.URN]) {
+	for _, d := range slices.Concat(a.guardMessagesByURN[c.URN], a.guardMessagesByURN[c.stored.URN]) {
 		if slices.Contains([]rules.Outcome{rules.Deny, rules.Replace, rules.Destructive}, d.Outcome) {
 			keeps = append(keeps, d.Remedies...)
 		}
 	}
 	// What follows another resource is best saved by keeping that.
-	onlyFollows := c.refused == nil && c.leader() != ""
+	onlyFollows := c.guardDenials == nil && c.leader() != ""
 	if keeps == nil || onlyFollows {
 		keeps = a.remediesWithoutGuard(c)
 	}

@@ -127,7 +127,7 @@ func (p *Preview) findRenames(changes []*change) {
 		pair(old, created[token], became, taken)
 	}
 	for _, c := range changes {
-		if c.Action != opDelete || c.leftover {
+		if c.Action != opDelete || c.isOldHalfOfEarlierRun {
 			continue
 		}
 		c.RenamedTo = became[c.URN]
@@ -214,7 +214,7 @@ func Aliases(texts []string, stored []*stack.Resource) (map[string][]resource.UR
 	for _, text := range texts {
 		for _, split := range splitsAtEachEquals(text) {
 			for _, r := range stored {
-				if r.Delete || !isCalled(r.URN, split[0]) {
+				if r.IsOldHalf || !isCalled(r.URN, split[0]) {
 					continue
 				}
 				if slices.ContainsFunc(aliases[split[1]], func(other resource.URN) bool { return other.Type() == r.URN.Type() }) {

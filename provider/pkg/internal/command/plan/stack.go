@@ -64,18 +64,18 @@ func (a *assessor) loadStack() error {
 }
 
 func (x *index) isOfOldHalf(s *step) bool {
-	pendingDeletion := s.Old.Delete && (s.Op == opRefresh || s.Op == opDelete)
-	return x.unpaired[s] || pendingDeletion
+	pendingDeletion := s.Old.IsOldHalf && (s.Op == opRefresh || s.Op == opDelete)
+	return x.deleteWithoutReplace[s] || pendingDeletion
 }
 
 func (a *assessor) entryOf(s *step, named []*stack.Resource) *stack.Resource {
-	at := slices.IndexFunc(named, func(r *stack.Resource) bool { return r.Delete && r.ID == s.Old.ID && a.isOfOldHalf(s) })
+	at := slices.IndexFunc(named, func(r *stack.Resource) bool { return r.IsOldHalf && r.ID == s.Old.ID && a.isOfOldHalf(s) })
 	if at < 0 {
 		at = slices.IndexFunc(named, func(r *stack.Resource) bool {
 			// What has left the program and is deleted first looks like an old half, except in its refresh.
 			onlyRefreshed := a.decidingStep[s.URN] == s && r.ID == s.Old.ID
 			mayBeCurrent := a.State != nil || !a.isOfOldHalf(s) || onlyRefreshed
-			return !r.Delete && mayBeCurrent
+			return !r.IsOldHalf && mayBeCurrent
 		})
 	}
 	if at < 0 {
@@ -87,7 +87,7 @@ func (a *assessor) entryOf(s *step, named []*stack.Resource) *stack.Resource {
 // entryFrom returns the step's old state as it was before the preview, which sets some of its flags as it goes.
 func (a *assessor) entryFrom(s *step) *stack.Resource {
 	r := *s.Old
-	r.URN, r.Delete, r.PendingReplacement = s.oldObject().urn, a.isOfOldHalf(s), false
+	r.URN, r.IsOldHalf, r.PendingReplacement = s.oldObject().urn, a.isOfOldHalf(s), false
 	if !a.listsEveryResource {
 		return &r
 	}
@@ -95,7 +95,7 @@ func (a *assessor) entryFrom(s *step) *stack.Resource {
 	if !r.Custom && a.underResource[r.Parent] {
 		r.ViewOf = r.Parent
 	}
-	if a.judge.OptionRule(r.URN) != nil {
+	if a.judge.RuleSettingProtectOption(r.URN) != nil {
 		r.AdditionalSecretOutputs = []string{stack.ProtectMark}
 	}
 	return &r
@@ -103,7 +103,7 @@ func (a *assessor) entryFrom(s *step) *stack.Resource {
 
 func isTakenAlong(c cause) bool { return c.Kind == kindTakenAlong }
 
-func (c *change) ends() bool { return c.Action == opReplace || c.Action == opDelete }
+func (c *change) replacesOrDeletes() bool { return c.Action == opReplace || c.Action == opDelete }
 
 // simulateDeletions takes the stack through the steps as the update will, and asks at each deletion what its Delete would. That
 // adds what the cloud deletes along with a resource, whatever the plan has for it.
@@ -112,11 +112,11 @@ func (a *assessor) simulateDeletions() {
 	going := stack.DoomedIDs{}
 	var last []*change
 	for _, c := range a.changes {
-		if c.ends() {
+		if c.replacesOrDeletes() {
 			a.replaceOrDeleteOf[c.stored] = c
 		}
-		if c.ends() && c.Destroys {
-			c.stored.Fate, last = stack.Goes, append(last, c)
+		if c.replacesOrDeletes() && c.Destroys {
+			c.stored.Fate, last = stack.Doomed, append(last, c)
 			going.Add(c.stored)
 		}
 	}
@@ -132,7 +132,7 @@ func (a *assessor) simulateDeletions() {
 			a.stack.Plan(new(*s.New), going)
 		case s.Op == opUpdate:
 			a.stack.Apply(s.asUpdate())
-		case c != nil && c.DeleteFirst && c.stored.Fate == stack.Goes && s.Op != opRefresh:
+		case c != nil && c.DeleteFirst && c.stored.Fate == stack.Doomed && s.Op != opRefresh:
 			a.judgeDeletion(c)
 			c.stored.Fate = stack.Gone
 		}
@@ -155,13 +155,13 @@ func (s *step) asUpdate() stack.Step {
 }
 
 func (a *assessor) judgeDeletion(c *change) {
-	d := a.judge.Deletion(a.stack, c.stored, c.DeleteFirst, nil)
+	d := a.judge.AssessDeletion(a.stack, c.stored, c.DeleteFirst, nil)
 	// The Delete can decrypt a secret. And without the export, the providers' configurations are not all known.
 	if d.PossibleHeir != "" && !d.NeedsSecrets && a.State != nil {
-		m := explain.WholeResource(c.URN).MaybeSameObject(d.PossibleHeir, c.leftover)
+		m := explain.WholeResource(c.URN).MaybeSameObject(d.PossibleHeir, c.isOldHalfOfEarlierRun)
 		c.remediesIfUnapprovable, c.guardsMessages, c.Refusals = m.Remedies, append(c.guardsMessages, m), append(c.Refusals, m.Why)
 	}
-	for _, l := range d.LostContents {
+	for _, l := range d.Collateral {
 		if !l.External {
 			a.addTakenAlong(l, c.URN)
 		}
@@ -174,7 +174,7 @@ func (a *assessor) addTakenAlong(l stack.Link, parent resource.URN) {
 	switch {
 	case c == nil:
 		c = a.add(opDelete, cmp.Or(l.Alias, l.URN), l.Resource)
-		c.leftover, c.keptOnlyInState, a.replaceOrDeleteOf[l.Resource] = l.Delete, !l.Delete, c
+		c.isOldHalfOfEarlierRun, c.deletedByCloudButStillInState, a.replaceOrDeleteOf[l.Resource] = l.IsOldHalf, !l.IsOldHalf, c
 	case slices.ContainsFunc(c.Causes, isTakenAlong), c.URN == parent, c.Destroys && l.Container == nil:
 		return // It is listed so already, or is a twin that goes in any case.
 	case c.Destroys && slices.ContainsFunc(c.Causes, func(own cause) bool { return own.path != nil || own.Parent == parent }):

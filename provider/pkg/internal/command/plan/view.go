@@ -93,7 +93,7 @@ func (r *Result) rowsAtRisk() []report.Row {
 	listed := slices.DeleteFunc(slices.Clone(r.Changes), (*change).isBrief)
 	byURN, followers := map[resource.URN]*change{}, map[*change][]*change{}
 	for _, c := range listed {
-		if c.Destroys && !c.leftover {
+		if c.Destroys && !c.isOldHalfOfEarlierRun {
 			byURN[c.URN] = c
 		}
 	}

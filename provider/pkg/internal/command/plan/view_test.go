@@ -53,9 +53,15 @@ func stepAs(op, token, name string, old, now obj, fields ...obj) obj {
 // previewed is `holdfast preview` in a project after `holdfast init`.
 func previewed(t *testing.T, own string, entries []obj, allow ...string) *Result {
 	t.Helper()
+	return previewedWith(t, nil, own, entries, allow...)
+}
+
+func previewedWith(t *testing.T, words []string, own string, entries []obj, allow ...string) *Result {
+	t.Helper()
 	p, err := Read(strings.NewReader(stream(entries...)), catalog)
 	require.NoError(t, err)
 	options := optionsOf(t, own, allow...)
+	options.Args = pulumi.ParseArgs(words, nil)
 	options.State = func() (pulumi.State, error) {
 		stored := map[resource.URN]*stack.Resource{}
 		for _, s := range slices.Backward(p.steps) {
@@ -257,7 +263,7 @@ func TestWhatIsGoneNeedsNoApproval(t *testing.T) {
 		with(decided("a", "deny", "size", "no."), obj{"urn": urnAs(database, "a")}),
 	})
 	assert.Equal(t, []any{report.Passed, 1, 0, true}, []any{res.Status, res.Created, res.Destroyed, res.IgnoresProtect()})
-	assert.False(t, res.UpdateRequest().Approved[resource.URN(urnAs(database, "a"))][0].Destroys)
+	assert.False(t, res.UpdateRequest().Approved[resource.URN(urnAs(database, "a"))][0].MayDestroy)
 }
 
 func TestARenameIsOfferedOnlyForTheSameObject(t *testing.T) {

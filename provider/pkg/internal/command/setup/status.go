@@ -234,10 +234,10 @@ type dataHolder struct {
 // checkProtection goes by the rules alone: what this shell allows is for one run.
 func (f *statusJSON) checkProtection(judge loss.Judge, resources []*stack.Resource) {
 	for _, r := range resources {
-		if !r.IsManagedObject() || r.Delete {
+		if !r.IsManagedObject() || r.IsOldHalf {
 			continue
 		}
-		if !r.Protect && judge.OptionRule(r.URN) != nil {
+		if !r.Protect && judge.RuleSettingProtectOption(r.URN) != nil {
 			f.Unstored = append(f.Unstored, r.URN)
 		}
 		if !judge.Rules.Catalog.HoldsData(r.URN) {

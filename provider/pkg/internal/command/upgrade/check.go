@@ -281,17 +281,13 @@ func (f *finding) remedies() []explain.Remedy {
 		if f.Kind != kindInputRemoved {
 			guarded = f.selector(f.newType)
 		}
-		if !f.isProviderConfiguration() {
+		if !strings.HasPrefix(f.Type, providerPrefix) {
 			remedies = append(remedies, explain.Remedy{
 				Effect: "to fail instead of replacing", Setting: "PROVIDER_DENY_REPLACEMENTS=" + explain.ShellQuote(guarded),
 			})
 		}
 	}
 	return append(remedies, explain.Remedy{Effect: "to accept it", Setting: "--allow " + explain.ShellQuote(f.selector(f.Type))})
-}
-
-func (f *finding) isProviderConfiguration() bool {
-	return strings.HasPrefix(f.Type, providerPrefix)
 }
 
 func (f *finding) selector(token string) string {

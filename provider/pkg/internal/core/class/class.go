@@ -132,8 +132,6 @@ func splitWords(name string) string {
 const (
 	DataList    = "data"
 	RoutineList = "routine"
-	// NeitherList has the types that hold no data, though their names suggest it.
-	NeitherList = "neither"
 )
 
 //go:embed lists/*.txt harmless.txt

@@ -16,8 +16,11 @@ func classOf(token string) string {
 	case IsRoutine(token):
 		return RoutineList
 	}
-	return NeitherList
+	return neitherList
 }
+
+// neitherList has the types that hold no data, though their names suggest it.
+const neitherList = "neither"
 
 func TestClasses(t *testing.T) {
 	for want, tokens := range map[string][]string{
@@ -46,7 +49,7 @@ func TestClasses(t *testing.T) {
 			"openstack:networking/secGroupRule:SecGroupRule", "postgresql:index/grant:Grant",
 			"gcp:projects/iAMMember:IAMMember", "google:index/projectIamMember:ProjectIamMember", "vpc:tf:aws_security_group_rule",
 		},
-		NeitherList: {
+		neitherList: {
 			"aws:s3/bucketPolicy:BucketPolicy", "aws:ec2/routeTable:RouteTable", "aws:connect/queue:Queue",
 			"aws:index/connectQueue:ConnectQueue", "kubernetes:core/v1:PersistentVolumeClaimPatch",
 			"kubernetes:external-secrets.io/v1:ExternalSecret", "kubernetes:source.toolkit.fluxcd.io/v1:GitRepository",
@@ -114,11 +117,11 @@ func TestEveryEntryGetsTheClassOfItsSection(t *testing.T) {
 	for _, provider := range Providers() {
 		for entry, section := range entries(provider) {
 			token := provider + ":" + entry.module + ":" + entry.name
-			assert.Contains(t, []string{DataList, RoutineList, NeitherList}, section, token)
+			assert.Contains(t, []string{DataList, RoutineList, neitherList}, section, token)
 			assert.Regexp(t, `^[\w-]+:[\w.-]+:\w+$`, token)
 			assert.Equal(t, section, classOf(token), token)
 			assert.False(t, HoldsData(token) && IsRoutine(token), token)
-			if section == NeitherList {
+			if section == neitherList {
 				assert.True(t, nameSuggestsStore(entry), "%s needs no entry", token)
 			}
 		}

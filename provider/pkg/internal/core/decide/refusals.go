@@ -70,7 +70,7 @@ func (p *Policy) RefuseMissing(r Resource) []explain.Message {
 }
 
 func (p *Policy) MayRefuseReplacement(urn resource.URN) bool {
-	return p.Judge.AfterReport() || p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
+	return p.Judge.RequiresApprovals() || p.Settings.Deny.Touches(urn, nil) || p.Settings.Hatch.Touches(urn, nil) ||
 		slices.ContainsFunc(p.Judge.Rules.RulesFor(urn), func(r *rules.Rule) bool { return r.Then != rules.Same && r.Then != rules.Replace && !r.Allows() })
 }
 
@@ -143,7 +143,7 @@ func (d draft) whatForbidsAnyReplacement() string {
 		return d.Settings.Deny.Variable
 	case d.Settings.Hatch.Touches(d.URN, nil):
 		return d.Settings.Hatch.Variable
-	case a.Refused && d.Judge.AfterReport():
+	case a.Refused && d.Judge.RequiresApprovals():
 		return "`holdfast up`, which had no approval for it"
 	case len(d.KeptByCheck) > 0:
 		return "a keep rule, which cannot hold for a resource that is deleted"

@@ -65,7 +65,7 @@ func (d draft) withPersonsApproval(v verdict) verdict {
 	switch a := d.replacement(v.cause.Path); {
 	case v.message.Outcome == rules.Deny && a.AllowedByPerson:
 		v.message = v.about.Allowed()
-	case v.message.Outcome == rules.Replace && a.Refused && d.Judge.AfterReport():
+	case v.message.Outcome == rules.Replace && a.Refused && d.Judge.RequiresApprovals():
 		v.message = v.about.NotInReport()
 	}
 	return v

@@ -57,7 +57,7 @@ func WouldTakeAlong(r *stack.Resource, first bool, lost []stack.Link) Message {
 	var names []string
 	for _, l := range lost {
 		how := "which nobody has named"
-		if l.StandsForPart {
+		if l.SharesLostObject {
 			how = "which stays in the stack"
 		}
 		if !l.Sure {
@@ -65,7 +65,7 @@ func WouldTakeAlong(r *stack.Resource, first bool, lost []stack.Link) Message {
 		}
 		names, selectors = append(names, fmt.Sprintf("%s (%s, %s)", l.URN.Name(), l.URN.Type().Name(), how)), append(selectors, SelectorInAnyStack(l.URN))
 	}
-	keep := c.Forget(r.Delete)
+	keep := c.Forget(r.IsOldHalf)
 	if first {
 		keep = undo
 	}
@@ -90,9 +90,9 @@ func WarningOfNoState(cause error) string {
 		"folder with its variables: " + cause.Error())
 }
 
-// ProtectedWithNoGuard is the error of a run that would lose protected resources of which no guard is asked, or nil if there are none.
+// RefuseUnnamedProtected is the error of a run that would lose protected resources of which no guard is asked, or nil if there are none.
 // allowed is what the person has named so far.
-func ProtectedWithNoGuard(resources []*stack.Resource, why, command string, allowed rules.Selectors) error {
+func RefuseUnnamedProtected(resources []*stack.Resource, why, command string, allowed rules.Selectors) error {
 	if len(resources) == 0 {
 		return nil
 	}

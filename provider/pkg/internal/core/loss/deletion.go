@@ -24,14 +24,14 @@ type Deletion struct {
 	// Heir is a resource that goes on standing for the object, which is then not deleted. PossibleHeir is one that may.
 	Heir                             *stack.Resource
 	PossibleHeir                     resource.URN
-	LostContents, UnapprovedContents []stack.Link
+	Collateral, UnapprovedCollateral []stack.Link
 	HasTwins                         bool
 	NeedsSecrets                     bool
 }
 
-func (j Judge) Deletion(s *stack.Stack, x *stack.Resource, deleteFirst bool, cloud Cloud) Deletion {
+func (j Judge) AssessDeletion(s *stack.Stack, x *stack.Resource, deleteFirst bool, cloud Cloud) Deletion {
 	d := deletionDraft{Judge: j, stack: s, x: x, deleteBeforeReplace: deleteFirst, cloud: cloud}
-	s.TakeMissedSecret()
+	s.ReadAndClearMissedSecret()
 	d.Assessment = j.assessDestruction(x)
 	d.findTwins()
 	if d.Heir == nil {
@@ -39,12 +39,12 @@ func (j Judge) Deletion(s *stack.Stack, x *stack.Resource, deleteFirst bool, clo
 		d.PossibleHeir = cmp.Or(d.PossibleHeir, s.PossibleUnguardedTwin(x))
 	} else {
 		// Nothing is lost, and no protection, if the object passes to a resource that is protected too.
-		protectionPasses := !j.AfterReport() && j.assessDestruction(d.Heir).Protected()
+		protectionPasses := !j.RequiresApprovals() && j.assessDestruction(d.Heir).Protected()
 		d.Refused = d.Refused && !protectionPasses
-		d.LostContents, d.UnapprovedContents, d.PossibleHeir = nil, nil, ""
+		d.Collateral, d.UnapprovedCollateral, d.PossibleHeir = nil, nil, ""
 	}
-	inDoubt := d.PossibleHeir != "" || slices.ContainsFunc(d.UnapprovedContents, func(l stack.Link) bool { return !l.Sure })
-	d.NeedsSecrets = s.TakeMissedSecret() && inDoubt
+	inDoubt := d.PossibleHeir != "" || slices.ContainsFunc(d.UnapprovedCollateral, func(l stack.Link) bool { return !l.Sure })
+	d.NeedsSecrets = s.ReadAndClearMissedSecret() && inDoubt
 	return d.Deletion
 }
 
@@ -57,9 +57,9 @@ func (j Judge) assessDestruction(r *stack.Resource) Assessment {
 }
 
 func (j Judge) WillDestroy(r *stack.Resource) bool {
-	approved := slices.ContainsFunc(j.Approved.of(r), func(a Approval) bool { return a.Destroys })
+	approved := slices.ContainsFunc(j.Approved.of(r), func(a Approval) bool { return a.MayDestroy })
 	goes := approved && r.Fate != stack.Stays
-	return j.DestroysAll || goes
+	return j.IsFullDestroy || goes
 }
 
 type deletionDraft struct {
@@ -86,11 +86,11 @@ func (d *deletionDraft) findTwins() {
 	}
 	for _, twin := range d.stack.Twins(x) {
 		d.HasTwins = true
-		readerEnds := d.deleteBeforeReplace || d.DestroysAll || twin.Fate == stack.Goes || slices.Contains(twin.Dependencies, x.URN)
+		readerEnds := d.deleteBeforeReplace || d.IsFullDestroy || twin.Fate == stack.Doomed || slices.Contains(twin.Dependencies, x.URN)
 		onlyReads := twin.External && readerEnds
 		renamed := !failed && x.CurrentID() != twin.CurrentID()
 		elsewhere := missing || renamed || d.DeclaredDistinct(x)
-		twin.StandsForPart = true
+		twin.SharesLostObject = true
 		ruledOut := !twin.Sure && elsewhere
 		if twin.Fate == stack.Gone || onlyReads || ruledOut {
 			continue
@@ -104,19 +104,20 @@ func (d *deletionDraft) findTwins() {
 }
 
 func (d *deletionDraft) addTwin(twin stack.Link) {
-	goes, same := twin.Fate == stack.Goes, twin.Sure
-	if twin.Sure && !goes && d.cloud != nil {
-		same, twin.Sure = d.cloud.IsSameObject(twin.Resource)
+	doomed, sameObject := twin.Fate == stack.Doomed, twin.Sure
+	if twin.Sure && !doomed && d.cloud != nil {
+		sameObject, twin.Sure = d.cloud.IsSameObject(twin.Resource)
 	}
+	isBestHeir := d.Heir == nil || twin.Fate == stack.Stays && d.Heir.Fate != stack.Stays
 	switch {
-	case goes, !twin.Sure && d.WillDestroy(twin.Resource):
+	case doomed, !twin.Sure && d.WillDestroy(twin.Resource):
 		d.lose(twin)
 	case !twin.Sure:
 		d.PossibleHeir = twin.URN
-	case !same: // It is another object.
+	case !sameObject:
 	case d.deleteBeforeReplace:
 		d.lose(twin) // To skip this Delete would pass off the old object as its replacement.
-	case d.Heir == nil, twin.Fate == stack.Stays && d.Heir.Fate != stack.Stays:
+	case isBestHeir:
 		d.Heir = twin.Resource
 	}
 }
@@ -127,7 +128,7 @@ func (d *deletionDraft) findContents() {
 			continue
 		}
 		// In doubt, only what is worth a question counts.
-		if l.Sure || l.StandsForPart || d.assessDestruction(l.Resource).Protected() || d.Rules.Catalog.HoldsData(l.URN) {
+		if l.Sure || l.SharesLostObject || d.assessDestruction(l.Resource).Protected() || d.Rules.Catalog.HoldsData(l.URN) {
 			d.lose(l)
 		}
 	}
@@ -136,21 +137,22 @@ func (d *deletionDraft) findContents() {
 // lose notes a resource that is lost too. One that stands for the very object would stay in the stack with nothing
 // behind it, so a person must name it even if nothing protects it.
 func (d *deletionDraft) lose(l stack.Link) {
-	l.StandsForPart = l.StandsForPart && l.Fate != stack.Goes && !d.DestroysAll
+	l.SharesLostObject = l.SharesLostObject && l.Fate != stack.Doomed && !d.IsFullDestroy
 	a := d.assessDestruction(l.Resource)
-	leftEmpty := l.StandsForPart && !a.AllowedByPerson
-	if needsName := a.Refused || leftEmpty; needsName && !l.External {
-		if l.Container != nil && !d.isInThisCloud(&l) {
+	leftEmpty := l.SharesLostObject && !a.AllowedByPerson
+	needsName := a.Refused || leftEmpty
+	if needsName && !l.External {
+		if l.Container != nil && !d.confirmOrAssumeInThisCloud(&l) {
 			return
 		}
-		d.UnapprovedContents = append(d.UnapprovedContents, l)
+		d.UnapprovedCollateral = append(d.UnapprovedCollateral, l)
 	}
-	d.LostContents = append(d.LostContents, l)
+	d.Collateral = append(d.Collateral, l)
 }
 
-// isInThisCloud looks for another provider's resource through this one. Only a UID can show that it has found it, which
+// confirmOrAssumeInThisCloud looks for another provider's resource through this one. Only a UID can show that it has found it, which
 // makes the link sure.
-func (d *deletionDraft) isInThisCloud(l *stack.Link) bool {
+func (d *deletionDraft) confirmOrAssumeInThisCloud(l *stack.Link) bool {
 	otherProvider := l.Family() == d.x.Family() && l.Provider != d.x.Provider
 	if l.Sure || d.cloud == nil || !otherProvider || d.stack.UID(l.Resource) == "" {
 		return true

@@ -1,5 +1,5 @@
 // Package loss is the one judge of what may be lost. [Judge.Assess] says whether a resource is protected and whether it
-// may go, and [Judge.Deletion] what goes with it. The report, `holdfast status`, the program's shim and the guard all ask
+// may go, and [Judge.AssessDeletion] what goes with it. The report, `holdfast status`, the program's shim and the guard all ask
 // here.
 package loss
 
@@ -18,19 +18,19 @@ import (
 
 // A Judge holds all that protects resources in one run, and all that lets them go.
 type Judge struct {
-	Rules       *rules.Index
-	Allow       rules.Selectors
-	Approved    Approvals
-	DestroysAll bool
-	AllowAll    bool
+	Rules         *rules.Index
+	Allow         rules.Selectors
+	Approved      Approvals
+	IsFullDestroy bool
+	AllowAll      bool
 }
 
 func NewJudge(own rules.Rules, catalog *rules.Catalog, allow rules.Selectors) Judge {
 	return Judge{Rules: rules.NewIndex(own, catalog), Allow: catalog.WithDeclaredData(allow)}
 }
 
-// AfterReport is true in the update of `holdfast up` or `holdfast destroy`, where every loss needs an approval or a rule.
-func (j Judge) AfterReport() bool { return j.Approved != nil }
+// RequiresApprovals is true in the update of `holdfast up` or `holdfast destroy`.
+func (j Judge) RequiresApprovals() bool { return j.Approved != nil }
 
 type Loss int
 
@@ -91,12 +91,13 @@ func (a Assessment) ProtectorText() string {
 
 func (j Judge) Assess(q Question) (a Assessment) {
 	protecting := j.protecting(q)
-	if at := slices.IndexFunc(protecting, (*rules.Rule).IsUnrunnableBackup); at >= 0 && q.Loss != Update && !j.AllowAll {
+	needsItsBackup := q.Loss != Update && !j.AllowAll
+	if at := slices.IndexFunc(protecting, (*rules.Rule).IsBackupUnderPlainPulumi); at >= 0 && needsItsBackup {
 		return Assessment{Rule: protecting[at], ProtectedBy: protecting[at].Source, Refused: true}
 	}
 	a.BackupRules = j.backupRules(q)
-	if protecting == nil && j.ruleBehindOption(q.Resource) != nil {
-		protecting = []*rules.Rule{j.ruleBehindOption(q.Resource)}
+	if rule := j.ruleBehindOption(q.Resource); protecting == nil && rule != nil {
+		protecting = []*rules.Rule{rule}
 	}
 	switch {
 	case q.Protect && !q.HasProtectMark():
@@ -109,32 +110,31 @@ func (j Judge) Assess(q Question) (a Assessment) {
 
 	approvals := j.Approved.of(q.Resource)
 	approved := slices.ContainsFunc(approvals, func(one Approval) bool {
-		informed := one.Protected || !a.Protected()
+		informed := one.ShownAsProtected || !a.Protected()
 		return informed && one.grants(q)
 	})
 	if j.AllowAll || approved {
 		a.AllowedByPerson, a.AllowedBy = true, "your answer"
 		return a
 	}
-	a.Refused = j.AfterReport() && a.BackupRules != nil
+	a.Refused = j.RequiresApprovals() && a.BackupRules != nil
 	if a.Refused {
 		return a // Only what the report showed has been backed up.
 	}
 	// In the command's update, a selector counts for the object that it named in the report, and for no worse a loss.
-	onlyForgets := q.Loss == Destruction && slices.ContainsFunc(approvals, func(one Approval) bool { return one.Ends && !one.Destroys })
+	onlyForgets := q.Loss == Destruction && slices.ContainsFunc(approvals, func(one Approval) bool { return one.MayReplaceOrRemove && !one.MayDestroy })
 	reported := len(approvals) > 0 && !onlyForgets
-	if !j.AfterReport() || reported {
+	if !j.RequiresApprovals() || reported {
 		a.Selectors = j.applicableSelectors(q.Resource, protecting)
 	}
-	a.AllowedByPerson, a.AllowedBy = j.allowedByAll(q, a.Selectors)
-	needsApproval := a.Protected() || j.AfterReport()
+	a.AllowedByPerson, a.AllowedBy = j.allowanceForEveryCause(q, a.Selectors)
+	needsApproval := a.Protected() || j.RequiresApprovals()
 	a.Refused = !a.Allowed() && needsApproval
 	return a
 }
 
-// OptionRule returns the rule for which a resource gets Pulumi's protect option, or nil. That option knows no conditions
-// and no causes, so only a rule without them sets it or leaves it out.
-func (j Judge) OptionRule(urn resource.URN) *rules.Rule {
+// RuleSettingProtectOption passes over rules with conditions or causes, of which Pulumi's option knows nothing.
+func (j Judge) RuleSettingProtectOption(urn resource.URN) *rules.Rule {
 	allows := func(r *rules.Rule) bool { return r.Allows() && r.Property == nil && !r.Conditional() }
 	for _, r := range rules.InForce(j.Rules.RulesFor(urn), allows) {
 		if allows(r) {
@@ -151,7 +151,7 @@ func (j Judge) ruleBehindOption(r *stack.Resource) *rules.Rule {
 	if !r.Protect || !r.HasProtectMark() {
 		return nil
 	}
-	return j.OptionRule(cmp.Or(r.Alias, r.URN))
+	return j.RuleSettingProtectOption(cmp.Or(r.Alias, r.URN))
 }
 
 // matcher leaves the properties undecoded unless a rule looks at them.
@@ -202,38 +202,38 @@ func (j Judge) applicableSelectors(r *stack.Resource, protecting []*rules.Rule) 
 		return matching
 	}
 	return slices.DeleteFunc(slices.Clone(matching), func(s rules.Selector) bool {
-		isSelectorOf := func(rule *rules.Rule) bool { return rule.Resource.SamePattern(s) }
-		staysInForce := func(rule *rules.Rule) bool {
+		isRepeatedByThis := func(rule *rules.Rule) bool { return rule.Resource.SamePattern(s) }
+		isRepeatedByNone := func(rule *rules.Rule) bool {
 			return !slices.ContainsFunc(matching, func(other rules.Selector) bool {
 				return rule.Resource.SamePattern(other) && values.Covers(other.Property(), s.Property())
 			})
 		}
-		repeatsEveryRule := slices.ContainsFunc(protecting, isSelectorOf) && !slices.ContainsFunc(protecting, staysInForce)
+		repeatsEveryRule := slices.ContainsFunc(protecting, isRepeatedByThis) && !slices.ContainsFunc(protecting, isRepeatedByNone)
 		return !s.EndsInExactName() && !repeatsEveryRule
 	})
 }
 
-// allowedByAll reports whether the selectors cover every cause. by is set if each has a selector or an allow rule.
-func (j Judge) allowedByAll(q Question, selectors rules.Selectors) (named bool, by string) {
+// allowanceForEveryCause has no place unless each cause has a selector or an allow rule.
+func (j Judge) allowanceForEveryCause(q Question, selectors rules.Selectors) (bySelectorsAlone bool, place string) {
 	causes := q.Causes
 	if len(causes) == 0 {
 		causes = []resource.PropertyPath{nil}
 	}
-	named = true
+	bySelectorsAlone = true
 	for _, cause := range slices.Backward(causes) {
 		// The verdict on a replacement has seen its causes, which the Delete of the old half is not told.
 		at := slices.IndexFunc(selectors, func(s rules.Selector) bool { return q.CausesJudged || values.Covers(s.Property(), cause) })
 		if at >= 0 {
-			by = selectors[at].String()
+			place = selectors[at].String()
 			continue
 		}
 		rule := j.allowRule(q, cause)
 		if rule == nil {
 			return false, ""
 		}
-		named, by = false, rule.Source
+		bySelectorsAlone, place = false, rule.Source
 	}
-	return named, by
+	return bySelectorsAlone, place
 }
 
 // allowRule returns the rule that allows one cause, or nil. It lifts no protect option that the rules do not account
@@ -260,17 +260,16 @@ func (j Judge) DeclaredDistinct(r *stack.Resource) bool {
 	return j.Allow.CoversByProperty(r.URN, rules.IDPath) || j.Allow.CoversByProperty(r.Alias, rules.IDPath)
 }
 
-// HeldOnlyByProtectOption returns the resources that nobody has named, and that only Pulumi's protect option would hold: those for which
-// unheld says so. A run with --ignore-protect must not go on while there are any.
-func (j Judge) HeldOnlyByProtectOption(s *stack.Stack, unheld func(*stack.Resource) bool) []*stack.Resource {
+// HeldOnlyByProtectOption leaves out what somebody has named. A run with --ignore-protect must not go on while there are any.
+func (j Judge) HeldOnlyByProtectOption(s *stack.Stack, hasNoOtherSafeguard func(*stack.Resource) bool) []*stack.Resource {
 	return slices.DeleteFunc(slices.Clone(s.All()), func(r *stack.Resource) bool {
-		safe := !r.Protect || !r.IsManagedObject() || r.Fate == stack.Gone || r.Object.New
-		return safe || !unheld(r) || j.Assess(Question{Resource: r, Loss: ReplaceOrRemove}).Allowed()
+		safe := !r.Protect || !r.IsManagedObject() || r.Fate == stack.Gone || r.Object.CreatedInThisRun
+		return safe || !hasNoOtherSafeguard(r) || j.Assess(Question{Resource: r, Loss: ReplaceOrRemove}).Allowed()
 	})
 }
 
 func (j Judge) BlockingBackupRule(r *stack.Resource) *rules.Rule {
-	if found := j.Assess(Question{Resource: r}); found.Rule.IsUnrunnableBackup() {
+	if found := j.Assess(Question{Resource: r}); found.Rule.IsBackupUnderPlainPulumi() {
 		return found.Rule
 	}
 	return nil
@@ -282,34 +281,39 @@ type Approvals map[resource.URN][]Approval
 // An Approval is of one object, and goes no further than what the report showed. One that grants nothing still says
 // which object a selector was taken to name.
 type Approval struct {
-	Object stack.Object
-	// Leftover is set for an old half that an earlier run left. Its successor stays.
-	Leftover bool
-	// Ends is set if the resource may be replaced or leave the stack, and Destroys if its object may go with it.
-	Ends, Destroys bool
-	// Updates are the top-level properties that may be updated against a rule, or in a way that wipes data.
-	Updates   []string
-	Protected bool
+	Object                         stack.ObjectIdentity
+	OldHalfOfEarlierRun            bool
+	MayReplaceOrRemove, MayDestroy bool
+	// Updates are the top-level properties that may be updated against a rule, and Wipes those that may lose data too.
+	Updates, Wipes   []string
+	ShownAsProtected bool
 }
 
 // isOf takes a resource that is not from the stack for the current one of its URN, which [Approvals.CheckSameObjects] has verified.
 func (a Approval) isOf(r *stack.Resource) bool {
-	if r.Object == (stack.Object{}) {
-		return !a.Leftover && !a.Object.New
+	if r.Object == (stack.ObjectIdentity{}) {
+		return a.isOfCurrentStoredObject()
 	}
-	sameHalf := r.Delete || !a.Leftover
+	sameHalf := r.IsOldHalf || !a.OldHalfOfEarlierRun
 	return a.Object == r.Object && sameHalf
+}
+
+func (a Approval) isOfCurrentStoredObject() bool {
+	return !a.OldHalfOfEarlierRun && !a.Object.CreatedInThisRun
 }
 
 func (a Approval) grants(q Question) bool {
 	switch q.Loss {
 	case ReplaceOrRemove:
-		return a.Ends
+		return a.MayReplaceOrRemove
 	case Update, Wipe:
-		listed := len(q.Causes[0]) > 0 && slices.Contains(a.Updates, q.Causes[0][:1].String())
-		return a.Destroys || listed
+		lists := func(keys []string) bool {
+			return len(q.Causes[0]) > 0 && slices.Contains(keys, q.Causes[0][:1].String())
+		}
+		isListedUpdate := q.Loss == Update && lists(a.Updates)
+		return a.MayDestroy || lists(a.Wipes) || isListedUpdate
 	}
-	return a.Destroys
+	return a.MayDestroy
 }
 
 func (all Approvals) of(r *stack.Resource) []Approval {
@@ -319,8 +323,8 @@ func (all Approvals) of(r *stack.Resource) []Approval {
 func (all Approvals) CheckSameObjects(s *stack.Stack) error {
 	for _, urn := range slices.Sorted(maps.Keys(all)) {
 		r := s.CurrentEntry(urn)
-		stored := slices.ContainsFunc(all[urn], func(a Approval) bool { return !a.Leftover && !a.Object.New })
-		if r != nil && !r.Object.New && stored && len(all.of(r)) == 0 {
+		isStored := r != nil && !r.Object.CreatedInThisRun
+		if isStored && slices.ContainsFunc(all[urn], Approval.isOfCurrentStoredObject) && len(all.of(r)) == 0 {
 			return prose.PrintableErrorf("%s is not the object that the report showed, so nothing was changed; run the command again", urn)
 		}
 	}

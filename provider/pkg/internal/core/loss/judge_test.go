@@ -70,7 +70,7 @@ func TestWhoMayDestroyWhat(t *testing.T) {
 	} {
 		g, got := judgeOf(t, c.rules, c.allow), ""
 		allows := func(cause resource.PropertyPath) bool { return g.Assess(ask(db, cause)).Allowed() }
-		for i, holds := range []bool{g.Assess(ask(db)).Protected(), g.OptionRule(dbURN) != nil, allows(nil), allows(resource.PropertyPath{"size"}), allows(AnyCause)} {
+		for i, holds := range []bool{g.Assess(ask(db)).Protected(), g.RuleSettingProtectOption(dbURN) != nil, allows(nil), allows(resource.PropertyPath{"size"}), allows(AnyCause)} {
 			if holds {
 				got += "PBDSA"[i : i+1]
 			}
@@ -110,19 +110,19 @@ func TestAnApprovalIsOfOneObjectAndOneLoss(t *testing.T) {
 		now          stack.Resource
 		goes, starts bool
 	}{
-		"the same":               {Approval{Ends: true, Destroys: true}, shown, true, true},
+		"the same":               {Approval{MayReplaceOrRemove: true, MayDestroy: true}, shown, true, true},
 		"only named":             {Approval{}, shown, true, true},
-		"another ID":             {Approval{Ends: true, Destroys: true}, stack.Resource{ID: "b", Created: made}, false, false},
-		"made again":             {Approval{Ends: true, Destroys: true}, stack.Resource{ID: "a", Created: made.Add(time.Second)}, false, false},
-		"only to forget":         {Approval{Ends: true}, shown, false, true},
-		"its old half":           {Approval{Ends: true, Destroys: true, Leftover: true}, shown, false, true},
-		"protected in between":   {Approval{Ends: true, Destroys: true}, stack.Resource{ID: "a", Created: made, Protect: true}, false, true},
-		"protected in the first": {Approval{Ends: true, Destroys: true, Protected: true}, stack.Resource{ID: "a", Created: made, Protect: true}, true, true},
+		"another ID":             {Approval{MayReplaceOrRemove: true, MayDestroy: true}, stack.Resource{ID: "b", Created: made}, false, false},
+		"made again":             {Approval{MayReplaceOrRemove: true, MayDestroy: true}, stack.Resource{ID: "a", Created: made.Add(time.Second)}, false, false},
+		"only to forget":         {Approval{MayReplaceOrRemove: true}, shown, false, true},
+		"its old half":           {Approval{MayReplaceOrRemove: true, MayDestroy: true, OldHalfOfEarlierRun: true}, shown, false, true},
+		"protected in between":   {Approval{MayReplaceOrRemove: true, MayDestroy: true}, stack.Resource{ID: "a", Created: made, Protect: true}, false, true},
+		"protected in the first": {Approval{MayReplaceOrRemove: true, MayDestroy: true, ShownAsProtected: true}, stack.Resource{ID: "a", Created: made, Protect: true}, true, true},
 	} {
 		j, s := judgeOf(t, unrelated, "**::*"), stackWith(c.now)
 		c.approval.Object = object
 		j.Approved = Approvals{dbURN: {c.approval}}
-		assert.Equal(t, c.goes, !j.Deletion(s, s.All()[0], false, nil).Refused, name)
+		assert.Equal(t, c.goes, !j.AssessDeletion(s, s.All()[0], false, nil).Refused, name)
 		assert.Equal(t, c.starts, j.Approved.CheckSameObjects(s) == nil, name)
 	}
 }

@@ -83,7 +83,7 @@ type Rule struct {
 
 func (r *Rule) String() string {
 	name := "the rule at "
-	if r.IsUnrunnableBackup() {
+	if r.IsBackupUnderPlainPulumi() {
 		name = "the backup rule at "
 	} else if r.Then == Protect {
 		name = "the protect rule at "
@@ -100,11 +100,11 @@ func (r *Rule) Allows() bool { return r.Is(Allow) }
 
 func (r *Rule) Protects() bool { return r.Is(Protect) }
 
-func (r *Rule) IsUnrunnableBackup() bool { return r.Protects() && r.Run != nil }
+func (r *Rule) IsBackupUnderPlainPulumi() bool { return r.Protects() && r.Run != nil }
 
 // NeedsGuardedProvider reports whether only a guarded provider can obey the rule. For the others, Pulumi's protect option will do.
 func (r *Rule) NeedsGuardedProvider() bool {
-	optionWillDo := r.Protects() && !r.Conditional() && !r.IsUnrunnableBackup()
+	optionWillDo := r.Protects() && !r.Conditional() && !r.IsBackupUnderPlainPulumi()
 	return !r.Allows() && !optionWillDo
 }
 
@@ -138,8 +138,8 @@ func (r Rules) Has(outcome Outcome) bool {
 	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Then == outcome })
 }
 
-func (r Rules) HasUnrunnableBackup() bool {
-	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.IsUnrunnableBackup() })
+func (r Rules) HasBackupUnderPlainPulumi() bool {
+	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.IsBackupUnderPlainPulumi() })
 }
 
 // BackupsAsProtect is for a plain `pulumi`, which can make no backup in time. Each backup rule protects instead.

@@ -69,8 +69,9 @@ func ReadSettings(provider string, getenv func(string) string) (Settings, error)
 		faults = append(faults, err)
 		return parsed
 	}
+	ownPrefix := "PULUMI_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(provider))
 	ownOrShared := func(shared string) Scope {
-		general, own := read(shared, true), read(strings.Replace(shared, "PROVIDER", "PULUMI_"+variablePart(provider), 1), true)
+		general, own := read(shared, true), read(strings.Replace(shared, "PROVIDER", ownPrefix, 1), true)
 		if own.set {
 			return own
 		}
@@ -92,10 +93,6 @@ func ReadSettings(provider string, getenv func(string) string) (Settings, error)
 		}
 	}
 	return s, errors.Join(faults...)
-}
-
-func variablePart(provider string) string {
-	return strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(provider))
 }
 
 func parseBoolean(text string) (value, ok bool) {

@@ -68,7 +68,7 @@ func (s *Stack) children(x *Resource) (found []Link) {
 func (s *Stack) resourcesForBundlePart(part *Resource) (found []Link) {
 	if part.member {
 		for _, twin := range s.Twins(part) {
-			twin.StandsForPart = true
+			twin.SharesLostObject = true
 			if group(twin.URN) == group(part.URN) && !s.hasNearerNamesake(twin, part) {
 				found = append(found, twin)
 			}
@@ -82,7 +82,7 @@ func (s *Stack) resourcesForBundlePart(part *Resource) (found []Link) {
 	}
 	for _, r := range s.byID[id.StringValue()] {
 		if uid := s.UID(r); r.ViewOf == "" && uid != "" && uid == s.UID(r.With(nil, part.Outputs.Map())) && !r.isSetting() {
-			found = append(found, Link{Resource: r, Sure: true, StandsForPart: true})
+			found = append(found, Link{Resource: r, Sure: true, SharesLostObject: true})
 		}
 	}
 	return found
@@ -90,7 +90,7 @@ func (s *Stack) resourcesForBundlePart(part *Resource) (found []Link) {
 
 func (s *Stack) refersToThisHalf(r, x *Resource) bool {
 	successor := s.CurrentEntry(x.URN)
-	return !x.Delete || r.Delete || successor == nil || r.Created.Before(successor.Created)
+	return !x.IsOldHalf || r.IsOldHalf || successor == nil || r.Created.Before(successor.Created)
 }
 
 // contents are the resources that one declaration may find in a parent, by what names the parent in them.

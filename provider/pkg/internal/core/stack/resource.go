@@ -39,8 +39,7 @@ type Resource struct {
 	Protect        bool         `json:"protect"`
 	RetainOnDelete bool         `json:"retainOnDelete"`
 	Taint          bool         `json:"taint"`
-	// Delete is set on the old half of a replacement.
-	Delete bool `json:"delete"`
+	IsOldHalf      bool         `json:"delete"`
 
 	PendingReplacement      bool                      `json:"pendingReplacement"`
 	Created                 time.Time                 `json:"created"`
@@ -61,13 +60,13 @@ type Resource struct {
 	serial int
 }
 
-// An Object tells what a URN stands for now from what it stood for before, or stands for in another stack. The zero value
+// An ObjectIdentity tells what a URN stands for now from what it stood for before, or stands for in another stack. The zero value
 // is that of a resource which is not from a [Stack].
-type Object struct {
+type ObjectIdentity struct {
 	ID      string
 	Created int64
-	// New is set, and nothing else, if this run creates it.
-	New bool
+	// If this is set, nothing else is.
+	CreatedInThisRun bool
 }
 
 func (r Resource) With(inputs, outputs resource.PropertyMap) *Resource {

@@ -35,7 +35,7 @@ type Stack struct {
 	missedSecret bool
 }
 
-// New indexes the resources, which are the stack's own from then on. They are those of a state that was read by then.
+// New indexes the resources, which are the stack's own from then on. They are those of a state that was exported by that time.
 func New(resources []*Resource, exported time.Time, catalog *rules.Catalog) *Stack {
 	s := &Stack{
 		catalog: catalog, exportedAt: exported,
@@ -45,12 +45,12 @@ func New(resources []*Resource, exported time.Time, catalog *rules.Catalog) *Sta
 		protects: map[resource.URN]bool{}, unguarded: map[objectKey]map[resource.URN]string{},
 	}
 	for _, r := range resources {
-		r.Object = Object{ID: r.ID, Created: r.Created.UnixMicro()}
+		r.Object = ObjectIdentity{ID: r.ID, Created: r.Created.UnixMicro()}
 		switch {
 		case r.PendingReplacement && !s.outlivedItsDeletion(r):
 			r.Fate = Gone
-		case r.Delete:
-			r.Fate = Goes
+		case r.IsOldHalf:
+			r.Fate = Doomed
 		}
 		s.add(r)
 	}
@@ -104,7 +104,7 @@ func (s *Stack) All() []*Resource { return s.all }
 func (s *Stack) EntriesOf(urn resource.URN) []*Resource { return s.byURN[urn] }
 
 func (s *Stack) CurrentEntry(urn resource.URN) *Resource {
-	if at := slices.IndexFunc(s.byURN[urn], func(r *Resource) bool { return !r.Delete }); at >= 0 {
+	if at := slices.IndexFunc(s.byURN[urn], func(r *Resource) bool { return !r.IsOldHalf }); at >= 0 {
 		return s.byURN[urn][at]
 	}
 	return nil
@@ -119,9 +119,9 @@ func (s *Stack) EntryForDelete(urn resource.URN, id, provider string, outputs re
 				differs = true
 			}
 		}
-		return RankByPreferences(r.Fate != Gone, r.Provider == provider, !differs, r.Delete)
+		return RankByPreferences(r.Fate != Gone, r.Provider == provider, !differs, r.IsOldHalf)
 	}
-	found := slices.DeleteFunc(slices.Clone(s.byURN[urn]), func(r *Resource) bool { return r.ID != id || r.Object.New })
+	found := slices.DeleteFunc(slices.Clone(s.byURN[urn]), func(r *Resource) bool { return r.ID != id || r.Object.CreatedInThisRun })
 	return firstBest(found, rank)
 }
 
@@ -142,10 +142,10 @@ func firstBest(among []*Resource, rank func(*Resource) int) *Resource {
 	return slices.MaxFunc(among, func(a, b *Resource) int { return rank(a) - rank(b) })
 }
 
-// TakeMissedSecret reports whether an answer since the last call has lacked a value, as it does that of an encrypted secret.
-func (s *Stack) TakeMissedSecret() (sealed bool) {
-	sealed, s.missedSecret = s.missedSecret, false
-	return sealed
+// ReadAndClearMissedSecret reports whether an answer since the last call has lacked a value, as it does that of an encrypted secret.
+func (s *Stack) ReadAndClearMissedSecret() (missed bool) {
+	missed, s.missedSecret = s.missedSecret, false
+	return missed
 }
 
 func (s *Stack) text(r *Resource, path resource.PropertyPath) (string, bool) {
@@ -155,7 +155,7 @@ func (s *Stack) text(r *Resource, path resource.PropertyPath) (string, bool) {
 }
 
 type Progress struct {
-	Object Object
+	Object ObjectIdentity
 	Fate   Fate
 	Alias  resource.URN
 	// Replaced is set if the program has asked for another object in its place, and CausesJudged if the causes of that have had
@@ -171,7 +171,7 @@ type Fate int
 const (
 	Undecided Fate = iota
 	Stays
-	Goes
+	Doomed
 	Gone
 )
 
@@ -204,10 +204,9 @@ type Step struct {
 	URN resource.URN
 	// At is a time before the engine heard of it.
 	At                  time.Time
-	ID, NewID, Provider string `json:",omitempty"`
-	// Old is set if it is about an old half, and External if Pulumi only reads the object.
-	Old, External   bool       `json:",omitempty"`
-	Inputs, Outputs Properties `json:"-"`
+	ID, NewID, Provider string     `json:",omitempty"`
+	OfOldHalf, External bool       `json:",omitempty"`
+	Inputs, Outputs     Properties `json:"-"`
 }
 
 func (step Step) reads() bool { return step.Op == Read || step.Op == Import }
@@ -241,7 +240,7 @@ func (s *Stack) Apply(step Step) {
 	case step.Op == Deleted, step.reads() && step.NewID == "":
 		r.Fate, r.PendingReplacement = Gone, false
 	case step.Op == Deleting:
-		r.Fate = Goes
+		r.Fate = Doomed
 	case step.Op == NotDeleted:
 		r.Fate = Undecided
 	default:
@@ -250,32 +249,33 @@ func (s *Stack) Apply(step Step) {
 }
 
 func (s *Stack) isExportedButMadeSince(r *Resource, at time.Time) bool {
-	return !r.Object.New && !r.Created.Before(at) && r.Created.Before(s.exportedAt)
+	return !r.Object.CreatedInThisRun && !r.Created.Before(at) && r.Created.Before(s.exportedAt)
 }
 
 func (s *Stack) entryOf(step Step) *Resource {
 	misfits := func(r *Resource) bool {
 		// To import the object of an old half makes a new resource, and the old half still gets its Delete.
-		ended := step.Op == Import && (r.Delete || r.Fate == Gone)
+		ended := step.Op == Import && (r.IsOldHalf || r.Fate == Gone)
 		otherID := step.ID != "" && r.ID != step.ID
 		return ended || otherID || s.isExportedButMadeSince(r, step.At)
 	}
 	rank := func(r *Resource) int {
-		fitsFate := (r.Fate == Goes) == (step.Op != Deleting) // A Delete begins once, and then ends.
-		return RankByPreferences(r.Provider == step.Provider, r.Fate != Gone, r.Delete == step.Old, fitsFate)
+		deleteHasBegun, beginsDelete := r.Fate == Doomed, step.Op == Deleting
+		return RankByPreferences(r.Provider == step.Provider, r.Fate != Gone, r.IsOldHalf == step.OfOldHalf, deleteHasBegun != beginsDelete)
 	}
 	if step.ID == "" {
-		rank = func(r *Resource) int { return RankByPreferences(!r.Delete, r.CausesJudged) }
+		rank = func(r *Resource) int { return RankByPreferences(!r.IsOldHalf, r.CausesJudged) }
 	}
 	r := firstBest(slices.DeleteFunc(slices.Clone(s.byURN[step.URN]), misfits), rank)
-	if compared := step.Op == Same || step.Op == Replace; r != nil || !compared {
+	compared := step.Op == Same || step.Op == Replace
+	if r != nil || !compared {
 		return r
 	}
 	// The engine has compared the program with an entry of another URN, so that is an alias.
 	r = firstBest(slices.DeleteFunc(slices.Clone(s.byID[step.ID]), func(r *Resource) bool {
 		return r.Fate == Stays || r.Replaced || r.Family() != (&Resource{URN: step.URN}).Family()
 	}), func(r *Resource) int {
-		return RankByPreferences(r.URN.Type() == step.URN.Type(), !r.Delete, r.Provider == step.Provider)
+		return RankByPreferences(r.URN.Type() == step.URN.Type(), !r.IsOldHalf, r.Provider == step.Provider)
 	})
 	if r != nil {
 		r.Alias, s.byURN[step.URN] = step.URN, append(s.byURN[step.URN], r)
@@ -295,16 +295,16 @@ func (s *Stack) create(step Step) {
 		}
 		return
 	}
-	made.Object, made.Fate = Object{New: true}, Stays
+	made.Object, made.Fate = ObjectIdentity{CreatedInThisRun: true}, Stays
 	s.update(made, step)
 }
 
 // AddCreated puts in a resource that this run creates. What had its URN becomes an old half.
 func (s *Stack) AddCreated(r *Resource) *Resource {
 	if old := s.CurrentEntry(r.URN); old != nil {
-		old.Delete, old.Fate = true, max(old.Fate, Goes)
+		old.IsOldHalf, old.Fate = true, max(old.Fate, Doomed)
 	}
-	r.Object, r.Fate = Object{New: true}, Stays
+	r.Object, r.Fate = ObjectIdentity{CreatedInThisRun: true}, Stays
 	s.add(r)
 	return r
 }
@@ -319,14 +319,14 @@ func (s *Stack) update(r *Resource, step Step) {
 
 func (s *Stack) IsOldHalfOfEarlierRun(r *Resource) bool {
 	successor := s.CurrentEntry(cmp.Or(r.Alias, r.URN))
-	begunNow := successor != nil && successor.Object.New
-	return r.Delete && !begunNow
+	begunNow := successor != nil && successor.Object.CreatedInThisRun
+	return r.IsOldHalf && !begunNow
 }
 
 func (s *Stack) IsSupersededUnguarded(r *Resource) bool {
 	id := s.unguarded[(&Resource{URN: r.URN}).objectKey()][r.URN]
 	otherID := id != "" && id != r.ID
-	return r.Delete || otherID
+	return r.IsOldHalf || otherID
 }
 
 func (s *Stack) PossibleUnguardedTwin(x *Resource) resource.URN {

@@ -41,7 +41,7 @@ func stackOf(t *testing.T, text string) (*stack.Stack, *stack.Resource) {
 func names(links []stack.Link) string {
 	var all []string
 	for _, l := range links {
-		all = append(all, map[bool]string{true: "="}[l.StandsForPart]+l.URN.Name()+map[bool]string{false: "?"}[l.Sure])
+		all = append(all, map[bool]string{true: "="}[l.SharesLostObject]+l.URN.Name()+map[bool]string{false: "?"}[l.Sure])
 	}
 	slices.Sort(all)
 	return strings.Join(all, " ")

@@ -18,8 +18,8 @@ type Link struct {
 	// Sure is false where the state cannot show whether the two are in one cluster or account.
 	Sure      bool
 	Container *Resource
-	// StandsForPart is set if it does not lie in that parent, but stands for one of the objects that the parent is made of.
-	StandsForPart bool
+	// SharesLostObject is set if it lies in nothing, but stands for the deleted object itself or for a part of that.
+	SharesLostObject bool
 }
 
 // An objectKey is what the resources of one object have in common. The token's module and version are no part of it: a custom

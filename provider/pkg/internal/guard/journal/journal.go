@@ -229,9 +229,9 @@ func (j *Journal) CheckApprovals(anyURN resource.URN, approved loss.Approvals) e
 
 // RefuseProtectedRemovals is for the moment before the deletions begin, since no guard is asked about a resource that is retained or
 // deletedWith another. It refuses what lacks its backup, and what --ignore-protect would let go though nobody has named it.
-func (j *Journal) RefuseProtectedRemovals(anyURN resource.URN, run pulumi.Run, isRegistered func(resource.URN) bool) error {
+func (j *Journal) RefuseProtectedRemovals(anyURN resource.URN, run pulumi.RunPolicy, isRegistered func(resource.URN) bool) error {
 	args := j.engine.Args()
-	ignoresProtect, lacksBackups := args.IsOn(pulumi.IgnoreProtect), run.Rules.HasUnrunnableBackup()
+	ignoresProtect, lacksBackups := args.IsOn(pulumi.IgnoreProtect), run.Rules.HasBackupUnderPlainPulumi()
 	nothingToHold := !ignoresProtect && !lacksBackups
 	reportWillTell := run.Settings.OnlyReports || args.PreviewsAsJSON()
 	if nothingToHold || reportWillTell {
@@ -242,17 +242,20 @@ func (j *Journal) RefuseProtectedRemovals(anyURN resource.URN, run pulumi.Run, i
 		// With --target or --exclude it may well stay, so there its Delete decides, if it gets one.
 		decidedByDelete := args.IsNarrowed() && !r.RetainOnDelete && r.DeletedWith == ""
 		inReach := args.MayDelete(r.URN) && !run.Request.OutOfReach[r.URN]
-		return !inProgram && !r.Delete && !decidedByDelete && inReach
+		return !inProgram && !r.IsOldHalf && !decidedByDelete && inReach
 	}
 	return j.View(anyURN, func(s *stack.Stack) error {
 		for _, r := range s.All() {
-			if lacksBackups && r.HasObjectToDelete() && leaves(r) && run.Judge.BlockingBackupRule(r) != nil {
-				return explain.NotDeleted(r.URN, []explain.Message{explain.NeedsBackupFirst(r.URN, run.Judge.BlockingBackupRule(r))})
+			if !lacksBackups || !r.HasObjectToDelete() || !leaves(r) {
+				continue
+			}
+			if rule := run.Judge.BlockingBackupRule(r); rule != nil {
+				return explain.NotDeleted(r.URN, []explain.Message{explain.NeedsBackupFirst(r.URN, rule)})
 			}
 		}
 		if !ignoresProtect {
 			return nil
 		}
-		return explain.ProtectedWithNoGuard(run.Judge.HeldOnlyByProtectOption(s, leaves), "which --ignore-protect would let leave the stack", args.Command, run.Judge.Allow)
+		return explain.RefuseUnnamedProtected(run.Judge.HeldOnlyByProtectOption(s, leaves), "which --ignore-protect would let leave the stack", args.Command, run.Judge.Allow)
 	})
 }

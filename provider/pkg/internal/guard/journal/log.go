@@ -108,7 +108,7 @@ func (l *log) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if properties == nil {
 		w.WriteHeader(http.StatusNotFound)
 	}
-	_, _ = w.Write(properties) // as in hold
+	_, _ = w.Write(properties) // Whoever asks in vain reports that.
 }
 
 func (l *log) fetch(e *entry) error {

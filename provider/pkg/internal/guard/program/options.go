@@ -22,7 +22,7 @@ import (
 type options struct {
 	stack   tokens.QName
 	project tokens.PackageName
-	run     pulumi.Run
+	run     pulumi.RunPolicy
 	args    pulumi.Args
 	plugins *pluginCheck
 	journal *journal.Journal
@@ -102,7 +102,7 @@ func (o *options) addProtectAndAliases(urn resource.URN, custom bool, opts *rpc.
 			now.byProgram, now.addedByRule = nil, true
 		case opts.GetProtect():
 			o.journal.Record(stack.Step{Op: stack.Protect, URN: urn})
-		case o.run.Judge.OptionRule(urn) != nil: // SDKs turn no value into false, so false is no objection.
+		case o.run.Judge.RuleSettingProtectOption(urn) != nil: // SDKs turn no value into false, so false is no objection.
 			opts.Protect, now.addedByRule, changed = new(true), true, true
 			if !marked {
 				opts.AdditionalSecretOutputs = append(opts.AdditionalSecretOutputs, stack.ProtectMark)
@@ -137,7 +137,7 @@ func (o *options) checkStart() error {
 	return o.journal.View(o.root(), func(s *stack.Stack) error {
 		state, err := pulumi.StateOf(s.All())
 		unguarded := o.run.Judge.HeldOnlyByProtectOption(s, func(r *stack.Resource) bool { return !o.plugins.hasGuard(state.PluginByProvider[r.Provider]) })
-		return cmp.Or(err, explain.ProtectedWithNoGuard(unguarded, "which no guard would hold under --ignore-protect", o.args.Command, o.run.Judge.Allow))
+		return cmp.Or(err, explain.RefuseUnnamedProtected(unguarded, "which no guard would hold under --ignore-protect", o.args.Command, o.run.Judge.Allow))
 	})
 }
 
@@ -156,7 +156,7 @@ func (o *options) refuseProtectedRemovals() error {
 				known, _ := o.protectionIfRegistered(r.URN)
 				return known.reliesOnOption() && s.IsSupersededUnguarded(r)
 			})
-			return explain.ProtectedWithNoGuard(superseded, "whose old object would be deleted with no guard", o.args.Command, o.run.Judge.Allow)
+			return explain.RefuseUnnamedProtected(superseded, "whose old object would be deleted with no guard", o.args.Command, o.run.Judge.Allow)
 		})
 	}
 	if err != nil {

@@ -94,7 +94,7 @@ func (h host) run(call grpc.ServerStream) error {
 	// If the program does not signal its end, or ignores our error there, the deletions begin with this answer.
 	var resp rpc.RunResponse
 	return proxy.Forward(h.conn, rpc.LanguageRuntime_Run_FullMethodName, proxy.BeforeAnswer(call, &resp, func() error {
-		if failed := resp.GetError() != "" || resp.GetBail(); failed {
+		if resp.GetError() != "" || resp.GetBail() {
 			return nil
 		}
 		return m.options.refuseRemovalsOnce()
@@ -102,7 +102,7 @@ func (h host) run(call grpc.ServerStream) error {
 }
 
 func newOptions(p *project.Project, catalog *rules.Catalog, engine journal.Engine, req *rpc.RunRequest) (*options, error) {
-	run, runErr := pulumi.LoadRun("", catalog, p.Root())
+	run, runErr := pulumi.LoadRunPolicy("", catalog, p.Root())
 	exempt, exemptErr := pulumi.ExemptionsOfRun(p.Root())
 	o := &options{
 		stack: tokens.QName(req.GetStack()), project: tokens.PackageName(req.GetProject()), run: run, args: engine.Args(),
@@ -176,7 +176,7 @@ func (p *pluginCheck) checkGuard(urn resource.URN, version string) (unguarded bo
 	if at := slices.IndexFunc(own, (*rules.Rule).NeedsGuardedProvider); at >= 0 {
 		ignored = own[at]
 	} else if stack.IsBundle(urn) || declared.MayWipe(urn) { // The protect option does not stop an update.
-		ignored = p.judge.OptionRule(urn)
+		ignored = p.judge.RuleSettingProtectOption(urn)
 	}
 	if rule := p.judge.BlockingBackupRule(&stack.Resource{URN: urn}); rule != nil {
 		return true, refusalStatus(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so use `holdfast up`", rule, urn.Name(), plugin.Name))

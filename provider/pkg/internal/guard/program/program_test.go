@@ -28,7 +28,7 @@ func TestARuleSetsTheOptionWhateverIsAllowed(t *testing.T) {
 		"a plain run":                {rules: protectData, want: "a rule's"},
 		"a variable left over":       {rules: protectData, allow: "**::db", want: "a rule's"},
 		"the command's preview":      {rules: protectData, request: protocol.Request{Phase: protocol.Preview}, want: "a rule's"},
-		"an approval":                {rules: protectData, request: protocol.Request{Phase: protocol.Update, Approved: loss.Approvals{prefix + database + "::db": {{Ends: true}}}}, want: "a rule's"},
+		"an approval":                {rules: protectData, request: protocol.Request{Phase: protocol.Update, Approved: loss.Approvals{prefix + database + "::db": {{MayReplaceOrRemove: true}}}}, want: "a rule's"},
 		"an allow for one property":  {rules: narrow + protectData, want: "a rule's"},
 		"an allow with a condition":  {rules: `{resource: "**::db", when: "true", then: allow}, ` + protectData, want: "a rule's"},
 		"an allow that comes after":  {rules: protectData + ", " + whole, want: "a rule's"},
@@ -139,7 +139,7 @@ func TestIgnoreProtectNeedsAGuardOrANameForAllThatIsProtected(t *testing.T) {
 func TestAnApprovalOfAnotherObjectStopsTheProgramFromStarting(t *testing.T) {
 	r := newRig(t, protectData)
 	r.store(database, "db", nil)
-	r.ask(protocol.Request{Phase: protocol.Update, Approved: loss.Approvals{prefix + database + "::db": {{Object: stack.Object{ID: "older"}, Ends: true}}}})
+	r.ask(protocol.Request{Phase: protocol.Update, Approved: loss.Approvals{prefix + database + "::db": {{Object: stack.ObjectIdentity{ID: "older"}, MayReplaceOrRemove: true}}}})
 	assert.ErrorContains(t, r.run(registering(custom(database, "db"))), "is not the object that the report showed")
 	assert.Empty(t, r.registered)
 }

@@ -52,7 +52,7 @@ func (g *guard) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pu
 		cause.Path = first.Causes[0]
 	}
 	change.latestReplacementCause.Store(&cause)
-	if change.configured.Load() || r.News.ContainsUnknowns() || s.policy.Settings.OnlyReports || s.policy.Judge.AfterReport() {
+	if change.configured.Load() || r.News.ContainsUnknowns() || s.policy.Settings.OnlyReports || s.policy.Judge.RequiresApprovals() {
 		return resp, nil
 	}
 	return resp, s.refuseReplacementWithProvider(cause)
@@ -64,7 +64,7 @@ func (c *call) refuseReplacementWithProvider(provider explain.Cause) (refusal er
 	// Without the state, or under an alias, the verdicts wait for each resource's Check.
 	_ = c.guard.run.Load().journal().View(provider.URN, func(all *stack.Stack) error {
 		for _, r := range all.All() {
-			if ref, err := providers.ParseReference(r.Provider); err != nil || ref.URN() != provider.URN || r.Delete || r.External {
+			if ref, err := providers.ParseReference(r.Provider); err != nil || ref.URN() != provider.URN || r.IsOldHalf || r.External {
 				continue
 			}
 			u := decide.EngineReplacement{Route: explain.ByProvider, ProviderCause: provider, Resource: decide.Resource{
@@ -81,7 +81,7 @@ func (c *call) refuseReplacementWithProvider(provider explain.Cause) (refusal er
 	return refusal
 }
 
-func (c *call) checkKeptProviderFindsResource(ctx context.Context) error {
+func (c *call) checkSameObjectAfterConfigChange(ctx context.Context) error {
 	if !c.guard.run.Load().configChange.replacementDropped.Load() {
 		return nil
 	}

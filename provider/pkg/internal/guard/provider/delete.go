@@ -43,9 +43,9 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 		return nil, err
 	}
 	// This is written before the others' steps are read, so that of two twins that go at once, one sees the other go.
-	step := stack.Step{Op: stack.Deleting, URN: d.resource.URN, ID: d.resource.ID, Old: d.entry.Delete}
+	step := stack.Step{Op: stack.Deleting, URN: d.resource.URN, ID: d.resource.ID, OfOldHalf: d.entry.IsOldHalf}
 	g.record(step)
-	err = d.carryOut(req)
+	err = d.judgeThenDelete(req)
 	step.Op = stack.Deleted
 	if err != nil {
 		step.Op = stack.NotDeleted
@@ -85,22 +85,22 @@ func (d *deletion) findEntry() error {
 		provider = *reference
 	}
 	found := d.stack.EntryForDelete(r.URN, r.ID, provider, r.State.Outputs)
-	if _, lone := d.run.engine.(noCLIEngine); found == nil && lone {
-		found = &stack.Resource{URN: r.URN, ID: r.ID, Provider: provider, Delete: d.stack.CurrentEntry(r.URN) != nil}
+	_, hasNoCLI := d.run.engine.(noCLIEngine)
+	if found == nil && hasNoCLI {
+		found = &stack.Resource{URN: r.URN, ID: r.ID, Provider: provider, IsOldHalf: d.stack.CurrentEntry(r.URN) != nil}
 		found.CausesJudged = d.run.progress.get(string(r.URN)).replacementJudged
 	}
 	if found == nil {
 		return explain.CannotJudgeDelete(r.URN, errors.New("`pulumi stack export` shows a state without this resource"))
 	}
 	d.entry = found.With(r.State.Inputs, r.State.Outputs)
-	// The engine has gone by the option itself, which the program may just have dropped, unless it was told not to. It
-	// never does for an old half.
+	// Where the engine heeds the option and still calls Delete, the program has just dropped it.
 	engineSkippedProtect := d.run.engine.Args().IsOn(pulumi.IgnoreProtect) || d.stack.IsOldHalfOfEarlierRun(found)
 	d.entry.Protect = found.Protect && engineSkippedProtect
 	return nil
 }
 
-func (d *deletion) carryOut(req *pulumirpc.DeleteRequest) error {
+func (d *deletion) judgeThenDelete(req *pulumirpc.DeleteRequest) error {
 	err := d.view(d.judge)
 	needsHeirsSecrets := d.Heir != nil && d.mayHaveInputsUnlike(d.Heir) && d.Heir.Inputs.Map().ContainsUnknowns()
 	needsSecrets := d.NeedsSecrets || needsHeirsSecrets
@@ -110,7 +110,7 @@ func (d *deletion) carryOut(req *pulumirpc.DeleteRequest) error {
 	if err != nil {
 		return err
 	}
-	if err := d.checkKeptProviderFindsResource(d.ctx); err != nil {
+	if err := d.checkSameObjectAfterConfigChange(d.ctx); err != nil {
 		return err
 	}
 	if d.Heir != nil {
@@ -131,42 +131,42 @@ func (d *deletion) judge() error {
 	if err := d.findEntry(); err != nil {
 		return err
 	}
-	urn, about, deleteFirst := d.resource.URN, explain.WholeResource(d.resource.URN), d.entry.Replaced && !d.entry.Delete
-	d.Deletion = d.policy.Judge.Deletion(d.stack, d.entry, deleteFirst, liveCloud{d})
+	urn, about := d.resource.URN, explain.WholeResource(d.resource.URN)
+	deleteFirst, isRemoval := d.entry.Replaced && !d.entry.IsOldHalf, !d.entry.Replaced && !d.entry.IsOldHalf
+	d.Deletion = d.policy.Judge.AssessDeletion(d.stack, d.entry, deleteFirst, liveCloud{d})
 	if d.Heir != nil {
 		d.heirStays, d.Heir = !d.policy.Judge.WillDestroy(d.Heir), new(*d.Heir)
 	}
 	var followerRefusals []explain.Message
-	if !d.entry.Replaced && !d.entry.Delete && d.goesWithProviderOrReplaceWith() {
+	if isRemoval && d.goesWithProviderOrReplaceWith() {
 		followerRefusals = d.policy.RefuseFollower(d.resource)
 	}
 	passesOn := d.Heir != nil && !d.Refused
-	for _, lost := range slices.Concat([]stack.Link{{Resource: d.entry}}, d.UnapprovedContents, d.unbackedContainers()) {
+	for _, lost := range slices.Concat([]stack.Link{{Resource: d.entry}}, d.UnapprovedCollateral, d.doomedContainersLackingBackup()) {
 		if rule := d.policy.Judge.BlockingBackupRule(lost.Resource); rule != nil && !passesOn {
 			return explain.NotDeleted(urn, []explain.Message{explain.NeedsBackupFirst(lost.URN, rule)})
 		}
 	}
 	switch {
-	case d.Refused && d.policy.Judge.AfterReport():
+	case d.Refused && d.policy.Judge.RequiresApprovals():
 		return explain.Refusal(urn, []explain.Message{about.NotInReport()})
 	case d.Refused && d.Heir != nil && !d.Heir.External:
 		return explain.HeirIsUnprotected(urn, d.Heir.URN)
 	case d.Refused:
-		return explain.Refusal(urn, []explain.Message{about.DeletionForbidden(d.ProtectorText(), d.entry.Delete)})
+		return explain.Refusal(urn, []explain.Message{about.DeletionForbidden(d.ProtectorText(), d.entry.IsOldHalf)})
 	case followerRefusals != nil:
 		return explain.Refusal(urn, followerRefusals)
-	case len(d.UnapprovedContents) > 0:
-		return explain.NotDeleted(urn, []explain.Message{explain.WouldTakeAlong(d.entry, deleteFirst, d.UnapprovedContents)})
+	case len(d.UnapprovedCollateral) > 0:
+		return explain.NotDeleted(urn, []explain.Message{explain.WouldTakeAlong(d.entry, deleteFirst, d.UnapprovedCollateral)})
 	case d.PossibleHeir != "":
-		return explain.NotDeleted(urn, []explain.Message{about.MaybeSameObject(d.PossibleHeir, d.entry.Delete)})
+		return explain.NotDeleted(urn, []explain.Message{about.MaybeSameObject(d.PossibleHeir, d.entry.IsOldHalf)})
 	}
 	return nil
 }
 
-// unbackedContainers returns what this resource lies in, lacks its backup, and is doomed by the run's flags. By its own
-// Delete, that would be empty.
-func (d *deletion) unbackedContainers() (found []stack.Link) {
-	if d.run.doomedWithoutBackup == nil && d.run.config.Load().Rules.HasUnrunnableBackup() {
+// To refuse only the container's own Delete would be too late: its contents go first.
+func (d *deletion) doomedContainersLackingBackup() (found []stack.Link) {
+	if d.run.doomedWithoutBackup == nil && d.run.runPolicy.Load().Rules.HasBackupUnderPlainPulumi() {
 		d.run.doomedWithoutBackup = []resource.URN{}
 		args := d.guard.args()
 		for _, r := range d.stack.All() {
@@ -193,7 +193,7 @@ func (d *deletion) goesWithProviderOrReplaceWith() bool {
 	if d.run.configChange.latestReplacementCause.Load() != nil {
 		return true
 	}
-	return !d.policy.Judge.DestroysAll && slices.ContainsFunc(d.entry.ReplaceWith, func(urn resource.URN) bool {
+	return !d.policy.Judge.IsFullDestroy && slices.ContainsFunc(d.entry.ReplaceWith, func(urn resource.URN) bool {
 		leader := d.stack.CurrentEntry(urn)
 		if leader == nil {
 			return false

@@ -152,7 +152,7 @@ func (g *guard) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 func (c *call) planRegistered(ctx context.Context, checked check, first decide.Answer) (*pulumirpc.DiffResponse, error) {
 	run := c.guard.run.Load()
 	c.notes.keptByCheck = checked.keptByCheck
-	if err := c.checkKeptProviderFindsResource(ctx); err != nil {
+	if err := c.checkSameObjectAfterConfigChange(ctx); err != nil {
 		return nil, err
 	}
 	resp, replaced, err := c.answer(ctx, first)

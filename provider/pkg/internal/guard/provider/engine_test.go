@@ -43,7 +43,7 @@ func entryOf(r *stack.Resource) props {
 	}
 	plain := func(m resource.PropertyMap) props { return m.MapRepl(nil, special) }
 	return props{
-		"urn": r.URN, "id": r.ID, "custom": true, "provider": r.Provider, "created": r.Created, "protect": r.Protect, "delete": r.Delete,
+		"urn": r.URN, "id": r.ID, "custom": true, "provider": r.Provider, "created": r.Created, "protect": r.Protect, "delete": r.IsOldHalf,
 		"pendingReplacement": r.PendingReplacement, "additionalSecretOutputs": r.AdditionalSecretOutputs,
 		"retainOnDelete": r.RetainOnDelete, "deletedWith": r.DeletedWith, "inputs": plain(r.Inputs.Map()), "outputs": plain(r.Outputs.Map()),
 	}

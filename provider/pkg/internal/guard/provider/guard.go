@@ -87,7 +87,7 @@ type run struct {
 	providerReference atomic.Pointer[string]
 	configChange      configChange
 	loadPolicyOnce    atomic.Pointer[func() (*decide.Policy, error)]
-	config            atomic.Pointer[pulumi.Run]
+	runPolicy         atomic.Pointer[pulumi.RunPolicy]
 
 	// doomedWithoutBackup is nil until the first Delete. The journal's lock guards it.
 	doomedWithoutBackup []resource.URN
@@ -215,15 +215,15 @@ func (g *guard) load(ctx context.Context) (*decide.Policy, error) {
 		})
 		return urns
 	}
-	found, err := pulumi.LoadRun(c.Provider, catalog, ".")
+	found, err := pulumi.LoadRunPolicy(c.Provider, catalog, ".")
 	if err != nil {
 		return nil, err
 	}
 	if c.Declarations, err = catalog.For(c.Provider); err != nil {
 		return nil, err
 	}
-	found.Judge.DestroysAll = r.engine.Args().DestroysAll()
-	r.config.Store(&found)
+	found.Judge.IsFullDestroy = r.engine.Args().IsFullDestroy()
+	r.runPolicy.Store(&found)
 	c.Settings, c.Rules, c.Judge = found.Settings, found.Rules, found.Judge
 	return decide.New(c)
 }

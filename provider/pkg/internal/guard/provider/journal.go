@@ -62,7 +62,7 @@ func (g *guard) joinRun(req *pulumirpc.ConfigureRequest) error {
 	if !urn.IsValid() {
 		return nil
 	}
-	loaded := *r.config.Load()
+	loaded := *r.runPolicy.Load()
 	err := r.journal().CheckApprovals(urn, loaded.Judge.Approved)
 	// A destroy has no program, whose shim would do this. It configures its providers before it deletes anything.
 	if err == nil && r.engine.Args().Command == "destroy" {
@@ -89,7 +89,7 @@ func (g *guard) recordJudgedReplacement(ctx context.Context, p *decide.Policy, u
 func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN, known bool) error {
 	r := g.run.Load()
 	ignoresProtect := r.engine.Args().IsOn(pulumi.IgnoreProtect)
-	mayRefuse := ignoresProtect || r.config.Load().Rules.Has(rules.Protect)
+	mayRefuse := ignoresProtect || r.runPolicy.Load().Rules.Has(rules.Protect)
 	if p.Settings.OnlyReports || !mayRefuse {
 		return nil
 	}
@@ -97,19 +97,19 @@ func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn r
 	engineWillRefuse := false
 	_ = r.journal().View(urn, func(s *stack.Stack) error {
 		x := s.CurrentEntry(urn)
-		if x == nil || x.Fate == stack.Gone || x.Object.New {
+		if x == nil || x.Fate == stack.Gone || x.Object.CreatedInThisRun {
 			return nil
 		}
 		if !known && !x.Taint {
 			return nil
 		}
 		own := p.Judge.Assess(loss.Question{Resource: x, Loss: loss.ReplaceOrRemove, Causes: []resource.PropertyPath{loss.AnyCause}})
-		optionIsRules := x.Protect && x.HasProtectMark() && p.Judge.OptionRule(urn) != nil
+		optionIsRules := x.Protect && x.HasProtectMark() && p.Judge.RuleSettingProtectOption(urn) != nil
 		engineWillRefuse = optionIsRules && !ignoresProtect && !own.Refused
-		d := p.Judge.Deletion(s, x, true, nil)
-		children := slices.DeleteFunc(d.UnapprovedContents, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
+		d := p.Judge.AssessDeletion(s, x, true, nil)
+		children := slices.DeleteFunc(d.UnapprovedCollateral, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
 		optionIgnored := ignoresProtect && x.Protect && own.Refused
-		lacksBackup := own.Rule.IsUnrunnableBackup() && !x.RetainOnDelete
+		lacksBackup := own.Rule.IsBackupUnderPlainPulumi() && !x.RetainOnDelete
 		if optionIgnored || lacksBackup {
 			refusals = append(refusals, explain.WholeResource(urn).ProtectedFromReplacement(own.ProtectorText()))
 		} else if len(children) > 0 {

@@ -78,7 +78,7 @@ func (c *call) sendSecretInputNames(ctx context.Context, first decide.Answer) er
 }
 
 func (g *guard) requestIfLoaded() protocol.Request {
-	if loaded := g.run.Load().config.Load(); loaded != nil {
+	if loaded := g.run.Load().runPolicy.Load(); loaded != nil {
 		return loaded.Request
 	}
 	return protocol.Request{}

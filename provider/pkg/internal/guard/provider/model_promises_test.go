@@ -45,7 +45,7 @@ func (h *history) checkPromises(r run) {
 		return
 	}
 	for _, at := range slices.Concat(h.shape.slots(h.program), h.shape.slots(r.truthBefore.content)) {
-		h.vouched[at] = h.vouched[at] || h.saidOf(at, rules.Adopted)
+		h.vouched[at] = h.vouched[at] || h.guardMessagesByURN(at, rules.Adopted)
 	}
 	h.dropsOnlyForAReason(r)
 	h.hidesNoDifference(r)
@@ -79,9 +79,9 @@ func (h *history) saidAny(among ...rules.Outcome) bool {
 	return slices.ContainsFunc(h.said, func(d explain.Decision) bool { return slices.Contains(among, d.Outcome) })
 }
 
-// saidOf reports whether a decision names the slot, a part of its value, or something that holds it.
+// guardMessagesByURN reports whether a decision names the slot, a part of its value, or something that holds it.
 // With no key, any part of the group will do.
-func (h *history) saidOf(at slot, among ...rules.Outcome) bool {
+func (h *history) guardMessagesByURN(at slot, among ...rules.Outcome) bool {
 	g := h.shape.Groups[at.group]
 	want := g.path()
 	if at.key != "" {
@@ -131,7 +131,7 @@ func (h *history) dropsWhatIsNoChange(r run) {
 	for i, g := range h.shape.Groups {
 		// The SDK hides what the cloud made of a set until the first Read, so that cannot be settled.
 		if g.Kind != "set" && !slices.ContainsFunc(g.Fields, func(f field) bool { return f.Type == "set" }) {
-			require.False(h.t, h.saidOf(slot{group: i}, rules.Unproven), "the record answers for what the guard created")
+			require.False(h.t, h.guardMessagesByURN(slot{group: i}, rules.Unproven), "the record answers for what the guard created")
 		}
 	}
 }
@@ -155,7 +155,7 @@ func (h *history) doesNoHarmInPlace() {
 
 func (h *history) sendsNothingAdopted(r run) {
 	for _, at := range h.shape.slots(r.truthBefore.content) {
-		if h.saidOf(at, rules.Adopted) {
+		if h.guardMessagesByURN(at, rules.Adopted) {
 			require.Equal(h.t, r.truthBefore.values[at], h.truth().values[at], "the adopted %v was sent", at)
 		}
 	}
@@ -170,8 +170,8 @@ func (h *history) claimsNothingUnconfirmed(r run) {
 	for _, at := range h.shape.slots(after) {
 		f := h.shape.field(at)
 		switch {
-		case after.values[at] == before.values[at] || h.saidOf(at, rules.Adopted):
-		case !h.program.has(at) && h.saidOf(slot{group: at.group}, rules.Adopted):
+		case after.values[at] == before.values[at] || h.guardMessagesByURN(at, rules.Adopted):
+		case !h.program.has(at) && h.guardMessagesByURN(slot{group: at.group}, rules.Adopted):
 		case !f.forces() && !refused:
 			// A plain update that succeeds is the provider's own word.
 		case h.shape.Groups[at.group].Kind == "set" && !r.truthBefore.has(at):
@@ -296,9 +296,9 @@ func (h *history) unknownIsNeverEqual(s settings) (safe bool) {
 	if h.saidAny(rules.Keep) {
 		return safe
 	}
-	// What is said of an element's key, which saidOf takes for any of its fields, does not excuse one that has its verdict.
-	judged := h.shape.Groups[h.touched.group].Kind == "set" && h.saidOf(h.touched, rules.Update)
-	require.False(h.t, !judged && h.saidOf(h.touched, rules.Unchanged, rules.Same, rules.Stale, rules.Adopted, rules.Unproven), "an unknown was excused")
+	// What is said of an element's key, which guardMessagesByURN takes for any of its fields, does not excuse one that has its verdict.
+	judged := h.shape.Groups[h.touched.group].Kind == "set" && h.guardMessagesByURN(h.touched, rules.Update)
+	require.False(h.t, !judged && h.guardMessagesByURN(h.touched, rules.Unchanged, rules.Same, rules.Stale, rules.Adopted, rules.Unproven), "an unknown was excused")
 	// The SDK itself misses an unknown that takes the place of an empty value in a block, or of a computed one.
 	if stock.Op != Same && h.shape.inState(h.Outputs).values[h.touched] != "" && f.Mode != "computed" {
 		require.NotEqual(h.t, Same, result.Op, "an unknown passed as no change")

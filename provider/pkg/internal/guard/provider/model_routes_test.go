@@ -108,7 +108,7 @@ func (h *history) previewRefuses(s settings, turn Turn, preview Outcome) {
 func (h *history) bind(s settings, turn Turn, destroys bool) {
 	request := approving(loss.Approval{})
 	if destroys {
-		request = approving(loss.Approval{Ends: true, Destroys: true}, h.URN, turn.URN)
+		request = approving(loss.Approval{MayReplaceOrRemove: true, MayDestroy: true}, h.URN, turn.URN)
 	}
 	maps.Copy(s.vars, asked(h.t, h.dir, request))
 	if f, ok := h.touch(h.truth().content); ok {

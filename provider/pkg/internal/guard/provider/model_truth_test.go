@@ -32,11 +32,11 @@ func (h *history) hidesNoDifference(r run) {
 func (h *history) hidesNoElement(r run, known content, i int) {
 	whole := slot{group: i}
 	switch {
-	case !sameKeys(known.keys[i], r.truthBefore.keys[i]) && !h.saidOf(whole, rules.Stale):
+	case !sameKeys(known.keys[i], r.truthBefore.keys[i]) && !h.guardMessagesByURN(whole, rules.Stale):
 		// Nobody can act on drift that no Read has shown, but stale claims to have looked.
 	case h.shape.Groups[i].Mode == "computed" && len(h.program.keys[i]) == 0:
-	case r.wide && h.saidOf(whole, rules.Same):
-	case h.saidOf(whole, rules.Keep, rules.Unproven, rules.Adopted):
+	case r.wide && h.guardMessagesByURN(whole, rules.Same):
+	case h.guardMessagesByURN(whole, rules.Keep, rules.Unproven, rules.Adopted):
 	default:
 		require.ElementsMatch(h.t, h.program.keys[i], h.truth().keys[i], "group %d has other elements in the cloud, and the run did not say so", i)
 	}
@@ -47,14 +47,14 @@ func (h *history) hidesNoValue(r run, known content, at slot) {
 	want, truth := f.asked(set), h.truth().values[at]
 	unseen := known.has(at) != r.truthBefore.has(at) || known.values[at] != r.truthBefore.values[at]
 	switch {
-	case unseen && (!f.Reports || !h.saidOf(at, rules.Stale)):
+	case unseen && (!f.Reports || !h.guardMessagesByURN(at, rules.Stale)):
 	case set == "" && f.Mode == "computed":
 	case !f.forces() && f.OnUpdate != "applies":
 		// A plain update that succeeds is the provider's own word.
 	case set == "" && f.Mode == "default" && h.shape.inState(h.Inputs).values[at] != want:
 		// The bridge reuses a stored input as the default, whatever the guard does.
-	case h.vouched[at] || h.saidOf(at, rules.Keep, rules.Unproven):
-	case h.saidOf(at, rules.Same) && (r.wide || strings.EqualFold(want, truth)):
+	case h.vouched[at] || h.guardMessagesByURN(at, rules.Keep, rules.Unproven):
+	case h.guardMessagesByURN(at, rules.Same) && (r.wide || strings.EqualFold(want, truth)):
 	default:
 		require.Contains(h.t, []string{want, f.stored(want)}, truth, "%v differs in the cloud, and the run did not say so", at)
 	}
@@ -71,7 +71,7 @@ func (h *history) leavesWhatItPassesOver(r run) {
 	}
 	for _, at := range h.shape.slots(r.truthBefore.content) {
 		kept := r.kept != nil && r.kept.group == at.group && (r.kept.field < 0 || r.kept.field == at.field)
-		passed := h.program.has(at) && h.saidOf(at, rules.Keep, rules.Unchanged, rules.Unproven, rules.Same) && !h.saidOf(at, rules.Update)
+		passed := h.program.has(at) && h.guardMessagesByURN(at, rules.Keep, rules.Unchanged, rules.Unproven, rules.Same) && !h.guardMessagesByURN(at, rules.Update)
 		if h.truth().has(at) && (kept || passed) {
 			require.Equal(h.t, r.truthBefore.values[at], h.truth().values[at], "%v changed in the cloud", at)
 		}

@@ -161,7 +161,7 @@ func (f *fleet) saved() (all []*stack.Resource) {
 }
 
 func (f *fleet) current(urn resource.URN) *stack.Resource {
-	if at := slices.IndexFunc(f.state, func(r *stack.Resource) bool { return r.URN == urn && !r.Delete }); at >= 0 {
+	if at := slices.IndexFunc(f.state, func(r *stack.Resource) bool { return r.URN == urn && !r.IsOldHalf }); at >= 0 {
 		return f.state[at]
 	}
 	return nil
@@ -222,7 +222,7 @@ func (f *fleet) register(w wish) error {
 	resp, err := plugin.Create(ctx, &pulumirpc.CreateRequest{Urn: string(w.urn()), Properties: news, Preview: f.events != nil})
 	require.NoError(f.t, err)
 	if old != nil {
-		old.Delete = true
+		old.IsOldHalf = true
 		if old.PendingReplacement {
 			f.forget(old)
 		}
@@ -242,10 +242,10 @@ func (f *fleet) delete(r *stack.Resource, first bool) error {
 	case err != nil:
 	case r.PendingReplacement:
 		f.step("remove-pending-replace", r, nil)
-	case f.isHeld(r) && !r.Delete:
+	case f.isHeld(r) && !r.IsOldHalf:
 		err = errProtected
 	case f.events != nil:
-		f.step(map[bool]string{true: "delete-replaced", false: "delete"}[first || r.Delete], r, nil)
+		f.step(map[bool]string{true: "delete-replaced", false: "delete"}[first || r.IsOldHalf], r, nil)
 	default:
 		_, err = plugin.Delete(f.t.Context(), &pulumirpc.DeleteRequest{
 			Id: r.ID, Urn: string(r.URN), OldInputs: Encode(r.Inputs.Map()), Properties: Encode(r.Outputs.Map()),
@@ -268,7 +268,7 @@ func (f *fleet) condemned(program []wish) []*stack.Resource {
 	for _, w := range program {
 		wanted[w.urn()] = true
 	}
-	return slices.DeleteFunc(slices.Clone(f.state), func(r *stack.Resource) bool { return !r.Delete && wanted[r.URN] })
+	return slices.DeleteFunc(slices.Clone(f.state), func(r *stack.Resource) bool { return !r.IsOldHalf && wanted[r.URN] })
 }
 
 // up is a whole run, up to its first error.

@@ -92,7 +92,7 @@ func (s *saga) deleting(lost props) {
 		switch {
 		case isProtected(r) && !named:
 			s.broken = append(s.broken, fmt.Sprintf("the protected %s was lost with %s", r.URN.Name(), s.now.URN.Name()))
-		case target && r != s.now && !r.Delete && (!named || !s.first):
+		case target && r != s.now && !r.IsOldHalf && (!named || !s.first):
 			s.broken = append(s.broken, fmt.Sprintf("%s was lost with its twin %s", r.URN.Name(), s.now.URN.Name()))
 		case !target:
 			s.seen["a child went with its parent"]++

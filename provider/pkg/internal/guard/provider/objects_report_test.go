@@ -124,7 +124,7 @@ func (s *saga) hasNoTwin(r *stack.Resource) bool {
 		return named.URN == r.URN && (slices.ContainsFunc(s.state, func(other *stack.Resource) bool {
 			return other != named && other.ID == named.ID && s.depots[providerOf(other)] == depot
 		}) || slices.ContainsFunc(s.program, func(w wish) bool {
-			return depotID(w.inputs) == named.ID && s.depots[w.provider] == depot && (w.urn() != r.URN || named.Delete || w.provider != providerOf(named))
+			return depotID(w.inputs) == named.ID && s.depots[w.provider] == depot && (w.urn() != r.URN || named.IsOldHalf || w.provider != providerOf(named))
 		}))
 	})
 }

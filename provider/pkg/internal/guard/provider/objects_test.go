@@ -229,7 +229,7 @@ func TestAnApprovalOnlyToForgetLetsNoDeleteThrough(t *testing.T) {
 		require.NoError(t, f.up([]wish{database("db", "east", "a")}))
 		object := stack.New(f.saved(), time.Now(), nil).CurrentEntry(f.state[0].URN).Object
 		f.start("**::db")
-		f.vars = f.vars.and(asked(t, f.dir, approving(loss.Approval{Object: object, Ends: true, Destroys: destroys}, f.state[0].URN)))
+		f.vars = f.vars.and(asked(t, f.dir, approving(loss.Approval{Object: object, MayReplaceOrRemove: true, MayDestroy: destroys}, f.state[0].URN)))
 		assert.Equal(t, destroys, f.delete(f.state[0], false) == nil)
 		assert.Equal(t, destroys, len(f.depots["east"].objects) == 0)
 	}

@@ -28,7 +28,7 @@ func (g *guard) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 	if req.GetPreview() {
 		resp, err := g.ResourceProviderServer.Create(ctx, req)
 		// A replacement that a person has named is previewed like the one that they saw refused.
-		named := p.Settings.OnlyReports && before.check != nil && before.check.replaced && p.Judge.OptionRule(resource.URN(req.GetUrn())) != nil
+		named := p.Settings.OnlyReports && before.check != nil && before.check.replaced && p.Judge.RuleSettingProtectOption(resource.URN(req.GetUrn())) != nil
 		if expected := before.wentOnPastRefusal || named; err == nil || !expected {
 			return resp, err
 		}

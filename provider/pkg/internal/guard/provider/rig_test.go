@@ -116,7 +116,7 @@ func (g *rig) guarded(vars env) pulumirpc.ResourceProviderServer {
 	}
 	state := []*stack.Resource{stack.Resource{URN: g.URN, ID: g.ID}.With(g.Inputs, g.Outputs)}
 	if old := g.left; old != nil {
-		state, g.left = append(state, stack.Resource{URN: old.URN, ID: old.ID, Delete: old.URN == g.URN}.With(old.Inputs, old.Outputs)), nil
+		state, g.left = append(state, stack.Resource{URN: old.URN, ID: old.ID, IsOldHalf: old.URN == g.URN}.With(old.Inputs, old.Outputs)), nil
 	}
 	server := provider.WrapUnder(cli{export: func(bool) ([]*stack.Resource, error) { return state, nil }}, g.inner, opts)
 	// A bad setting shows in the run too.

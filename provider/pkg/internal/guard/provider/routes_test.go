@@ -175,12 +175,12 @@ func TestAnApprovalGoesNoFurtherThanWhatWasShown(t *testing.T) {
 	wiped := props{"name": "a", "region": "north", "bucket": "one", "image": "x"}
 	approve := func(a loss.Approval) { bound = asked(t, t.TempDir(), approving(a, rigURN)) }
 	// The last is for a replacement that retainOnDelete makes harmless.
-	for _, less := range []loss.Approval{{}, {Updates: []string{"bucket"}}, {Ends: true}} {
+	for _, less := range []loss.Approval{{}, {Wipes: []string{"bucket"}}, {Updates: []string{"image"}}, {MayReplaceOrRemove: true}} {
 		approve(less)
 		th.must(bound, wiped, Stopped, "deny image")
 	}
 
-	approve(loss.Approval{Updates: []string{"image"}})
+	approve(loss.Approval{Wipes: []string{"image"}})
 	th.must(bound, wiped, Update, "destructive image")
 	assert.ErrorContains(t, th.take(bound, Turn{Route: Removed}, nil).Err, "no approval")
 	assert.Zero(t, deletes)

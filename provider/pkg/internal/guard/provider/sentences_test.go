@@ -48,7 +48,7 @@ func asked(t require.TestingT, dir string, request protocol.Request) env {
 func approving(a loss.Approval, urns ...resource.URN) protocol.Request {
 	request := protocol.Request{Phase: protocol.Update, Approved: loss.Approvals{}}
 	for _, urn := range urns {
-		a.Protected = true
+		a.ShownAsProtected = true
 		request.Approved[urn] = append(request.Approved[urn], a)
 	}
 	return request

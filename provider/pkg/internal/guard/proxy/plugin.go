@@ -48,11 +48,12 @@ func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 	if p.AnyVersion {
 		return serveLate(open)
 	}
-	plugin, router, err := open(plugins.VersionHint{})
+	plugin, routes, err := open(plugins.VersionHint{})
 	if err != nil {
-		return serveRefusal(err)
+		// Were the shim to exit, the engine would tell the user to report a bug in the provider.
+		return serveLate(func(plugins.VersionHint) (*Plugin, *router, error) { return nil, nil, err })
 	}
-	return plugin.Serve(router.handle)
+	return plugin.Serve(routes.handle)
 }
 
 func (p Provider) open(hint plugins.VersionHint, args []string, catalog *rules.Catalog) (*Plugin, *router, error) {
@@ -98,7 +99,7 @@ func guardFor(name, engine string, catalog *rules.Catalog, exempt project.Exempt
 // anyVersion satisfies the engine, which warns of a plugin that says a lower version than it asked for.
 const anyVersion = "999999.0.0"
 
-// A lazyProvider provider starts its plugin only when it is first asked to do something. The engine does not tell a plugin
+// A lazyProvider starts its plugin only when it is first asked to do something. The engine does not tell a plugin
 // which version it wants, but that call has it, if it is about the provider's configuration. For a parameterized
 // package that is the package's version, and the plugin's has to be looked up.
 type lazyProvider struct {
@@ -113,12 +114,6 @@ type lazyProvider struct {
 	earlyParameterize grpc.ServerStream
 	router            *router
 	err               error
-}
-
-// serveRefusal serves a provider that answers with reason. Were the shim to exit instead, the engine would tell the user
-// to report a bug in the provider.
-func serveRefusal(reason error) (int, error) {
-	return serveLate(func(plugins.VersionHint) (*Plugin, *router, error) { return nil, nil, reason })
 }
 
 func serveLate(open func(plugins.VersionHint) (*Plugin, *router, error)) (int, error) {

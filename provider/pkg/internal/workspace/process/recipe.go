@@ -115,8 +115,6 @@ const (
 	maxKept  = 1 << 20
 	maxShown = 4 << 10
 	maxLine  = 500
-	// A shorter value is masked only where it stands as a word.
-	shortValue = 4
 )
 
 var (
@@ -130,7 +128,7 @@ type credential string
 func credentialsIn(environment []string) (found []any) {
 	for _, variable := range environment {
 		name, value, _ := strings.Cut(variable, "=")
-		if credentialName.MatchString(name) && len(value) >= shortValue {
+		if credentialName.MatchString(name) && len(value) >= values.MinSecret {
 			found = append(found, credential(value))
 		}
 		if password := passwordInURL.FindStringSubmatch(value); password != nil {
@@ -183,7 +181,7 @@ func (t *tail) masked(mask string, given []any) string {
 			start, end := from+at, from+at+len(value)
 			from = start + 1
 			standsAlone := !t.inWord(start-1) && !t.inWord(end)
-			if len(value) >= shortValue || standsAlone {
+			if len(value) >= values.MinSecret || standsAlone {
 				for i := start; i < end; i++ {
 					hidden[i] = true
 				}
@@ -221,7 +219,7 @@ func spellings(v any) []string {
 		all = wholeSpellings(v)
 		// A command may quote one word of it, or escape what lies between the words in a way of its own.
 		for word := range strings.FieldsFuncSeq(v, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			if len(word) >= shortValue {
+			if len(word) >= values.MinSecret {
 				all = append(all, word, strings.Trim(strconv.QuoteToASCII(word), `"`))
 			}
 		}

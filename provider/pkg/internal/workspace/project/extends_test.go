@@ -60,7 +60,7 @@ func TestAnAllowRuleLiftsOnlyTheRulesOfItsFile(t *testing.T) {
 		judge := loss.NewJudge(all, nil, nil)
 		found := judge.Assess(loss.Question{Resource: &stack.Resource{URN: db}, Causes: []resource.PropertyPath{loss.AnyCause}})
 		assert.Equal(t, []any{c.protectedBy, c.allowed, c.backups}, []any{found.ProtectedBy, found.Allowed(), len(found.BackupRules)}, "%v", c)
-		assert.Equal(t, c.protectedBy != "", judge.OptionRule(db) != nil, "%v", c)
+		assert.Equal(t, c.protectedBy != "", judge.RuleSettingProtectOption(db) != nil, "%v", c)
 	}
 }
 

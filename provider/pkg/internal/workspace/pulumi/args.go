@@ -150,7 +150,7 @@ func (a Args) StackAndPlanFlags() (words []string) {
 	return words
 }
 
-func (a Args) DestroysAll() bool { return a.Command == "destroy" && !a.IsNarrowed() }
+func (a Args) IsFullDestroy() bool { return a.Command == "destroy" && !a.IsNarrowed() }
 
 // Names reports whether a value of the flag, such as --target, fits the resource. Its patterns have the wildcards of a
 // selector, and nothing else.

@@ -34,7 +34,7 @@ func TestWhatTheArgumentsSay(t *testing.T) {
 	} {
 		a := parsed(line)
 		assert.Equal(t, []any{want.command, want.stack, want.destroysAll, want.ignoreProtect},
-			[]any{a.Command, a.LastValue("stack"), a.DestroysAll(), a.IsOn(IgnoreProtect)}, line)
+			[]any{a.Command, a.LastValue("stack"), a.IsFullDestroy(), a.IsOn(IgnoreProtect)}, line)
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/project"
 )
 
-// A Run is all that one preview or update is to obey.
-type Run struct {
+// A RunPolicy is all that one preview or update is to obey.
+type RunPolicy struct {
 	Settings rules.Settings
 	Rules    rules.Rules
 	Request  protocol.Request
@@ -23,17 +23,17 @@ type Run struct {
 // ErrRulesChanged keeps an approval from lifting a rule that its report never showed.
 var ErrRulesChanged = errors.New("the rules have changed since the report was made; run the command again")
 
-// LoadRun is for a process that the engine has started in dir. provider is its package, or "".
-func LoadRun(provider string, catalog *rules.Catalog, dir string) (Run, error) {
+// LoadRunPolicy is for a process that the engine has started in dir. provider is its package, or "".
+func LoadRunPolicy(provider string, catalog *rules.Catalog, dir string) (RunPolicy, error) {
 	s, settingsErr := rules.ReadSettings(provider, os.Getenv)
 	own, rulesErr := rulesOfRun(dir)
 	request, requestErr := RequestOfRun()
 	flagged, allowErr := rules.ParseAllowed(strings.Join(request.Allow, ","))
 	if err := errors.Join(settingsErr, rulesErr, requestErr, allowErr); err != nil {
-		return Run{}, err
+		return RunPolicy{}, err
 	}
-	if request.Rules != "" && request.Rules != own.Checksum() {
-		return Run{}, ErrRulesChanged
+	if request.RulesChecksum != "" && request.RulesChecksum != own.Checksum() {
+		return RunPolicy{}, ErrRulesChanged
 	}
 	s.Allow.Selectors, s.OnlyReports = append(s.Allow.Selectors, flagged...), request.Phase == protocol.Preview
 	for _, scope := range []*rules.Scope{&s.Hatch, &s.Deny, &s.Adopt} {
@@ -44,7 +44,7 @@ func LoadRun(provider string, catalog *rules.Catalog, dir string) (Run, error) {
 	}
 	judge := loss.NewJudge(own, catalog, s.Allow.Selectors)
 	judge.Approved = request.Approved
-	return Run{s, own, request, judge}, nil
+	return RunPolicy{s, own, request, judge}, nil
 }
 
 func rulesOfRun(dir string) (rules.Rules, error) {
@@ -79,7 +79,7 @@ func RequestFor(args []string) (protocol.Request, error) {
 }
 
 func ExemptionsOfRun(dir string) (project.Exemptions, error) {
-	own, _ := rulesOfRun(dir) // [LoadRun] reports a fault in them.
+	own, _ := rulesOfRun(dir) // [LoadRunPolicy] reports a fault in them.
 	request, requestErr := RequestOfRun()
 	exempt, err := project.ReadExemptions(own.Exempt, request.Exempt)
 	return exempt, errors.Join(err, requestErr)
