@@ -126,7 +126,7 @@ user: {type: "postgresql:index:Role", properties: {name: ann, password: {fn::sec
 	s.Program(ordersDatabase)
 	up(t, s.With("DUMP_TOKEN=open/sesame", "STORE=s3://ann:swordfish@host"), "--allow", "**::user", "--report", "json=report.json").Succeeds().NeverSays("hunter2", "sesame", "swordfish", "\x1b[2J")
 	assert.Contains(t, s.ReadFile("told.json"), `"password":"hunter2-hunter2"`)
-	assert.Equal(t, `ann [secret] [secret] open s3://ann:[secret]@host \x1b[2J<{%fg 1%}>`, placeOf(t, s, "user"))
+	assert.Equal(t, `ann [secret] [secret] open s3://ann:[secret]@host \x1b[2J<\x7b%fg 1%}>`, placeOf(t, s, "user"))
 	assert.Contains(t, s.ReadFile("report.json"), `"place": "ann [secret] [secret]`)
 }
 
