@@ -52,7 +52,7 @@ func TestCookbookBackupOnPostgreSQL(t *testing.T) {
 	file := placeOf(t, s, "db")
 
 	up(t, s).Succeeds()
-	s.Run(s.Exec("sh", "-c", strings.Replace(blocks.Next("sh"), "FILE", file, 1))).Succeeds()
+	s.Run(s.Exec("sh", "-c", strings.NewReplacer("DATABASE", "orders", "FILE", file).Replace(blocks.Next("sh")))).Succeeds()
 	assert.Equal(t, "teapot", s.SQL("orders", "select name from items"))
 }
 

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -35,8 +36,14 @@ func (d defaultRule) is(r rules.Rule) bool {
 	return r.Resource.Pattern() == d.class && r.Then == d.then && r.Property == nil && !r.Conditional()
 }
 
-func appendMissingDefaults(file string) (string, error) {
-	before, err := rules.Parse(project.RulesFile, []byte(file))
+func withSharedRules(text, path string) (rules.Rules, error) {
+	own, parseErr := rules.Parse(project.RulesFile, []byte(text))
+	all, err := own.WithExtendedFiles(project.RulesFile, path, project.ReadRulesFile)
+	return all, cmp.Or(parseErr, err)
+}
+
+func appendMissingDefaults(file, path string) (string, error) {
+	before, err := withSharedRules(file, path)
 	if err != nil {
 		return "", err
 	}
@@ -56,7 +63,7 @@ func appendMissingDefaults(file string) (string, error) {
 		if edited, err = codec.NewEncoder().String(edited); err != nil {
 			return "", err
 		}
-		after, err := rules.Parse(project.RulesFile, []byte(edited))
+		after, err := withSharedRules(edited, path)
 		if had := len(before.All()); err == nil && len(after.All()) > had && slices.EqualFunc(missing, after.All()[had:], defaultRule.is) {
 			return edited, nil
 		}
@@ -125,11 +132,11 @@ func inFlowStyle(text string, added []defaultRule) []string {
 	return texts
 }
 
-func summary(own rules.Rules) []string {
+func summary(inForce rules.Rules) []string {
 	line := func(start string, d defaultRule, meaning, otherwise string) string {
 		var parts []string
 		others := 0
-		for _, r := range own.All() {
+		for _, r := range inForce.All() {
 			if d.is(r) && parts == nil {
 				parts = append(parts, meaning+" ("+d.class+")")
 			} else if r.Then == d.then {

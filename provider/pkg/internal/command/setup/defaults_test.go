@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -41,11 +43,31 @@ func TestTheDefaultRulesGoLastAndAllElseStays(t *testing.T) {
 		`{"rules": []}`: `{"rules": [` + flowRules + `]}`,
 		"rules:\n- {resource: holdfast:routine, then: allow}\n": "rules:\n- {resource: holdfast:routine, then: allow}\n- resource: holdfast:data\n  then: protect\n",
 	} {
-		after, err := appendMissingDefaults(before)
+		after, err := appendMissingDefaults(before, "")
 		require.NoError(t, err, before)
 		assert.Equal(t, want, after)
-		again, err := appendMissingDefaults(after)
+		again, err := appendMissingDefaults(after, "")
 		require.NoError(t, err, after)
 		assert.Equal(t, after, again)
+	}
+}
+
+func TestADefaultThatASharedFileHasIsNotAddedAndIsSummedUp(t *testing.T) {
+	const own = "extends: [shared.yaml]\n"
+	dir := t.TempDir()
+	path := filepath.Join(dir, "holdfast.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(own), 0o600))
+	for shared, want := range map[string]string{
+		appended: own,
+		ownRule:  own + "rules:\n" + indented(appended),
+		"- {resource: holdfast:data, then: protect}": own + "rules:\n  - resource: holdfast:routine\n    then: allow\n",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "shared.yaml"), []byte("rules:\n"+shared), 0o600))
+		after, err := appendMissingDefaults(own, path)
+		require.NoError(t, err)
+		assert.Equal(t, want, after)
+		inForce, err := withSharedRules(after, path)
+		require.NoError(t, err)
+		assert.Contains(t, summary(inForce)[0], "Protected: whatever holds data")
 	}
 }

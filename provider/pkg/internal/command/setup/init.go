@@ -98,7 +98,8 @@ func (s *survey) plan(named []project.Plugin, runtime string) (*Plan, error) {
 
 // addRules adds the default rules along with the program's shim, and never again: the user may take one out.
 func (p *Plan) addRules(lost bool) error {
-	e, err := readOrEmpty(p.path(project.RulesFile))
+	path := p.path(project.RulesFile)
+	e, err := readOrEmpty(path)
 	if err != nil {
 		return err
 	}
@@ -106,17 +107,17 @@ func (p *Plan) addRules(lost bool) error {
 	lost = lost && os.Getenv(rules.RulesVariable) == ""
 	holdsNothing := lost && !strings.Contains(e.before, "#")
 	if e.before == "" || holdsNothing {
-		e.after, err = appendMissingDefaults(newRulesFile)
+		e.after, err = appendMissingDefaults(newRulesFile, path)
 	} else if first || lost {
-		e.after, err = appendMissingDefaults(e.before)
+		e.after, err = appendMissingDefaults(e.before, path)
 	}
 	if err != nil {
 		return err
 	}
 	// The rules come first: a shim without them stops the run.
 	p.edits = append([]userFileEdit{e}, p.edits...)
-	own, err := rules.Parse(project.RulesFile, []byte(e.after))
-	p.Summary = summary(own)
+	inForce, err := withSharedRules(e.after, path)
+	p.Summary = summary(inForce)
 	return err
 }
 

@@ -64,7 +64,7 @@ func rulesFrom(explicit string, dirs ...string) (rules.Rules, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(root, name)
 	}
-	data, err := readRulesFile(path)
+	data, err := ReadRulesFile(path)
 	if err != nil {
 		return rules.Rules{}, prose.PrintableErrorf("cannot read %s: %v%s", origin, err, suggestFile(path))
 	}
@@ -75,7 +75,7 @@ func rulesFrom(explicit string, dirs ...string) (rules.Rules, error) {
 		return rules.Rules{}, fmt.Errorf("%s is empty, so %w", prose.Printable(name), ErrRulesLost)
 	}
 	if err == nil {
-		parsed, err = parsed.WithExtendedFiles(name, path, readRulesFile)
+		parsed, err = parsed.WithExtendedFiles(name, path, ReadRulesFile)
 	}
 	parsed.Dir = root
 	return parsed, err
@@ -122,8 +122,8 @@ func findRulesFile(root, dir string) (bool, error) {
 	return found, nil
 }
 
-// readRulesFile reads one byte past the limit, which is enough for the parser to refuse the file.
-func readRulesFile(path string) ([]byte, error) {
+// ReadRulesFile reads one byte past the limit, which is enough for the parser to refuse the file.
+func ReadRulesFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
