@@ -31,7 +31,6 @@ type log struct {
 	unread []entry
 	offset int64
 	held   map[string][]byte
-	server *http.Server
 }
 
 type entry struct {
@@ -81,40 +80,36 @@ func (l *log) append(step stack.Step, properties []byte) {
 	}
 }
 
+var served = http.NewServeMux()
+
+var listenOnce = sync.OnceValues(func() (net.Listener, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err == nil {
+		server := &http.Server{Handler: served, ReadHeaderTimeout: time.Minute}
+		go func() { _ = server.Serve(listener) }() // Whoever asks in vain reports that.
+	}
+	return listener, err
+})
+
 // serveProperties returns the address of the properties. Only those who can read the file know it.
 func (l *log) serveProperties(properties []byte) (string, error) {
-	if l.server == nil {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return "", err
-		}
-		server := &http.Server{Addr: listener.Addr().String(), Handler: l, ReadHeaderTimeout: time.Minute}
-		go func() { _ = server.Serve(listener) }() // Whoever asks in vain reports that.
-		l.server = server
+	listener, err := listenOnce()
+	if err != nil {
+		return "", err
 	}
-	url := "http://" + l.server.Addr + "/" + rand.Text()
+	path := "/" + rand.Text()
+	served.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(properties) })
+	url := "http://" + listener.Addr().String() + path
 	l.held[url] = properties
 	return url, nil
 }
 
-func (l *log) heldAt(url string) []byte {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.held[url]
-}
-
-func (l *log) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	properties := l.heldAt("http://" + req.Host + req.URL.Path)
-	if properties == nil {
-		w.WriteHeader(http.StatusNotFound)
-	}
-	_, _ = w.Write(properties) // Whoever asks in vain reports that.
-}
-
 func (l *log) fetch(e *entry) error {
-	if e.URL != "" && e.properties == nil {
-		e.properties = l.heldAt(e.URL)
+	l.mu.Lock()
+	if own, ok := l.held[e.URL]; ok {
+		e.properties = own
 	}
+	l.mu.Unlock()
 	if e.URL == "" || e.properties != nil {
 		return nil
 	}
