@@ -67,7 +67,7 @@ func TestAMissingPluginIsInstalledAndThenGuarded(t *testing.T) {
 			s := c.underRun()
 			prepare := func() {
 				if route != "run" {
-					c.init()
+					c.initUnprotected()
 				}
 				c.uninstall()
 			}

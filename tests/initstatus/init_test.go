@@ -84,7 +84,7 @@ func TestInitNeedsNeitherAStackNorItsLockNorItsPassphrase(t *testing.T) {
 	c.Up().Fails().Says("locked")
 	c.Program("{}") // Only the state knows the provider now.
 	c.Stack = c.Without("PULUMI_CONFIG_PASSPHRASE")
-	c.init().Says("native@1.0.0")
+	c.initUnprotected().Says("native@1.0.0")
 	c.status(0)
 
 	fresh := on(t, harness.New(t).Without("PULUMI_STACK")).with("PULUMI_BACKEND_URL=file://" + t.TempDir())

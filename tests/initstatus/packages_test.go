@@ -36,7 +36,7 @@ func TestAPluginThatCannotBeGuardedMattersOnlyIfItManagesAResource(t *testing.T)
 func TestAfterInitTheCommandsMakeNoRun(t *testing.T) {
 	t.Parallel()
 	c := deployed(t)
-	c.init()
+	c.initUnprotected()
 	spy := t.TempDir()
 	script := "#!/bin/sh\necho \"$PULUMI_HOME\" >>" + spy + "/homes\nexec " + harness.CLI(t) + " \"$@\"\n"
 	require.NoError(t, os.WriteFile(spy+"/pulumi", []byte(script), 0o755))
@@ -69,6 +69,7 @@ func TestInitAndStatusTakeAFolder(t *testing.T) {
 	elsewhere := c.with()
 	elsewhere.Dir = t.TempDir()
 	elsewhere.init("-C", c.Dir)
+	c.Up().Succeeds()
 	elsewhere.holdfast("status", "--cwd", c.Dir).Succeeds().Says("native@1.0.0: guarded")
 	elsewhere.holdfast("status", "-C", filepath.Join(c.Dir, "missing")).Fails().Says("missing")
 }

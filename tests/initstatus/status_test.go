@@ -32,6 +32,7 @@ func TestStatusNamesARuleThatMatchesNothing(t *testing.T) {
 			{"source": "holdfast.yaml:3", "selector": "native:index:Stoer", "then": "protect", "matches": 0, "examples": [],
 			 "nearest": "native:index:Store"}
 		],
+		"data": [{"urn": "urn:pulumi:test::app::native:index:Store::db"}],
 		"resources": []
 	}`, elsewhere.holdfast("status", "--format", "json").Stdout)
 	assert.NoFileExists(t, filepath.Join(c.Dir, "ran"))
@@ -43,7 +44,7 @@ func TestStatusGoesByThisMachine(t *testing.T) {
 	t.Parallel()
 	c := deployed(t)
 	c.Rules(denyDB)
-	c.init()
+	c.initUnprotected()
 	c.with("HOLDFAST_EXEMPT=native").status(0).Says("native@1.0.0: exempt", "only resources of an exempt provider")
 	c.with("HOLDFAST_ALLOW=**::db").status(0).Says("note: HOLDFAST_ALLOW is set")
 	c.with("PULUMI_DEBUG_PROVIDERS=native:1").status(2).Says("native@1.0.0: unguarded", "PULUMI_DEBUG_PROVIDERS")

@@ -3,6 +3,7 @@ package initstatus
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -53,6 +54,14 @@ func (c checkout) holdfast(args ...string) harness.Result {
 func (c checkout) init(args ...string) harness.Result {
 	c.t.Helper()
 	return c.holdfast(append([]string{"init", "--yes"}, args...)...).Succeeds()
+}
+
+// initUnprotected takes out the rule that protects a store, for a test that is about something else.
+func (c checkout) initUnprotected() harness.Result {
+	c.t.Helper()
+	r := c.init()
+	c.Rules(strings.Replace(c.ReadFile("holdfast.yaml"), "  - resource: holdfast:data\n    then: protect\n", "", 1))
+	return r
 }
 
 func (c checkout) status(code int) harness.Result {

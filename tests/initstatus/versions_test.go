@@ -21,7 +21,7 @@ func TestEachVersionRunsItsOwnPlugin(t *testing.T) {
 	c.Up().Succeeds()
 	// YAML reports one version of a package, so the other comes from the state.
 	c.Program(`new: {type: "native:index:Store", properties: {tier: cold}, options: {version: 2.0.0}}`)
-	c.init()
+	c.initUnprotected()
 	c.Edit("  new:", `  old: {type: "native:index:Store", properties: {zone: north}, options: {version: 1.0.0}}`+"\n  new:")
 
 	colleague := c.clone()
@@ -33,7 +33,7 @@ func TestEachVersionRunsItsOwnPlugin(t *testing.T) {
 func TestAnUpgradeNeedsNoInit(t *testing.T) {
 	t.Parallel()
 	c := deployed(t)
-	c.init()
+	c.initUnprotected()
 	for _, version := range []string{"2.0.0", "3.0.0", "4.0.0"} {
 		c.Install("native", version, native(t))
 	}
@@ -58,7 +58,7 @@ func TestAnUpgradeNeedsNoInit(t *testing.T) {
 func TestAParameterizedPackageGetsItsExactPlugin(t *testing.T) {
 	t.Parallel()
 	c := deployed(t)
-	c.init()
+	c.initUnprotected()
 	declare := func(base string) string {
 		c.WriteFile("sdks/acme.yaml", "{packageDeclarationVersion: 1, name: native, version: "+base+
 			", parameterization: {name: acme, version: 9.0.0, value: e30=}}")
@@ -83,7 +83,7 @@ func TestARequestWithNoVersionGetsTheHighestThatInitSaw(t *testing.T) {
 	c := deployed(t)
 	c.Install("native", "2.0.0", native(t))
 	c.Program(`new: {type: "native:index:Store", properties: {tier: cold}}`)
-	c.init()
+	c.initUnprotected()
 	c.Install("native", "3.0.0", native(t))
 	c.Up().Succeeds()
 	assert.Equal(t, "2.0.0", c.servedBy("new"))

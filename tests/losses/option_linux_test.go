@@ -89,6 +89,28 @@ func TestLosingProtectionNeedsApproval(t *testing.T) {
 	s.hasOption()
 }
 
+func TestOneEditCannotBothDropARuleAndReplace(t *testing.T) {
+	t.Parallel()
+	s := protected(t)
+	db := s.ID("db")
+	s.Rules("rules: []")
+	s.Pulumi("up", "--yes", "--replace", "**::db").Fails().Says("a rule that no longer applies")
+	s.Edit("north", "south")
+	s.Pulumi("up", "--yes").Fails().Says("a rule that no longer applies")
+	assert.True(t, s.has(db))
+	s.holdfast("up", "--yes", "--allow", "**::db", "--allow", "**::table").Succeeds()
+	assert.False(t, s.has(db))
+}
+
+func TestAMisspeltPackageStopsTheRun(t *testing.T) {
+	t.Parallel()
+	s := protected(t)
+	token := s.Resource("db").Type
+	s.Rules(`rules: [{resource: "n` + string(token) + `", then: protect}]`)
+	s.Pulumi("up", "--yes").Fails().Says("holdfast.yaml:1", "did you mean")
+	s.hasOption("db", "table")
+}
+
 func TestNoApprovalLiftsTheProgramsOwnOption(t *testing.T) {
 	t.Parallel()
 	s := protected(t, "deleteBeforeReplace: true", "protect: true")

@@ -53,7 +53,7 @@ func newInitCommand() *cobra.Command {
 			if err := plan.Apply(); err != nil {
 				return err
 			}
-			next := "Done. Commit these changes. The next `pulumi up` of each stack stores the protection in its state."
+			next := "Done. Commit these changes. The next `holdfast up` of each stack stores the protection in its state."
 			if undo {
 				next = "Done. A plain `pulumi` is no longer guarded here: read its next preview."
 			}

@@ -210,7 +210,7 @@ func (r *reader) condition(n *yamlNode) *condition.Condition {
 func (r *reader) outcome(n *yamlNode) Outcome {
 	text, ok := r.code(n, "then")
 	if ok && !slices.Contains(ruleOutcomes, text) {
-		r.failf(n.line, "unknown verdict %q%s", text, prose.HintOrChoices(text, ruleOutcomes))
+		r.failf(n.line, "then cannot be %q%s", text, prose.HintOrChoices(text, ruleOutcomes))
 		return ""
 	}
 	return Outcome(text)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/class"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
@@ -27,8 +29,8 @@ type typeFindings struct {
 	mu   sync.Mutex
 	seen map[string]bool
 	// open holds the selectors that no resource has borne out, and fault what was found wrong with any.
-	open  []namedType
-	fault error
+	open, ofLookalikePackage []namedType
+	fault                    error
 }
 
 type namedType struct {
@@ -62,6 +64,9 @@ func (n SchemaChecker) Check(own Rules, scopes []Scope) error {
 	}
 	var found faults
 	for _, r := range all {
+		if n.namesLookalikePackage(r.Resource.Pattern()) {
+			n.types.ofLookalikePackage = append(n.types.ofLookalikePackage, namedType{r.resourceSource, r.Resource.WithProperty(nil)})
+		}
 		if !strings.Contains(strings.ToLower(r.Resource.Pattern()), n.provider+":") {
 			continue
 		}
@@ -80,6 +85,12 @@ func (n SchemaChecker) Check(own Rules, scopes []Scope) error {
 	return found.err()
 }
 
+func (n SchemaChecker) namesLookalikePackage(pattern string) bool {
+	pkg, _, _ := strings.Cut(pattern, ":")
+	mayBeReal := strings.EqualFold(pkg, n.provider) || class.ProviderHasList(pattern) || strings.Contains(pattern, "*")
+	return !mayBeReal && prose.Nearest(pkg, []string{n.provider}) != ""
+}
+
 func namesProperty(path resource.PropertyPath) bool {
 	return slices.ContainsFunc(path, func(step any) bool { return step != values.Wildcard })
 }
@@ -95,6 +106,12 @@ func (n SchemaChecker) meet(urn resource.URN, all bool) error {
 		return t.fault
 	}
 	t.seen[token] = true
+	for _, one := range t.ofLookalikePackage {
+		_, rest, _ := strings.Cut(one.selector.Pattern(), ":")
+		if meant, err := ParseSelector(n.provider + ":" + rest); err == nil && meant.Matches(urn) && !n.inStack(one.selector, urn) {
+			t.fault = fmt.Errorf("%s: unknown resource type %q; did you mean %q?", one.source, one.selector, meant)
+		}
+	}
 	t.open = slices.DeleteFunc(t.open, func(one namedType) bool {
 		fits, suspect := n.fits(one.selector, urn)
 		if fits {

@@ -94,9 +94,9 @@ func (d *deletion) findEntry() error {
 		return explain.CannotJudgeDelete(r.URN, errors.New("`pulumi stack export` shows a state without this resource"))
 	}
 	d.entry = found.With(r.State.Inputs, r.State.Outputs)
-	// Where the engine heeds the option and still calls Delete, the program has just dropped it.
+	// Where the engine heeds the option and still calls Delete, this run has dropped it. The program may do that, and no edit of the rules.
 	engineSkippedProtect := d.run.engine.Args().IsOn(pulumi.IgnoreProtect) || d.stack.IsOldHalfOfEarlierRun(found)
-	d.entry.Protect = found.Protect && engineSkippedProtect
+	d.entry.Protect = found.Protect && (engineSkippedProtect || found.HasProtectMark())
 	return nil
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/decide"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/explain"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/loss"
-	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/stack"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/workspace/pulumi"
 )
@@ -89,7 +88,7 @@ func (g *guard) recordJudgedReplacement(ctx context.Context, p *decide.Policy, u
 func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn resource.URN, known bool) error {
 	r := g.run.Load()
 	ignoresProtect := r.engine.Args().IsOn(pulumi.IgnoreProtect)
-	mayRefuse := ignoresProtect || r.runPolicy.Load().Rules.Has(rules.Protect)
+	mayRefuse := ignoresProtect || p.RulesDir != ""
 	if p.Settings.OnlyReports || !mayRefuse {
 		return nil
 	}
@@ -108,7 +107,7 @@ func (g *guard) refuseAheadOfDelete(ctx context.Context, p *decide.Policy, urn r
 		engineWillRefuse = optionIsRules && !ignoresProtect && !own.Refused
 		d := p.Judge.AssessDeletion(s, x, true, nil)
 		children := slices.DeleteFunc(d.UnapprovedCollateral, func(l stack.Link) bool { return l.DeletedWith != x.URN || x.RetainOnDelete })
-		optionIgnored := ignoresProtect && x.Protect && own.Refused
+		optionIgnored := (ignoresProtect || own.ProtectedBy == loss.ByOldRule) && x.Protect && own.Refused
 		lacksBackup := own.Rule.IsBackupUnderPlainPulumi() && !x.RetainOnDelete
 		if optionIgnored || lacksBackup {
 			refusals = append(refusals, explain.WholeResource(urn).ProtectedFromReplacement(own.ProtectorText()))

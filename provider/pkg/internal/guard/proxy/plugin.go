@@ -53,6 +53,11 @@ func Serve(p Provider, args []string, catalog *rules.Catalog) (int, error) {
 		// Were the shim to exit, the engine would tell the user to report a bug in the provider.
 		return serveLate(func(plugins.VersionHint) (*Plugin, *router, error) { return nil, nil, err })
 	}
+	// Another plugin may need the handshake first, or the folder that we put into it.
+	isOurs := project.Plugin{Name: p.Name}.HasHoldfastPlugin() && plugin.Conn != nil && routes.pluginHasGuard(context.Background())
+	if isOurs && routes.protocolMismatch == nil {
+		return plugin.ServeDirectly()
+	}
 	return plugin.Serve(routes.handle)
 }
 

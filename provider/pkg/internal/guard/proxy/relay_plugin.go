@@ -27,6 +27,7 @@ type Plugin struct {
 
 	supervisor *process.Supervisor
 	stdout     io.Reader
+	port       string
 }
 
 // portLine allows for the progress marks that .NET prints around the port, as the engine does.
@@ -63,7 +64,8 @@ func StartPlugin(path string, args []string, opts ...grpc.DialOption) (*Plugin, 
 		}
 		return p, nil
 	}
-	if p.Conn, err = Dial("127.0.0.1:"+port[1], opts...); err != nil {
+	p.port = port[1]
+	if p.Conn, err = Dial("127.0.0.1:"+p.port, opts...); err != nil {
 		p.Stop()
 		return nil, err
 	}
@@ -95,6 +97,12 @@ func (p *Plugin) Serve(handler grpc.StreamHandler) (int, error) {
 		return p.Wait(), nil
 	}
 	return announcePortAndServe(handler, p.Wait)
+}
+
+func (p *Plugin) ServeDirectly() (int, error) {
+	defer p.Stop()
+	p.stdout = io.MultiReader(strings.NewReader(p.port+"\n"), p.stdout)
+	return p.Wait(), nil
 }
 
 func announcePortAndServe(handler grpc.StreamHandler, wait func() int) (int, error) {
