@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -137,7 +138,8 @@ func checkDeletions(cmd *cobra.Command, program string, args pulumi.Args, exempt
 	d := newDeployment(cmd, f, catalog)
 	d.pulumiCommand, d.exemptByFlag = program, exempt
 	options, err := d.options()
-	if err != nil || !options.Rules.BackupsAsProtect().Has(rules.Protect) {
+	protects := func(r rules.Rule) bool { return r.Then == rules.Protect || r.Then == rules.Backup }
+	if err != nil || !slices.ContainsFunc(options.Rules.All(), protects) {
 		return err
 	}
 	// Pulumi's own preview is yet to come. But only in a terminal can it ask for a passphrase.

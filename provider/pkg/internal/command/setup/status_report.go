@@ -90,7 +90,7 @@ func (r rule) item() report.Item {
 	case r.UnknownStack != "" && r.Nearest == "":
 		detail := report.Say("there is no stack %s; if it was renamed, give the rule the new name", r.UnknownStack)
 		return report.Item{Level: report.Blocking, Title: title("matches nothing"), Details: []report.Line{detail}}
-	case r.looksMisspelt():
+	case r.Nearest != "":
 		return report.Item{Level: report.Blocking, Title: title("matches nothing"), Details: []report.Line{report.Say("did you mean %s?", r.Nearest)}}
 	case r.Matches == 0 && r.Exempt > 0:
 		note := report.Say("note: it names only resources of an exempt provider; guard the provider, or remove the rule")

@@ -37,8 +37,6 @@ type rule struct {
 	NearestProperty string `json:"nearestProperty,omitempty"`
 }
 
-func (r rule) looksMisspelt() bool { return r.Nearest != "" || r.UnknownStack != "" }
-
 func matchRules(own rules.Rules, index *rules.Index, state pulumi.State, exempt map[string]bool, setsOption bool, others func() []*stack.Resource) []rule {
 	var (
 		found       = make([]rule, len(own.All()))

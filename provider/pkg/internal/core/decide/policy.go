@@ -40,32 +40,24 @@ type Policy struct {
 	Settings rules.Settings
 	RulesDir string
 	Judge    loss.Judge
+	Schema   rules.SchemaChecker
 
 	config   Config
 	declared rules.Declarations
-	schema   rules.SchemaChecker
 }
 
 func New(config Config) (*Policy, error) {
 	s, own := config.Settings, config.Rules
 	p := &Policy{
 		Settings: s, RulesDir: own.Dir, config: config, declared: config.Declarations,
-		Judge: config.Judge, schema: rules.NewSchemaChecker(config.Provider, config.Schema, config.Stored),
+		Judge: config.Judge, Schema: rules.NewSchemaChecker(config.Provider, config.Schema, config.Stored),
 	}
-	return p, p.schema.Check(own, s.Scopes())
+	return p, p.Schema.Check(own, s.Scopes())
 }
 
 func (p *Policy) CheckResourceRules(urn resource.URN) (keeps bool, err error) {
 	matching := p.Judge.Rules.RulesFor(urn)
-	return anyKeeps(matching), p.schema.CheckResource(urn, matching, p.Settings.Scopes())
-}
-
-func (p *Policy) RefuseMisspeltTypes(urn resource.URN) error {
-	return p.schema.RefuseMisspeltTypes(urn)
-}
-
-func (p *Policy) SecretInputs(urn resource.URN) ([]string, error) {
-	return p.schema.SecretInputs(string(urn.Type()))
+	return anyKeeps(matching), p.Schema.CheckResource(urn, matching, p.Settings.Scopes())
 }
 
 func (p *Policy) NeedsDecision(urn resource.URN, first Answer) bool {

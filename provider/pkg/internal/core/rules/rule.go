@@ -134,10 +134,6 @@ func (r Rules) Checksum() string { return hex.EncodeToString(r.sum[:]) }
 
 func (r Rules) All() []Rule { return r.list }
 
-func (r Rules) Has(outcome Outcome) bool {
-	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.Then == outcome })
-}
-
 func (r Rules) HasBackupUnderPlainPulumi() bool {
 	return slices.ContainsFunc(r.list, func(one Rule) bool { return one.IsBackupUnderPlainPulumi() })
 }

@@ -105,9 +105,8 @@ func (s *schema) unknownType(pattern string) error {
 	if start, _, glob := strings.Cut(pattern, "*"); glob {
 		var starts []string
 		for _, token := range s.tokens {
-			module := token[:max(strings.LastIndexByte(token, ':'), 0)]
-			module, _, _ = strings.Cut(module, "/")
-			starts = append(starts, module)
+			module, _ := moduleAndName(token)
+			starts = append(starts, s.Name+":"+module)
 		}
 		hint := "; * stops at a colon, and ** does not"
 		start = strings.TrimRight(start, ":/")

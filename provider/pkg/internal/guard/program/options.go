@@ -160,7 +160,7 @@ func (o *options) refuseProtectedRemovals() error {
 		})
 	}
 	if err != nil {
-		return refusalStatus(err)
+		return proxy.Refusal(err)
 	}
 	return nil
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
@@ -88,7 +86,7 @@ func (h host) run(call grpc.ServerStream) error {
 		return true, err
 	})
 	if err != nil {
-		return refusalStatus(err)
+		return proxy.Refusal(err)
 	}
 	defer m.close()
 	// If the program does not signal its end, or ignores our error there, the deletions begin with this answer.
@@ -114,10 +112,6 @@ func newOptions(p *project.Project, catalog *rules.Catalog, engine journal.Engin
 	}
 	o.refuseRemovalsOnce = sync.OnceValue(o.refuseProtectedRemovals)
 	return o, cmp.Or(runErr, exemptErr)
-}
-
-func refusalStatus(reason error) error {
-	return status.Error(codes.FailedPrecondition, "holdfast: "+reason.Error())
 }
 
 // A pluginCheck knows which providers have no guard, and keeps a plain `pulumi` from ignoring a rule for those.
@@ -162,7 +156,7 @@ func (p *pluginCheck) checkGuard(urn resource.URN, version string) (unguarded bo
 	name := rules.PackageOf(urn.Type())
 	declared, err := p.judge.Rules.Catalog.For(name)
 	if err != nil {
-		return false, refusalStatus(err)
+		return false, proxy.Refusal(err)
 	}
 	p.mu.Lock()
 	plugin := cmp.Or(p.basePluginOfPackage[name], project.Plugin{Name: name, Version: version})
@@ -179,12 +173,12 @@ func (p *pluginCheck) checkGuard(urn resource.URN, version string) (unguarded bo
 		ignored = p.judge.RuleSettingProtectOption(urn)
 	}
 	if rule := p.judge.BlockingBackupRule(&stack.Resource{URN: urn}); rule != nil {
-		return true, refusalStatus(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so use `holdfast up`", rule, urn.Name(), plugin.Name))
+		return true, proxy.Refusal(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so use `holdfast up`", rule, urn.Name(), plugin.Name))
 	}
 	if ignored == nil || p.coveredByReport || p.exempt[plugin.Name] {
 		return true, nil
 	}
-	return true, refusalStatus(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so it would be ignored. "+
+	return true, proxy.Refusal(fmt.Errorf("%s names %q, and the provider %s is not guarded here, so it would be ignored. "+
 		"Run `holdfast init` and commit what it writes, use `holdfast up`, or exempt the provider",
 		ignored, urn.Name(), plugin.Name))
 }

@@ -36,7 +36,7 @@ func (g *guard) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 	if err = cmp.Or(err, refuseWriteInPreview(s.policy, false)); err != nil {
 		return nil, err
 	}
-	if err := s.policy.RefuseMisspeltTypes(d.resource.URN); err != nil {
+	if err := s.policy.Schema.RefuseMisspeltTypes(d.resource.URN); err != nil {
 		return nil, holdfastError(err)
 	}
 	if err := d.view(d.findEntry); err != nil {

@@ -175,7 +175,7 @@ func (c *call) planRegistered(ctx context.Context, checked check, first decide.A
 		}
 	})
 	if replaced {
-		if err := c.policy.RefuseMisspeltTypes(resource.URN(c.req.GetUrn())); err != nil {
+		if err := c.policy.Schema.RefuseMisspeltTypes(resource.URN(c.req.GetUrn())); err != nil {
 			return nil, holdfastError(err)
 		}
 		return resp, c.recordJudgedReplacement(ctx)

@@ -70,7 +70,7 @@ func (c *call) sendSecretInputNames(ctx context.Context, first decide.Answer) er
 		return nil
 	}
 	urn := resource.URN(c.req.GetUrn())
-	names, err := c.policy.SecretInputs(urn)
+	names, err := c.policy.Schema.SecretInputs(string(urn.Type()))
 	if err != nil || names == nil {
 		return err
 	}

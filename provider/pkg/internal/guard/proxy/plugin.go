@@ -194,7 +194,7 @@ func (l *lazyProvider) answerOrAwaitPlugin(method string, call grpc.ServerStream
 		l.err = l.start(call.Context(), hint)
 	}
 	if l.err != nil {
-		return nil, status.Error(codes.FailedPrecondition, "holdfast: "+l.err.Error())
+		return nil, Refusal(l.err)
 	}
 	return call, nil
 }

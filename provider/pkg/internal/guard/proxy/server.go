@@ -26,6 +26,9 @@ var (
 	guardedMethods = handlers("GetPluginInfo", "Parameterize", "Configure", "Check", "Diff", "Create", "Read", "Update", "Delete", "CheckConfig", "DiffConfig", "Construct", "Cancel")
 	// With List, secretMethods are the others in which the engine sends secrets only to a plugin that accepts them.
 	secretMethods = handlers("Invoke")
+
+	guardedVerb    = regexp.MustCompile(`Parameterize|Config|Check|Diff|Create|Read|Update|Delete|Construct`)
+	errUnknownCall = status.Error(codes.Unimplemented, "the guard does not know this call")
 )
 
 func handlers(names ...string) map[string]grpc.MethodHandler {
@@ -46,10 +49,9 @@ func isNewerFormOfGuardedCall(method string) bool {
 	return guardedMethods[method] == nil && service == "/"+rpc.ResourceProvider_ServiceDesc.ServiceName+"/" && guardedVerb.MatchString(name)
 }
 
-var (
-	guardedVerb    = regexp.MustCompile(`Parameterize|Config|Check|Diff|Create|Read|Update|Delete|Construct`)
-	errUnknownCall = status.Error(codes.Unimplemented, "the guard does not know this call")
-)
+func Refusal(reason error) error {
+	return status.Error(codes.FailedPrecondition, "holdfast: "+reason.Error())
+}
 
 type router struct {
 	plugin    client
@@ -79,7 +81,8 @@ func (r *router) handle(_ any, engine grpc.ServerStream) error {
 	case isNewerFormOfGuardedCall(method):
 		return errUnknownCall
 	case listsWithSecrets && !r.pluginHasGuard(engine.Context()):
-		return r.list(engine)
+		streams := rpc.ResourceProvider_ServiceDesc.Streams
+		return streams[slices.IndexFunc(streams, func(s grpc.StreamDesc) bool { return s.StreamName == "List" })].Handler(r.guarded, engine)
 	case handler != nil && !r.pluginHasGuard(engine.Context()):
 		return answerWithPluginMetadata(engine, method, func(ctx context.Context) (any, error) {
 			return handler(r.guarded, ctx, engine.RecvMsg, bytesFromEngine)
@@ -88,14 +91,6 @@ func (r *router) handle(_ any, engine grpc.ServerStream) error {
 		return r.protocolMismatch
 	}
 	return Forward(r.plugin.conn, method, engine)
-}
-
-func (r *router) list(engine grpc.ServerStream) error {
-	var req rpc.ListRequest
-	if err := engine.RecvMsg(&req); err != nil {
-		return err
-	}
-	return r.guarded.List(&req, &grpc.GenericServerStream[rpc.ListRequest, rpc.ListResponse]{ServerStream: engine})
 }
 
 func answerWithPluginMetadata(engine grpc.ServerStream, method string, decide func(context.Context) (any, error)) error {
@@ -141,7 +136,7 @@ func (r *router) pluginHasGuard(ctx context.Context) bool {
 		r.hasGuard = err == nil && len(versions) > 0
 		// A guard from version 2 on tells for itself. The error of a request that cannot be read is left to it too.
 		if request, _ := pulumi.RequestOfRun(); r.hasGuard && versions[0] == "1" && request.Phase != "" {
-			r.protocolMismatch = status.Error(codes.FailedPrecondition, "holdfast: "+protocol.Mismatch(filepath.Base(r.pluginDir), true).Error())
+			r.protocolMismatch = Refusal(protocol.Mismatch(filepath.Base(r.pluginDir), true))
 		}
 	})
 	return r.hasGuard
