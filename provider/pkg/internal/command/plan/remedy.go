@@ -48,10 +48,7 @@ func (a *assessor) remediesForBlocked(c *change, res *Result) []explain.Remedy {
 		keeps = a.remediesWithoutGuard(c)
 	}
 	keeps = explain.Join(slices.DeleteFunc(keeps, explain.LetsResourceGo))
-	if likeliest := explain.Likeliest(keeps); len(likeliest) > 0 {
-		// Each cause needs a rule of its own.
-		keeps = res.names.withShortestSelectors(c.URN, slices.DeleteFunc(slices.Clone(keeps), func(r explain.Remedy) bool { return r.Effect != likeliest[0].Effect }))
-	}
+	keeps = res.names.withShortestSelectors(c.URN, explain.Likeliest(keeps))
 	if len(keeps) > 0 && keeps[0].Likely {
 		return append(keeps, res.goAhead(c))
 	}

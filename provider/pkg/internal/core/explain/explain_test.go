@@ -97,6 +97,15 @@ func TestARefusalOfManyCausesFitsFiveLines(t *testing.T) {
 	assert.Regexp(t, `(?s)zone.*size.*kind.*tier.*`+rules.AllowVariable+`=[^\n]*$`, text)
 }
 
+func TestARefusalOffersARuleForEachCause(t *testing.T) {
+	var refusals []Message
+	for _, property := range []string{"zone", "size", "kind"} {
+		c := Cause{URN: disk, Path: resource.PropertyPath{property}}
+		refusals = append(refusals, c.refuse("no.", c.Keep()))
+	}
+	assert.Regexp(t, `(?s)#zone", then: keep.*#size", then: keep.*#kind", then: keep.*`+rules.AllowVariable, Refusal(disk, refusals).Error())
+}
+
 func TestARuleToPasteNamesItsResourceAlone(t *testing.T) {
 	const prefix = "urn:pulumi:dev::app::shop:index:Disk::"
 	for _, name := range []string{"disk", "db,eu", "*", "a#b", `it's "x"`, "${x}", "end ", "line\nbreak", `back\slash`} {

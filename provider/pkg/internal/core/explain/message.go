@@ -86,9 +86,10 @@ func Assign(effect, variable string, selectors ...string) Remedy {
 	return Remedy{Effect: effect, Setting: variable + "=" + ShellQuote(strings.Join(selectors, ",")), Variable: variable, Selectors: selectors}
 }
 
+// Likeliest returns several if each cause needs a rule of its own.
 func Likeliest(remedies []Remedy) []Remedy {
 	at := max(0, slices.IndexFunc(remedies, func(r Remedy) bool { return r.Setting != "" }))
-	return slices.Clip(remedies[at:min(at+1, len(remedies))])
+	return slices.DeleteFunc(slices.Clone(remedies), func(r Remedy) bool { return r.Effect != remedies[at].Effect })
 }
 
 func LetsResourceGo(r Remedy) bool {

@@ -29,7 +29,7 @@ func RefusalAfterCascade(urn resource.URN, refusals []Message) error {
 		"run that passes creates it again.", refusals)
 }
 
-// refusal fits five lines: the resource, two causes, the likeliest way to keep it, and the way to let it go.
+// refusal has only the resource, two causes, the likeliest way to keep it, and the way to let it go.
 func refusal(urn resource.URN, fate string, refusals []Message) error {
 	lines := []string{StoppedAt(urn) + ". " + fate}
 	var remedies []Remedy
