@@ -41,5 +41,5 @@ order: {type: "random:index:Shuffle", properties: {inputs: [a], keepers: {image:
 secret: {type: "random:index:Password", properties: {length: 20, keepers: {image: first}}}`)
 	s.Up().Succeeds()
 	s.Edit("first", "second")
-	s.Up().Succeeds().Says("3 replaced")
+	s.Up().Succeeds().Says("3 replaced", "holdfast: replace keepers")
 }

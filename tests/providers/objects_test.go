@@ -145,6 +145,9 @@ green: {type: "postgresql:index:Database", properties: {name: shop}}`
 		s.Up().Succeeds()
 	}
 	assert.Equal(t, "shop", s.SQL("postgres", "select datname from pg_database where datname in ('shop', 'archive')"))
+	s.Rules(`rules: [{resource: "**::green", then: protect}]`)
+	s.Program("{}")
+	s.Up().Fails().Says("holdfast: deny")
 }
 
 func TestWhatWentWithAReplacedDatabaseIsThereAgain(t *testing.T) {

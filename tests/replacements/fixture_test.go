@@ -158,6 +158,7 @@ blob: {type: "fixture:Blob", properties: {source: site.tar}}`)
 		s.Preview().Leaves(all...)
 		s.WriteFile("site.tar", content)
 		s.With(fake.Unguarded).Preview().Replaces(all...)
+		s.With("PROVIDER_DENY_REPLACEMENTS=true").Pulumi("preview").Fails().Says("holdfast: deny")
 		s.Replaces(all...)
 	}
 }

@@ -88,7 +88,7 @@ func TestHatchWhenTheAPIRefuses(t *testing.T) {
 	tooLong := strings.Repeat("x", 300)
 
 	s.Edit("team-red", tooLong, "first", "second")
-	s.With(hatch + "true").FailsToUpdate("nic").Says("deviceOwner")
+	s.With(hatch + "true").FailsToUpdate("nic").Says("holdfast: update deviceOwner")
 	assert.Equal(t, "team-red", s.Output("nic", "deviceOwner"))
 	assert.Equal(t, "first", s.Output("nic", "description"), "Neutron refuses the whole request")
 

@@ -56,6 +56,7 @@ func TestRetryOfAFailedCreate(t *testing.T) {
 	require.NotEmpty(t, s.Resource("disk").InitErrors, "Glance keeps the empty image")
 
 	s.WriteFile("late.img", "eleven byte")
+	s.With("PROVIDER_DENY_REPLACEMENTS=true").Pulumi("preview").Fails().Says("holdfast: deny")
 	s.Up().Succeeds()
 	image := harness.LocalCloud(t).Call("GET", "image", "/v2/images/"+s.ID("disk"), "")
 	assert.Subset(t, image, map[string]any{"status": "active", "size": 11.0})

@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -117,6 +116,6 @@ func (d *deployment) showDetails() {
 		_, err := d.runPulumi(protocol.Request{Phase: protocol.Preview}, dir, d.cmd.ErrOrStderr(), d.cmd.ErrOrStderr(), append(d.previewArgs(true), "--diff")...)
 		return err
 	}); err != nil {
-		d.cmd.PrintErrln(prose.Printable(fmt.Sprint("holdfast: ", err)))
+		d.say("%v", err)
 	}
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
@@ -57,25 +59,30 @@ func (d *deployment) previewAndAssess() (*plan.Result, error) {
 	return p.Check(options)
 }
 
-// previewWithEveryGuard relies on the project's shims if it can. Where the preview then shows a provider that has none, it is
-// made again.
+// previewWithEveryGuard relies on the project's shims if it can. If a provider turns out to have none, the preview
+// is made again. So is one that has failed, since a guard gets past a dry run that collides with the old object.
 func (d *deployment) previewWithEveryGuard(request protocol.Request, options plan.Options) (*plan.Preview, error) {
 	d.shimsSuffice = plugins.ShimsSuffice(d.project, nil, d.exemptions)
 	meanwhile := func() {}
 	if d.args.Command == "destroy" || d.args.Values("allow") != nil || options.AllowedByVariable != nil {
 		meanwhile = func() { _, _ = options.State() } // The report is sure to ask for it, and has the error.
 	}
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	for {
+		var managing []project.Plugin
 		p, err := d.runPreview(request, d.previewArgs(true), d.pulumiOutput(), d.cmd.ErrOrStderr(), meanwhile)
-		if err != nil {
-			return nil, err
-		}
-		managing, err := p.PluginsManagingResources(options.State)
-		if err = cmp.Or(err, plugins.RefuseUnguardable(d.project, managing, d.exemptions)); err != nil {
-			return nil, err
+		if err == nil {
+			managing, err = p.PluginsManagingResources(options.State)
+			if err = cmp.Or(err, plugins.RefuseUnguardable(d.project, managing, d.exemptions)); err != nil {
+				return nil, err
+			}
+		} else if d.shimsSuffice && interrupted.Err() == nil {
+			stored, _ := options.State() // The preview's error stands without it.
+			managing = stored.Managing()
 		}
 		if !d.shimsSuffice || plugins.ShimsSuffice(d.project, managing, d.exemptions) {
-			return p, nil
+			return p, err
 		}
 		d.shimsSuffice = false
 		d.cmd.PrintErrln("holdfast: a provider has no shim here, so the preview runs again with a guard before it. `holdfast init` spares you that.")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/prose"
 	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/rules"
+	"github.com/holdfast-iac/holdfast/provider/pkg/internal/core/values"
 )
 
 // A Decision is what Holdfast does about one property, and why. It never holds a value.
@@ -18,14 +19,11 @@ type Decision struct {
 }
 
 func (d Decision) String() string {
-	if d.Property == noProperty {
-		d.Property = wholeResource
+	if d.Property == values.MetaKey {
+		d.Property = "(resource)"
 	}
 	return prose.Printable("holdfast: " + string(d.Outcome) + " " + d.Property + ": " + d.Why)
 }
-
-// A decision that concerns no one property, such as the refusal of a deletion, says so in words.
-const noProperty, wholeResource = "__meta", "(resource)"
 
 func (d Decision) KeyWithoutWords() string { return string(d.Outcome) + " " + d.Property }
 
@@ -47,14 +45,12 @@ type Message struct {
 	Tentative   bool
 }
 
-const remedyMark = "  - "
-
 func (m Message) String() string { return m.Decision.String() + RemedyLines(m.Remedies) }
 
 func RemedyLines(remedies []Remedy) string {
 	var text string
 	for _, r := range remedies {
-		text += "\n" + remedyMark + r.Effect
+		text += "\n  - " + r.Effect
 		if r.Setting != "" {
 			text += ": " + prose.Printable(r.Setting)
 		}
