@@ -29,7 +29,7 @@ func TestAClaimIsNotLostWithItsOwner(t *testing.T) {
 	s := inShop(t)
 	s.Program(`data: ` + claim + `}
 owner: {type: "kubernetes:core/v1:ConfigMap", properties: {metadata: {name: owner, namespace: shop}}}
-other: {type: "kubernetes:core/v1:ConfigMap", properties: {metadata: {name: other, namespace: shop}}}`)
+other: {type: "kubernetes:core/v1:ConfigMap", properties: {metadata: {name: other, namespace: shop, annotations: {pulumi.com/deletionPropagationPolicy: background}}}}`)
 	s.Up().Succeeds()
 	s.Kubectl("-n=shop", "patch", "pvc/data", fmt.Sprintf(`-p={"metadata": {"ownerReferences": [
 		{"apiVersion": "v1", "kind": "ConfigMap", "name": "gone", "uid": "0"},
