@@ -139,13 +139,13 @@ func TestAnUnknownRetentionIsJudgedInTheUpdate(t *testing.T) {
 	// A queue that is yet to be made has this value, 300, only in the update.
 	const unknown = `"${next.kmsDataKeyReusePeriodSeconds}"`
 	const queues = `short: {type: "aws:index:SqsQueue", properties: {messageRetentionSeconds: 120}}
-long: {type: "aws:index:SqsQueue", properties: {messageRetentionSeconds: 600}}`
+long: {type: "aws:index:SqsQueue", properties: {messageRetentionSeconds: 600}, options: {dependsOn: ["${short}"]}}`
 	s.Program(queues)
 	s.Up().Succeeds()
 
 	s.Program(queues + "\nnext: {type: 'aws:index:SqsQueue'}")
 	s.Edit("120", unknown, "600", unknown)
-	up(t, s, "--continue-on-error").Fails().Says("nothing to destroy", "messageRetentionSeconds is not known yet", "wipes data (")
+	up(t, s).Fails().Says("nothing to destroy", "messageRetentionSeconds is not known yet", "wipes data (")
 	assert.Equal(t, []any{300.0, 600.0}, []any{s.Output("short", "messageRetentionSeconds"), s.Output("long", "messageRetentionSeconds")})
 	up(t, s).Fails().Says("--allow '**::long'")
 }
