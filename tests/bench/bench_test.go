@@ -33,6 +33,9 @@ func plainPreview(s *harness.Stack, size int) *contender {
 func BenchmarkCommands(b *testing.B) {
 	eachStack(b, []int{30, 300, 3000}, func(b *testing.B, size int) {
 		bare := randomStrings(b, size)
+		if size > 1000 { // Pulumi would write the whole state after each step, and that would hide all else.
+			bare.Setenv("PULUMI_SKIP_CHECKPOINTS=true")
+		}
 		guarded := afterInit(b, bare)
 		guarded.Rules("rules: [{resource: " + randomString + ", then: protect}]")
 		guarded.Up().Succeeds() // As a team would, which stores the protection in the state.
