@@ -111,12 +111,12 @@ func (x *extender) addExtended(fromName, fromFile string, e extension) error {
 	return x.add(name, file, shared)
 }
 
-// anchorCommand points a shared command at its own folder: the program if it has a path, and each ./script that is there.
+// anchorCommand points a shared command at its own folder: the program if it has a path, and each ./file that is there or is a script.
 func (x *extender) anchorCommand(dir string, command []string) {
 	for i, word := range command {
 		_, err := x.read(filepath.Join(dir, word))
 		isProgram := i == 0 && filepath.Base(word) != word && !filepath.IsAbs(word)
-		isScript := strings.HasPrefix(word, ".") && err == nil
+		isScript := strings.HasPrefix(word, ".") && (err == nil || slices.Contains([]string{".sh", ".py", ".js"}, filepath.Ext(word)))
 		if isProgram || isScript {
 			command[i] = filepath.Join(dir, word)
 		}

@@ -96,6 +96,13 @@ func TestSharedFilesAreFoundFromTheFileThatNamesThem(t *testing.T) {
 	assert.NotEqual(t, all.Checksum(), edited.Checksum())
 }
 
+func TestAMissingSharedScriptIsNotTakenFromTheProject(t *testing.T) {
+	all, err := extended(t, "extends: [../base/a.yaml]", "", "base/a.yaml", `rules: [{resource: "**::db", then: backup, run: [sh, ./dump.sh, ./out]}]`)
+	require.NoError(t, err)
+	assert.True(t, strings.HasSuffix(all.All()[0].Run[1], filepath.Join("base", "dump.sh")))
+	assert.Equal(t, "./out", all.All()[0].Run[2])
+}
+
 func TestAFaultyExtensionStopsTheRun(t *testing.T) {
 	var chain []string
 	for i := range 40 {
