@@ -40,19 +40,19 @@ test_unit: ## Run the unit tests, which need only Go
 # The tests build Holdfast's own binaries. Suites share the local cloud and the cores, so they take turns.
 CLI_TEST := go test -count=1 -timeout 60m -p 1
 SUITES := $(patsubst %/,./%,$(wildcard tests/*/))
-# These also run with the state in a stand-in for Pulumi Cloud.
+# test_long runs these again, with the state in a stand-in for Pulumi Cloud.
 SERVICE_SUITES := $(addprefix ./tests/,losses protectoption)
-MAIN_SUITES := $(SERVICE_SUITES) $(addprefix ./tests/,replacements providers compatibility oldestcli)
+MAIN_SUITES := $(SERVICE_SUITES) $(addprefix ./tests/,replacements compatibility oldestcli)
 WILD_SUITES = $(sort $(dir $(shell grep -l '^//go:build wild' ./tests/*/*.go)))
 
 test: test_unit tools postgres_tools cloud-up ## Also run the real CLI on OpenStack, which stays up, and PostgreSQL
 	$(CLI_TEST) $(MAIN_SUITES)
-	TEST_BACKEND=service $(CLI_TEST) $(SERVICE_SUITES)
 
 test_long: tools postgres_tools cloud-up ## Run the property tests in full, and the other suites
 	go test $(UNITS)
 	python3 -m unittest discover -s tools/cloud
 	$(CLI_TEST) $(addsuffix /...,$(filter-out $(MAIN_SUITES),$(SUITES)))
+	TEST_BACKEND=service $(CLI_TEST) $(SERVICE_SUITES)
 
 test_race: ## Run the unit tests under the race detector, which needs a C compiler
 	CGO_ENABLED=1 go test -short -race $(UNITS)
