@@ -107,4 +107,8 @@ func TestAStackWithSecretsSwitchesProviders(t *testing.T) {
 		hidden(t, s.Stack, s.Refresh().Succeeds())
 	}
 	s.Preview().Leaves("nic", "reader")
+
+	s.Rules(`rules: [{resource: "**::nic", property: deviceOwner, then: keep}]`)
+	s.Edit(`deviceOwner: "${word}"`, "deviceOwner: other")
+	hidden(t, s.Stack, s.Up().Succeeds().Says("holdfast: keep deviceOwner"))
 }

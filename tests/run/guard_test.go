@@ -94,7 +94,7 @@ func TestASecretStaysSecretThroughTheHatch(t *testing.T) {
 	s.Program(`db: {type: "native:index:Store", properties: {tier: cold, label: {"fn::secret": hunter2}}}`)
 	s.Up().Succeeds()
 	s.Edit("cold", "hot")
-	s.With(hatch + "native:**#tier").Up().Succeeds().NeverSays("hunter2")
+	s.With(hatch + "native:**#tier").Up().Succeeds().Says("holdfast: update tier").NeverSays("hunter2")
 	assert.NotContains(t, fmt.Sprint(s.Resource("db").Outputs), "hunter2")
 }
 
